@@ -1,0 +1,42 @@
+//! The arguments that several commands share.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use wrapup::base::error::IoContext;
+use wrapup::base::files::{self, MAX_DOCUMENT_BYTES};
+use wrapup::{Env, Result};
+
+#[derive(clap::Args)]
+pub struct BodyArg {
+    /// Markdown from FILE, or from standard input with -
+    #[arg(long, value_name = "FILE|-")]
+    body: Option<PathBuf>,
+}
+
+impl BodyArg {
+    /// The body's text, not yet redacted. Standard input is read only when asked for, since a
+    /// client may leave it open for ever.
+    pub fn read(&self, env: &Env) -> Result<Option<String>> {
+        let Some(path) = &self.body else { return Ok(None) };
+        if path != Path::new("-") {
+            return files::read_text(&env.resolve(path), MAX_DOCUMENT_BYTES).map(Some);
+        }
+        let (name, mut bytes) = (Path::new("standard input"), Vec::new());
+        std::io::stdin().take(MAX_DOCUMENT_BYTES + 1).read_to_end(&mut bytes).at("read", name)?;
+        if bytes.len() as u64 > MAX_DOCUMENT_BYTES {
+            return Err(files::too_large(name, MAX_DOCUMENT_BYTES));
+        }
+        Ok(Some(files::decode(name, &bytes)?.0))
+    }
+
+    /// Once a skill's draft is stored, its unredacted copy has no reason to stay.
+    pub fn discard_draft(&self, env: &Env) {
+        let Some(path) = self.body.as_ref().map(|path| env.resolve(path)) else { return };
+        if files::parent_of(&path) == env.drafts_dir()
+            && let Err(error) = files::discard(&path)
+        {
+            crate::output::warn(error);
+        }
+    }
+}

@@ -1,0 +1,16 @@
+//! Commands that set wrapup up and check it.
+
+use std::process::ExitCode;
+
+use wrapup::Result;
+
+use crate::Context;
+
+#[derive(clap::Subcommand)]
+pub enum Command {}
+
+impl Command {
+    pub fn run(self, _context: &Context) -> Result<ExitCode> {
+        match self {}
+    }
+}

@@ -1,0 +1,1 @@
+//! Registers wrapup with a client.

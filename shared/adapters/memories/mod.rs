@@ -1,0 +1,1 @@
+//! Serena, Basic Memory and Claude Code's auto-memory.

@@ -1,0 +1,5 @@
+//! Outside programs and services. No hook calls them.
+
+pub mod git;
+pub mod memories;
+pub mod services;

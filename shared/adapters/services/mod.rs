@@ -1,0 +1,1 @@
+//! The drafting model and the alert webhook.

@@ -1,0 +1,93 @@
+//! The library's error: what happened, to which file, and what to do about it.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("cannot {action} {}: {source}", path.display())]
+    Io { action: &'static str, path: PathBuf, source: io::Error },
+    /// A file's content is wrong. The file was left as it was.
+    #[error("{}: {cause}", path.display())]
+    BadFile { path: PathBuf, cause: String, hint: String },
+    /// The command line is wrong or incomplete.
+    #[error("{what}")]
+    Usage { what: String, hint: String },
+    /// A gate refused, and nothing changed.
+    #[error("{0}")]
+    Hold(String),
+    /// Another process kept a lock for longer than the caller would wait.
+    #[error("another wrapup process is working on {0}")]
+    Busy(String),
+    #[error("{what}")]
+    Failed { what: String, hint: String },
+}
+
+impl Error {
+    pub fn bad_file(path: &Path, cause: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self::BadFile { path: path.to_owned(), cause: cause.into(), hint: hint.into() }
+    }
+
+    pub fn usage(what: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self::Usage { what: what.into(), hint: hint.into() }
+    }
+
+    pub fn failed(what: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self::Failed { what: what.into(), hint: hint.into() }
+    }
+
+    pub fn newer_format(path: &Path, found: u32) -> Self {
+        let cause = format!("it has format {found}, from a newer wrapup, and was left untouched");
+        Self::bad_file(path, cause, "upgrade wrapup")
+    }
+
+    pub fn io_kind(&self) -> Option<io::ErrorKind> {
+        match self {
+            Self::Io { source, .. } => Some(source.kind()),
+            _ => None,
+        }
+    }
+
+    pub fn is_not_found(&self) -> bool {
+        self.io_kind() == Some(io::ErrorKind::NotFound)
+    }
+
+    /// What the user can do, where that is known.
+    pub fn hint(&self) -> Option<&str> {
+        match self {
+            Self::Io { source, .. } => match source.kind() {
+                io::ErrorKind::NotFound => Some("check the path"),
+                io::ErrorKind::PermissionDenied => Some("check its owner and permissions"),
+                io::ErrorKind::StorageFull => Some("free some disk space and try again"),
+                io::ErrorKind::ReadOnlyFilesystem => Some("make that file system writable"),
+                _ => None,
+            },
+            Self::BadFile { hint, .. } | Self::Usage { hint, .. } | Self::Failed { hint, .. } => {
+                Some(hint.as_str()).filter(|hint| !hint.is_empty())
+            }
+            Self::Busy(_) => Some("try again in a moment"),
+            Self::Hold(_) => None,
+        }
+    }
+}
+
+/// Names the action and the file of an I/O result: `fs::read(path).at("read", path)`.
+pub trait IoContext<T> {
+    fn at(self, action: &'static str, path: &Path) -> Result<T>;
+}
+
+impl<T> IoContext<T> for io::Result<T> {
+    fn at(self, action: &'static str, path: &Path) -> Result<T> {
+        self.map_err(|source| Error::Io { action, path: path.to_owned(), source })
+    }
+}
+
+/// Turns "no such file" into `None`.
+pub fn if_present<T>(result: Result<T>) -> Result<Option<T>> {
+    match result {
+        Err(error) if error.is_not_found() => Ok(None),
+        other => other.map(Some),
+    }
+}

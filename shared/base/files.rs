@@ -1,0 +1,302 @@
+//! Bounded reads, private folders and the one atomic write.
+//!
+//! A kill during a write leaves the old file whole, and at most a hidden `*.wrapup-tmp` file
+//! beside it, which [`clear_temporaries`] removes.
+
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+use chrono::{DateTime, Local};
+use tempfile::NamedTempFile;
+
+use super::encoding::Encoding;
+use super::error::{Error, IoContext, Result, if_present};
+
+/// The largest log, checkpoint, note or body that wrapup reads.
+pub const MAX_DOCUMENT_BYTES: u64 = 64 << 20;
+/// The largest config or settings file that wrapup reads.
+pub const MAX_CONFIG_BYTES: u64 = 4 << 20;
+
+const TEMPORARY_SUFFIX: &str = ".wrapup-tmp";
+
+/// A regular file's bytes. Anything else, or more than `limit` bytes, is refused unread.
+pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
+    // Asked before opening, since opening a pipe would wait for its writer.
+    let metadata = fs::metadata(path).at("read", path)?;
+    if !metadata.is_file() {
+        return Err(Error::bad_file(path, "it is not a regular file", "name a file"));
+    }
+    if metadata.len() > limit {
+        return Err(too_large(path, limit));
+    }
+    let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
+    File::open(path)
+        .and_then(|file| file.take(limit + 1).read_to_end(&mut bytes))
+        .at("read", path)?;
+    if bytes.len() as u64 > limit { Err(too_large(path, limit)) } else { Ok(bytes) }
+}
+
+pub fn too_large(path: &Path, limit: u64) -> Error {
+    let size = if limit < 1 << 20 {
+        format!("{} KiB", limit >> 10)
+    } else {
+        format!("{} MiB", limit >> 20)
+    };
+    Error::bad_file(path, format!("it is larger than the limit of {size}"), "split or shorten it")
+}
+
+/// The text, with LF line ends, of bytes that came from `path`.
+pub fn decode(path: &Path, bytes: &[u8]) -> Result<(String, Encoding)> {
+    Encoding::decode(bytes)
+        .map_err(|cause| Error::bad_file(path, cause.to_string(), "save it as UTF-8"))
+}
+
+/// A file's text with LF line ends, however it was saved.
+pub fn read_text(path: &Path, limit: u64) -> Result<String> {
+    Ok(decode(path, &read(path, limit)?)?.0)
+}
+
+/// The names in a folder, unsorted. A missing folder has none.
+pub fn names_in(dir: &Path) -> Result<Vec<String>> {
+    let Some(entries) = if_present(fs::read_dir(dir).at("list", dir))? else {
+        return Ok(Vec::new());
+    };
+    let mut names = Vec::new();
+    for entry in entries {
+        names.extend(entry.at("list", dir)?.file_name().into_string());
+    }
+    Ok(names)
+}
+
+pub fn modified(path: &Path) -> Option<DateTime<Local>> {
+    let since_epoch =
+        fs::metadata(path).ok()?.modified().ok()?.duration_since(std::time::UNIX_EPOCH).ok()?;
+    let time = DateTime::from_timestamp(
+        since_epoch.as_secs().try_into().ok()?,
+        since_epoch.subsec_nanos(),
+    )?;
+    Some(time.with_timezone(&Local))
+}
+
+/// A path with its links resolved, in the spelling that other programs accept.
+pub fn real_path(path: &Path) -> io::Result<PathBuf> {
+    let real = fs::canonicalize(path)?;
+    let plain = real
+        .to_str()
+        .and_then(|text| text.strip_prefix(r"\\?\"))
+        .filter(|rest| !rest.starts_with("UNC"));
+    Ok(plain.map_or_else(|| real.clone(), PathBuf::from))
+}
+
+/// Where a write to `path` would land: links are followed as far as they lead, dangling ones too.
+pub fn landing_place(path: &Path) -> PathBuf {
+    const MAX_LINKS: usize = 40;
+    let mut path = path.to_owned();
+    for _ in 0..MAX_LINKS {
+        if let Ok(real) = real_path(&path) {
+            return real;
+        }
+        let (Some(parent), Some(name)) = (path.parent(), path.file_name()) else { break };
+        let parent = landing_place(parent);
+        match fs::read_link(parent.join(name)) {
+            Ok(target)
+                if real_path(&parent.join(name))
+                    .is_err_and(|e| e.kind() == io::ErrorKind::NotFound) =>
+            {
+                path = parent.join(target);
+            }
+            _ => return parent.join(name),
+        }
+    }
+    path
+}
+
+/// Creates a folder and its parents, for the owner alone.
+pub fn create_dir(dir: &Path) -> Result<()> {
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(dir).at("create the folder", dir)
+}
+
+/// Opens a file, creating it for the owner alone, and its folder too, when missing.
+pub fn open_private(path: &Path, options: &mut OpenOptions) -> Result<File> {
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(options, 0o600);
+    in_folder(parent_of(path), || options.create(true).open(path)).at("open", path)
+}
+
+/// Replaces a file atomically and durably. A link is followed, and the old mode is kept.
+pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    let (target, old) = existing_target(path);
+    Staged::new(parent_of(&target), &name_of(&target), bytes)?.rename_over(&target, old)
+}
+
+/// Replaces a file atomically without waiting for the disk: for hints that can be rebuilt.
+pub fn write_hint(path: &Path, bytes: &[u8]) -> Result<()> {
+    let file = temporary(parent_of(path), &name_of(path), bytes)?;
+    file.persist(path).map(drop).map_err(|failure| failure.error).at("write", path)
+}
+
+/// Creates a file atomically and durably. Returns false, with nothing changed, if the name is taken.
+pub fn write_new(path: &Path, bytes: &[u8]) -> Result<bool> {
+    Staged::new(parent_of(path), &name_of(path), bytes)?.publish_new(path)
+}
+
+/// Deletes a file that holds no session content, or that the user ordered removed.
+#[expect(clippy::disallowed_methods, reason = "the one unproved delete")]
+pub fn discard(path: &Path) -> Result<()> {
+    if_present(fs::remove_file(path).at("delete", path)).map(drop)
+}
+
+/// Removes what killed writes left in `dir`, where the temporary's name holds `label`.
+/// The caller holds the lock that covers such writes.
+pub fn clear_temporaries(dir: &Path, names: &[String], label: &str) {
+    for name in names.iter().filter(|name| name.ends_with(TEMPORARY_SUFFIX) && name.contains(label))
+    {
+        // A leftover that stays is harmless, and the next run tries again.
+        let _ = discard(&dir.join(name));
+    }
+}
+
+/// Bytes that are on disk under a temporary name. Dropping it changes nothing.
+#[must_use]
+pub struct Staged(NamedTempFile);
+
+impl Staged {
+    pub fn new(dir: &Path, label: &str, bytes: &[u8]) -> Result<Self> {
+        let file = temporary(dir, label, bytes)?;
+        file.as_file().sync_all().at("write to", dir)?;
+        Ok(Self(file))
+    }
+
+    pub fn path(&self) -> &Path {
+        self.0.path()
+    }
+
+    /// Takes the place of `path`, which lies in the folder that this was staged in.
+    pub fn replace(self, path: &Path) -> Result<()> {
+        let (target, old) = existing_target(path);
+        self.rename_over(&target, old)
+    }
+
+    /// Takes the name `path`, or returns false if something else has it.
+    pub fn publish_new(self, path: &Path) -> Result<bool> {
+        match self.0.persist_noclobber(path) {
+            Ok(_) => sync_dir(parent_of(path)).map(|()| true),
+            Err(failure) if failure.error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
+            Err(failure) => Err(failure.error).at("write", path),
+        }
+    }
+
+    fn rename_over(self, target: &Path, old: Option<fs::Metadata>) -> Result<()> {
+        let mut file = self.0;
+        if let Some(old) = old {
+            file.as_file().set_permissions(old.permissions()).at("write", target)?;
+        }
+        // On Windows a scanner or an editor may hold the old file for a moment.
+        let mut retries = if cfg!(windows) { 10 } else { 0 };
+        while let Err(failure) = file.persist(target) {
+            if retries == 0 || failure.error.kind() != io::ErrorKind::PermissionDenied {
+                return Err(failure.error).at("write", target);
+            }
+            (file, retries) = (failure.file, retries - 1);
+            std::thread::sleep(std::time::Duration::from_millis(20));
+        }
+        sync_dir(parent_of(target))
+    }
+}
+
+fn existing_target(path: &Path) -> (PathBuf, Option<fs::Metadata>) {
+    match fs::symlink_metadata(path) {
+        Ok(link) if link.is_symlink() => (landing_place(path), fs::metadata(path).ok()),
+        other => (path.to_owned(), other.ok()),
+    }
+}
+
+fn temporary(dir: &Path, label: &str, bytes: &[u8]) -> Result<NamedTempFile> {
+    let prefix = format!(".{}.", &label[..label.floor_char_boundary(100)]);
+    let mut builder = tempfile::Builder::new();
+    builder.prefix(&prefix).suffix(TEMPORARY_SUFFIX);
+    let mut file = in_folder(dir, || builder.tempfile_in(dir)).at("write to", dir)?;
+    file.as_file_mut().write_all(bytes).at("write to", dir)?;
+    Ok(file)
+}
+
+/// Runs `open`, and creates `dir` only if it turns out to be missing.
+fn in_folder<T>(dir: &Path, mut open: impl FnMut() -> io::Result<T>) -> io::Result<T> {
+    match open() {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => match create_dir(dir) {
+            Err(Error::Io { source, .. }) => Err(source),
+            _ => open(),
+        },
+        other => other,
+    }
+}
+
+/// Makes the renames in a folder durable.
+pub fn sync_dir(dir: &Path) -> Result<()> {
+    if cfg!(windows) {
+        return Ok(());
+    }
+    match File::open(dir).and_then(|folder| folder.sync_all()) {
+        // Some network and shared-folder file systems cannot sync a folder.
+        Err(error)
+            if matches!(error.kind(), io::ErrorKind::InvalidInput | io::ErrorKind::Unsupported) =>
+        {
+            Ok(())
+        }
+        other => other.at("sync", dir),
+    }
+}
+
+pub fn parent_of(path: &Path) -> &Path {
+    path.parent().filter(|dir| !dir.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+pub fn name_of(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    use super::*;
+
+    fn mode(path: &Path) -> u32 {
+        fs::metadata(path).unwrap().permissions().mode() & 0o777
+    }
+
+    #[test]
+    fn new_files_and_folders_are_private() {
+        let dir = tempfile::tempdir().unwrap();
+        let path = dir.path().join("a/b.md");
+        write(&path, b"text").unwrap();
+        assert_eq!((mode(&path), mode(parent_of(&path))), (0o600, 0o700));
+        assert!(!write_new(&path, b"other").unwrap());
+        assert_eq!(names_in(parent_of(&path)).unwrap(), ["b.md"]);
+    }
+
+    #[test]
+    fn a_write_follows_a_link_and_keeps_the_mode() {
+        let dir = tempfile::tempdir().unwrap();
+        let (link, real) = (dir.path().join("link"), dir.path().join("real"));
+        symlink("real", &link).unwrap();
+        write(&link, b"first").unwrap();
+        fs::set_permissions(&real, fs::Permissions::from_mode(0o644)).unwrap();
+        write(&link, b"second").unwrap();
+        assert!(link.is_symlink());
+        assert_eq!((fs::read(&real).unwrap(), mode(&real)), (b"second".to_vec(), 0o644));
+    }
+
+    #[test]
+    fn a_file_past_the_limit_is_refused() {
+        let dir = tempfile::tempdir().unwrap();
+        let path = dir.path().join("big");
+        write(&path, &[b'x'; 2049]).unwrap();
+        assert!(read(&path, 2048).unwrap_err().to_string().contains("limit of 2 KiB"));
+        assert_eq!(read(&path, 2049).unwrap().len(), 2049);
+    }
+}

@@ -1,0 +1,30 @@
+//! SHA-256 in the spellings that wrapup's formats use.
+
+use sha2::{Digest, Sha256};
+
+/// All 64 lowercase hex digits.
+pub fn sha256(bytes: impl AsRef<[u8]>) -> String {
+    const DIGITS: &[u8; 16] = b"0123456789abcdef";
+    let nibbles = Sha256::digest(bytes).into_iter().flat_map(|byte| [byte >> 4, byte & 15]);
+    nibbles.map(|nibble| char::from(DIGITS[usize::from(nibble)])).collect()
+}
+
+/// The first `digits` hex digits.
+pub fn prefix(bytes: impl AsRef<[u8]>, digits: usize) -> String {
+    let mut hex = sha256(bytes);
+    hex.truncate(digits);
+    hex
+}
+
+/// The name under which a session's files are kept.
+pub fn token(session_id: &str) -> String {
+    prefix(session_id, 16)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_token_is_the_one_onebrain_makes() {
+        assert_eq!(super::token("same-session-id"), "958f9d9b674d9298");
+    }
+}

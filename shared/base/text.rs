@@ -1,0 +1,79 @@
+//! Shortening and disarming text. Every cut falls on a character boundary and is marked.
+
+use std::borrow::Cow;
+
+/// The text on one line, with each run of white space as one space.
+pub fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// At most `max` characters from the start, ending in `…` when cut, at a word where one is near.
+pub fn head(text: &str, max: usize) -> Cow<'_, str> {
+    if text.len() <= max || text.chars().nth(max).is_none() {
+        return Cow::Borrowed(text);
+    }
+    let end = text.char_indices().nth(max.saturating_sub(1)).map_or(0, |(at, _)| at);
+    let word_end = text[..end].rfind(' ').filter(|at| end - at < 20 && *at > end / 2);
+    Cow::Owned(format!("{}…", text[..word_end.unwrap_or(end)].trim_end()))
+}
+
+/// At most `max` characters from the end, starting with `…` when cut.
+pub fn tail(text: &str, max: usize) -> Cow<'_, str> {
+    if text.len() <= max || text.chars().nth_back(max).is_none() {
+        return Cow::Borrowed(text);
+    }
+    let kept = text.char_indices().rev().take(max.saturating_sub(1)).last();
+    let rest = &text[kept.map_or(text.len(), |(at, _)| at)..];
+    let word_start = rest.find(' ').filter(|at| *at < 20 && *at < rest.len() / 2);
+    Cow::Owned(format!("…{}", rest[word_start.unwrap_or(0)..].trim_start()))
+}
+
+/// The text with LF line ends and a visible stand-in for whatever could steer a terminal.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    let steers = |c: char| {
+        (c.is_control() && c != '\n' && c != '\t')
+            || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}' | '\u{2028}' | '\u{2029}')
+    };
+    if !text.contains(steers) {
+        return Cow::Borrowed(text);
+    }
+    let stand_in = |c: char| match c {
+        '\r' | '\u{2028}' | '\u{2029}' => '\n',
+        _ if !steers(c) => c,
+        '\0'..='\x1F' => char::from_u32(0x2400 + u32::from(c)).unwrap_or('\u{FFFD}'),
+        _ => '\u{FFFD}',
+    };
+    Cow::Owned(text.replace("\r\n", "\n").chars().map(stand_in).collect())
+}
+
+/// "1 turn", "2 turns".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// "5 min", "2 h", "3 days".
+pub fn age(minutes: i64) -> String {
+    match minutes {
+        ..90 => format!("{} min", minutes.max(0)),
+        90..2880 => format!("{} h", (minutes + 30) / 60),
+        _ => format!("{} days", minutes / 1440),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn cuts_fall_between_characters_and_are_marked() {
+        assert_eq!(head("日本語のテキスト", 4), "日本語…");
+        assert_eq!(head("日本語の", 4), "日本語の");
+        assert_eq!(tail("日本語のテキスト", 4), "…キスト");
+        assert_eq!(head("keep whole words together", 19), "keep whole words…");
+    }
+
+    #[test]
+    fn terminal_escapes_become_visible() {
+        assert_eq!(printable("a\x1b[2J\r\nb\u{202E}\t"), "a␛[2J\nb\u{FFFD}\t");
+    }
+}

@@ -1,0 +1,1 @@
+//! What a shell command does, judged on its parsed words, and how it went.

@@ -1,0 +1,1 @@
+//! Labelled checkpoints: one running record for a piece of work.

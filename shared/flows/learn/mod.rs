@@ -1,0 +1,1 @@
+//! Reviewed learnings: lessons reach `Learnings.md` only with evidence and approval.

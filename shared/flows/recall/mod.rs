@@ -1,0 +1,1 @@
+//! Getting things back out of the logs.

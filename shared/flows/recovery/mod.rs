@@ -1,0 +1,1 @@
+//! Logs from transcripts alone: by hand, and as a sweep.

@@ -1,0 +1,1 @@
+//! Pause threads, notes and the habit of wrapping up.

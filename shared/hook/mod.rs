@@ -1,0 +1,1 @@
+//! The protocol that the hooks share.

@@ -1,0 +1,20 @@
+//! The library behind the wrapup hooks and CLI.
+//!
+//! Data moves one way: [`transcript`] → [`facts`] → [`document`] → [`store`]. The [`flows`] drive
+//! those steps and return reports as data; [`hook`] and the CLI are the edges that print.
+
+pub mod adapters;
+pub mod base;
+pub mod config;
+pub mod document;
+pub mod facts;
+pub mod flows;
+pub mod hook;
+pub mod store;
+pub mod transcript;
+
+pub use base::env::Env;
+pub use base::error::{Error, Result};
+
+/// The version that every binary of one install reports.
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");

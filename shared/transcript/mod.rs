@@ -1,0 +1,1 @@
+//! Streams a client's transcript as events.

@@ -1,0 +1,12 @@
+//! Scenarios that drive the real binaries, each in a sandbox of its own.
+
+mod capture;
+mod handoff;
+mod learn;
+mod recall;
+mod recovery;
+mod setup;
+pub mod support;
+mod threads;
+mod transcript;
+mod wrap;

@@ -1,0 +1,1 @@
+//! Search, why, tasks, digest, report, forget and redact.

@@ -1,0 +1,1 @@
+//! Recovery from transcripts, the sweep and sync.

@@ -1,0 +1,7 @@
+//! What every scenario shares: a sandbox, and a stand-in for a client's session.
+
+mod sandbox;
+mod session;
+
+pub use sandbox::{Ran, Sandbox, files_under, read};
+pub use session::Session;
