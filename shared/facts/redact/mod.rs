@@ -1,1 +1,147 @@
 //! Removes secrets from text where it enters.
+//!
+//! Invariant: only the secret goes, and redacting twice changes nothing more, so a whole stored
+//! document may be redacted again.
+//!
+//! The built-in kinds use no regular expression, because compiling one costs a large part of a
+//! hook. One pass looks for each kind's literal cue, and a reader then checks the bytes beside it.
+
+mod assigned;
+mod blocks;
+mod kinds;
+mod scan;
+#[cfg(test)]
+mod tests;
+mod values;
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use regex::Regex;
+
+use crate::config;
+
+/// What stands in a secret's place.
+pub const MARK: &str = "[REDACTED]";
+
+/// A mark can uncover a second secret that was glued to the first, so a change is followed by
+/// another pass. The limit keeps the time linear.
+const MAX_PASSES: usize = 8;
+
+#[derive(Debug, Clone)]
+pub struct Redactor {
+    enabled: bool,
+    patterns: Vec<Pattern>,
+}
+
+struct Found {
+    span: Range<usize>,
+    kind: &'static str,
+}
+
+impl Redactor {
+    pub fn new(config: &config::Redact) -> Self {
+        let pattern = |source: &String| Pattern { source: source.clone(), regex: OnceLock::new() };
+        Self { enabled: config.enabled, patterns: config.patterns.iter().map(pattern).collect() }
+    }
+
+    /// The text with each secret replaced by [`MARK`]; borrowed when there is none.
+    pub fn redact<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        let mut text = Cow::Borrowed(text);
+        if !self.enabled {
+            return text;
+        }
+        for _ in 0..MAX_PASSES {
+            let secrets = self.secrets(&text);
+            if secrets.is_empty() {
+                break;
+            }
+            text = Cow::Owned(replace(&text, &secrets));
+        }
+        text
+    }
+
+    /// The kind of the first secret in the text, whether or not redaction is enabled.
+    pub fn find(&self, text: &str) -> Option<&'static str> {
+        self.secrets(text).first().map(|found| found.kind)
+    }
+
+    /// The user's patterns that do not compile, and so protect nothing, each with the cause.
+    pub fn problems(&self) -> Vec<String> {
+        self.patterns.iter().filter_map(Pattern::problem).collect()
+    }
+
+    /// In order of their starts; a user's pattern may overlap another secret.
+    fn secrets(&self, text: &str) -> Vec<Found> {
+        let mut secrets = kinds::find_all(text);
+        for pattern in &self.patterns {
+            pattern.find_all(text, &mut secrets);
+        }
+        secrets.sort_by_key(|found| found.span.start);
+        secrets
+    }
+}
+
+fn replace(text: &str, secrets: &[Found]) -> String {
+    let mut clean = String::with_capacity(text.len());
+    let mut copied = 0;
+    for Found { span, .. } in secrets {
+        if span.start >= copied {
+            clean.push_str(&text[copied..span.start]);
+            clean.push_str(MARK);
+        }
+        copied = copied.max(span.end);
+    }
+    clean + &text[copied..]
+}
+
+/// One of the user's own patterns, compiled when a text first might match it.
+#[derive(Debug, Clone)]
+struct Pattern {
+    source: String,
+    regex: OnceLock<Result<Regex, regex::Error>>,
+}
+
+impl Pattern {
+    fn compiled(&self) -> &Result<Regex, regex::Error> {
+        self.regex.get_or_init(|| Regex::new(&self.source))
+    }
+
+    /// Text that every match holds; empty when that is not plain to see.
+    fn literal(&self) -> &str {
+        if self.source.contains('|') {
+            return "";
+        }
+        let source = self.source.strip_prefix(r"\b").unwrap_or(&self.source);
+        let rest =
+            source.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || "_-=:/@".contains(c));
+        let last_is_optional = rest.starts_with(['?', '*', '{'])
+            || rest.starts_with("+?")
+            || rest.starts_with("+*")
+            || rest.starts_with("+{");
+        &source[..(source.len() - rest.len()).saturating_sub(usize::from(last_is_optional))]
+    }
+
+    fn find_all(&self, text: &str, secrets: &mut Vec<Found>) {
+        if text.is_empty() || !text.contains(self.literal()) {
+            return;
+        }
+        let Ok(regex) = self.compiled() else { return };
+        // Searching between the marks keeps a pattern such as `[A-Z]{8}` from eating them.
+        let mut offset = 0;
+        for piece in text.split(MARK) {
+            secrets.extend(regex.find_iter(piece).filter(|hit| !hit.is_empty()).map(|hit| Found {
+                span: offset + hit.start()..offset + hit.end(),
+                kind: "custom pattern",
+            }));
+            offset += piece.len() + MARK.len();
+        }
+    }
+
+    fn problem(&self) -> Option<String> {
+        let error = self.compiled().as_ref().err()?.to_string();
+        let cause = error.lines().last().unwrap_or_default().trim_start_matches("error: ");
+        Some(format!("the redaction pattern `{}` does not compile: {cause}", self.source))
+    }
+}
