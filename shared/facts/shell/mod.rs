@@ -3,9 +3,23 @@
 //! Invariant: when unsure, claim nothing. No regular expression is used, since a hook has no time
 //! to compile one.
 
+mod changes;
+mod checks;
+mod display;
+mod files;
+mod git;
+mod judge;
+mod lexer;
+mod lines;
+mod network;
+mod syntax;
+mod walk;
+mod wrappers;
+
 use serde::{Deserialize, Serialize};
 
-use super::model::Outcome;
+pub use judge::judge;
+pub use walk::analyze;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Dialect {
@@ -52,16 +66,20 @@ pub struct Analysis {
     /// The command on one line, without heredoc bodies and long messages. Not shortened.
     #[serde(skip_serializing_if = "is_default")]
     pub display: String,
+    /// Exit 0 does not prove that the check passed: a pipe, `|| true` or `; echo` follows it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub masked: bool,
+    /// A pipe or the background hides the exit status of a change.
+    #[serde(skip_serializing_if = "is_default")]
+    pub piped: bool,
+    /// How many lines of the check's output surely come through `head` or `grep`; all, if none.
+    #[serde(skip_serializing_if = "is_default")]
+    pub window: Option<usize>,
+    /// The last command is a search, which fails when it finds nothing.
+    #[serde(skip_serializing_if = "is_default")]
+    pub ends_in_search: bool,
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
-}
-
-pub fn analyze(command: &str, _dialect: Dialect) -> Analysis {
-    Analysis { display: crate::base::text::one_line(command), ..Analysis::default() }
-}
-
-pub fn judge(_analysis: &Analysis, ok: bool, _output: &str) -> (Outcome, String) {
-    (if ok { Outcome::Done } else { Outcome::Failed }, String::new())
 }

@@ -1,0 +1,145 @@
+//! The files that a program writes or removes, where its arguments say so plainly.
+
+use super::git;
+use super::syntax::{Call, Word};
+
+const PATH: &str = "-path -literalpath -filepath";
+const VALUED_PARAMETERS: &str = "-value -encoding -itemtype -type -name -destination -newname -erroraction -filter -include -exclude -inputobject -width -delimiter";
+
+pub fn written(call: &Call) -> Vec<Word> {
+    let words = match call.program {
+        "rm" | "del" | "erase" | "unlink" | "shred" | "trash" | "tee" => {
+            call.operands(VALUED_PARAMETERS)
+        }
+        "touch" | "truncate" => call.operands("-d -t -r -s"),
+        "cp" | "copy" | "ln" | "install" => return copied(call, false),
+        "mv" | "move" => return copied(call, true),
+        "sed" | "gsed" | "perl" => edited_in_place(call),
+        "git" => return by_git(&git::subcommand(call)),
+        "curl" => value_of(call, "-o --output -so -sSo -Lo -sLo -sSLo -fsSLo -fLo"),
+        "wget" => value_of(call, "-O -qO --output-document"),
+        "sort" => value_of(call, "-o"),
+        "dd" => {
+            return call
+                .args
+                .iter()
+                .filter_map(|word| {
+                    Some(Word { text: word.text.strip_prefix("of=")?.to_owned(), ..word.clone() })
+                })
+                .collect();
+        }
+        "invoke-webrequest" | "invoke-restmethod" | "iwr" | "irm" => {
+            call.parameter("-outfile").into_iter().collect()
+        }
+        _ => return by_cmdlet(call),
+    };
+    words.into_iter().cloned().collect()
+}
+
+fn value_of<'a>(call: &Call<'a>, flags: &str) -> Vec<&'a Word> {
+    call.args
+        .windows(2)
+        .filter(|pair| super::syntax::among(&pair[0].text, flags))
+        .map(|pair| &pair[1])
+        .collect()
+}
+
+fn by_git(git: &Call) -> Vec<Word> {
+    match git.program {
+        _ if git.has("-n --cached") => Vec::new(),
+        "rm" | "mv" => written(git),
+        _ => Vec::new(),
+    }
+}
+
+fn edited_in_place<'a>(call: &Call<'a>) -> Vec<&'a Word> {
+    if !call.has_letter('i') && !call.has("--in-place") {
+        return Vec::new();
+    }
+    const SCRIPT_FLAGS: &str = "-e -f -pe -ne -pie -Ee --expression --file";
+    // The empty word is the backup suffix of macOS's `sed -i ''`.
+    let operands = call
+        .operands(SCRIPT_FLAGS)
+        .into_iter()
+        .filter(|word| !word.text.is_empty() && word.text != ".bak");
+    operands.skip(usize::from(!call.has(SCRIPT_FLAGS))).collect()
+}
+
+fn copied(call: &Call, moves: bool) -> Vec<Word> {
+    let mut sources = call.operands("-t -m -o -g -S -destination");
+    let folder = value_of(call, "-t").pop();
+    let named = folder.or(call.parameter("-destination"));
+    let Some(target) = named.or_else(|| sources.pop().filter(|_| !sources.is_empty())) else {
+        return Vec::new();
+    };
+    let into_folder = folder.is_some()
+        || sources.len() > 1
+        || target.text.ends_with(['/', '\\', '.'])
+        || target.text == "~";
+    let mut files: Vec<Word> =
+        if moves { sources.iter().copied().cloned().collect() } else { Vec::new() };
+    if into_folder {
+        files.extend(sources.iter().take(200).map(|source| within(target, source)));
+    } else {
+        files.push(target.clone());
+    }
+    files
+}
+
+/// The file of the source's name in the folder.
+fn within(folder: &Word, source: &Word) -> Word {
+    let name =
+        source.text.trim_end_matches(['/', '\\']).rsplit(['/', '\\']).next().unwrap_or_default();
+    let text = match folder.text.as_str() {
+        "." | "./" => name.to_owned(),
+        folder if folder.ends_with(['/', '\\']) => format!("{folder}{name}"),
+        folder => format!("{folder}/{name}"),
+    };
+    Word {
+        text,
+        expands: folder.expands || source.expands,
+        globs: folder.globs || source.globs,
+        span: 0..0,
+    }
+}
+
+fn by_cmdlet(call: &Call) -> Vec<Word> {
+    if !call.is("set-content add-content clear-content out-file tee-object export-csv new-item ni remove-item ri copy-item move-item rename-item") {
+        return Vec::new();
+    }
+    let operands = call.operands(VALUED_PARAMETERS);
+    let Some(path) = call.parameter(PATH).or(operands.first().copied()) else { return Vec::new() };
+    let second = || call.parameter("-destination -newname").or(operands.get(1).copied());
+    let is_folder = call
+        .parameter("-itemtype -type")
+        .is_some_and(|kind| !kind.text.eq_ignore_ascii_case("file"));
+    let target = || {
+        second().map(|target| {
+            if target.text.ends_with(['/', '\\', '.']) {
+                within(target, path)
+            } else {
+                target.clone()
+            }
+        })
+    };
+    match call.program {
+        _ if is_folder
+            || path.text.to_ascii_lowercase().starts_with("env:")
+            || call.parameter("-variable").is_some() =>
+        {
+            Vec::new()
+        }
+        "new-item" | "ni" => {
+            vec![call.parameter("-name").map_or_else(|| path.clone(), |name| within(path, name))]
+        }
+        "copy-item" => target().into_iter().collect(),
+        "move-item" => [path.clone()].into_iter().chain(target()).collect(),
+        _ => path
+            .text
+            .split(',')
+            .filter(|text| !text.is_empty())
+            .take(200)
+            .map(|text| Word { text: text.to_owned(), span: 0..0, ..*path })
+            .collect(),
+    }
+}

@@ -1,0 +1,276 @@
+//! What one line of a runner's output says.
+
+use super::CheckKind::{self, Build, Lint, Test};
+use super::syntax::among;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Says {
+    /// Names a failed test or a compiler's error: proof of failure, and the best thing to show.
+    Fault,
+    /// `path:line:column: message`. A passing run may print these too.
+    Finding,
+    /// A count of failures.
+    Failures,
+    /// The runner gave up, without saying why.
+    GaveUp,
+    /// Reads like an error, though it may be a passing test's log.
+    Error,
+    /// The summary of a whole run that passed.
+    Passed(CheckKind),
+    /// One package's or one binary's tests passed.
+    PartPassed,
+}
+
+fn starts(line: &str, prefixes: &[&str]) -> bool {
+    prefixes.iter().any(|prefix| line.starts_with(prefix))
+}
+
+fn holds(line: &str, parts: &[&str]) -> bool {
+    parts.iter().any(|part| line.contains(part))
+}
+
+/// The line is trimmed, and has no colours and no task prefix.
+pub fn says(line: &str) -> Option<Says> {
+    if starts(line, &["=== RUN", "=== PAUSE", "=== CONT", "--- PASS", "--- SKIP", "Compiling "]) {
+        None
+    } else if let Some(done) = line.strip_prefix(['✓', '✔']) {
+        passed(done.trim_start()).filter(|says| *says != Says::Passed(Test))
+    } else if line.starts_with("test ") && !line.starts_with("test result") {
+        line.ends_with("... FAILED").then_some(Says::Fault)
+    } else if gave_up(line) {
+        Some(Says::GaveUp)
+    } else if is_fault(line) {
+        Some(Says::Fault)
+    } else if is_finding(line) {
+        Some(Says::Finding)
+    } else {
+        tally(line).or_else(|| passed(line)).or(is_error(line).then_some(Says::Error))
+    }
+}
+
+fn gave_up(line: &str) -> bool {
+    const STARTS: &[&str] = &[
+        "FAIL\t",
+        "ERROR task failed",
+        "error: could not compile",
+        "error: test failed",
+        "error: aborting due",
+        "error: Recipe",
+        "error Command failed",
+        "error: script ",
+        "npm ERR!",
+        "npm error",
+        "ELIFECYCLE",
+        "BUILD FAILED",
+        "Build FAILED",
+        "** BUILD FAILED",
+        "** TEST FAILED",
+        "Failed to compile",
+        "== Compilation error",
+        "ninja: build stopped",
+        "task: Failed to run",
+        "Halting VM with exit status",
+        "Compilation failed due to warnings",
+    ];
+    line == "FAIL"
+        || starts(line, STARTS)
+        || line.ends_with("BUILD FAILURE")
+        || line.starts_with("make") && line.contains(": *** ") && line.contains("] Error")
+}
+
+fn is_fault(line: &str) -> bool {
+    const STARTS: &[&str] = &[
+        "--- FAIL",
+        "FAIL ",
+        "FAIL: ",
+        "error[E",
+        "panic: ",
+        "Diff in ",
+        "Would reformat",
+        "would reformat",
+        "not ok ",
+        "rspec ./",
+        "** (CompileError)",
+        "** (Mix)",
+        "make: *** No ",
+    ];
+    let numbered = line.split_once(") ").filter(|(number, _)| number.parse::<u16>().is_ok());
+    starts(line, STARTS) && !line.contains("# TODO")
+        || starts(line, &["FAILED ", "ERROR "])
+            && holds(line, &["::", ".py"])
+            && line.split(' ').nth(1).is_some_and(|test| test.contains(".py"))
+        || numbered.is_some_and(|(_, name)| starts(name, &["test ", "doctest "]))
+        || line.contains("error ") && holds(line, &["): error ", " - error TS"])
+        || line.starts_with("error TS")
+        || line.ends_with("...Failed")
+}
+
+/// `src/a.go:3:7: message`, or `a.py:3: error: message`.
+fn is_finding(line: &str) -> bool {
+    let mut parts = line.trim_start_matches("vet: ").splitn(4, ':');
+    let is_number = |part: &str| part.parse::<u32>().is_ok();
+    let (Some(path), Some(row), Some(third)) = (parts.next(), parts.next(), parts.next()) else {
+        return false;
+    };
+    let message = parts.next().unwrap_or_default().trim();
+    let is_place = path.contains('.')
+        && path.starts_with(|c: char| !c.is_ascii_digit())
+        && !path.contains(' ')
+        && is_number(row);
+    is_place
+        && (third == " error"
+            || is_number(third)
+                && !message.is_empty()
+                && !starts(message, &["warning", "note", "help"]))
+}
+
+fn is_error(line: &str) -> bool {
+    const STARTS: &[&str] = &[
+        "error:",
+        "Error:",
+        "ERROR:",
+        "fatal:",
+        "FATAL",
+        "E   ",
+        "** (",
+        "[ERROR]",
+        "Type error:",
+        "CONFLICT",
+        "! [",
+        "remote: error",
+        "level=error",
+        "error during build",
+    ];
+    let first = line.split(' ').next().unwrap_or_default();
+    starts(line, STARTS)
+        || first.ends_with("Error:")
+        || first.ends_with("Exception:")
+        || first.starts_with(|c: char| c.is_ascii_digit())
+            && first.contains(':')
+            && line.contains("  error  ")
+        || line.contains(": ")
+            && holds(
+                line,
+                &[
+                    "command not found",
+                    ": not found",
+                    "No such file or directory",
+                    "no such file or directory",
+                    "Permission denied",
+                    "is not recognized as",
+                    "No module named",
+                ],
+            )
+}
+
+/// A line of counts, such as `2 failed, 10 passed in 1.2s` or `Tests run: 4, Failures: 0`.
+fn tally(line: &str) -> Option<Says> {
+    const STARTS: &[&str] = &[
+        "Tests",
+        "Test Files",
+        "Test Suites",
+        "test result:",
+        "Found ",
+        "✖ ",
+        "Summary [",
+        "Executed ",
+        "Passed!",
+        "Failed!",
+        "FAILED (",
+        "Total errors",
+        "Result:",
+        "# pass",
+        "# fail",
+        "ℹ pass",
+        "ℹ fail",
+        "[INFO] Tests run",
+        "[ERROR] Tests run",
+    ];
+    if line.len() > 200 || !(line.starts_with(|c: char| c.is_ascii_digit()) || starts(line, STARTS))
+    {
+        return None;
+    }
+    let words: Vec<_> = line
+        .split([' ', ',', ';', '(', ')', '|', '=', '.'])
+        .filter(|word| !word.is_empty())
+        .collect();
+    // A log line that begins with a date or a line number is no summary.
+    if line.starts_with(|c: char| c.is_ascii_digit())
+        && !(words.len() > 1
+            && words[0].parse::<u32>().is_ok()
+            && among(words[1].trim_end_matches(':'), COUNTED))
+    {
+        return None;
+    }
+    let labels_first = line.starts_with(['#', 'ℹ', '['])
+        || starts(line, &["Tests run", "Passed!", "Failed!", "FAILED (", "Total errors"]);
+    let count = |labels: &str| {
+        let pairs = words
+            .windows(2)
+            .map(|pair| if labels_first { (pair[1], pair[0]) } else { (pair[0], pair[1]) });
+        let counts = pairs
+            .filter(|(_, label)| among(&label.trim_end_matches(':').to_ascii_lowercase(), labels));
+        counts.filter_map(|(number, _)| number.parse::<u32>().ok()).max()
+    };
+    let all_fixed = count("remaining") == Some(0);
+    let (failures, faults) = (
+        count("failed fail failing failure failures"),
+        count("error errors issue issues offense offenses"),
+    );
+    if !all_fixed && failures.max(faults) > Some(0) {
+        Some(Says::Failures)
+    } else if line.starts_with("test result: ok") {
+        Some(Says::PartPassed)
+    } else if count("passed pass passing") > Some(0)
+        || failures == Some(0) && !labels_first
+        || failures == Some(0) && line.contains("Tests run")
+    {
+        Some(Says::Passed(Test))
+    } else {
+        (all_fixed || faults == Some(0)).then_some(Says::Passed(Lint))
+    }
+}
+
+const COUNTED: &str = "passed pass passing failed fail failing test tests doctest doctests property properties example examples runs error errors issue issues file files";
+
+fn passed(line: &str) -> Option<Says> {
+    const LINTS: &[&str] = &[
+        "All checks passed",
+        "Success: no issues found",
+        "All matched files use Prettier",
+        "No ESLint warnings or errors",
+        "done (passed successfully)",
+    ];
+    const BUILDS: &[&str] = &[
+        "Build succeeded",
+        "Build complete!",
+        "** BUILD SUCCEEDED",
+        "built in ",
+        "Successfully built",
+    ];
+    if line.starts_with("ok  ") && line.contains('\t') {
+        Some(Says::PartPassed)
+    } else if starts(
+        line,
+        &[
+            "OK (",
+            "** TEST SUCCEEDED",
+            "All tests passed",
+            "100% tests passed",
+            "BUILD SUCCESSFUL",
+            "[INFO] BUILD SUCCESS",
+        ],
+    ) || line == "OK"
+    {
+        Some(Says::Passed(Test))
+    } else if starts(line, LINTS)
+        || line.ends_with("found no issues.")
+        || line.ends_with("no offenses detected")
+        || line.ends_with(" already formatted")
+    {
+        Some(Says::Passed(Lint))
+    } else {
+        (starts(line, BUILDS) || line.starts_with("Finished ") && line.contains("target(s) in"))
+            .then_some(Says::Passed(Build))
+    }
+}
