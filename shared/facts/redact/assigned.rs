@@ -1,19 +1,15 @@
-//! Secrets that are known by what they are given to: a name, a flag, a header or a URL.
+//! Secrets that are known by the name or the flag that they are given to.
 //!
 //! Each reader takes the text and the span of its cue, and gives the secret's span.
 
-use std::ops::Range;
-
 use super::scan::{
-    LOOK, among, before, byte, ends, holds, is_base64, is_blank, is_token, line_before, rest, run,
+    LOOK, Span, among, before, byte, ends, holds, is_blank, is_token, line_before, rest, run,
     run_back, skip_blanks, starts,
 };
 use super::values::{
-    Value, has_digit, is_constant, is_expression, is_location, is_placeholder, is_plain_word,
-    is_upper_case, looks_random,
+    Value, has_digit, has_letter, is_expression, is_location, is_placeholder, is_stand_in,
+    is_upper_case, looks_random, names_a_secret,
 };
-
-type Span = Range<usize>;
 
 /// How much a name says about its value.
 #[derive(Clone, Copy, PartialEq)]
@@ -32,7 +28,8 @@ fn classify(name: &[u8]) -> Option<Holds> {
         return None;
     }
     let ends_in = |suffixes: &[&str]| suffixes.iter().any(|suffix| ends(name, suffix));
-    if ends_in(&["password", "passwd", "passphrase", "_pass", "_pwd", "sshpass"]) || name == b"Pwd"
+    if ends_in(&["password", "passwd", "passphrase", "_pass", "_pwd", "sshpass"])
+        || matches!(name, b"Pwd" | b"PASS")
     {
         Some(Holds::Password)
     } else if ends_in(&["secret", "token", "credential", "credentials", "_auth", "_pat"]) {
@@ -84,6 +81,8 @@ pub fn assignment(text: &[u8], sign: Span) -> Option<Span> {
     let is_colon = text[sign.start] == b':';
     let sign_end = match (is_colon, byte(text, sign.end)) {
         (true, b':') | (false, b'=') => return None,
+        // Go's test runner.
+        (true, _) if name == b"PASS" => return None,
         (true, b'=') | (false, b'>') => sign.end + 1,
         (true, b'*') if starts(rest(text, sign.end), "** ") => sign.end + 2,
         _ => sign.end,
@@ -105,7 +104,7 @@ pub fn assignment(text: &[u8], sign: Span) -> Option<Span> {
         !tight
             && before(text, indent) == b'\n'
             && matches!(next, b'\n' | b'\r')
-            && !byte(value.bytes, 0).is_ascii_uppercase()
+            && (is_upper_case(name) || !byte(value.bytes, 0).is_ascii_uppercase())
     } else {
         tight
             && (is_upper_case(name)
@@ -117,47 +116,52 @@ pub fn assignment(text: &[u8], sign: Span) -> Option<Span> {
 /// `is_literal`: the place takes plain text, as a shell or YAML does, so a bare word is no variable.
 fn is_secret(holds: Holds, name: &[u8], value: &Value, is_literal: bool) -> bool {
     let bytes = value.bytes;
-    if bytes.len() < 3
-        || is_placeholder(bytes)
-        || is_plain_word(bytes)
-        || is_constant(bytes)
-        || is_location(bytes)
-    {
-        return false;
-    }
     let is_env = is_literal && is_upper_case(name);
-    if !value.quoted && is_expression(bytes) && !(is_env && has_digit(bytes))
+    // `PASSWORD=a.b` is a shell's plain text, though `PASSWORD=argv[1]` is code.
+    let is_code = !value.quoted
+        && is_expression(bytes)
+        && (!is_env || value.is_call || names_a_secret(bytes));
+    if bytes.len() < 3
+        || is_code
+        || is_stand_in(bytes)
+        || is_location(bytes)
         || is_session_token(name, bytes)
     {
         return false;
     }
-    let has_space = bytes.contains(&b' ');
-    let names_itself = !has_digit(bytes)
-        && ["password", "token", "key"].iter().any(|word| super::scan::holds(bytes, word));
+    let is_text = value.quoted || is_literal;
     match holds {
-        Holds::Password if has_space => {
-            !names_itself && bytes[0].is_ascii_lowercase()
-                || has_digit(bytes) && bytes.iter().filter(|byte| **byte == b' ').count() < 3
-        }
-        Holds::Password if value.quoted || is_literal => is_env || !names_itself,
-        Holds::Password => {
-            bytes.len() >= 6
-                && (has_digit(bytes)
-                    || bytes[1..bytes.len() - 1].iter().any(|byte| b"!@#$%^".contains(byte)))
-        }
-        _ if has_space => false,
+        Holds::Password => is_password(bytes, is_text, is_env),
+        _ if bytes.contains(&b' ') || !has_letter(bytes) => false,
         Holds::Token if is_env => {
             bytes.len() >= 6
-                && bytes.iter().any(u8::is_ascii_alphabetic)
-                && (has_digit(bytes) || !names_itself)
+                && (!names_a_secret(bytes) || bytes.iter().all(u8::is_ascii_alphabetic))
         }
-        Holds::Token if value.quoted || is_literal => {
-            bytes.len() >= 8 && has_digit(bytes) && bytes.iter().any(u8::is_ascii_alphabetic)
-                || looks_random(bytes, 16)
-                || bytes.len() >= 20 && bytes.iter().all(u8::is_ascii_alphabetic) && !names_itself
+        Holds::Token if is_text => {
+            // A lexer's `token` may be any long word.
+            let min_word = if ends(name, "token") { 20 } else { 12 };
+            let is_long_word = bytes.len() >= min_word
+                && bytes.iter().all(u8::is_ascii_alphabetic)
+                && !names_a_secret(bytes);
+            bytes.len() >= 8 && has_digit(bytes) || is_long_word || looks_random(bytes, 16)
         }
         Holds::Token => looks_random(bytes, 10),
         Holds::Key => looks_random(bytes, 16),
+    }
+}
+
+fn is_password(bytes: &[u8], is_text: bool, is_env: bool) -> bool {
+    let spaces = bytes.iter().filter(|byte| **byte == b' ').count();
+    if is_env {
+        true
+    } else if spaces > 0 {
+        // A passphrase, unless it reads like a label or a message.
+        !names_a_secret(bytes) && bytes[0].is_ascii_lowercase() || has_digit(bytes) && spaces < 3
+    } else if is_text {
+        !names_a_secret(bytes)
+    } else {
+        let has_symbol = bytes[1..bytes.len() - 1].iter().any(|byte| b"!@#$%^".contains(byte));
+        bytes.len() >= 6 && (has_digit(bytes) || has_symbol)
     }
 }
 
@@ -206,8 +210,7 @@ pub fn user_flag(text: &[u8], flag: Span) -> Option<Span> {
             .then(|| value.span.start..value.span.start + colon);
     }
     let start = value.span.start + colon + 1;
-    let is_secret = !is_placeholder(password) && !is_plain_word(password) && !is_constant(password);
-    is_secret.then(|| start..value.whole(text).end)
+    (!is_stand_in(password)).then(|| start..value.whole(text).end)
 }
 
 /// `mysql -pvalue`, `sshpass -p value`, `docker login -p value`, `redis-cli -a value`.
@@ -238,100 +241,48 @@ pub fn short_flag(text: &[u8], flag: Span) -> Option<Span> {
     is_secret(Holds::Password, b"", &value, true).then(|| value.whole(text))
 }
 
-/// `Authorization: Basic value`, in a header, in JSON or in code.
-pub fn authorization(text: &[u8], name: Span) -> Option<Span> {
-    let scheme_at = run(text, name.end, 12, |byte| b"\"'`\\]:=, ".contains(&byte));
-    if !text[name.end..scheme_at].iter().any(|byte| b":=,".contains(byte)) {
-        return None;
-    }
-    let scheme_end = run(text, scheme_at, 16, is_token);
-    let has_scheme = among(
-        &text[scheme_at..scheme_end],
-        "bearer basic token bot apikey api-key key negotiate ntlm oauth ssws",
-    );
-    let start = if has_scheme { skip_blanks(text, scheme_end) } else { scheme_at };
-    credential(text, start, |value| {
-        looks_random(value, 12)
-            || has_scheme
-                && value.len() >= 6
-                && (has_digit(value)
-                    || ends(value, "=")
-                    || value.len() >= 16
-                    || value[1..].iter().filter(|byte| byte.is_ascii_uppercase()).count() >= 3
-                        && !is_upper_case(value))
-    })
-}
-
-/// `Bearer value` with no header's name before it.
-pub fn bearer(text: &[u8], word: Span) -> Option<Span> {
-    credential(text, word.end, |value| looks_random(value, 16))
-}
-
-fn credential(text: &[u8], start: usize, is_secret: impl Fn(&[u8]) -> bool) -> Option<Span> {
-    let end = |limit| {
-        let end = run(text, start, limit, |byte| is_base64(byte) || b"_-.~:|%".contains(&byte));
-        run_back(text, end, end - start, |byte| b".:".contains(&byte))
-    };
-    let value = text.get(start..end(LOOK))?;
-    (is_secret(value) && !is_placeholder(value) && !is_constant(value))
-        .then(|| start..end(usize::MAX))
-}
-
-/// `Cookie: name=value; …`, when a value is random.
-pub fn cookie(text: &[u8], name: Span) -> Option<Span> {
-    let start = skip_blanks(text, name.end);
-    let end =
-        |limit| run(text, start, limit, |byte| byte.is_ascii() && !b"\"'`\\\r\n[".contains(&byte));
-    let pairs = text.get(start..end(LOOK))?;
-    let first = pairs.split(|byte| *byte == b' ').next()?;
-    let is_secret = first.contains(&b'=')
-        && pairs.split(|byte| b"=; ".contains(byte)).any(|part| looks_random(part, 16));
-    is_secret.then(|| {
-        // The header ends with the first pair that no semicolon follows.
-        let mut at = start;
-        loop {
-            at = run(text, at, usize::MAX, |byte| {
-                byte.is_ascii_graphic() && !b"\"'`\\".contains(&byte)
-            });
-            if before(text, at) != b';' || byte(text, at) != b' ' {
-                return start..at;
-            }
-            at += 1;
-        }
-    })
-}
-
-/// `scheme://name:password@host`, or a token in the name's place.
-pub fn url_credential(text: &[u8], slashes: Span) -> Option<Span> {
-    let start = slashes.end;
-    let end = run(text, start, 8 * LOOK, |byte| byte > b' ' && !b"/\"'`<>\\,".contains(&byte));
-    let at_sign = text[start..end].iter().rposition(|byte| *byte == b'@')?;
-    let login = &text[start..start + at_sign];
-    let (user, password) = match login.iter().position(|byte| *byte == b':') {
-        Some(colon) => (&login[..colon], &login[colon + 1..]),
-        None => (login, &[][..]),
-    };
-    if user.iter().any(|byte| b"?#".contains(byte)) {
-        return None;
-    }
-    if password.is_empty() || password == b"x-oauth-basic" {
-        return (looks_random(user, 20) && !is_placeholder(user))
-            .then(|| start..start + user.len());
-    }
-    let is_secret = !is_placeholder(password) && !is_plain_word(password) && !is_constant(password);
-    is_secret.then(|| start + user.len() + 1..start + at_sign)
-}
-
 /// "The password is hunter2", "my API key is …".
 pub fn said(text: &[u8], verb: Span) -> Option<Span> {
     let name_end = verb.start.checked_sub(1)?;
     let name = &text[run_back(text, name_end, 64, is_token)..name_end];
     let holds = classify(name).or(ends(&text[..name_end], "api key").then_some(Holds::Token))?;
-    let value = Value::at(text, verb.end, false)?;
-    let is_odd = if holds == Holds::Password {
-        has_digit(value.bytes) && !value.bytes.contains(&b'-')
-    } else {
-        looks_random(value.bytes, 16)
+    in_prose(text, verb.end, holds, name)
+}
+
+/// `password hunter2` in a `.netrc` or a sentence, and `aws configure set NAME value`.
+pub fn spaced(text: &[u8], name: Span) -> Option<Span> {
+    let word = &text[name.start..name.end - 1];
+    in_prose(text, name.end, classify(word)?, word)
+}
+
+/// Any word may follow a name in prose, so only an odd one counts.
+fn in_prose(text: &[u8], at: usize, holds: Holds, name: &[u8]) -> Option<Span> {
+    let value = Value::at(text, at, false)?;
+    let is_odd = match holds {
+        Holds::Password => {
+            has_digit(value.bytes)
+                && has_letter(value.bytes)
+                && !value.bytes.iter().any(|byte| b" =/".contains(byte))
+                && (!value.bytes.contains(&b'-') || !value.bytes[0].is_ascii_digit())
+        }
+        _ => looks_random(value.bytes, 16),
     };
     (is_odd && is_secret(holds, name, &value, false)).then(|| value.whole(text))
+}
+
+/// The quoted text after SQL's `IDENTIFIED BY` or PowerShell's `ConvertTo-SecureString`.
+pub fn quoted(text: &[u8], keyword: Span) -> Option<Span> {
+    let value = Value::at(text, keyword.end, false)
+        .filter(|value| value.quoted && byte(text, keyword.end) != b'`')?;
+    is_secret(Holds::Password, b"", &value, true).then_some(value.span)
+}
+
+/// `<password>value</password>`.
+pub fn element(text: &[u8], closing: Span) -> Option<Span> {
+    let name = &text[closing.end..run(text, closing.end, 64, is_token)];
+    let holds = classify(name)?;
+    let start = run_back(text, closing.start, LOOK, |byte| byte > b' ' && byte != b'>');
+    let is_opened = text[..start].strip_suffix(b">").is_some_and(|tag| tag.ends_with(name));
+    let value = Value::literal(text, start..closing.start);
+    (is_opened && is_secret(holds, name, &value, true)).then_some(value.span)
 }

@@ -2,13 +2,9 @@
 //!
 //! Every kind has a sample and a near miss in `tests.rs`, and a test holds the two lists together.
 
-use std::ops::Range;
-
-use super::scan::{LOOK, before, byte, is_base64, is_token, rest, run, run_back, starts};
+use super::scan::{LOOK, Span, before, byte, is_base64, is_token, rest, run, run_back, starts};
 use super::values::{has_digit, is_placeholder, looks_random};
-use super::{Found, assigned, blocks};
-
-type Span = Range<usize>;
+use super::{Found, assigned, blocks, http};
 
 pub struct Kind {
     pub name: &'static str,
@@ -41,8 +37,8 @@ pub const KINDS: &[Kind] = &[
     kind("private key", &["-----BEGIN "], Read(blocks::private_key)),
     kind("Anthropic key", &["sk-ant-"], Token(16)),
     kind("OpenAI key", &["sk-proj-", "sk-svcacct-", "sk-admin-", "sk-or-"], Token(20)),
-    kind("API key", &["sk-", "sk_", "xai-", "gsk_", "pplx-", "r8_", "tvly-", "nvapi-"], Random(20)),
     kind("Stripe key", &["sk_live_", "sk_test_", "rk_live_", "rk_test_", "whsec_"], Token(16)),
+    kind("API key", &["sk-", "sk_", "xai-", "gsk_", "pplx-", "r8_", "tvly-", "nvapi-"], Random(20)),
     kind("GitHub token", &["ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"], Token(20)),
     kind("GitLab token", &["glpat-", "glrt-", "gldt-", "glptt-"], Token(20)),
     kind("AWS access key", &["AKIA", "ASIA"], Read(aws_key)),
@@ -58,22 +54,25 @@ pub const KINDS: &[Kind] = &[
     kind("JWT", &["eyJ"], Read(jwt)),
     kind("Telegram bot token", &[":AA"], Read(telegram)),
     kind("webhook URL", &["hooks.slack.com/services/", "hooks.slack.com/workflows/", "hooks.slack.com/triggers/", "discord.com/api/webhooks/", "discordapp.com/api/webhooks/", "webhook.office.com/webhookb2/", "hooks.zapier.com/hooks/catch/"], Path),
-    kind("URL credential", &["://"], Read(assigned::url_credential)),
-    kind("Authorization header", &["authorization"], AnyCase(assigned::authorization)),
-    kind("bearer token", &["bearer "], AnyCase(assigned::bearer)),
-    kind("cookie", &["cookie:"], AnyCase(assigned::cookie)),
+    kind("URL credential", &["://"], Read(http::url_credential)),
+    kind("Authorization header", &["authorization"], AnyCase(http::authorization)),
+    kind("bearer token", &["bearer "], AnyCase(http::bearer)),
+    kind("cookie", &["cookie:"], AnyCase(http::cookie)),
     kind("curl login", &["-u", "--user"], Read(assigned::user_flag)),
     kind("secret flag", &["--"], Read(assigned::flag)),
     kind("password flag", &["-p", "-a"], Read(assigned::short_flag)),
     kind("assigned secret", &["=", ":"], Read(assigned::assignment)),
     kind("stated secret", &["is "], Read(assigned::said)),
+    kind("named secret", &["password ", "passphrase ", "secret_access_key ", "_authToken "], AnyCase(assigned::spaced)),
+    kind("quoted password", &["identified by ", "with password ", "encrypted password ", "login password ", "ConvertTo-SecureString "], AnyCase(assigned::quoted)),
+    kind("XML secret", &["</"], Read(assigned::element)),
 ];
 
 /// For a cue's first and second byte, the kinds that it may belong to, one bit each. Built at
 /// compile time, so that a hook pays nothing to start.
-static BY_BYTE: [[u32; 256]; 2] = [kinds_by_byte(0), kinds_by_byte(1)];
+static BY_BYTE: [[u64; 256]; 2] = [kinds_by_byte(0), kinds_by_byte(1)];
 
-const fn kinds_by_byte(position: usize) -> [u32; 256] {
+const fn kinds_by_byte(position: usize) -> [u64; 256] {
     let mut table = [0; 256];
     let mut kind = 0;
     while kind < KINDS.len() {
@@ -125,7 +124,7 @@ fn is_inside_word(text: &[u8], at: usize) -> bool {
         && byte(text, at.wrapping_sub(3)) != b'%'
 }
 
-fn find_at(text: &[u8], at: usize, mut candidates: u32) -> Option<Found> {
+fn find_at(text: &[u8], at: usize, mut candidates: u64) -> Option<Found> {
     while candidates != 0 {
         let kind = &KINDS[candidates.trailing_zeros() as usize];
         candidates &= candidates - 1;

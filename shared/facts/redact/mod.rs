@@ -8,6 +8,7 @@
 
 mod assigned;
 mod blocks;
+mod http;
 mod kinds;
 mod scan;
 #[cfg(test)]
@@ -116,10 +117,7 @@ impl Pattern {
         let source = self.source.strip_prefix(r"\b").unwrap_or(&self.source);
         let rest =
             source.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || "_-=:/@".contains(c));
-        let last_is_optional = rest.starts_with(['?', '*', '{'])
-            || rest.starts_with("+?")
-            || rest.starts_with("+*")
-            || rest.starts_with("+{");
+        let last_is_optional = rest.trim_start_matches('+').starts_with(['?', '*', '{']);
         &source[..(source.len() - rest.len()).saturating_sub(usize::from(last_is_optional))]
     }
 

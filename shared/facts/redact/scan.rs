@@ -1,5 +1,7 @@
 //! Small steps over bytes. Offsets may lie past the end; no step panics.
 
+pub type Span = std::ops::Range<usize>;
+
 /// How far a reader looks before it decides. A cue that fails costs no more than this, which
 /// keeps hostile input linear; only a secret that is taken is followed to its end.
 pub const LOOK: usize = 256;

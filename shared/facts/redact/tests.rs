@@ -1,13 +1,213 @@
+//! In a sample, `«…»` marks what must go, and `~` is dropped: it splits each fake credential so
+//! that no secret scanner takes it for a real one.
+
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+
 use super::*;
+
+const FAKE: &str = "Fake0Fake1Fake2Fake3Fake4Fake5Fake6Fake7Fake";
+
+/// Each kind, a sample, and a near miss that must survive. `FAKE` stands for [`FAKE`].
+#[rustfmt::skip]
+const TABLE: &[(&str, &str, &str)] = &[
+    ("private span", "«<Private>two\nlines</PRIVATE>»", "a \\<private> escape, the `<private>` tag"),
+    ("private key", "«-----BEGIN RSA PRI~VATE KEY-----\nFAKE\nAb==\n-----END RSA PRI~VATE KEY-----»", "it opens with -----BEGIN PRI~VATE KEY----- and goes on"),
+    ("Anthropic key", "«sk-~ant-api03-FAKE»", "sk-~ant-your-key-goes-in-here"),
+    ("OpenAI key", "«sk-~proj-FAKE»", "sk-~proj-..."),
+    ("Stripe key", "«sk_~live_FAKE»", "pk_~live_FAKE"),
+    ("API key", "«sk-~FAKE»", "task-list-of-2024-01-15-and-more sk-learn-pipeline-with-a-long-name"),
+    ("GitHub token", "«ghp~_FAKE»", "ghp~_xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx"),
+    ("GitLab token", "«glpat~-FAKE»", "glpat-short"),
+    ("AWS access key", "«AKIA~FAKEXFAKEXFAKEX0»", "ASIA_PACIFIC_REGION_NAME"),
+    ("Google key", "«AIza~FAKE»", "AIza..."),
+    ("Google OAuth token", "«ya29~.FAKE».", "ya29.token"),
+    ("Slack token", "«xoxb~-0000000000-FAKE»", "xoxb-your-bot-token"),
+    ("SendGrid key", "«SG~.FAKE.FAKE»", "SG.Mail.Helpers.CreateSingleEmail"),
+    ("Vault token", "«hvs~.FAKE»", "hvs.example.com"),
+    ("package registry token", "«npm~_FAKE»", "npm_config_registry_for_the_whole_workspace"),
+    ("Hugging Face token", "«hf~_FAKE»", "hf_hub_download_with_a_very_long_name"),
+    ("service token", "«dop~_v1_FAKE»", "lin_api_client_for_the_whole_workspace"),
+    ("age key", "«AGE-SECRET~-KEY-1~FAKE»", "AGE-SECRET-KEY-1..."),
+    ("JWT", "«eyJ~FAKE.eyJ~FAKE.FAKE».", "eyJ~FAKE"),
+    ("Telegram bot token", "bot000000000:«AA~FAKE»/getMe", "fe80::AA01"),
+    ("webhook URL", "https://hooks.slack~.com/services/«T00/B00/FAKE»", "https://hooks.slack.com/services/YOUR/WEBHOOK/URL"),
+    ("URL credential", "postgres://app:«p@ss-w0rd»@db.example/app", "ssh://git@example.com:22/a.git http://localhost:3000/@vite"),
+    ("Authorization header", "-H 'Authorization: Basic «ZmFrZTpmYWtl»'", "Authorization: Bearer $TOKEN"),
+    ("bearer token", "Bearer «FAKE»", "bearer authentication"),
+    ("cookie", "Cookie: «a=b; sid=FAKE» is sent", "Cookie: theme=dark"),
+    ("curl login", "curl -s -u admin:«fake-pw» https://example.com", "docker run -u 1000:1000 app"),
+    ("secret flag", "login --password «swordfish» --verbose", "the --password flag, --password-stdin x"),
+    ("password flag", "mysql -u root -p«swordfish» app", "mkdir -p src; mysql -p app"),
+    ("assigned secret", "DB_PASSWORD=«swordfish» make", "password = os.environ[\"X\"]"),
+    ("stated secret", "the password is «hunter2».", "the password is required"),
+    ("named secret", "machine a login b password «hunter2»", "password reset"),
+    ("quoted password", "IDENTIFIED BY '«swordfish»';", "it is identified by name"),
+    ("XML secret", "<password>«swordfish»</password>", "<password>${env.PW}</password>"),
+];
+
+const MORE_SAMPLES: &[&str] = &[
+    r#"{"password": "«a\"b c1»", "user": "ann"}"#,
+    r#"-d "{\"api_key\": \"«FAKE»\"}""#,
+    "db:\n  password: «swordfish»\r\n  user: ann",
+    "> POSTGRES_PASSWORD: «Swordfish»\n> next",
+    "password = \"«correct horse battery»\"",
+    "password=\"«P@ssword!»\"",
+    "password: «contraseña1»",
+    "密码 password=«hunter2»。然后",
+    "**Password:** «hunter2»",
+    "export SECRET_KEY=«supersecretkey» && run",
+    "DB_PASS=«a.b.c»",
+    "PASS=«swordfish»",
+    "STRIPE_KEY=«FAKE»",
+    "aws_secret_access_key = «fAkeFAKEfaKE/K7FAKE/fAkEfaKEFAKEFAKEKEY»",
+    "aws configure set aws_secret_access_key «FAKE»",
+    "client_secret: '«averyfakevalue»'",
+    "$env:API_TOKEN = '«FAKE»'",
+    "'secret' => '«fake-1234»',",
+    "token := \"«FAKE»\"",
+    "GITHUB_TOKEN=«0123456789abcdef»",
+    "X-Api-Key: «FAKE»",
+    "--token=«FAKE» --verbose",
+    "https://example.com/?access_token=«FAKE»&page=2",
+    "https://«FAKE»@example.com/a.git",
+    "redis://:«swordfish»@cache",
+    "Server=db;Pwd=«swordfish»;Database=app",
+    "sshpass -p '«sword fish»' ssh -p 22 host",
+    "\"line\\n«ghp~_FAKE»\"",
+    "a «<private>b <private>c</private> d</private>» e «<private>never\nclosed»",
+    "> «-----BEGIN OPENSSH PRI~VATE KEY-----\n> FAKE\n> FAKE»\n\nThat is all I have.",
+    "«-----BEGIN RSA PRI~VATE KEY-----\nProc-Type: 4,ENCRYPTED\n\nFAKE\nAb»\n\nWhy?",
+    "\"«-----BEGIN PRI~VATE KEY-----\\nFAKE\\n-----END PRI~VATE KEY-----»\\n\"",
+];
+
+const ORDINARY: &[&str] = &[
+    "session_token: 958f9d9b674d9298\nsha256: 9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08",
+    "SESSION_TOKEN=958f9d9b674d9298 wrapup show --token 958f9d9b674d9298",
+    "commit 2b0b822cd15d6c15b0f00a089f86d081884c7d65, id 123e4567-e89b-12d3-a456-426614174000",
+    "token: String, password: Option<String>, secret: &str, api_key: u64",
+    "password: string\ntoken: Token\n",
+    "connect(user=user, password=password, token=self.token)",
+    "let token = lexer.next_token(); if password == other { Token::Word }",
+    "PASSWORD=sys.argv[1]",
+    "API_KEY=$API_KEY TOKEN=${TOKEN} PASSWORD=%PW% SECRET=$(cat f)",
+    "api_key: <your-key>, token: \"{{ token }}\", password: \"********\"",
+    "API_KEY=\nPASSWORD= make",
+    "max_tokens: 4096, MAX_TOKEN=100000, PWD=/home/ann",
+    "print(\"Password:\" + name + \"!\")",
+    "\"password\": \"Password is required\"",
+    "password_file: /run/secrets/db, private_key: ./id_rsa",
+    "Fix the token: refresh it before it expires.",
+    "--- PASS: TestGetSessionByID (0.07s)",
+    "credentials: 'same-origin', token = \"identifier\"",
+    "postgres://user:password@localhost:5432/db",
+];
 
 fn redactor(patterns: &[&str]) -> Redactor {
     let patterns = patterns.iter().map(ToString::to_string).collect();
     Redactor::new(&config::Redact { enabled: true, patterns })
 }
 
+/// `FAKE` is expanded only where it stands alone.
+fn assemble(sample: &str) -> String {
+    let whole_word = Regex::new(r"(\\n|_|\b)FAKE\b").unwrap();
+    whole_word.replace_all(sample, format!("${{1}}{FAKE}")).replace(['~', '«', '»'], "")
+}
+
+fn expected(sample: &str) -> String {
+    let parts = sample.split(['«', '»']).enumerate();
+    parts.map(|(at, part)| if at % 2 == 1 { MARK.into() } else { assemble(part) }).collect()
+}
+
 #[test]
-fn every_secret_of_a_text_goes() {
-    let text = "DB_PASSWORD=hunter2 then <private>a\nb</private> and ACME-123";
-    let clean = "DB_PASSWORD=[REDACTED] then [REDACTED] and [REDACTED]";
-    assert_eq!(redactor(&[r"ACME-\d+"]).redact(text), clean);
+fn every_kind_has_a_sample_that_is_found_as_that_kind() {
+    let names: Vec<_> = kinds::KINDS.iter().map(|kind| Some(kind.name)).collect();
+    let found: Vec<_> = TABLE.iter().map(|row| redactor(&[]).find(&assemble(row.1))).collect();
+    assert_eq!(found, names);
+    assert_eq!(TABLE.iter().map(|row| Some(row.0)).collect::<Vec<_>>(), names);
+}
+
+#[test]
+fn only_the_secret_goes_alone_and_inside_other_text() {
+    let mut wrong = Vec::new();
+    for sample in TABLE.iter().map(|row| row.1).chain(MORE_SAMPLES.iter().copied()) {
+        let after = if sample.ends_with("closed»") { "" } else { "\n\nAnd so on, déjà vu." };
+        for sample in [sample.to_owned(), format!("Voilà:\n{sample}{after}")] {
+            let clean = redactor(&[]).redact(&assemble(&sample)).into_owned();
+            if clean != expected(&sample) || redactor(&[]).find(&clean).is_some() {
+                wrong.push((sample, clean));
+            }
+        }
+    }
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+#[test]
+fn near_misses_code_and_prose_survive() {
+    let texts = TABLE.iter().map(|row| row.2).chain(ORDINARY.iter().copied()).map(assemble);
+    let clean =
+        |text: String| redactor(&[]).find(&text).map(|_| redactor(&[]).redact(&text).into_owned());
+    assert_eq!(texts.filter_map(clean).collect::<Vec<_>>(), [""; 0]);
+}
+
+#[test]
+fn a_secret_longer_than_a_reader_looks_goes_whole() {
+    let long = FAKE.repeat(200);
+    for lead in ["TOKEN=", "Authorization: Bearer ", "password: \""] {
+        assert_eq!(redactor(&[]).redact(&format!("{lead}{long} end")), format!("{lead}{MARK} end"));
+    }
+}
+
+#[test]
+fn the_users_patterns_apply_and_leave_marks_alone() {
+    let redactor = redactor(&[r"ACME-\d+", "[A-Z]{8}", "x*", "colou?r9", "(?i)müller"]);
+    assert_eq!(redactor.redact("ACME-12, color9, MÜLLER"), "[REDACTED], [REDACTED], [REDACTED]");
+    assert!(matches!(redactor.redact("a [REDACTED] b"), Cow::Borrowed(_)));
+}
+
+#[test]
+fn a_bad_pattern_is_named_and_costs_only_itself() {
+    let redactor = redactor(&["(open", "ACME-1"]);
+    assert_eq!(
+        redactor.problems(),
+        ["the redaction pattern `(open` does not compile: unclosed group"]
+    );
+    assert_eq!(redactor.redact("(open ACME-1"), "(open [REDACTED]");
+}
+
+#[test]
+fn a_pattern_is_not_compiled_until_its_literal_is_seen() {
+    let redactor = redactor(&[r"\bACME-\d+"]);
+    redactor.redact("a token, a key");
+    assert!(redactor.patterns[0].regex.get().is_none());
+}
+
+#[test]
+fn turned_off_it_still_finds() {
+    let redactor = Redactor::new(&config::Redact { enabled: false, patterns: Vec::new() });
+    assert_eq!(redactor.redact("PASSWORD=hunter2"), "PASSWORD=hunter2");
+    assert_eq!(redactor.find("PASSWORD=hunter2"), Some("assigned secret"));
+}
+
+/// Pieces of the samples, cut anywhere, among arbitrary characters.
+fn scrambled() -> impl Strategy<Value = String> {
+    let samples: Vec<_> =
+        TABLE.iter().map(|row| row.1).chain(MORE_SAMPLES.iter().copied()).map(assemble).collect();
+    let cut = |(sample, skip, take): (String, usize, usize)| {
+        sample.chars().skip(skip.saturating_sub(20)).take(take).collect()
+    };
+    let piece = (prop::sample::select(samples), 0..50_usize, 0..120_usize).prop_map(cut);
+    prop::collection::vec(prop_oneof![3 => piece, 1 => any::<char>().prop_map(String::from)], 0..8)
+        .prop_map(|pieces| pieces.concat())
+}
+
+proptest! {
+    #![proptest_config(Config { cases: 2000, rng_seed: RngSeed::Fixed(19), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn any_text_is_redacted_once_and_for_all(text in scrambled()) {
+        let redactor = redactor(&[]);
+        let clean = redactor.redact(&text);
+        prop_assert_eq!(redactor.redact(&clean), clean.as_ref());
+    }
 }

@@ -13,6 +13,8 @@ pub struct Value<'a> {
     /// The value's start, which is enough to judge it by.
     pub bytes: &'a [u8],
     pub quoted: bool,
+    /// A bare word that a bracket or a quote goes on from, as in `argv[1]` or `get("x")`.
+    pub is_call: bool,
     in_url: bool,
 }
 
@@ -27,7 +29,14 @@ impl<'a> Value<'a> {
         let closed = opens.then(|| closing_quote(text, start, quote, escaped)).flatten();
         let end = closed.unwrap_or_else(|| bare_end(text, start, LOOK, in_url));
         let bytes = text.get(start..end.min(start + LOOK)).filter(|bytes| !bytes.is_empty())?;
-        Some(Self { span: start..end, bytes, quoted: closed.is_some(), in_url })
+        let is_call =
+            bytes.iter().any(|byte| b"([".contains(byte)) && b")]\"'".contains(&byte(text, end));
+        Some(Self { span: start..end, bytes, quoted: closed.is_some(), is_call, in_url })
+    }
+
+    /// A value whose bounds are already known.
+    pub fn literal(text: &'a [u8], span: Range<usize>) -> Self {
+        Self { bytes: &text[span.clone()], span, quoted: true, is_call: false, in_url: false }
     }
 
     /// The whole value, however long.
@@ -94,8 +103,19 @@ fn is_own_word(value: &[u8], opening: &str) -> bool {
         && value.iter().any(u8::is_ascii_digit)
 }
 
+/// Anything that is written in a secret's place without being one.
+pub fn is_stand_in(value: &[u8]) -> bool {
+    is_placeholder(value) || is_plain_word(value) || is_constant(value)
+}
+
+/// A name or a label, such as `new_password` or "Enter the key".
+pub fn names_a_secret(value: &[u8]) -> bool {
+    value.iter().all(|byte| byte.is_ascii_alphabetic() || b" _-.:".contains(byte))
+        && ["password", "token", "key"].iter().any(|word| holds(value, word))
+}
+
 /// A word that names a type, a setting or the secret itself.
-pub fn is_plain_word(value: &[u8]) -> bool {
+fn is_plain_word(value: &[u8]) -> bool {
     const WORDS: &str = "true false null none nil undefined yes no on off string str text bytes \
         bool boolean int integer number any unknown object required optional empty unset missing \
         hidden masked value example password passwd pass pwd pw secret token key todo tbd prompt \
@@ -138,6 +158,10 @@ pub fn has_digit(value: &[u8]) -> bool {
     value.iter().any(u8::is_ascii_digit)
 }
 
+pub fn has_letter(value: &[u8]) -> bool {
+    value.iter().any(u8::is_ascii_alphabetic)
+}
+
 /// Long, and not made of words: digits lie among the letters, or the case keeps changing.
 pub fn looks_random(value: &[u8], min: usize) -> bool {
     let pairs =
@@ -149,7 +173,7 @@ pub fn looks_random(value: &[u8], min: usize) -> bool {
     });
     let humps = pairs(|a, b| a.is_ascii_lowercase() && b.is_ascii_uppercase());
     let digits = value.iter().filter(|byte| byte.is_ascii_digit()).count();
-    let has_letter = value.iter().any(u8::is_ascii_alphabetic);
-    value.len() >= min
-        && (digit_edges >= 3 || has_letter && digits >= 5 || humps >= 4 && humps * 5 >= value.len())
+    let capitals = value.iter().filter(|byte| byte.is_ascii_uppercase()).count();
+    let is_mixed = humps >= 3 && capitals * 8 >= value.len() * 3;
+    value.len() >= min && (digit_edges >= 3 || has_letter(value) && digits >= 5 || is_mixed)
 }

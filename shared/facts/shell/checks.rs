@@ -33,6 +33,7 @@ pub fn kind(call: &Call) -> Option<CheckKind> {
         }
         "cargo" | "cross" if verb.is("clippy deny audit") => Some(Lint),
         "cargo" | "cross" => verb.is("build b check c doc").then_some(Build),
+        "go" if verb.is("test") && verb.has("-c") => Some(Build),
         "go" if verb.is("test vet build") => task_kind(verb.program),
         "ruff" | "ty" | "biome" | "golangci-lint" | "pre-commit" => {
             verb.is("check lint ci run").then_some(Lint)

@@ -134,12 +134,19 @@ fn by_cmdlet(call: &Call) -> Vec<Word> {
         }
         "copy-item" => target().into_iter().collect(),
         "move-item" => [path.clone()].into_iter().chain(target()).collect(),
-        _ => path
-            .text
-            .split(',')
-            .filter(|text| !text.is_empty())
-            .take(200)
-            .map(|text| Word { text: text.to_owned(), span: 0..0, ..*path })
-            .collect(),
+        _ => listed(call, path),
     }
+}
+
+/// The paths of PowerShell's list `a, b,c`, which may span words.
+fn listed(call: &Call, first: &Word) -> Vec<Word> {
+    let mut files = Vec::new();
+    for word in call.args.iter().skip_while(|word| word.span != first.span) {
+        let paths = word.text.split(',').filter(|text| !text.is_empty());
+        files.extend(paths.map(|text| Word { text: text.to_owned(), span: 0..0, ..*word }));
+        if !word.text.ends_with(',') {
+            break;
+        }
+    }
+    files
 }

@@ -24,7 +24,7 @@ pub fn judge(analysis: &Analysis, ok: bool, output: &str) -> (Outcome, String) {
     }
     let ends = ends(output);
     let text = without_colours(&ends);
-    let report = Report::read(&text);
+    let report = Report::read(&text, &analysis.display);
     let (outcome, line) = match analysis.check {
         Some(kind) => judge_check(analysis, kind, ok, &report),
         None => judge_change(analysis, ok, &report),
@@ -41,7 +41,9 @@ fn judge_check<'a>(
     report: &Report<'a>,
 ) -> Verdict<'a> {
     let summary = report.summary(kind);
-    let is_proved = report.first(&[Says::Fault, Says::Failures, Says::GaveUp]).is_some();
+    let is_proved = report.first(&[Says::Fault, Says::Failures, Says::GaveUp]).is_some()
+// Tests that pass may well print a count of errors.
+|| report.first(&[Says::Problems]).is_some() && (analysis.masked || kind != CheckKind::Test);
     let is_likely = analysis.masked
         && summary.is_none()
         && report.first(&[Says::Finding, Says::Error]).is_some();
@@ -92,10 +94,15 @@ struct Report<'a> {
 }
 
 impl<'a> Report<'a> {
-    fn read(text: &'a str) -> Self {
+    fn read(text: &'a str, command: &str) -> Self {
+        // `… | tail && echo "All tests passed"` is the command's own word, and proves nothing.
+        let says = |line| {
+            lines::says(line)
+                .filter(|says| !(matches!(says, Says::Passed(_)) && command.contains(line)))
+        };
         let lines = text.lines().map(tidy).filter(|line| !is_noise(line));
         Self {
-            lines: lines.map(|line| (line, lines::says(line))).collect(),
+            lines: lines.map(|line| (line, says(line))).collect(),
             length: text.lines().count(),
             is_preview: text.starts_with("<persisted-output>"),
         }
@@ -144,8 +151,9 @@ impl<'a> Report<'a> {
                 .map(|(line, _)| *line)
         };
         self.first(&[Says::Fault, Says::Finding])
-            .or_else(|| self.first(&[Says::Error]))
             .or_else(|| self.all(Says::Failures).next_back())
+            .or_else(|| self.first(&[Says::Error]))
+            .or_else(|| self.first(&[Says::Problems]))
             .or_else(|| self.texts().find(|line| complains(line)))
             .or_else(|| self.first(&[Says::GaveUp]))
             .or_else(unknown)
@@ -174,14 +182,10 @@ impl<'a> Report<'a> {
         .or_else(|| {
             find(analysis.commits, |line| {
                 is_commit(line)
-                    || [
-                        "Successfully rebased",
-                        "Merge made by",
-                        "Fast-forward",
-                        "Already up to date",
-                    ]
-                    .iter()
-                    .any(|start| line.starts_with(start))
+                    || line == "Fast-forward"
+                    || ["Successfully rebased", "Merge made by", "Already up to date"]
+                        .iter()
+                        .any(|start| line.starts_with(start))
             })
         })
         .or_else(|| {
@@ -223,6 +227,7 @@ fn complains(line: &str) -> bool {
         "unknown",
         "missing",
         "timed out",
+        "are ignored",
         "nothing to commit",
         "no changes added",
     ]
@@ -239,6 +244,7 @@ fn is_noise(line: &str) -> bool {
         "npm warn",
         "npm WARN",
         "npm notice",
+        "WARN ",
         "hint:",
         "Shell cwd was reset",
         "Output too large",

@@ -9,8 +9,10 @@ pub enum Says {
     Fault,
     /// `path:line:column: message`. A passing run may print these too.
     Finding,
-    /// A count of failures.
+    /// A count of failed tests, or a package whose tests failed.
     Failures,
+    /// A count of errors or issues.
+    Problems,
     /// The runner gave up, without saying why.
     GaveUp,
     /// Reads like an error, though it may be a passing test's log.
@@ -37,6 +39,10 @@ pub fn says(line: &str) -> Option<Says> {
         passed(done.trim_start()).filter(|says| *says != Says::Passed(Test))
     } else if line.starts_with("test ") && !line.starts_with("test result") {
         line.ends_with("... FAILED").then_some(Says::Fault)
+    } else if line.starts_with("FAIL\t") && !line.ends_with("failed]") {
+        Some(Says::Failures)
+    } else if line.contains(" mods/funs, found ") && !line.ends_with("no issues.") {
+        Some(Says::Problems)
     } else if gave_up(line) {
         Some(Says::GaveUp)
     } else if is_fault(line) {
@@ -83,7 +89,7 @@ fn is_fault(line: &str) -> bool {
         "--- FAIL",
         "FAIL ",
         "FAIL: ",
-        "error[E",
+        "error[",
         "panic: ",
         "Diff in ",
         "Would reformat",
@@ -100,7 +106,7 @@ fn is_fault(line: &str) -> bool {
             && holds(line, &["::", ".py"])
             && line.split(' ').nth(1).is_some_and(|test| test.contains(".py"))
         || numbered.is_some_and(|(_, name)| starts(name, &["test ", "doctest "]))
-        || line.contains("error ") && holds(line, &["): error ", " - error TS"])
+        || line.contains("error") && holds(line, &["): error ", " - error TS", " - error: "])
         || line.starts_with("error TS")
         || line.ends_with("...Failed")
 }
@@ -143,6 +149,7 @@ fn is_error(line: &str) -> bool {
     ];
     let first = line.split(' ').next().unwrap_or_default();
     starts(line, STARTS)
+        || is_rule_code(first)
         || first.ends_with("Error:")
         || first.ends_with("Exception:")
         || first.starts_with(|c: char| c.is_ascii_digit())
@@ -161,6 +168,14 @@ fn is_error(line: &str) -> bool {
                     "No module named",
                 ],
             )
+}
+
+/// Ruff heads each finding with a code such as `F401`.
+fn is_rule_code(word: &str) -> bool {
+    let digits = word.trim_start_matches(|c: char| c.is_ascii_uppercase());
+    (1..=4).contains(&(word.len() - digits.len()))
+        && (3..=4).contains(&digits.len())
+        && digits.parse::<u16>().is_ok()
 }
 
 /// A line of counts, such as `2 failed, 10 passed in 1.2s` or `Tests run: 4, Failures: 0`.
@@ -217,14 +232,14 @@ fn tally(line: &str) -> Option<Says> {
         count("failed fail failing failure failures"),
         count("error errors issue issues offense offenses"),
     );
-    if !all_fixed && failures.max(faults) > Some(0) {
+    let passes = count("passed pass passing");
+    if failures > Some(0) || faults > Some(0) && passes.is_some() {
         Some(Says::Failures)
+    } else if faults > Some(0) && !all_fixed {
+        Some(Says::Problems)
     } else if line.starts_with("test result: ok") {
         Some(Says::PartPassed)
-    } else if count("passed pass passing") > Some(0)
-        || failures == Some(0) && !labels_first
-        || failures == Some(0) && line.contains("Tests run")
-    {
+    } else if passes > Some(0) || failures == Some(0) && !line.starts_with(['#', 'ℹ']) {
         Some(Says::Passed(Test))
     } else {
         (all_fixed || faults == Some(0)).then_some(Says::Passed(Lint))

@@ -13,6 +13,8 @@ mod lexer;
 mod lines;
 mod network;
 mod syntax;
+#[cfg(test)]
+mod tests;
 mod walk;
 mod wrappers;
 

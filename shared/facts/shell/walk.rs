@@ -230,7 +230,9 @@ fn window_of(nodes: &[Node]) -> Option<usize> {
     let windows = filters.filter_map(|pair| {
         let (first, args) = pair[1].words.split_first()?;
         let filter = Call { program: &first.text, args, input: None };
-        let keeps_failures = filter.texts().any(|text| text.to_ascii_lowercase().contains("fail"));
+        let keeps_failures = filter
+            .texts()
+            .any(|text| text.to_ascii_lowercase().contains("fail") || text.contains("test result"));
         match filter.program {
             "tail" | "tee" | "cat" => None,
             "grep" | "egrep" | "rg" if keeps_failures != filter.has_letter('v') => None,
