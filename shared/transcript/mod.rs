@@ -1,1 +1,18 @@
 //! Streams a client's transcript as events.
+//!
+//! One module knows each client's format; everything after [`event`] is the same for all. Nothing
+//! here redacts, so no state that is stored holds a transcript's text.
+
+mod claude;
+mod codex;
+pub mod event;
+mod find;
+mod format;
+mod gemini;
+mod json;
+mod lines;
+mod stream;
+mod subagents;
+
+pub use find::{Found, all, checkout_of, locate};
+pub use stream::{Listener, Opening, Position, Progress, offset_after_row, opening, read_all};

@@ -1,0 +1,205 @@
+//! Claude Code's transcript. Rows are chosen by their `type`: others repeat the same texts.
+
+mod tools;
+mod typed;
+
+use super::event::{Author, Closing, Event, Row};
+use super::format::Wants;
+use super::json::{Any, Raw, wire};
+
+/// Large rows that hold nothing for us, and can be told by their first bytes.
+const BULK: [&str; 3] = ["api-request", "file-history", "call-started"];
+
+wire!(Wire, "camelCase" {
+    r#type, subtype, uuid, parent_uuid, timestamp, session_id, cwd, git_branch, entrypoint,
+    is_sidechain, is_meta, is_compact_summary, is_api_error_message, is_aborted_mid_stream,
+    origin, attachment, data, content, operation, tool_use_result, tool_denial_kind,
+    ai_title, custom_title, summary, leaf_uuid,
+    message: Any<'a, Message<'a>>,
+});
+wire!(Message, "snake_case" { id, model, stop_reason, content: Any<'a, Block<'a>> });
+wire!(Block, "snake_case" { r#type, text, id, name, input, tool_use_id, content, is_error });
+wire!(Attachment, "camelCase" { r#type, prompt, command_mode, origin, hook_event });
+wire!(Relay, "camelCase" { r#type, agent_id, message });
+
+pub fn parse(json: &str, wants: Wants, rows: &mut Vec<Row>) -> serde_json::Result<()> {
+    if is_bulk(json) {
+        return Ok(());
+    }
+    let wire: Wire = serde_json::from_str(json)?;
+    let mut row = Row {
+        id: wire.uuid.some(),
+        parent: wire.parent_uuid.some(),
+        at: wire.timestamp.time(),
+        author: if wire.is_sidechain.is_true() { Author::Subagent } else { Author::Main },
+        ..Row::default()
+    };
+    match &*wire.r#type.text() {
+        "user" | "assistant" => {
+            row.session_id = wire.session_id.some();
+            row.cwd = wire.cwd.some();
+            row.branch = wire.git_branch.some();
+            row.unattended = wire.entrypoint.is_present().then(|| is_unattended(wire.entrypoint));
+            row.events = conversation(&wire, wants);
+        }
+        "progress" => rows.extend(relayed(&wire, wants)),
+        _ => row.events.extend(bookkeeping(&wire)),
+    }
+    if row.id.is_some() || !row.events.is_empty() {
+        rows.push(row);
+    }
+    Ok(())
+}
+
+fn is_bulk(json: &str) -> bool {
+    let kind = json.strip_prefix("{\"type\":\"").unwrap_or_default();
+    BULK.iter().any(|bulk| kind.starts_with(bulk))
+        && json.ends_with('}')
+        && memchr::memmem::find(json.as_bytes(), b"{\"parentUuid\":").is_none()
+}
+
+fn is_unattended(entrypoint: Raw) -> bool {
+    entrypoint.text().starts_with("sdk")
+}
+
+fn conversation(wire: &Wire, wants: Wants) -> Vec<Event> {
+    let Any::Object(message) = &wire.message else { return Vec::new() };
+    if wire.r#type.text() == "user" { user(wire, message, wants) } else { assistant(wire, message) }
+}
+
+impl<'a> Message<'a> {
+    fn parts(&self) -> &[Any<'a, Block<'a>>] {
+        match &self.content {
+            Any::List(parts) => parts,
+            single => std::slice::from_ref(single),
+        }
+    }
+}
+
+fn text_of<'a>(part: &'a Any<Block>) -> Option<std::borrow::Cow<'a, str>> {
+    match part {
+        Any::Text(text) => Some(text.as_ref().into()),
+        Any::Object(block) if block.r#type.text() == "text" => Some(block.text.text()),
+        _ => None,
+    }
+}
+
+fn user(wire: &Wire, message: &Message, wants: Wants) -> Vec<Event> {
+    let mut events = Vec::new();
+    for part in message.parts() {
+        if let Any::Object(block) = part
+            && block.r#type.text() == "tool_result"
+        {
+            events.push(Event::Returned(tools::result(wire, block, wants)));
+        }
+    }
+    if wire.is_compact_summary.is_true() || wire.is_sidechain.is_true() {
+        return events;
+    }
+    let texts = message.parts().iter().filter_map(text_of);
+    if wire.is_meta.is_true() || !is_human(wire.origin) {
+        let notified = !is_human(wire.origin) && events.is_empty();
+        let woken = texts.filter_map(|text| typed::wake_up(&text)).next();
+        events.extend(woken.or(notified.then_some(Event::Woken { by_wrapup: false })));
+    } else {
+        typed::add_events(texts, &mut events);
+    }
+    events
+}
+
+fn is_human(origin: Raw) -> bool {
+    matches!(&*origin.get("kind").text(), "" | "human")
+}
+
+fn assistant(wire: &Wire, message: &Message) -> Vec<Event> {
+    if wire.is_api_error_message.is_true() {
+        return vec![Event::ApiError];
+    }
+    if message.model.text() == "<synthetic>" {
+        return Vec::new();
+    }
+    let closing = match &*message.stop_reason.text() {
+        _ if wire.is_aborted_mid_stream.is_true() => Closing::No,
+        "tool_use" | "pause_turn" => Closing::No,
+        "end_turn" | "stop_sequence" | "refusal" => Closing::Yes,
+        _ => Closing::Unknown,
+    };
+    let event = |part: &Any<Block>| match part {
+        Any::Object(block) if block.r#type.text() == "tool_use" => {
+            let tool = tools::call(&block.name.text(), block.input);
+            Some(Event::Called { id: block.id.string(), tool })
+        }
+        _ => {
+            let text = text_of(part).filter(|text| text.trim() != "(no content)")?.into_owned();
+            Some(Event::Said { message: message.id.or(wire.uuid).string(), text, closing })
+        }
+    };
+    message.parts().iter().filter_map(event).collect()
+}
+
+/// A subagent's row inside a `progress` row, which for some versions is the only copy.
+fn relayed(wire: &Wire, wants: Wants) -> Option<Row> {
+    memchr::memmem::find(wire.data.0.as_bytes(), b"\"agent_progress\"")?;
+    let relay: Relay = wire.data.object();
+    let mut inner: Wire = relay.message.object();
+    inner.is_sidechain = Raw("true");
+    (relay.r#type.text() == "agent_progress").then(|| Row {
+        id: inner.uuid.some(),
+        at: wire.timestamp.time(),
+        cwd: wire.cwd.some(),
+        author: Author::Relayed(relay.agent_id.string()),
+        events: conversation(&inner, wants),
+        ..Row::default()
+    })
+}
+
+fn bookkeeping(wire: &Wire) -> Option<Event> {
+    match &*wire.r#type.text() {
+        "system" => {
+            let ends = matches!(&*wire.subtype.text(), "turn_duration" | "stop_hook_summary");
+            ends.then_some(Event::Ended)
+        }
+        "attachment" => attachment(wire.attachment),
+        "queue-operation" => {
+            let text = typed::queued(&wire.content.prose());
+            match &*wire.operation.text() {
+                "enqueue" => Some(Event::Enqueued(text)),
+                "popAll" => Some(Event::QueueWithdrawn),
+                "dequeue" => Some(Event::Dequeued { absorbed: false, text }),
+                // It may name an entry that no person typed.
+                "remove" => {
+                    let absorbed = text.is_some() || !wire.content.is_present();
+                    Some(Event::Dequeued { absorbed, text })
+                }
+                _ => None,
+            }
+        }
+        "custom-title" => wire.custom_title.some().map(Event::CustomTitle),
+        "ai-title" => wire.ai_title.some().map(Event::ClientTitle),
+        "summary" => Some(Event::Summary { about: wire.leaf_uuid.some()?, text: wire.summary.some()? }),
+        _ => None,
+    }
+}
+
+fn attachment(raw: Raw) -> Option<Event> {
+    // Most are large listings, which name their type first.
+    let kind = raw.0.strip_prefix("{\"type\":\"");
+    if kind.is_some_and(|kind| !kind.starts_with("queued_command") && !kind.starts_with("hook_")) {
+        return None;
+    }
+    let attachment: Attachment = raw.object();
+    match &*attachment.r#type.text() {
+        "queued_command"
+            if matches!(&*attachment.command_mode.text(), "" | "prompt")
+                && is_human(attachment.origin) =>
+        {
+            typed::queued(&attachment.prompt.prose()).map(Event::FollowUp)
+        }
+        "hook_additional_context" | "hook_blocking_error"
+            if attachment.hook_event.text() == "Stop" =>
+        {
+            Some(Event::hook_feedback(raw.0))
+        }
+        _ => None,
+    }
+}

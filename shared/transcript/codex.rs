@@ -1,0 +1,269 @@
+//! Codex CLI's rollout files: `{timestamp, type, payload}` rows, or bare payloads in early versions.
+//!
+//! Messages with the user's role include injected instructions, so prompts come from the events.
+
+use serde::{Deserialize, Serialize};
+
+use super::event::{Closing, Event, Returned, Row, Status, Tool};
+use super::format::Wants;
+use super::json::{Raw, wire};
+use crate::base::hash;
+
+const MAX_RUNNING: usize = 16;
+const PATCH_VERBS: [&str; 4] =
+    ["*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "];
+
+wire!(Envelope, "snake_case" { timestamp, r#type, payload });
+wire!(Payload, "snake_case" {
+    r#type, id, cwd, git, source, role, content, phase, message, item, name, namespace, arguments,
+    input, action, call_id, output, num_turns, thread_name, error,
+});
+wire!(Arguments, "snake_case" { cmd, command, workdir, input, plan, session_id, questions });
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Memory {
+    rows: u64,
+    turn: Turn,
+    /// Commands that outlived their call: the process's number and the call's id.
+    running: Vec<(i64, String)>,
+    /// Calls that poll such a command: their own id and the command's.
+    polls: Vec<(String, String)>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+enum Turn {
+    #[default]
+    None,
+    Started,
+    /// It has its prompt, so another one steers it.
+    Prompted,
+}
+
+impl Memory {
+    pub fn parse(&mut self, json: &str, wants: Wants, rows: &mut Vec<Row>) -> serde_json::Result<()> {
+        let envelope: Envelope = serde_json::from_str(json)?;
+        let bare = !envelope.payload.is_present();
+        let payload: Payload = envelope.payload.or(Raw(json)).object();
+        self.rows += 1;
+        // Rows have no ids, so their place and their first bytes stand in.
+        let start = &json.as_bytes()[..json.len().min(256)];
+        let id = hash::prefix([start, &self.rows.to_le_bytes()].concat(), 24);
+        let mut row = Row { id: Some(id), at: envelope.timestamp.time(), ..Row::default() };
+        match &*envelope.r#type.text() {
+            "session_meta" | "" if payload.id.is_present() => {
+                // A fork repeats its parent's header after its own.
+                row.session_id = payload.id.some().filter(|_| self.rows == 1);
+                row.cwd = payload.cwd.some();
+                row.branch = payload.git.get("branch").some();
+                let delegated = payload.source.get("subagent").is_present();
+                row.unattended = Some(payload.source.text() == "exec" || delegated);
+            }
+            "turn_context" => row.cwd = payload.cwd.some(),
+            "event_msg" => row.events.extend(self.event(&payload)),
+            "message" if payload.role.text() == "user" => bare_user(&payload, &mut row),
+            kind if bare || kind == "response_item" => row.events.extend(self.item(&payload, wants)),
+            _ => {}
+        }
+        rows.push(row);
+        Ok(())
+    }
+
+    fn event(&mut self, payload: &Payload) -> Option<Event> {
+        let kind = payload.r#type.text();
+        match &*kind {
+            "task_started" | "turn_started" => self.turn = Turn::Started,
+            "task_complete" | "turn_complete" | "turn_aborted" => self.turn = Turn::None,
+            _ => {}
+        }
+        match &*kind {
+            "user_message" => self.typed(payload.message.string()),
+            "item_completed" => {
+                let item: Payload = payload.item.object();
+                let typed = item.r#type.text() == "UserMessage";
+                typed.then(|| self.typed(item.content.prose())).flatten()
+            }
+            "task_complete" | "turn_complete" if payload.error.is_present() => Some(Event::ApiError),
+            "task_complete" | "turn_complete" => Some(Event::Ended),
+            "turn_aborted" => Some(Event::Interrupted),
+            "error" => Some(Event::ApiError),
+            "thread_rolled_back" => {
+                payload.num_turns.number().and_then(|n| n.try_into().ok()).map(Event::RewoundBy)
+            }
+            "thread_name_updated" => payload.thread_name.some().map(Event::CustomTitle),
+            _ => None,
+        }
+    }
+
+    fn typed(&mut self, text: String) -> Option<Event> {
+        // The editor extension puts its context first.
+        let text = match text.split_once("## My request for Codex:") {
+            Some((_, request)) => request.to_owned(),
+            None => text,
+        };
+        if text.trim().is_empty() {
+            return None;
+        }
+        match self.turn {
+            Turn::Prompted => return Some(Event::FollowUp(text)),
+            Turn::Started => self.turn = Turn::Prompted,
+            Turn::None => {}
+        }
+        Some(Event::Prompt(text))
+    }
+
+    fn item(&mut self, payload: &Payload, wants: Wants) -> Option<Event> {
+        let id = payload.call_id.string();
+        match &*payload.r#type.text() {
+            "message" => message(payload, self.rows),
+            "function_call" => {
+                let arguments = payload.arguments.text();
+                let tool = self.call(&id, payload, &Raw(&arguments).object())?;
+                Some(Event::Called { id, tool })
+            }
+            "local_shell_call" => Some(Event::Called { id, tool: shell(&payload.action.object()) }),
+            "custom_tool_call" => {
+                let tool = match &*payload.name.text() {
+                    "apply_patch" => patch(&payload.input.text(), None),
+                    name => Tool::named(name),
+                };
+                Some(Event::Called { id, tool })
+            }
+            "function_call_output" | "custom_tool_call_output" => {
+                self.result(id, payload.output, wants).map(Event::Returned)
+            }
+            _ => None,
+        }
+    }
+
+    fn call(&mut self, id: &str, payload: &Payload, arguments: &Arguments) -> Option<Tool> {
+        Some(match &*payload.name.text() {
+            "exec_command" | "shell" | "shell_command" | "container.exec" => shell(arguments),
+            "apply_patch" => patch(&arguments.input.text(), None),
+            "update_plan" => Tool::task_list(arguments.plan, "step"),
+            "request_user_input" => Tool::Question(questions(arguments.questions)),
+            "write_stdin" => {
+                let process = arguments.session_id.number()?;
+                let (_, command) = self.running.iter().find(|(number, _)| *number == process)?;
+                remember(&mut self.polls, (id.to_owned(), command.clone()));
+                return None;
+            }
+            name => match payload.namespace.text().strip_prefix("mcp__") {
+                Some(server) => Tool::named(&format!("mcp__{}__{name}", server.trim_matches('_'))),
+                None => Tool::named(name),
+            },
+        })
+    }
+
+    fn result(&mut self, id: String, raw: Raw, wants: Wants) -> Option<Returned> {
+        let poll = self.polls.iter().position(|(poll, _)| *poll == id);
+        let id = poll.map_or(id, |index| self.polls.remove(index).1);
+        let text = raw.get("content").or(raw).prose();
+        let inner = Raw(&text);
+        let answers = answers(inner);
+        let (header, output, code) = match inner.get("metadata").get("exit_code").number() {
+            Some(code) => ("", inner.get("output").string(), Some(code)),
+            None => {
+                let (header, output) = text.split_once("\nOutput:\n").unwrap_or((&text, &text));
+                let code = number_after(header, "Process exited with code ");
+                (header, output.to_owned(), code.or_else(|| number_after(header, "Exit code: ")))
+            }
+        };
+        self.running.retain(|(_, call)| *call != id);
+        let process = number_after(header, "Process running with session ID ");
+        let start = &header[..header.floor_char_boundary(200)];
+        let status = match (process, code) {
+            (Some(process), _) => {
+                remember(&mut self.running, (process, id.clone()));
+                Status::Running
+            }
+            (_, Some(0)) => Status::Ok,
+            (_, Some(_)) => Status::Failed,
+            _ if start.contains("rejected by user") => Status::Refused(None),
+            _ if start.contains("aborted") => Status::Stopped,
+            _ if start.contains("failed") || start.contains("rejected") => Status::NotRun,
+            _ => Status::Ok,
+        };
+        let output = if wants(&id) { output } else { String::new() };
+        Some(Returned { id, status, output, answers, ..Returned::default() })
+    }
+}
+
+fn remember<T>(list: &mut Vec<T>, item: T) {
+    list.push(item);
+    list.drain(..list.len().saturating_sub(MAX_RUNNING));
+}
+
+fn number_after(header: &str, label: &str) -> Option<i64> {
+    header.lines().take(8).find_map(|line| line.strip_prefix(label)?.trim().parse().ok())
+}
+
+fn message(payload: &Payload, row: u64) -> Option<Event> {
+    match &*payload.role.text() {
+        "assistant" => {
+            let closing = match &*payload.phase.text() {
+                "final_answer" => Closing::Yes,
+                "commentary" => Closing::No,
+                _ => Closing::Unknown,
+            };
+            Some(Event::Said { message: row.to_string(), text: payload.content.prose(), closing })
+        }
+        "user" if payload.content.0.contains("<hook_prompt") => {
+            Some(Event::hook_feedback(payload.content.0))
+        }
+        _ => None,
+    }
+}
+
+/// Early versions have no events, so their prompts are the user messages that are not injected.
+fn bare_user(payload: &Payload, row: &mut Row) {
+    let text = payload.content.prose();
+    if text.starts_with("<environment_context>") {
+        let cwd = text.split_once("<cwd>").and_then(|(_, rest)| rest.split_once("</cwd>"));
+        row.cwd = cwd.map(|(cwd, _)| cwd.to_owned());
+    } else if !text.starts_with("<user_instructions>") && !text.trim().is_empty() {
+        row.events.push(Event::Prompt(text));
+    }
+}
+
+fn shell(arguments: &Arguments) -> Tool {
+    let given = arguments.cmd.or(arguments.command);
+    let words: Vec<String> = given.items().into_iter().map(Raw::string).collect();
+    let dir = arguments.workdir.some();
+    let is_powershell = |program: &str| program.contains("powershell") || program.contains("pwsh");
+    let (command, powershell) = match &words[..] {
+        [] => (given.string(), cfg!(windows)),
+        [program, text] if program == "apply_patch" => return patch(text, dir.as_deref()),
+        [program, .., flag, script] if matches!(flag.as_str(), "-c" | "-lc" | "-Command") => {
+            (script.clone(), is_powershell(program))
+        }
+        _ => (words.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(" "), false),
+    };
+    if command.starts_with("apply_patch") {
+        return patch(&command, dir.as_deref());
+    }
+    Tool::Shell { command, powershell, dir }
+}
+
+fn quoted(word: &str) -> String {
+    let plain = word.chars().all(|c| c.is_alphanumeric() || "-_./=:@+,".contains(c));
+    if plain { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
+}
+
+fn patch(text: &str, dir: Option<&str>) -> Tool {
+    let path = |line: &str| {
+        let path = PATCH_VERBS.iter().find_map(|verb| line.strip_prefix(verb))?.trim();
+        Some(path.to_owned())
+    };
+    Tool::Edit { paths: text.lines().filter_map(path).collect(), dir: dir.map(str::to_owned) }
+}
+
+fn questions(list: Raw) -> Vec<(String, String)> {
+    let pair = |item: Raw| (item.get("id").string(), item.get("question").string());
+    list.items().into_iter().map(pair).collect()
+}
+
+fn answers(output: Raw) -> Vec<(String, String)> {
+    let given = output.get("answers").entries().into_iter();
+    given.map(|(id, answer)| (id.string(), answer.get("answers").prose())).collect()
+}

@@ -1,0 +1,153 @@
+//! What a transcript's rows say, in no client's terms.
+
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+
+use super::json::Raw;
+
+pub type Time = DateTime<Utc>;
+
+#[derive(Debug, Clone, Default)]
+pub struct Row {
+    pub id: Option<String>,
+    /// The row that this one follows. Two requests with one parent reveal a rewind.
+    pub parent: Option<String>,
+    pub at: Option<Time>,
+    pub session_id: Option<String>,
+    pub cwd: Option<String>,
+    pub branch: Option<String>,
+    pub unattended: Option<bool>,
+    pub author: Author,
+    pub events: Vec<Event>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub enum Author {
+    #[default]
+    Main,
+    Subagent,
+    /// A copy, in the main file, of a row of the subagent with this id.
+    Relayed(String),
+}
+
+#[derive(Debug, Clone)]
+pub enum Event {
+    Prompt(String),
+    SlashCommand { name: String, args: String },
+    /// The person ran a shell command. Its result is a [`Returned`] for [`SHELL_INPUT`].
+    ShellInput(String),
+    CarriedPlan(String),
+    /// Typed while the turn ran.
+    FollowUp(String),
+    /// Text joined the client's queue; `None` when no person typed it.
+    Enqueued(Option<String>),
+    /// Text left the queue: into the running turn, or else to come as a row of its own.
+    Dequeued { absorbed: bool, text: Option<String> },
+    QueueWithdrawn,
+    /// The model spoke. One message may come in several parts.
+    Said { message: String, text: String, closing: Closing },
+    Called { id: String, tool: Tool },
+    Returned(Returned),
+    /// The client set the model going again, with no request.
+    Woken { by_wrapup: bool },
+    Ended,
+    Interrupted,
+    ApiError,
+    /// The request in this row, and all after it, were taken back.
+    RewoundTo(String),
+    /// That many of the latest requests were taken back.
+    RewoundBy(usize),
+    CustomTitle(String),
+    ClientTitle(String),
+    /// A title for the session that holds the row `about`, which is often another session.
+    Summary { about: String, text: String },
+}
+
+/// The call id of a command that the person ran.
+pub const SHELL_INPUT: &str = "!";
+
+/// Whether a text ends the model's turn.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Closing {
+    Yes,
+    No,
+    Unknown,
+}
+
+#[derive(Debug, Clone)]
+pub enum Tool {
+    Edit { paths: Vec<String>, dir: Option<String> },
+    Shell { command: String, powershell: bool, dir: Option<String> },
+    /// Pairs of key and question, where the answers come under keys.
+    Question(Vec<(String, String)>),
+    Plan(String),
+    Skill(String),
+    /// The whole task list, as pairs of text and status.
+    TaskList(Vec<(String, String)>),
+    TaskCreate(String),
+    TaskUpdate { id: String, text: Option<String>, status: Option<String> },
+    Fetch(String),
+    Subagent,
+    Mcp { server: String, name: String },
+    Other(String),
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Returned {
+    pub id: String,
+    pub status: Status,
+    /// Empty unless the listener wanted it.
+    pub output: String,
+    /// Pairs of question and answer.
+    pub answers: Vec<(String, String)>,
+    /// The plan as approved, and the file that holds it.
+    pub plan: Option<String>,
+    pub plan_file: Option<String>,
+    /// The id of the task that the call made.
+    pub task: Option<String>,
+    /// The id of the subagent that did the work.
+    pub agent: Option<String>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub enum Status {
+    #[default]
+    Ok,
+    Failed,
+    /// It ran, and the transcript has no exit status.
+    Unknown,
+    /// It goes on in the background.
+    Background,
+    /// It still runs, and another result will follow.
+    Running,
+    /// The person stopped it half-way.
+    Stopped,
+    /// The client turned it down by itself.
+    NotRun,
+    /// The person turned it down, perhaps with words.
+    Refused(Option<String>),
+}
+
+impl Event {
+    /// A Stop hook sent the model back to work with this text.
+    pub(super) fn hook_feedback(text: &str) -> Self {
+        let marks = ["wrapup note", "wrapup: ", "wrapup-stop", ".wrapup/drafts"];
+        Self::Woken { by_wrapup: marks.iter().any(|mark| text.contains(mark)) }
+    }
+}
+
+impl Tool {
+    /// A list of objects, each with a `status` and its text under `key`.
+    pub(super) fn task_list(list: Raw, key: &str) -> Self {
+        let task = |item: Raw| Some((item.get(key).some()?, item.get("status").string()));
+        Self::TaskList(list.items().into_iter().filter_map(task).collect())
+    }
+
+    /// A tool of which only the name is known.
+    pub(super) fn named(name: &str) -> Self {
+        match name.strip_prefix("mcp__").and_then(|rest| rest.split_once("__")) {
+            Some((server, name)) => Self::Mcp { server: server.to_owned(), name: name.to_owned() },
+            None => Self::Other(name.to_owned()),
+        }
+    }
+}

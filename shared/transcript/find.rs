@@ -1,0 +1,150 @@
+//! Where the clients keep their transcripts.
+
+use std::fs::{self, Metadata};
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+
+use super::event::Time;
+use super::stream::opening;
+use crate::Env;
+use crate::base::client::Client;
+use crate::base::files;
+
+const UUID_LEN: usize = 36;
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Found {
+    pub client: Client,
+    pub session_id: String,
+    pub path: PathBuf,
+    pub len: u64,
+    pub modified: Time,
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Entry {
+    pub name: String,
+    pub path: PathBuf,
+    pub len: u64,
+    pub modified: Time,
+}
+
+impl Entry {
+    pub fn new(path: PathBuf, metadata: &Metadata) -> Option<Self> {
+        let since_epoch = metadata.modified().ok()?.duration_since(std::time::UNIX_EPOCH);
+        let since_epoch = chrono::TimeDelta::from_std(since_epoch.unwrap_or_default()).ok()?;
+        let modified = Time::UNIX_EPOCH.checked_add_signed(since_epoch)?;
+        let name = files::name_of(&path);
+        metadata.is_file().then_some(Self { name, path, len: metadata.len(), modified })
+    }
+}
+
+/// A session's transcript: the hinted file if it exists, else the newest one with that id.
+pub fn locate(
+    env: &Env,
+    client: Client,
+    session_id: &str,
+    hinted: Option<&Path>,
+) -> Option<PathBuf> {
+    if let Some(path) = hinted.filter(|path| path.is_file()) {
+        return Some(path.to_owned());
+    }
+    if !is_plain_id(session_id) {
+        return None;
+    }
+    if client == Client::Claude {
+        let projects = fs::read_dir(env.claude_dir().join("projects")).ok()?.flatten();
+        let paths = projects.map(|project| project.path().join(format!("{session_id}.jsonl")));
+        return paths.filter(|path| path.is_file()).max_by_key(|path| files::modified(path));
+    }
+    // Gemini's names hold only the id's first eight characters.
+    let part = session_id.get(..8).unwrap_or(session_id);
+    let found = of_client(env, client, part).into_iter();
+    let own = found.filter(|found| found.session_id == session_id);
+    own.max_by_key(|found| found.modified).map(|found| found.path)
+}
+
+/// Every main transcript of every client on this machine, in no order.
+pub fn all(env: &Env) -> Vec<Found> {
+    Client::ALL.into_iter().flat_map(|client| of_client(env, client, "")).collect()
+}
+
+/// The client's transcripts whose names hold `part`.
+fn of_client(env: &Env, client: Client, part: &str) -> Vec<Found> {
+    let is_wanted = |name: &str| {
+        let lines = name.ends_with(".jsonl");
+        name.contains(part)
+            && match client {
+                Client::Claude => lines && !name.starts_with("agent-"),
+                Client::Codex => lines && name.starts_with("rollout-"),
+                Client::Gemini => name.starts_with("session-") && (lines || name.ends_with(".json")),
+            }
+    };
+    let mut entries = Vec::new();
+    match client {
+        Client::Claude => walk(&env.claude_dir().join("projects"), 1..=1, &is_wanted, &mut entries),
+        Client::Codex => {
+            for folder in ["sessions", "archived_sessions"] {
+                walk(&env.codex_dir().join(folder), 0..=3, &is_wanted, &mut entries);
+            }
+        }
+        Client::Gemini => {
+            let projects = fs::read_dir(env.gemini_dir().join("tmp")).into_iter().flatten();
+            for project in projects.flatten() {
+                walk(&project.path().join("chats"), 0..=0, &is_wanted, &mut entries);
+            }
+        }
+    }
+    let found = |entry: Entry| {
+        let session_id = session_id(client, &entry)?;
+        Some(Found { client, session_id, path: entry.path, len: entry.len, modified: entry.modified })
+    };
+    entries.into_iter().filter_map(found).collect()
+}
+
+fn session_id(client: Client, entry: &Entry) -> Option<String> {
+    let stem = entry.name.strip_suffix(".jsonl").unwrap_or_default();
+    let named = match client {
+        Client::Claude => Some(stem),
+        Client::Codex => {
+            let tail = stem.len().checked_sub(UUID_LEN).and_then(|at| stem.get(at..));
+            tail.filter(|tail| tail.split('-').map(str::len).eq([8, 4, 4, 4, 12]))
+        }
+        Client::Gemini => None,
+    };
+    named.map(str::to_owned).or_else(|| opening(&entry.path)?.session_id)
+}
+
+/// Adds the wanted files that lie that many folders below `folder`.
+pub(super) fn walk(
+    folder: &Path,
+    depths: RangeInclusive<usize>,
+    is_wanted: &dyn Fn(&str) -> bool,
+    found: &mut Vec<Entry>,
+) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let Ok(kind) = entry.file_type() else { continue };
+        if *depths.start() == 0 && entry.file_name().to_str().is_some_and(is_wanted) {
+            let path = entry.path();
+            let metadata = if kind.is_symlink() { fs::metadata(&path) } else { entry.metadata() };
+            found.extend(metadata.ok().and_then(|metadata| Entry::new(path, &metadata)));
+        } else if *depths.end() > 0 && !kind.is_file() {
+            let below = depths.start().saturating_sub(1)..=depths.end() - 1;
+            walk(&entry.path(), below, is_wanted, found);
+        }
+    }
+}
+
+/// Whether an id can be part of a file's name, and so cannot leave its folder.
+pub(super) fn is_plain_id(id: &str) -> bool {
+    let plain = |c: char| c.is_ascii_alphanumeric() || matches!(c, '-' | '_' | '.');
+    !id.is_empty() && !id.starts_with('.') && id.chars().all(plain)
+}
+
+/// The git checkout around a folder that a transcript names, if this machine has it.
+pub fn checkout_of(folder: &str) -> Option<String> {
+    // A transcript must not be able to send us to a network share.
+    let local = Path::new(folder).is_absolute() && !folder.starts_with(r"\\");
+    let mut ancestors = Path::new(folder).ancestors().filter(|_| local).take(32);
+    ancestors.find(|folder| folder.join(".git").exists())?.to_str().map(str::to_owned)
+}

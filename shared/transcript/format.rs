@@ -1,0 +1,100 @@
+//! From a line of bytes to rows, in whichever client's format. A damaged line costs only itself.
+
+use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize};
+
+use super::event::Row;
+use super::json::{Raw, mend_surrogates};
+use super::{claude, codex, gemini};
+use crate::base::client::Client;
+
+/// How the clients' rows begin, to find one that was glued to the stump of another.
+const ROW_STARTS: [&str; 3] = ["{\"parentUuid\":", "{\"timestamp\":", "{\"id\":"];
+
+/// Says whether the output of the call with this id is worth decoding.
+pub type Wants<'a> = &'a dyn Fn(&str) -> bool;
+
+/// A client's format, with what it must remember from one row to the next.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum Format {
+    Claude,
+    Codex(codex::Memory),
+    Gemini(gemini::Memory),
+}
+
+impl Format {
+    pub fn new(client: Client) -> Self {
+        match client {
+            Client::Claude => Self::Claude,
+            Client::Codex => Self::Codex(codex::Memory::default()),
+            Client::Gemini => Self::Gemini(gemini::Memory::default()),
+        }
+    }
+
+    pub fn client(&self) -> Client {
+        match self {
+            Self::Claude => Client::Claude,
+            Self::Codex(_) => Client::Codex,
+            Self::Gemini(_) => Client::Gemini,
+        }
+    }
+
+    /// Adds the line's rows. Returns false if some of it could not be read.
+    pub fn read(&mut self, line: &[u8], wants: Wants, rows: &mut Vec<Row>) -> bool {
+        let line = text_of(line);
+        let line = trim(&line);
+        line.is_empty()
+            || self.parse(line, wants, rows)
+            || self.salvage(&mend_surrogates(line), wants, rows)
+    }
+
+    fn parse(&mut self, json: &str, wants: Wants, rows: &mut Vec<Row>) -> bool {
+        json.starts_with('{')
+            && match self {
+                Self::Claude => claude::parse(json, wants, rows),
+                Self::Codex(memory) => memory.parse(json, wants, rows),
+                Self::Gemini(memory) => memory.parse(json, rows),
+            }
+            .is_ok()
+    }
+
+    /// Reads rows that lost the line end between them, and a last row behind a torn one.
+    fn salvage(&mut self, line: &str, wants: Wants, rows: &mut Vec<Row>) -> bool {
+        let mut values = serde_json::Deserializer::from_str(line).into_iter::<Raw>();
+        let mut whole = true;
+        while let Some(Ok(value)) = values.next() {
+            whole &= self.parse(value.0, wants, rows);
+        }
+        let rest = &line[values.byte_offset()..];
+        let starts = ROW_STARTS.iter().filter_map(|start| rest.rfind(start));
+        starts.filter(|at| *at > 0).find(|at| self.parse(&rest[*at..], wants, rows));
+        whole && rest.is_empty()
+    }
+}
+
+/// The client that wrote this line, if it tells.
+pub fn detect(line: &[u8]) -> Option<Client> {
+    let line = text_of(line);
+    let entries = Raw(trim(&line)).entries();
+    let has = |key: &str| entries.iter().any(|(name, _)| name.text() == key);
+    if has("projectHash") || has("$set") {
+        Some(Client::Gemini)
+    } else if has("payload") && has("type") || has("record_type") || has("instructions") && has("id")
+    {
+        Some(Client::Codex)
+    } else {
+        let marks = ["sessionId", "uuid", "leafUuid", "messageId"];
+        (has("type") && marks.into_iter().any(has)).then_some(Client::Claude)
+    }
+}
+
+fn text_of(line: &[u8]) -> Cow<'_, str> {
+    // The strict check is several times quicker than the lossy one.
+    std::str::from_utf8(line).map_or_else(|_| String::from_utf8_lossy(line), Cow::Borrowed)
+}
+
+/// Also drops a BOM, and the zeros that a power cut leaves.
+fn trim(line: &str) -> &str {
+    line.trim_matches(|c: char| c.is_ascii_whitespace() || matches!(c, '\u{FEFF}' | '\0'))
+}

@@ -1,0 +1,100 @@
+//! Whole lines from a file that may be in mid-append.
+//!
+//! Invariant: the offset is always the start of a line. Memory grows with the longest line, up to
+//! [`MAX_LINE`], and not with the file.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Seek, SeekFrom};
+use std::path::Path;
+
+use crate::base::error::IoContext;
+use crate::{Error, Result};
+
+pub const MAX_LINE: usize = 20 << 20;
+const FIRST_CHUNK: usize = 16 << 10;
+const LARGEST_CHUNK: usize = 128 << 10;
+
+pub enum Line<'a> {
+    Whole(&'a [u8]),
+    /// Longer than [`MAX_LINE`], and skipped.
+    Oversize,
+}
+
+pub struct Lines<R> {
+    source: R,
+    buffer: Vec<u8>,
+    /// Where the next line starts in the buffer.
+    start: usize,
+    chunk: usize,
+    offset: u64,
+}
+
+/// Opens a regular file, and gives its length. A pipe would wait for its writer.
+pub fn open(path: &Path) -> Result<(File, u64)> {
+    let metadata = fs::metadata(path).at("read", path)?;
+    if !metadata.is_file() {
+        return Err(Error::bad_file(path, "it is not a regular file", "name a transcript"));
+    }
+    Ok((File::open(path).at("read", path)?, metadata.len()))
+}
+
+impl<R: Read + Seek> Lines<R> {
+    pub fn at(mut source: R, offset: u64) -> io::Result<Self> {
+        source.seek(SeekFrom::Start(offset))?;
+        Ok(Self::new(source, offset))
+    }
+}
+
+impl<R: Read> Lines<R> {
+    pub fn new(source: R, offset: u64) -> Self {
+        Self { source, buffer: Vec::new(), start: 0, chunk: FIRST_CHUNK, offset }
+    }
+
+    pub fn offset(&self) -> u64 {
+        self.offset
+    }
+
+    /// The next line that has its line end.
+    pub fn next(&mut self) -> io::Result<Option<Line<'_>>> {
+        let (mut searched, mut skipped) = (self.start, 0);
+        loop {
+            if let Some(found) = memchr::memchr(b'\n', &self.buffer[searched..]) {
+                let (start, end) = (self.start, searched + found);
+                self.start = end + 1;
+                self.offset += skipped + (self.start - start) as u64;
+                let whole = skipped == 0 && end - start <= MAX_LINE;
+                let line = &self.buffer[start..end];
+                return Ok(Some(if whole { Line::Whole(line) } else { Line::Oversize }));
+            }
+            self.buffer.drain(..std::mem::take(&mut self.start));
+            if skipped > 0 || self.buffer.len() > MAX_LINE {
+                skipped += self.buffer.len() as u64;
+                self.buffer.clear();
+            }
+            searched = self.buffer.len();
+            if self.fill()? == 0 {
+                return Ok(None);
+            }
+        }
+    }
+
+    /// What follows the last line end, once [`Self::next`] has found no more.
+    pub fn unfinished(&self) -> &[u8] {
+        &self.buffer[self.start..]
+    }
+
+    fn fill(&mut self) -> io::Result<usize> {
+        let filled = self.buffer.len();
+        self.buffer.resize(filled + self.chunk, 0);
+        let read = loop {
+            match self.source.read(&mut self.buffer[filled..]) {
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                other => break other?,
+            }
+        };
+        self.buffer.truncate(filled + read);
+        // Most reads are of one short turn, which should not pay for a large buffer.
+        self.chunk = (self.chunk + read / 4).min(LARGEST_CHUNK);
+        Ok(read)
+    }
+}

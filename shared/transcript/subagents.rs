@@ -1,0 +1,210 @@
+//! Merges the files of Claude Code's subagents into the main stream by time, so that their work
+//! lands in the turn during which it was done.
+//!
+//! A file that cannot be read is passed over: it must not stop the session's own capture.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::event::{Author, Event, Row, Time};
+use super::find::{self, Entry};
+use super::format::Format;
+use super::lines::{self, Lines};
+use super::stream::{Listener, Progress};
+use crate::base::client::Client;
+
+const REMEMBERED_FILES: usize = 32;
+/// So that even the smallest budget makes progress.
+const LEAST_ALLOWANCE: u64 = 1 << 20;
+
+/// How far each file was read. Only the newest are named; a time stands for the rest.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Offsets {
+    read: BTreeMap<String, u64>,
+    /// A file that is not named, and was last changed by this time, was read to its end.
+    settled_files: Option<Time>,
+    /// If such a file grows again, its rows up to this time were heard.
+    settled_rows: Option<Time>,
+    latest_row: Option<Time>,
+}
+
+pub struct Subagents<'a> {
+    transcript: &'a Path,
+    offsets: &'a mut Offsets,
+    files: Vec<Entry>,
+    /// The files with a row to hear, the one with the earliest row last.
+    unread: Vec<Reader>,
+    started: bool,
+    allowance: u64,
+}
+
+struct Reader {
+    name: String,
+    path: PathBuf,
+    /// Open only once the file's time has come, since a session can have thousands.
+    lines: Option<Lines<File>>,
+    rows: Vec<Row>,
+    at: Time,
+    /// Where `rows` start and end.
+    span: (u64, u64),
+    heard_until: Option<Time>,
+}
+
+impl<'a> Subagents<'a> {
+    pub fn beside(
+        transcript: &'a Path,
+        client: Client,
+        offsets: &'a mut Offsets,
+        allowance: u64,
+    ) -> Self {
+        let mut files = Vec::new();
+        if client == Client::Claude {
+            let folder = transcript.with_extension("").join("subagents");
+            let is_agent = |name: &str| name.starts_with("agent-") && name.ends_with(".jsonl");
+            find::walk(&folder, 0..=3, &is_agent, &mut files);
+        }
+        let allowance = allowance.max(LEAST_ALLOWANCE);
+        Self { transcript, offsets, files, unread: Vec::new(), started: false, allowance }
+    }
+
+    /// Hears the rows written up to `until`. Returns false if the allowance ran out first.
+    pub fn hear_until(
+        &mut self,
+        until: Time,
+        listener: &mut dyn Listener,
+        progress: &mut Progress,
+    ) -> bool {
+        if !std::mem::replace(&mut self.started, true) {
+            for index in 0..self.files.len() {
+                self.start(self.files[index].clone(), listener, progress);
+            }
+        }
+        while let Some(mut reader) = self.unread.pop_if(|reader| reader.at <= until) {
+            if self.allowance == 0 {
+                return false;
+            }
+            let (start, end) = reader.span;
+            self.allowance = self.allowance.saturating_sub(end - start);
+            self.offsets.read.insert(reader.name.clone(), end);
+            self.offsets.latest_row = self.offsets.latest_row.max(Some(reader.at));
+            for row in reader.rows.drain(..) {
+                listener.hear(Row { author: Author::Subagent, ..row });
+            }
+            self.queue(reader, true, listener, progress);
+        }
+        true
+    }
+
+    pub fn hear_rest(&mut self, listener: &mut dyn Listener, progress: &mut Progress) -> bool {
+        let done = self.hear_until(Time::MAX_UTC, listener, progress);
+        if done {
+            self.settle();
+        }
+        done
+    }
+
+    /// Hands on a row of the main file, unless a subagent's own file has it too.
+    pub fn pass_on(&mut self, row: Row, listener: &mut dyn Listener, progress: &mut Progress) {
+        if let Author::Relayed(agent) = &row.author
+            && self.has_file(&file_name(agent))
+        {
+            return;
+        }
+        // Claude Code 2.0 kept the file beside the transcript, among those of all other sessions.
+        for event in &row.events {
+            if let Event::Returned(returned) = event
+                && let Some(agent) = returned.agent.as_deref().filter(|id| find::is_plain_id(id))
+                && !self.has_file(&file_name(agent))
+            {
+                let path = self.transcript.with_file_name(file_name(agent));
+                if let Some(file) = fs::metadata(&path).ok().and_then(|it| Entry::new(path, &it)) {
+                    self.files.push(file.clone());
+                    self.start(file, listener, progress);
+                    self.allowance = self.allowance.max(LEAST_ALLOWANCE);
+                    self.hear_until(row.at.unwrap_or(Time::MAX_UTC), listener, progress);
+                }
+            }
+        }
+        listener.hear(row);
+    }
+
+    fn has_file(&self, name: &str) -> bool {
+        self.files.iter().any(|file| file.name == name)
+    }
+
+    fn start(&mut self, file: Entry, listener: &dyn Listener, progress: &mut Progress) {
+        let known = self.offsets.read.get(&file.name).copied();
+        let settled = known.is_none() && Some(file.modified) <= self.offsets.settled_files;
+        let offset = known.unwrap_or(0);
+        if settled || offset >= file.len {
+            return;
+        }
+        let reader = Reader {
+            name: file.name,
+            path: file.path,
+            lines: None,
+            rows: Vec::new(),
+            at: Time::MIN_UTC,
+            span: (offset, offset),
+            heard_until: self.offsets.settled_rows.filter(|_| known.is_none()),
+        };
+        self.queue(reader, false, listener, progress);
+    }
+
+    /// Reads the file's next rows, and puts it in its place in the queue if it has any.
+    fn queue(
+        &mut self,
+        mut reader: Reader,
+        keep_open: bool,
+        listener: &dyn Listener,
+        progress: &mut Progress,
+    ) {
+        reader.read_next(listener, progress);
+        if reader.rows.is_empty() {
+            self.offsets.read.insert(reader.name, reader.span.1);
+            return;
+        }
+        reader.lines.take_if(|_| !keep_open);
+        let later = |other: &Reader| (other.at, &other.name) > (reader.at, &reader.name);
+        self.unread.insert(self.unread.partition_point(later), reader);
+    }
+
+    /// Forgets the oldest files by name, now that all were read to their ends.
+    fn settle(&mut self) {
+        if self.offsets.read.len() <= REMEMBERED_FILES {
+            return;
+        }
+        self.files.sort_by_key(|file| std::cmp::Reverse(file.modified));
+        let (newest, older) = self.files.split_at(self.files.len().min(REMEMBERED_FILES / 2));
+        self.offsets.read.retain(|name, _| newest.iter().any(|file| file.name == *name));
+        let forgotten = older.first().map(|file| file.modified);
+        self.offsets.settled_files = self.offsets.settled_files.max(forgotten);
+        self.offsets.settled_rows = self.offsets.latest_row;
+    }
+}
+
+impl Reader {
+    fn read_next(&mut self, listener: &dyn Listener, progress: &mut Progress) {
+        self.span.0 = self.span.1;
+        if self.lines.is_none() {
+            let file = lines::open(&self.path).ok();
+            self.lines = file.and_then(|(file, _)| Lines::at(file, self.span.1).ok());
+        }
+        let Some(lines) = &mut self.lines else { return };
+        while self.rows.is_empty()
+            && let Ok(Some(line)) = lines.next()
+        {
+            progress.read(line, &mut Format::Claude, listener, &mut self.rows);
+            self.rows.retain(|row| self.heard_until.is_none() || row.at > self.heard_until);
+            self.span.1 = lines.offset();
+        }
+        self.at = self.rows.iter().find_map(|row| row.at).unwrap_or(self.at);
+    }
+}
+
+fn file_name(agent: &str) -> String {
+    format!("agent-{agent}.jsonl")
+}
