@@ -42,6 +42,10 @@ pub struct Turn {
     /// Nothing for a log: a command with no model response, one of wrapup's own skills with no
     /// other work, or a goodbye after a wrap-up.
     pub housekeeping: bool,
+    /// The ids of the turns that the person took back, by rewinding, before they asked this.
+    pub replaces: Vec<String>,
+    /// The plan and memory files that the turn wrote. Each is among the references too.
+    pub side_files: Vec<String>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -204,6 +208,8 @@ pub struct Standing {
     pub failing: Vec<Command>,
     /// Shown paths of the files changed since the last commit.
     pub uncommitted: Vec<String>,
+    /// A saving skill ran, or a file went into a logs folder, and no real work followed.
+    pub saved_by_skill: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

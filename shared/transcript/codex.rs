@@ -41,7 +41,12 @@ enum Turn {
 }
 
 impl Memory {
-    pub fn parse(&mut self, json: &str, wants: Wants, rows: &mut Vec<Row>) -> serde_json::Result<()> {
+    pub fn parse(
+        &mut self,
+        json: &str,
+        wants: Wants,
+        rows: &mut Vec<Row>,
+    ) -> serde_json::Result<()> {
         let envelope: Envelope = serde_json::from_str(json)?;
         let bare = !envelope.payload.is_present();
         let payload: Payload = envelope.payload.or(Raw(json)).object();
@@ -62,7 +67,9 @@ impl Memory {
             "turn_context" => row.cwd = payload.cwd.some(),
             "event_msg" => row.events.extend(self.event(&payload)),
             "message" if payload.role.text() == "user" => bare_user(&payload, &mut row),
-            kind if bare || kind == "response_item" => row.events.extend(self.item(&payload, wants)),
+            kind if bare || kind == "response_item" => {
+                row.events.extend(self.item(&payload, wants))
+            }
             _ => {}
         }
         rows.push(row);
@@ -83,7 +90,9 @@ impl Memory {
                 let typed = item.r#type.text() == "UserMessage";
                 typed.then(|| self.typed(item.content.prose())).flatten()
             }
-            "task_complete" | "turn_complete" if payload.error.is_present() => Some(Event::ApiError),
+            "task_complete" | "turn_complete" if payload.error.is_present() => {
+                Some(Event::ApiError)
+            }
             "task_complete" | "turn_complete" => Some(Event::Ended),
             "turn_aborted" => Some(Event::Interrupted),
             "error" => Some(Event::ApiError),

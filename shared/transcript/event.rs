@@ -33,7 +33,10 @@ pub enum Author {
 #[derive(Debug, Clone)]
 pub enum Event {
     Prompt(String),
-    SlashCommand { name: String, args: String },
+    SlashCommand {
+        name: String,
+        args: String,
+    },
     /// The person ran a shell command. Its result is a [`Returned`] for [`SHELL_INPUT`].
     ShellInput(String),
     CarriedPlan(String),
@@ -42,14 +45,26 @@ pub enum Event {
     /// Text joined the client's queue; `None` when no person typed it.
     Enqueued(Option<String>),
     /// Text left the queue: into the running turn, or else to come as a row of its own.
-    Dequeued { absorbed: bool, text: Option<String> },
+    Dequeued {
+        absorbed: bool,
+        text: Option<String>,
+    },
     QueueWithdrawn,
     /// The model spoke. One message may come in several parts.
-    Said { message: String, text: String, closing: Closing },
-    Called { id: String, tool: Tool },
+    Said {
+        message: String,
+        text: String,
+        closing: Closing,
+    },
+    Called {
+        id: String,
+        tool: Tool,
+    },
     Returned(Returned),
     /// The client set the model going again, with no request.
-    Woken { by_wrapup: bool },
+    Woken {
+        by_wrapup: bool,
+    },
     Ended,
     Interrupted,
     ApiError,
@@ -60,7 +75,10 @@ pub enum Event {
     CustomTitle(String),
     ClientTitle(String),
     /// A title for the session that holds the row `about`, which is often another session.
-    Summary { about: String, text: String },
+    Summary {
+        about: String,
+        text: String,
+    },
 }
 
 /// The call id of a command that the person ran.
@@ -76,8 +94,15 @@ pub enum Closing {
 
 #[derive(Debug, Clone)]
 pub enum Tool {
-    Edit { paths: Vec<String>, dir: Option<String> },
-    Shell { command: String, powershell: bool, dir: Option<String> },
+    Edit {
+        paths: Vec<String>,
+        dir: Option<String>,
+    },
+    Shell {
+        command: String,
+        powershell: bool,
+        dir: Option<String>,
+    },
     /// Pairs of key and question, where the answers come under keys.
     Question(Vec<(String, String)>),
     Plan(String),
@@ -85,10 +110,17 @@ pub enum Tool {
     /// The whole task list, as pairs of text and status.
     TaskList(Vec<(String, String)>),
     TaskCreate(String),
-    TaskUpdate { id: String, text: Option<String>, status: Option<String> },
+    TaskUpdate {
+        id: String,
+        text: Option<String>,
+        status: Option<String>,
+    },
     Fetch(String),
     Subagent,
-    Mcp { server: String, name: String },
+    Mcp {
+        server: String,
+        name: String,
+    },
     Other(String),
 }
 

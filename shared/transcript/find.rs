@@ -77,7 +77,9 @@ fn of_client(env: &Env, client: Client, part: &str) -> Vec<Found> {
             && match client {
                 Client::Claude => lines && !name.starts_with("agent-"),
                 Client::Codex => lines && name.starts_with("rollout-"),
-                Client::Gemini => name.starts_with("session-") && (lines || name.ends_with(".json")),
+                Client::Gemini => {
+                    name.starts_with("session-") && (lines || name.ends_with(".json"))
+                }
             }
     };
     let mut entries = Vec::new();
@@ -97,7 +99,13 @@ fn of_client(env: &Env, client: Client, part: &str) -> Vec<Found> {
     }
     let found = |entry: Entry| {
         let session_id = session_id(client, &entry)?;
-        Some(Found { client, session_id, path: entry.path, len: entry.len, modified: entry.modified })
+        Some(Found {
+            client,
+            session_id,
+            path: entry.path,
+            len: entry.len,
+            modified: entry.modified,
+        })
     };
     entries.into_iter().filter_map(found).collect()
 }

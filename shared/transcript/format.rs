@@ -80,7 +80,9 @@ pub fn detect(line: &[u8]) -> Option<Client> {
     let has = |key: &str| entries.iter().any(|(name, _)| name.text() == key);
     if has("projectHash") || has("$set") {
         Some(Client::Gemini)
-    } else if has("payload") && has("type") || has("record_type") || has("instructions") && has("id")
+    } else if has("payload") && has("type")
+        || has("record_type")
+        || has("instructions") && has("id")
     {
         Some(Client::Codex)
     } else {

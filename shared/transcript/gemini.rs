@@ -157,7 +157,8 @@ fn tool(call: &Call) -> Tool {
         "activate_skill" => Tool::Skill(arguments.name.string()),
         "ask_user" => {
             let questions = arguments.questions.items().into_iter().enumerate();
-            let pair = |(index, item): (usize, Raw)| (index.to_string(), item.get("question").string());
+            let pair =
+                |(index, item): (usize, Raw)| (index.to_string(), item.get("question").string());
             Tool::Question(questions.map(pair).collect())
         }
         name => {

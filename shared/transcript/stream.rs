@@ -11,9 +11,9 @@ use serde::{Deserialize, Serialize};
 
 use super::event::{Author, Row, Time};
 use super::format::{self, Format};
+use super::gemini;
 use super::lines::{self, Line, Lines, MAX_LINE};
 use super::subagents::{Offsets, Subagents};
-use super::gemini;
 use crate::base::client::Client;
 use crate::base::encoding::Charset;
 use crate::base::error::IoContext;
@@ -217,7 +217,8 @@ fn find_row(
     client: Client,
     mut is_it: impl FnMut(Row, u64) -> bool,
 ) -> io::Result<Option<u64>> {
-    let (mut lines, mut format, mut rows) = (Lines::at(source, 0)?, Format::new(client), Vec::new());
+    let (mut lines, mut format, mut rows) =
+        (Lines::at(source, 0)?, Format::new(client), Vec::new());
     while let Some(line) = lines.next()? {
         if let Line::Whole(line) = line {
             format.read(line, &|_| false, &mut rows);

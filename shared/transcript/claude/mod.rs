@@ -176,7 +176,9 @@ fn bookkeeping(wire: &Wire) -> Option<Event> {
         }
         "custom-title" => wire.custom_title.some().map(Event::CustomTitle),
         "ai-title" => wire.ai_title.some().map(Event::ClientTitle),
-        "summary" => Some(Event::Summary { about: wire.leaf_uuid.some()?, text: wire.summary.some()? }),
+        "summary" => {
+            Some(Event::Summary { about: wire.leaf_uuid.some()?, text: wire.summary.some()? })
+        }
         _ => None,
     }
 }

@@ -16,7 +16,8 @@ const NOT_RUN: [&str; 7] = [
     "Permission for this",
     "PreToolUse:",
 ];
-const IN_BACKGROUND: [&str; 2] = ["Command running in background", "Command was manually background"];
+const IN_BACKGROUND: [&str; 2] =
+    ["Command running in background", "Command was manually background"];
 
 wire!(Input, "snake_case" {
     file_path, notebook_path, command, plan, skill, todos, subject, status, url,

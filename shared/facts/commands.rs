@@ -1,0 +1,189 @@
+//! Shell commands that change or check something, and what came of them.
+
+use serde::{Deserialize, Serialize};
+
+use super::calls::MAX_PER_CALL;
+use super::checks::{Checks, Role};
+use super::draft::Wrap;
+use super::model::{Command, Commit, Outcome, Reference, Time, Turn};
+use super::places::{self, Kind};
+use super::rules::{Rules, shortened};
+use super::shell::{self, Analysis, Dialect};
+use super::story::Telling;
+use super::{add_once, references};
+use crate::transcript::event::{Returned, Status};
+
+const MAX_COMMAND_CHARS: usize = 200;
+const MAX_SUBJECT_CHARS: usize = 1000;
+/// Of a longer output only the start and the end are judged.
+const MAX_OUTPUT: usize = 256 << 10;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ShellCall {
+    /// With its paths made absolute and its texts shortened.
+    pub analysis: Analysis,
+    /// It runs `wrapup save` in earnest.
+    pub saves: bool,
+    /// A first result said that it still runs.
+    pub running: bool,
+}
+
+impl ShellCall {
+    pub fn new(command: &str, powershell: bool, dir: &str, rules: &Rules) -> Self {
+        let dialect = if powershell { Dialect::PowerShell } else { Dialect::Posix };
+        let mut analysis = shell::analyze(&rules.redactor.redact(command), dialect);
+        let rehearses = |word| matches!(word, "--help" | "-h" | "--dry-run");
+        let saves = analysis.wrapup.as_deref() == Some("save")
+            && !analysis.display.split_whitespace().any(rehearses);
+        for list in [&mut analysis.writes, &mut analysis.urls, &mut analysis.servers] {
+            list.retain(|text| text.len() <= 1000);
+            list.truncate(MAX_PER_CALL);
+        }
+        analysis.writes.iter_mut().for_each(|path| *path = rules.name(&places::resolve(dir, path)));
+        let is_draft = |path: &String| places::kind(path) == Kind::Draft;
+        if analysis.writes.iter().any(is_draft) && analysis.writes.iter().all(is_draft) {
+            analysis.changes = analysis.commits || analysis.pushes;
+        }
+        analysis.changes |= rules.is_writing_command(&analysis.display);
+        analysis.display = shortened(&analysis.display, MAX_COMMAND_CHARS);
+        analysis.commit_subject =
+            analysis.commit_subject.map(|it| shortened(&it, MAX_SUBJECT_CHARS));
+        Self { analysis, saves, running: false }
+    }
+
+    pub fn is_notable(&self) -> bool {
+        self.analysis.changes || self.analysis.check.is_some()
+    }
+
+    /// The client died, or has not answered yet. A change may well have happened.
+    pub fn add_unfinished(&self, at: Time, checks: &Checks, turn: &mut Turn) {
+        let text = self.analysis.display.clone();
+        let runs = checks.runs(&text) + 1;
+        add(turn, Command { at, text, outcome: Outcome::Unfinished, result: String::new(), runs });
+        turn.changed |= self.analysis.changes;
+    }
+
+    fn role(&self) -> Option<Role> {
+        let Analysis { check, commits, pushes, .. } = self.analysis;
+        let git = if pushes { Some(Role::Push) } else { commits.then_some(Role::Commit) };
+        check.map(Role::Check).or(git)
+    }
+
+    fn judge(&self, status: &Status, output: &str) -> (Outcome, String) {
+        match status {
+            Status::Stopped => (Outcome::Unfinished, String::new()),
+            Status::Background => (Outcome::Ran, String::new()),
+            Status::Running | Status::Unknown => {
+                let unsure = Analysis { masked: true, piped: true, ..self.analysis.clone() };
+                shell::judge(&unsure, true, output)
+            }
+            _ => shell::judge(&self.analysis, *status == Status::Ok, output),
+        }
+    }
+}
+
+impl Telling<'_> {
+    pub(super) fn ran(&mut self, call: &ShellCall, at: Time, returned: &Returned) {
+        let analysis = &call.analysis;
+        let draft = self.story.draft();
+        draft.refer(analysis.servers.iter().cloned().map(Reference::Server));
+        draft.refer(analysis.urls.iter().filter_map(|url| references::url(url)));
+        if call.is_notable() {
+            let output = self.rules.redactor.redact(&returned.output);
+            self.notable(call, at, &returned.status, &ends_of(&output));
+        }
+        if call.saves && matches!(returned.status, Status::Ok | Status::Unknown) {
+            self.story.draft().wrap = Wrap::Yes;
+        }
+    }
+
+    fn notable(&mut self, call: &ShellCall, at: Time, status: &Status, output: &str) {
+        let analysis = &call.analysis;
+        let (outcome, result) = call.judge(status, output);
+        let commits: Vec<_> = commits_in(output).filter(|_| analysis.commits).collect();
+        let failed = outcome == Outcome::Failed;
+        // In `sed -i … && cargo test` it is the check that fails, after the write.
+        let wrote = !failed || analysis.check.is_some() || !commits.is_empty();
+        for path in analysis.writes.iter().filter(|_| wrote) {
+            if !self.story.places.is_scratch(path) {
+                self.wrote(path.clone());
+            }
+        }
+        let story = &mut *self.story;
+        let draft = story.draft.get_or_insert_default();
+        draft.note_work();
+        draft.turn.changed |= analysis.changes && !failed || !commits.is_empty();
+        let silent_commit = analysis.commit_subject.clone().filter(|_| analysis.commits && !failed);
+        let subject = commits.first().map(|commit| commit.subject.clone()).or(silent_commit);
+        if subject.is_some() || analysis.commits && outcome == Outcome::Done && is_commit(analysis)
+        {
+            story.checks.committed();
+        }
+        story.titles.offer_commit(subject);
+        for commit in commits {
+            draft.refer(references::in_text(&commit.subject, self.rules));
+            add_once(&mut draft.turn.commits, commit);
+        }
+        if analysis.creates_pull_request && *status != Status::Failed {
+            let urls = output.lines().map(str::trim).filter(|line| is_pull_request(line));
+            urls.take(MAX_PER_CALL)
+                .for_each(|url| add_once(&mut draft.turn.pull_requests, url.into()));
+        }
+        let text = analysis.display.clone();
+        let runs = if call.running { story.checks.runs(&text) } else { story.checks.count(&text) };
+        let command = Command { at, text, outcome, result, runs };
+        call.role().into_iter().for_each(|role| story.checks.record(role, &command));
+        add(&mut draft.turn, command);
+    }
+
+    /// A tool or skill changed something that no file shows.
+    pub(super) fn changed_outside(&mut self, text: String, at: Time) {
+        let runs = self.story.checks.count(&text);
+        let draft = self.story.draft();
+        draft.note_work();
+        draft.turn.changed = true;
+        add(
+            &mut draft.turn,
+            Command { at, text, outcome: Outcome::Done, result: String::new(), runs },
+        );
+    }
+}
+
+/// A merge or a rebase leaves edited files as they are.
+fn is_commit(analysis: &Analysis) -> bool {
+    analysis.display.split_whitespace().any(|word| word == "commit")
+}
+
+fn add(turn: &mut Turn, command: Command) {
+    turn.commands.retain(|earlier| earlier.text != command.text);
+    turn.commands.push(command);
+}
+
+fn ends_of(output: &str) -> std::borrow::Cow<'_, str> {
+    if output.len() <= MAX_OUTPUT {
+        return output.into();
+    }
+    let start = &output[..output.floor_char_boundary(MAX_OUTPUT / 2)];
+    let end = &output[output.floor_char_boundary(output.len() - MAX_OUTPUT / 2)..];
+    format!("{start}\n{end}").into()
+}
+
+/// The commits that git announced, as `[branch sha] subject`.
+fn commits_in(output: &str) -> impl Iterator<Item = Commit> {
+    let announced = |line: &str| {
+        let (place, subject) = line.strip_prefix('[')?.split_once("] ")?;
+        let (_, sha) = place.rsplit_once(' ')?;
+        let is_hex = sha.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'));
+        let subject = crate::base::text::head(subject, MAX_SUBJECT_CHARS).into_owned();
+        (is_hex && (7..=64).contains(&sha.len())).then(|| Commit { sha: sha.to_owned(), subject })
+    };
+    output.split(['\n', '\r']).filter_map(announced).take(MAX_PER_CALL)
+}
+
+fn is_pull_request(line: &str) -> bool {
+    let Some((place, number)) = line.rsplit_once('/') else { return false };
+    place.starts_with("https://")
+        && !place.contains(' ')
+        && ["/pull", "/pulls", "/merge_requests"].iter().any(|end| place.ends_with(end))
+        && number.parse::<u64>().is_ok()
+}

@@ -1,0 +1,161 @@
+//! Paths as a transcript spells them, which may be another system's way.
+
+use serde::{Deserialize, Serialize};
+
+use super::Rules;
+
+const MAX_CHECKOUTS: usize = 8;
+const WORKTREE_FOLDERS: [&str; 2] = ["/.claude/worktrees/", "/.worktrees/"];
+const SCRATCH_FOLDERS: [&str; 6] =
+    ["/tmp/", "/private/tmp/", "/var/tmp/", "/var/folders/", "/private/var/folders/", "/dev/"];
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Kind {
+    Work,
+    Plan,
+    Memory,
+    /// A body on its way to wrapup.
+    Draft,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Places {
+    cwd: String,
+    subagent_cwd: String,
+    checkouts: Vec<String>,
+    worked_in: Option<String>,
+}
+
+impl Places {
+    pub fn cwd(&self) -> &str {
+        &self.cwd
+    }
+
+    /// Where no checkout can be found, the session's first folder stands for one.
+    pub fn enter(
+        &mut self,
+        cwd: &str,
+        main: bool,
+        rules: &Rules,
+        find: fn(&str) -> Option<String>,
+    ) {
+        let known = if main { &mut self.cwd } else { &mut self.subagent_cwd };
+        if known == cwd {
+            return;
+        }
+        *known = rules.name(cwd);
+        let found = find(known).or_else(|| self.checkouts.is_empty().then(|| known.clone()));
+        if let Some(checkout) = found.filter(|found| !self.checkouts.contains(found)) {
+            if self.checkouts.len() == MAX_CHECKOUTS {
+                self.checkouts.remove(1);
+            }
+            self.checkouts.push(checkout);
+        }
+    }
+
+    /// The innermost checkout that holds the path, as a prefix of it.
+    fn checkout<'a>(&self, path: &'a str) -> Option<&'a str> {
+        let plain = plain(path) + "/";
+        let holds = |root: &&String| lies_in(&plain, root);
+        let known = self.checkouts.iter().filter(holds).map(|root| trimmed(root).len());
+        let worktrees = WORKTREE_FOLDERS.iter().filter_map(|folder| {
+            let name = plain.rfind(folder)? + folder.len();
+            Some(name + plain[name..].find('/')?)
+        });
+        path.get(..known.chain(worktrees).max()?)
+    }
+
+    /// The path relative to its checkout, and whether it lies in one.
+    pub fn shown(&self, path: &str) -> (String, bool) {
+        match self.checkout(path).and_then(|root| path.get(root.len() + 1..)) {
+            Some(rest) if has_drive(path) => (rest.replace('\\', "/"), true),
+            Some(rest) => (rest.to_owned(), true),
+            None => (path.to_owned(), !is_absolute(path)),
+        }
+    }
+
+    /// Like [`Self::shown`], for a file that changed.
+    pub fn work_on(&mut self, path: &str) -> (String, bool) {
+        if let Some(checkout) = self.checkout(path) {
+            self.worked_in = Some(checkout.to_owned());
+        }
+        self.shown(path)
+    }
+
+    pub fn latest_checkout(&self) -> Option<String> {
+        let entered = || self.checkout(&self.cwd).or(self.checkouts.last().map(String::as_str));
+        self.worked_in.as_deref().or_else(entered).map(str::to_owned)
+    }
+
+    pub fn is_scratch(&self, path: &str) -> bool {
+        let temporary = SCRATCH_FOLDERS.iter().any(|folder| path.starts_with(folder))
+            || plain(path).contains("/appdata/local/temp/");
+        temporary && self.checkout(path).is_none()
+    }
+}
+
+pub fn kind(path: &str) -> Kind {
+    let path = format!("/{}", plain(path));
+    // The client's folder can be anywhere, but a project's folder in it is named after a path.
+    let in_memory = |(_, rest): (&str, &str)| {
+        let Some((slug, file)) = rest.split_once('/') else { return false };
+        (slug.starts_with('-') || slug.contains("--")) && file.starts_with("memory/")
+    };
+    if path.contains("/.wrapup/drafts/") || path.ends_with("/.wrapup/drafts") {
+        Kind::Draft
+    } else if path.contains("/.claude/plans/") {
+        Kind::Plan
+    } else if path.rsplit_once("/projects/").is_some_and(in_memory) {
+        Kind::Memory
+    } else {
+        Kind::Work
+    }
+}
+
+pub fn is_log(path: &str, rules: &Rules) -> bool {
+    let path = plain(path);
+    format!("/{path}").contains("/session-logs/")
+        || rules.logs_folders.iter().any(|folder| lies_in(&path, &folder.to_string_lossy()))
+}
+
+/// The path as seen from `dir`. An absolute one stays as it was spelled.
+pub fn resolve(dir: &str, path: &str) -> String {
+    if is_absolute(path) || dir.is_empty() || path.starts_with(&format!("{dir}/")) {
+        return path.to_owned();
+    }
+    let separators: &[char] = if has_drive(dir) { &['\\', '/'] } else { &['/'] };
+    let mut resolved = trimmed(dir).to_owned();
+    for part in path.split(separators).filter(|part| !matches!(*part, "" | ".")) {
+        if part == ".." {
+            resolved.truncate(resolved.rfind(separators).unwrap_or(resolved.len()));
+        } else {
+            resolved.push(separators[0]);
+            resolved.push_str(part);
+        }
+    }
+    resolved
+}
+
+fn is_absolute(path: &str) -> bool {
+    path.starts_with(['/', '\\', '~', '$']) || has_drive(path)
+}
+
+fn has_drive(path: &str) -> bool {
+    matches!(path.as_bytes(), [b'A'..=b'Z' | b'a'..=b'z', b':', ..] | [b'\\', b'\\', ..])
+}
+
+/// A spelling to compare by, of the same length: Windows ignores case and takes either slash.
+fn plain(path: &str) -> String {
+    let slashed = path.replace('\\', "/");
+    if has_drive(path) { slashed.to_ascii_lowercase() } else { slashed }
+}
+
+fn trimmed(folder: &str) -> &str {
+    folder.trim_end_matches(['/', '\\'])
+}
+
+fn lies_in(plain_path: &str, folder: &str) -> bool {
+    let rest = plain_path.strip_prefix(&plain(trimmed(folder)));
+    rest.is_some_and(|rest| rest.starts_with('/')) && !trimmed(folder).is_empty()
+}

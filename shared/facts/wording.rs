@@ -1,0 +1,133 @@
+//! What can be told from the shape of a request or a reply, with no model.
+
+use super::rules::shortened;
+use crate::base::text;
+
+const FAREWELLS: &str = "bye goodbye goodnight night later tomorrow cya thanks thank thx ty cheers \
+    done wrap wrapup wrapping save pause handoff end close finish stop quit exit day all";
+const FILLER: &str = "a an and call can could d for good great here i is it let lets ll m me much my \
+    nice now off ok okay our perfect please pls re s see session so that the then there things this \
+    time to today tonight up us very we work you yes";
+const CHOOSING: &str = "a an and approach choice do for go i is it just let lets like ll no number ok \
+    okay one option pick please pls prefer s sounds good take thanks the then try use we with yeah yes";
+const ORDINALS: [&str; 5] = ["first", "second", "third", "fourth", "fifth"];
+
+fn words(text: &str) -> impl Iterator<Item = String> {
+    text.split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .map(str::to_lowercase)
+}
+
+fn among(list: &str, word: &str) -> bool {
+    list.split_whitespace().any(|listed| listed == word)
+}
+
+/// "bye", "ok, let's wrap up", "save session": nothing is asked but an end.
+pub fn is_goodbye(request: &str) -> bool {
+    request.len() <= 80
+        && words(request).any(|word| among(FAREWELLS, &word))
+        && words(request).all(|word| among(FAREWELLS, &word) || among(FILLER, &word))
+}
+
+/// The skill that a request begins with: `/name`, or `$name` in Codex.
+pub fn skill_called(request: &str) -> Option<&str> {
+    request.trim_start().strip_prefix(['/', '$'])?.split_whitespace().next()
+}
+
+/// Too short to be understood without the reply before it.
+pub fn is_short(request: &str) -> bool {
+    request.len() <= 40 && request.split_whitespace().count() <= 5
+}
+
+pub fn has_five_words(text: &str) -> bool {
+    // Chinese, Japanese and Thai put no spaces between words.
+    let unspaced = |c: &char| matches!(c, '\u{0E00}'..='\u{0E7F}' | '\u{3040}'..='\u{9FFF}');
+    text.split_whitespace().count() + text.chars().filter(unspaced).count() / 2 >= 5
+}
+
+/// The start of a request, up to the first sentence or line that completes five words.
+pub fn gist(request: &str) -> String {
+    let start = text::head(request, 400);
+    let mut gist = String::new();
+    for line in start.lines().take_while(|line| !line.starts_with("```")) {
+        for sentence in line.trim_start_matches(['#', '>', ' ']).split_inclusive(". ") {
+            if has_five_words(&gist) {
+                break;
+            }
+            gist = format!("{gist} {sentence}");
+        }
+    }
+    text::one_line(&gist).trim_end_matches(['.', ':']).to_owned()
+}
+
+/// A plan's title.
+pub fn heading(plan: &str) -> Option<String> {
+    let line = plan.lines().take(10).find(|line| line.starts_with('#'))?;
+    let title = line.trim_start_matches('#').trim();
+    let labels = ["Plan:", "Implementation Plan:", "Plan -", "Plan —"];
+    let title = labels.iter().find_map(|label| title.strip_prefix(label)).unwrap_or(title);
+    let generic = ["", "Plan", "Implementation Plan", "Context", "Summary", "Overview", "Goal"];
+    (!generic.contains(&title.trim())).then(|| shortened(title, 120))
+}
+
+/// The end of a reply, from its last paragraph or from the question before a closing list.
+pub fn end_of(reply: &str) -> String {
+    let paragraph = reply.rfind("\n\n").unwrap_or(0);
+    let start = closing_question(reply).map_or(paragraph, |question| question.min(paragraph));
+    text::tail(&text::one_line(&reply[start..]), 300).into_owned()
+}
+
+pub fn ends_in_question(reply: &str) -> bool {
+    closing_question(reply).is_some()
+}
+
+/// Where the line starts that asks a question in the last paragraph, or just before a last list.
+fn closing_question(reply: &str) -> Option<usize> {
+    let (mut start, mut in_prose) = (reply.len(), false);
+    for line in reply.split_inclusive('\n').rev() {
+        start -= line.len();
+        let text = line.trim();
+        if text.starts_with("```") || text.is_empty() && in_prose {
+            return None;
+        }
+        let listed =
+            text.starts_with(['-', '•']) || text.starts_with("* ") || label(text).is_some();
+        if asks(text) && !text.starts_with(['#', '|', '>']) {
+            return Some(start);
+        }
+        in_prose |= !listed && !text.is_empty() && !line.starts_with("  ");
+    }
+    None
+}
+
+fn asks(line: &str) -> bool {
+    let outside_code = line.split('`').step_by(2).collect::<Vec<_>>().join("_");
+    let ends = |word: &str| word.trim_end_matches(['*', ')']).ends_with('?') && word.len() > 1;
+    outside_code.contains('？') || outside_code.split_whitespace().any(ends)
+}
+
+/// The option of the reply that a request such as "let's do 2" or "option B" picks.
+pub fn chosen_option(request: &str, reply: &str) -> Option<String> {
+    let mut picks: Vec<_> =
+        words(request).filter(|word| word == "a" || !among(CHOOSING, word)).collect();
+    let pick = picks.pop().filter(|_| picks.is_empty())?;
+    let ordinal = ORDINALS.iter().position(|ordinal| *ordinal == pick);
+    let pick = ordinal.map_or(pick, |index| (index + 1).to_string());
+    let offered =
+        |line: &&str| label(line).is_some_and(|(name, _)| name.eq_ignore_ascii_case(&pick));
+    let mut lines = reply.lines().rev().filter(offered);
+    // Numbered pros or steps may follow an option that is named as one.
+    let line = lines.clone().find(|line| line.contains("Option ")).or_else(|| lines.next())?;
+    Some(shortened(&label(line)?.1.replace("**", ""), 200)).filter(|option| !option.is_empty())
+}
+
+/// The label and the text of a line such as `2. Use Redis` or `**Option B:** Use Redis`.
+fn label(line: &str) -> Option<(&str, &str)> {
+    let line = line.trim_start_matches(['#', '*', '-', '(', ' ']);
+    let named = line.strip_prefix("Option ");
+    let (name, rest) = named.unwrap_or(line).split_at_checked(1)?;
+    let marked = rest.starts_with(['.', ')', ':']) && rest[1..].starts_with([' ', '*'])
+        || named.is_some() && rest.starts_with([' ', '*']);
+    let rest = rest.trim_start_matches(['.', ')', ':', '*', '-', '—', '–', ' ']);
+    (marked && name.chars().all(|c| c.is_ascii_alphanumeric())).then_some((name, rest))
+}
