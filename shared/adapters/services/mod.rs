@@ -1,1 +1,6 @@
-//! The drafting model and the alert webhook.
+//! Services reached over HTTP: a drafting model and a chat webhook. Only the user's own config
+//! can name one, and no error from here holds a URL, since a webhook's URL is its secret.
+
+mod http;
+pub mod model;
+pub mod webhook;
