@@ -1,5 +1,13 @@
 //! Commands that set wrapup up and check it.
 
+mod changes;
+mod completions;
+mod config;
+mod doctor;
+mod install;
+mod man;
+mod uninstall;
+
 use std::process::ExitCode;
 
 use wrapup::Result;
@@ -7,10 +15,46 @@ use wrapup::Result;
 use crate::Context;
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Add the hooks and skills to a client's settings
+    #[command(after_help = "Example:\n  wrapup install\n  wrapup install --client codex --dry-run")]
+    Install(changes::Args),
+    /// Remove what install added; the logs stay
+    #[command(after_help = "Example:\n  wrapup uninstall --scope project")]
+    Uninstall(changes::Args),
+    /// Check that sessions are really being kept
+    #[command(after_help = "Example:\n  wrapup doctor --fix")]
+    Doctor {
+        /// Apply the remedies that are safe
+        #[arg(long)]
+        fix: bool,
+    },
+    /// Print the settings in force, and where each came from
+    #[command(display_order = 1000, after_help = "Example:\n  wrapup config")]
+    Config,
+    /// Print a shell's completion script
+    #[command(
+        display_order = 1000,
+        after_help = "Example:\n  wrapup completions fish > ~/.config/fish/completions/wrapup.fish"
+    )]
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page
+    #[command(
+        display_order = 1000,
+        after_help = "Example:\n  wrapup man > ~/.local/share/man/man1/wrapup.1"
+    )]
+    Man,
+}
 
 impl Command {
-    pub fn run(self, _context: &Context) -> Result<ExitCode> {
-        match self {}
+    pub fn run(self, context: &Context) -> Result<ExitCode> {
+        match self {
+            Self::Install(args) => install::run(&args, context),
+            Self::Uninstall(args) => uninstall::run(&args, context),
+            Self::Doctor { fix } => doctor::run(fix, context),
+            Self::Config => config::run(context),
+            Self::Completions { shell } => Ok(completions::run(shell)),
+            Self::Man => man::run(),
+        }
     }
 }

@@ -1,0 +1,74 @@
+//! `wrapup config`. Its output gets pasted into bug reports, so it shows no URL and no secret.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde::Serialize;
+use serde_json::Value;
+use wrapup::Result;
+use wrapup::config::Config;
+
+use crate::Context;
+use crate::output::{self, FAINT, plain, styled};
+
+const HIDDEN: &str = "(hidden)";
+
+#[derive(Serialize)]
+struct Report {
+    file: PathBuf,
+    settings: Vec<Setting>,
+    problems: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Setting {
+    key: String,
+    value: Value,
+    /// The file that set it; none for a default.
+    origin: Option<PathBuf>,
+}
+
+pub fn run(Context { env, out }: &Context) -> Result<ExitCode> {
+    let config = Config::load(env, Some(crate::install::target::checkout(env)));
+    let setting = |(key, value): (String, Value)| {
+        let origin = config.origins.get(&key).cloned();
+        let value = if origin.is_some() && is_secret(&key, &value) { HIDDEN.into() } else { value };
+        Setting { key, value, origin }
+    };
+    let report = Report {
+        file: env.config_file.clone(),
+        settings: config.keys().into_iter().map(setting).collect(),
+        problems: problems(&config),
+    };
+    out.report(&report, |report| {
+        say!("{}", styled(FAINT, format_args!("# Yours go in {}", env.display(&report.file))));
+        for Setting { key, value, origin } in &report.settings {
+            let origin = origin.as_ref().map_or("default".to_owned(), |file| env.display(file));
+            let line = if value.is_null() {
+                format!("# {key} is not set")
+            } else {
+                format!("{key} = {value}")
+            };
+            say!("{:44} {}", plain(line), styled(FAINT, format_args!("# {origin}")));
+        }
+        report.problems.iter().for_each(output::warn);
+    })
+}
+
+/// The config's problems, without the values that they quote.
+pub fn problems(config: &Config) -> Vec<String> {
+    static VALUE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#""(?:[^"\\]|\\.)*"|[a-z]+://[^\s`]+"#).expect("a valid pattern")
+    });
+    config.problems.iter().map(|problem| VALUE.replace_all(problem, HIDDEN).into_owned()).collect()
+}
+
+fn is_secret(key: &str, value: &Value) -> bool {
+    let secret_word = |word| matches!(word, "webhook" | "url" | "key" | "token" | "secret");
+    // A redaction pattern may spell out the very secret that it is for.
+    key == "redact.patterns"
+        || key.split(['.', '_']).any(secret_word)
+        || value.to_string().contains("://")
+}

@@ -1,0 +1,248 @@
+//! wrapup's hooks and permission rules in a client's settings file, in memory.
+//!
+//! Invariant: only wrapup's own entries, and containers that exist just for them, are touched.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use serde::Serialize;
+use serde_json::{Value, json};
+use wrapup::base::client::Client;
+use wrapup::base::encoding::Charset;
+use wrapup::base::error::if_present;
+use wrapup::base::files::{self, MAX_CONFIG_BYTES};
+use wrapup::{Error, Result};
+
+use super::json::Json;
+use super::programs::Hook;
+use super::receipt::Receipt;
+use super::target::{Event, Target};
+
+const ALLOW: &str = "/permissions/allow";
+const EMPTY: &str = "{}\n";
+
+pub struct Settings {
+    path: PathBuf,
+    pub json: Json,
+    /// The text as it was read; `None` without a file.
+    pub original: Option<String>,
+    pub charset: Charset,
+    pub receipt: Receipt,
+}
+
+/// One of wrapup's commands in the settings.
+pub struct Entry {
+    pointer: String,
+    group: String,
+    pub hook: Hook,
+    pub command: String,
+    pub program: String,
+    /// A matcher keeps it from some occasions of its event.
+    pub narrowed: bool,
+}
+
+#[derive(Serialize)]
+struct Group<'a> {
+    hooks: [Handler<'a>; 1],
+}
+
+#[derive(Serialize)]
+struct Handler<'a> {
+    r#type: &'static str,
+    command: &'a str,
+    timeout: u32,
+}
+
+impl Settings {
+    pub fn read(target: &Target) -> Result<Self> {
+        let path = target.settings.clone();
+        let refuse = |cause: String, hint: &str| {
+            Error::bad_file(&path, format!("{cause}; the file was left unchanged"), hint)
+        };
+        let decoded =
+            if_present(files::read(&path, MAX_CONFIG_BYTES))?.map(|bytes| Charset::decode(&bytes));
+        let (original, charset) = decoded
+            .transpose()
+            .map_err(|cause| refuse(cause.to_string(), "save it as UTF-8"))?
+            .unzip();
+        let text = original.clone().filter(|text| !text.trim().is_empty()).unwrap_or(EMPTY.into());
+        let json = Json::parse(text.clone(), target.client == Client::Gemini).map_err(|error| {
+            let comment = Json::parse(text, true).is_ok();
+            let cause = if comment {
+                format!("a comment at line {}", error.line())
+            } else {
+                error.to_string()
+            };
+            let hint = format!(
+                "fix line {}: until then {} ignores the whole file too",
+                error.line(),
+                target.client.name()
+            );
+            refuse(format!("not valid JSON: {cause}"), &hint)
+        })?;
+        if !json.raw("").is_some_and(|root| root.starts_with('{')) {
+            return Err(refuse("it is not a JSON object".into(), "put the settings inside { }"));
+        }
+        Ok(Self {
+            path,
+            json,
+            original,
+            charset: charset.unwrap_or_default(),
+            receipt: Receipt::default(),
+        })
+    }
+
+    /// Starts a receipt for a file that has nothing of wrapup's yet.
+    pub fn start_receipt(&mut self) {
+        self.receipt = Receipt::default();
+        self.receipt.created = self.original.is_none();
+        self.receipt.blank = self.original.clone().filter(|text| text.trim().is_empty());
+    }
+
+    /// The text to write; `None` if there should be no file.
+    pub fn result(&self) -> Option<String> {
+        match &self.receipt.blank {
+            _ if !self.json.is_empty("") => Some(self.json.text().to_owned()),
+            Some(blank) => Some(blank.clone()),
+            None if self.receipt.created => None,
+            None => Some(self.json.text().to_owned()),
+        }
+    }
+
+    pub fn entries(&self, event: &Event) -> Vec<Entry> {
+        let mut entries = Vec::new();
+        for group in self.json.children(&format!("/hooks/{}", event.name)) {
+            let matcher: String = self.json.get(&format!("{group}/matcher")).unwrap_or_default();
+            for pointer in self.json.children(&format!("{group}/hooks")) {
+                let command: String =
+                    self.json.get(&format!("{pointer}/command")).unwrap_or_default();
+                if let Some((hook, program)) = Hook::in_command(&command) {
+                    let narrowed = !matches!(matcher.as_str(), "" | "*");
+                    entries.push(Entry {
+                        pointer,
+                        group: group.clone(),
+                        hook,
+                        command,
+                        program,
+                        narrowed,
+                    });
+                }
+            }
+        }
+        entries
+    }
+
+    pub fn has_hooks(&self, target: &Target) -> bool {
+        target.events().iter().any(|event| !self.entries(event).is_empty())
+    }
+
+    /// Leaves exactly one entry for the event. One that is there keeps its place and its time-out.
+    pub fn register(&mut self, event: &Event, command: &str) -> Result<()> {
+        let kept = self.entries(event).iter().position(|entry| !entry.narrowed);
+        self.remove_entries(event, kept);
+        let Some(entry) = self.entries(event).pop() else {
+            let group =
+                Group { hooks: [Handler { r#type: "command", command, timeout: event.timeout }] };
+            return self.push(&format!("/hooks/{}", event.name), &group);
+        };
+        if entry.command != command {
+            self.json
+                .replace(&format!("{}/command", entry.pointer), &Value::from(command).to_string());
+            // With `args` no shell runs the command, and its quotes would be taken literally.
+            self.json.remove(&format!("{}/args", entry.pointer));
+        }
+        if self.json.raw(&format!("{}/timeout", entry.pointer)).is_none() {
+            self.json.append(&entry.pointer, Some("timeout"), &event.timeout);
+        }
+        Ok(())
+    }
+
+    pub fn unregister(&mut self, event: &Event) {
+        self.remove_entries(event, None);
+    }
+
+    fn remove_entries(&mut self, event: &Event, kept: Option<usize>) {
+        // From the last, so that the earlier pointers hold.
+        for (index, entry) in self.entries(event).into_iter().enumerate().rev() {
+            if Some(index) != kept {
+                let alone = self.json.children(&format!("{}/hooks", entry.group)).len() == 1;
+                self.take_out(if alone { &entry.group } else { &entry.pointer });
+            }
+        }
+    }
+
+    /// Adds the wanted rules, and takes back those that were added before and are wanted no more.
+    pub fn allow_only(&mut self, wanted: &BTreeSet<String>) -> Result<()> {
+        for rule in wanted {
+            if self.find_rule(rule).is_none() {
+                self.push(ALLOW, rule)?;
+                self.receipt.rules.insert(rule.clone());
+            }
+        }
+        for rule in &self.receipt.rules - wanted {
+            self.receipt.rules.remove(&rule);
+            if let Some(pointer) = self.find_rule(&rule) {
+                self.take_out(&pointer);
+            }
+        }
+        Ok(())
+    }
+
+    fn find_rule(&self, rule: &str) -> Option<String> {
+        let rules: Vec<Value> = self.json.get(ALLOW)?;
+        Some(format!("{ALLOW}/{}", rules.iter().rposition(|other| other == rule)?))
+    }
+
+    /// Appends to the list at `/SECTION/KEY`, making both if need be.
+    fn push(&mut self, list: &str, value: &impl Serialize) -> Result<()> {
+        let (section, key) = list.rsplit_once('/').unwrap_or_default();
+        if self.json.raw(section).is_none() {
+            self.add("", '{', Some(&section[1..]), &json!({}))?;
+            self.add(section, '{', Some(key), &[value])?;
+            self.receipt.filled.remove(section);
+            Ok(())
+        } else if self.json.raw(list).is_none() {
+            self.add(section, '{', Some(key), &[value])
+        } else {
+            self.add(list, '[', None, value)
+        }
+    }
+
+    fn add(
+        &mut self,
+        to: &str,
+        opener: char,
+        key: Option<&str>,
+        value: &impl Serialize,
+    ) -> Result<()> {
+        let raw = self.json.raw(to).unwrap_or_default();
+        if !raw.starts_with(opener) {
+            let kind = if opener == '{' { "an object" } else { "a list" };
+            let name = to.trim_start_matches('/').replace('/', ".");
+            let cause = format!("`{name}` is not {kind}; the file was left unchanged");
+            return Err(Error::bad_file(
+                &self.path,
+                cause,
+                format!("make it {kind}, or remove it"),
+            ));
+        }
+        if self.json.is_empty(to) {
+            self.receipt.filled.insert(to.to_owned(), raw.to_owned());
+        }
+        self.json.append(to, key, value);
+        Ok(())
+    }
+
+    /// Removes a member, and each container that was made for it and is now empty.
+    fn take_out(&mut self, pointer: &str) {
+        self.json.remove(pointer);
+        let (parent, _) = pointer.rsplit_once('/').unwrap_or_default();
+        if self.json.is_empty(parent) {
+            match self.receipt.filled.get(parent) {
+                Some(raw) => self.json.replace(parent, raw),
+                None if parent.is_empty() => self.json.replace(parent, "{}"),
+                None => self.take_out(parent),
+            }
+        }
+    }
+}

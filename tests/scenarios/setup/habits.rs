@@ -1,0 +1,47 @@
+//! `config`, `completions` and `man`.
+
+use serde_json::json;
+
+use crate::support::Sandbox;
+
+#[test]
+fn config_names_each_origin_and_the_key_that_was_meant() {
+    let home = Sandbox::new();
+    home.configure("[checkpoint]\nminutes = 5\nmesages = 3\n");
+    let project_file = home.write(".wrapup.toml", "briefing = \"line\"\n");
+
+    let report = home.wrapup(&["config", "--json"]).json();
+
+    for expected in [
+        json!({"key": "checkpoint.minutes", "value": 5, "origin": home.wrapup_home.join("config.toml")}),
+        json!({"key": "checkpoint.messages", "value": 15, "origin": null}),
+        json!({"key": "briefing", "value": "line", "origin": project_file}),
+    ] {
+        assert!(report["settings"].as_array().unwrap().contains(&expected), "{report:#}");
+    }
+    assert!(home.wrapup(&["config"]).stderr.contains("did you mean `checkpoint.messages`"));
+}
+
+#[test]
+fn config_shows_no_url_or_secret_even_in_a_complaint() {
+    let home = Sandbox::new();
+    home.configure(
+        "briefing = 'https://example.com/s3cret'\n[redact]\npatterns = ['s3cret']\n\
+         [sweep]\nwebhook = 'https://example.com/s3cret'\n[checkpoint]\nminutes = 's3cret'\n",
+    );
+    for args in [&["config"][..], &["config", "--json"]] {
+        let ran = home.wrapup(args);
+        let shown = ran.stdout + &ran.stderr;
+        assert!(shown.contains("(hidden)") && !shown.contains("s3cret"), "{shown}");
+    }
+}
+
+#[test]
+fn completions_and_the_manual_cover_the_commands_and_their_flags() {
+    let home = Sandbox::new();
+    for shell in ["bash", "zsh", "fish", "powershell"] {
+        assert!(home.wrapup(&["completions", shell]).ok().contains("dry-run"), "{shell}");
+    }
+    let page = home.wrapup(&["man"]).ok();
+    assert!(page.contains(".SS \"wrapup install\"") && page.contains(r"\-\-dry\-run"), "{page}");
+}

@@ -1,0 +1,1 @@
+//! Whose a skill is.
