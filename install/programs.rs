@@ -104,7 +104,7 @@ fn unquote(text: &str) -> Option<String> {
 }
 
 fn search_path(env: &Env) -> impl Iterator<Item = PathBuf> {
-    std::env::split_paths(env.var("PATH").unwrap_or_default()).filter(|folder| folder.is_absolute())
+    std::env::split_paths(env.var("PATH").unwrap_or_default()).filter(|folder| folder.has_root())
 }
 
 pub fn on_path(env: &Env, name: &str) -> Option<PathBuf> {

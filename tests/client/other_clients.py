@@ -1,0 +1,75 @@
+"""Codex CLI and Gemini CLI inside a World, each with a scripted API and wrapup installed."""
+
+import json
+import os
+import signal
+import subprocess
+from pathlib import Path
+
+from mock_api import MockApi, Tool
+from mock_others import codex_api, gemini_api
+from rig import World, client_program, wait_for
+
+
+class Headless:
+    """A client that takes one prompt on its command line."""
+
+    def __init__(self, world: World, name: str, api: MockApi, *argv: str) -> None:
+        self.world, self.api = world, api
+        self.argv: list[str | Path] = [world.link(client_program(name)), *argv]
+        world.cleanup.callback(api.close)
+        world.wrapup("install", "--client", name)
+
+    def ask(self, *args: str) -> subprocess.CompletedProcess[str]:
+        return self.world.run(*self.argv, *args)
+
+    def ask_and_kill(self, prompt: str, calls: int) -> None:
+        """Kills the client and its launcher once the API has had that many more requests."""
+        wanted, quiet = len(self.api.calls) + calls, subprocess.DEVNULL
+        with subprocess.Popen(
+            [*self.argv, prompt], cwd=self.world.project, env=self.world.env,
+            stdin=quiet, stdout=quiet, stderr=quiet, process_group=0,
+        ) as client:
+            try:
+                wait_for(lambda: len(self.api.calls) >= wanted, f"request {wanted}")
+            finally:
+                os.killpg(client.pid, signal.SIGKILL)
+
+
+class Codex(Headless):
+    def __init__(self, world: World) -> None:
+        api = codex_api()
+        world.write(world.home / ".codex/config.toml", f"""
+            model = "mock"
+            model_provider = "mock"
+            check_for_update_on_startup = false
+            sandbox_mode = "danger-full-access"
+            analytics.enabled = false
+            [model_providers.mock]
+            name = "mock"
+            base_url = "{api.url}/v1"
+            wire_api = "responses"
+        """)
+        # Codex's flag for automation; a person trusts the hooks in /hooks.
+        super().__init__(world, "codex", api, "exec", "--dangerously-bypass-hook-trust")
+
+    @staticmethod
+    def shell(command: str) -> Tool:
+        return Tool("exec_command", {"cmd": command, "login": False})
+
+
+class Gemini(Headless):
+    def __init__(self, world: World) -> None:
+        api = gemini_api()
+        world.env |= {"GEMINI_API_KEY": "dummy", "GOOGLE_GEMINI_BASE_URL": api.url}
+        world.write(world.home / ".gemini/settings.json", json.dumps({
+            "security": {"auth": {"selectedType": "gemini-api-key"}},
+            "privacy": {"usageStatisticsEnabled": False},
+            "general": {"enableAutoUpdate": False},
+        }))
+        world.env["GEMINI_CLI_TRUST_WORKSPACE"] = "true"
+        super().__init__(world, "gemini", api, "--yolo", "-m", "gemini-2.5-flash", "-p")
+
+    @staticmethod
+    def shell(command: str) -> Tool:
+        return Tool("run_shell_command", {"command": command})
