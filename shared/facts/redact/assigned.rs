@@ -7,8 +7,8 @@ use super::scan::{
     run_back, skip_blanks, starts,
 };
 use super::values::{
-    Value, has_digit, has_letter, is_expression, is_location, is_placeholder, is_stand_in,
-    is_upper_case, looks_random, names_a_secret,
+    Value, has_digit, has_letter, is_expression, is_identifier, is_location, is_placeholder,
+    is_stand_in, is_upper_case, looks_random, names_a_secret,
 };
 
 /// How much a name says about its value.
@@ -117,37 +117,40 @@ pub fn assignment(text: &[u8], sign: Span) -> Option<Span> {
 fn is_secret(holds: Holds, name: &[u8], value: &Value, is_literal: bool) -> bool {
     let bytes = value.bytes;
     let is_env = is_literal && is_upper_case(name);
-    // `PASSWORD=a.b` is a shell's plain text, though `PASSWORD=argv[1]` is code.
-    let is_code = !value.quoted
-        && is_expression(bytes)
-        && (!is_env || value.is_call || names_a_secret(bytes));
-    if bytes.len() < 3
-        || is_code
-        || is_stand_in(bytes)
-        || is_location(bytes)
-        || is_session_token(name, bytes)
-    {
-        return false;
-    }
     let is_text = value.quoted || is_literal;
-    match holds {
-        Holds::Password => is_password(bytes, is_text, is_env),
-        _ if bytes.contains(&b' ') || !has_letter(bytes) => false,
-        Holds::Token if is_env => {
-            bytes.len() >= 6
-                && (!names_a_secret(bytes) || bytes.iter().all(u8::is_ascii_alphabetic))
+    let fits = bytes.len() >= 3
+        && match holds {
+            Holds::Password => is_password(bytes, is_text, is_env),
+            _ if bytes.contains(&b' ') || !has_letter(bytes) => false,
+            Holds::Token if is_env => {
+                bytes.len() >= 6
+                    && (!names_a_secret(bytes) || bytes.iter().all(u8::is_ascii_alphabetic))
+            }
+            Holds::Token if is_text => {
+                // A lexer's `token` may be any long word.
+                let min_word = if ends(name, "token") { 20 } else { 12 };
+                let is_long_word = bytes.len() >= min_word
+                    && bytes.iter().all(u8::is_ascii_alphabetic)
+                    && !names_a_secret(bytes);
+                bytes.len() >= 8 && has_digit(bytes) || is_long_word || looks_random(bytes, 16)
+            }
+            Holds::Token => looks_random(bytes, 10),
+            Holds::Key => looks_random(bytes, 16),
+        };
+    let is_code = || match (is_text, is_env) {
+        // `PASSWORD=a.b` is a shell's plain text, though `PASSWORD=argv[1]` is code.
+        (true, true) => is_expression(bytes) && (value.is_call || names_a_secret(bytes)),
+        (true, false) => is_expression(bytes),
+        (false, _) => {
+            is_expression(bytes)
+                || value.is_call
+                || holds != Holds::Password && is_identifier(bytes)
         }
-        Holds::Token if is_text => {
-            // A lexer's `token` may be any long word.
-            let min_word = if ends(name, "token") { 20 } else { 12 };
-            let is_long_word = bytes.len() >= min_word
-                && bytes.iter().all(u8::is_ascii_alphabetic)
-                && !names_a_secret(bytes);
-            bytes.len() >= 8 && has_digit(bytes) || is_long_word || looks_random(bytes, 16)
-        }
-        Holds::Token => looks_random(bytes, 10),
-        Holds::Key => looks_random(bytes, 16),
-    }
+    };
+    fits && (value.quoted || !is_code())
+        && !is_stand_in(bytes)
+        && !is_location(bytes)
+        && !is_session_token(name, bytes)
 }
 
 fn is_password(bytes: &[u8], is_text: bool, is_env: bool) -> bool {

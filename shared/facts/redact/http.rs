@@ -1,7 +1,8 @@
 //! Credentials in HTTP headers and URLs.
 
 use super::scan::{
-    LOOK, Span, among, before, byte, ends, is_base64, is_token, run, run_back, skip_blanks,
+    LOOK, Span, among, before, byte, ends, is_base64, is_token, rest, run, run_back, skip_blanks,
+    starts,
 };
 use super::values::{
     has_digit, is_constant, is_placeholder, is_stand_in, is_upper_case, looks_random,
@@ -19,6 +20,10 @@ pub fn authorization(text: &[u8], name: Span) -> Option<Span> {
         "bearer basic token bot apikey api-key key negotiate ntlm oauth ssws",
     );
     let start = if has_scheme { skip_blanks(text, scheme_end) } else { scheme_at };
+    // OAuth 1 lists named fields, which are judged one by one.
+    if starts(rest(text, start), "realm=") || starts(rest(text, start), "oauth_") {
+        return None;
+    }
     credential(text, start, |value| looks_random(value, 12) || has_scheme && is_no_word(value))
 }
 

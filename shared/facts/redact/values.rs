@@ -63,7 +63,7 @@ fn closing_quote(text: &[u8], start: usize, quote: u8, escaped: bool) -> Option<
 fn bare_end(text: &[u8], start: usize, limit: usize, in_url: bool) -> usize {
     let ends_word = |(at, found): &(usize, &u8)| match **found {
         b'"' | b'\'' | b'`' | b';' | b'\\' | ..=b' ' => true,
-        b'&' => in_url || byte(text, start + at + 1) == b'&',
+        b'&' => in_url || starts_next_field(rest(text, start + at + 1)),
         b',' => matches!(byte(text, start + at + 1), b'"' | b'\'' | ..=b' '),
         // Chinese and Japanese prose follows a value with no space; an accent belongs to it.
         0xE2..=0xEF => true,
@@ -73,6 +73,12 @@ fn bare_end(text: &[u8], start: usize, limit: usize, in_url: bool) -> usize {
     let length = word.find(ends_word).map_or(rest(text, start).len().min(limit), |(at, _)| at);
     let word = rest(text, start).get(..length).unwrap_or_default();
     start + length - word.iter().rev().take_while(|byte| b".:)]}".contains(byte)).count()
+}
+
+/// What follows an `&` is a second one, or a form's next field.
+fn starts_next_field(after: &[u8]) -> bool {
+    let name = run(after, 0, 32, |byte| byte.is_ascii_lowercase() || byte == b'_');
+    starts(after, "&") || name >= 3 && byte(after, name) == b'='
 }
 
 /// A variable, a template, a mark, or something that only stands for a secret.
@@ -137,6 +143,14 @@ pub fn is_expression(value: &[u8]) -> bool {
             && !looks_random(&value[..name], 12)
         || matches!(byte(value, 0), b'&' | b'*' | b'=' | b'>' | b'|' | b'-')
         || is_location(value)
+}
+
+/// A name made of words, such as `x25519_new_key`, or a small hexadecimal number.
+pub fn is_identifier(value: &[u8]) -> bool {
+    let parts = || value.split(|byte| b"_.".contains(byte));
+    let words = parts().filter(|part| part.len() >= 3 && part.iter().all(u8::is_ascii_alphabetic));
+    words.count() >= 2 && !parts().any(|part| looks_random(part, 12))
+        || starts(value, "0x") && value.len() <= 10
 }
 
 pub fn is_location(value: &[u8]) -> bool {

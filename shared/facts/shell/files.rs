@@ -1,7 +1,7 @@
 //! The files that a program writes or removes, where its arguments say so plainly.
 
 use super::git;
-use super::syntax::{Call, Word};
+use super::syntax::{Call, Word, among};
 
 const PATH: &str = "-path -literalpath -filepath";
 const VALUED_PARAMETERS: &str = "-value -encoding -itemtype -type -name -destination -newname -erroraction -filter -include -exclude -inputobject -width -delimiter";
@@ -37,11 +37,7 @@ pub fn written(call: &Call) -> Vec<Word> {
 }
 
 fn value_of<'a>(call: &Call<'a>, flags: &str) -> Vec<&'a Word> {
-    call.args
-        .windows(2)
-        .filter(|pair| super::syntax::among(&pair[0].text, flags))
-        .map(|pair| &pair[1])
-        .collect()
+    call.args.windows(2).filter(|pair| among(&pair[0].text, flags)).map(|pair| &pair[1]).collect()
 }
 
 fn by_git(git: &Call) -> Vec<Word> {
