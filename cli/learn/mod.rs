@@ -1,5 +1,12 @@
 //! Commands for reviewed learnings.
 
+mod apply;
+mod args;
+mod init;
+mod inspect;
+mod propose;
+mod review;
+
 use std::process::ExitCode;
 
 use wrapup::Result;
@@ -7,10 +14,22 @@ use wrapup::Result;
 use crate::Context;
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    Init(init::Args),
+    Inspect(inspect::Args),
+    Propose(propose::Args),
+    Review(review::Args),
+    Apply(apply::Args),
+}
 
 impl Command {
-    pub fn run(self, _context: &Context) -> Result<ExitCode> {
-        match self {}
+    pub fn run(self, context: &Context) -> Result<ExitCode> {
+        match self {
+            Self::Init(args) => args.run(context),
+            Self::Inspect(args) => args.run(context),
+            Self::Propose(args) => args.run(context),
+            Self::Review(args) => args.run(context),
+            Self::Apply(args) => args.run(context),
+        }
     }
 }

@@ -1,1 +1,11 @@
 //! Reviewed learnings.
+
+mod case;
+mod exports;
+mod file;
+mod gate;
+mod init;
+mod paths;
+mod propose;
+#[cfg(target_os = "linux")]
+mod review;

@@ -1,0 +1,41 @@
+//! `wrapup learn apply`
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use wrapup::Result;
+use wrapup::flows::learn::{self, FILE_NAME};
+
+use super::args::EvidenceArgs;
+use crate::Context;
+
+/// Change Learnings.md as an approved proposal says
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  \
+    wrapup learn apply --export ~/exports/login.txt --allowed-root ~/exports \\\n    \
+    --proposal .claude/lesson-proposal-4f0c.json --approval .claude/lesson-approval-4f0c.json")]
+pub struct Args {
+    #[command(flatten)]
+    evidence: EvidenceArgs,
+    /// The proposal, in the project
+    #[arg(long, value_name = "FILE")]
+    proposal: PathBuf,
+    /// Its approval, in the project
+    #[arg(long, value_name = "FILE")]
+    approval: PathBuf,
+}
+
+impl Args {
+    pub fn run(self, Context { env, out }: &Context) -> Result<ExitCode> {
+        let (workspace, export) = self.evidence.open(env)?;
+        let (proposal, approval) = (env.resolve(&self.proposal), env.resolve(&self.approval));
+        out.report(&learn::apply(env, &workspace, &export, &proposal, &approval)?, |done| {
+            for (verb, ids) in [("Removed", &done.removed), ("Added", &done.added)] {
+                if !ids.is_empty() {
+                    say!("{verb} {}", ids.join(", "));
+                }
+            }
+            say!("{FILE_NAME} SHA-256: {}", done.sha256);
+        })
+    }
+}

@@ -1,0 +1,35 @@
+//! `wrapup learn inspect`
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use wrapup::Result;
+use wrapup::base::text::count;
+use wrapup::flows::learn;
+
+use super::args::EvidenceArgs;
+use crate::Context;
+use crate::output::plain;
+
+/// Index the lines of an export by hash, copying none of its text
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  wrapup learn inspect --export ~/exports/login.txt --allowed-root ~/exports"
+)]
+pub struct Args {
+    #[command(flatten)]
+    evidence: EvidenceArgs,
+    /// The new index, relative to the project
+    #[arg(long, value_name = "FILE", default_value = learn::DEFAULT_INDEX)]
+    out: PathBuf,
+}
+
+impl Args {
+    pub fn run(self, Context { env, out }: &Context) -> Result<ExitCode> {
+        let (workspace, export) = self.evidence.open(env)?;
+        out.report(&learn::inspect(&workspace, &export, &self.out)?, |done| {
+            say!("Indexed {} in {}", count(done.lines, "line"), plain(env.display(&done.index)));
+            say!("Export SHA-256: {}", done.export_sha256);
+        })
+    }
+}

@@ -1,0 +1,59 @@
+//! `wrapup learn propose`
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use wrapup::Result;
+use wrapup::base::text::count;
+use wrapup::flows::learn;
+
+use super::args::{EvidenceArgs, SessionArg};
+use crate::Context;
+use crate::input::BodyArg;
+use crate::output::{plain, warn};
+
+const HELP: &str = r#"The body is JSON. Evidence is a list of the export's line numbers:
+  {"add": [{"id": "start-redis", "scope": "Integration tests",
+            "lesson": "Start Redis before cargo test.",
+            "failure": "Without it they fail with connection refused.",
+            "evidence": [41, 58]}],
+   "remove": ["an-old-id"]}
+
+Example:
+  wrapup learn propose --export ~/exports/login.txt --allowed-root ~/exports \
+    --session 4f0c --body lessons.json"#;
+
+/// Write a proposal from lessons with line numbers, filling in every hash
+#[derive(clap::Args)]
+#[command(after_help = HELP, mut_arg("body", |body| body.required(true).help("The lessons as JSON, from FILE or from standard input with -")))]
+pub struct Args {
+    #[command(flatten)]
+    evidence: EvidenceArgs,
+    #[command(flatten)]
+    session: SessionArg,
+    #[command(flatten)]
+    body: BodyArg,
+    /// Hold unless the export is still the one that this index, relative to the project, was made from
+    #[arg(long, value_name = "FILE")]
+    index: Option<PathBuf>,
+}
+
+impl Args {
+    pub fn run(self, Context { env, out }: &Context) -> Result<ExitCode> {
+        let session = self.session.id(env)?;
+        let (workspace, export) = self.evidence.open(env)?;
+        if let Some(index) = &self.index {
+            export.require_indexed_by(&workspace.root().join(index))?;
+        }
+        let draft = self.body.read(env).map_err(learn::hold)?.unwrap_or_default();
+        let proposed = learn::propose(env, &workspace, &export, &session, &draft)?;
+        self.body.discard_draft(env);
+        proposed.warnings.iter().for_each(warn);
+        out.report(&proposed, |done| {
+            let (add, remove) = (count(done.add.len(), "lesson"), done.remove.len());
+            say!("Proposed to add {add} and remove {remove}. Review it in your own terminal:");
+            let files = [("--proposal", done.proposal.as_path())];
+            say!("  {}", plain(self.evidence.next_command(env, &workspace, "review", &files)));
+        })
+    }
+}
