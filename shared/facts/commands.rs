@@ -131,6 +131,7 @@ impl Telling<'_> {
         }
         let text = analysis.display.clone();
         let runs = if call.running { story.checks.runs(&text) } else { story.checks.count(&text) };
+        let result = shortened(&result, MAX_COMMAND_CHARS);
         let command = Command { at, text, outcome, result, runs };
         call.role().into_iter().for_each(|role| story.checks.record(role, &command));
         add(&mut draft.turn, command);

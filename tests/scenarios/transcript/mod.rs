@@ -1,1 +1,103 @@
-//! Reading transcripts.
+//! The transcript reader and the facts drawn from it, through the library.
+
+mod corpus;
+
+use std::io::Write;
+use std::path::Path;
+
+use wrapup::base::client::Client;
+use wrapup::config::Config;
+use wrapup::facts::model::{Standing, Turn};
+use wrapup::facts::{Cursor, Rules, Whole, read_whole};
+
+use crate::support::files_under;
+
+fn rules() -> Rules {
+    Rules::new(&Config::default())
+}
+
+fn whole(path: &Path) -> Whole {
+    read_whole(path, &rules()).unwrap()
+}
+
+/// Reads as the hooks do: a piece at a time, with the cursor stored as JSON in between.
+struct Follower {
+    cursor: Cursor,
+    closed: Vec<Turn>,
+    rules: Rules,
+}
+
+impl Follower {
+    fn new(client: Client) -> Self {
+        Self { cursor: Cursor::new(client), closed: Vec::new(), rules: rules() }
+    }
+
+    /// Reads about that many bytes, and says whether that was all.
+    fn read_some(&mut self, path: &Path, bytes: u64) -> bool {
+        assert!(self.cursor.fits(path).unwrap());
+        let before = self.cursor.open_turn();
+        let (until, closed) = (self.cursor.offset().saturating_add(bytes), self.closed.len());
+        let sink = &mut |turn| self.closed.push(turn);
+        let progress = self.cursor.advance(path, &self.rules, until, sink).unwrap();
+        let stored: Cursor = serde_json::from_str(&self.stored()).unwrap();
+        assert_eq!(stored, self.cursor);
+        self.cursor = stored;
+        if let Some(before) = before {
+            let after = self.closed.get(closed).cloned().or(self.cursor.open_turn()).unwrap();
+            assert!(after == before || after.rev > before.rev, "{before:#?} became {after:#?}");
+        }
+        progress.at_end
+    }
+
+    fn read(&mut self, path: &Path) -> Turn {
+        assert!(self.read_some(path, u64::MAX));
+        self.cursor.open_turn().unwrap_or_default()
+    }
+
+    fn stored(&self) -> String {
+        serde_json::to_string(&self.cursor).unwrap()
+    }
+
+    fn facts(&self) -> (Vec<Turn>, Standing) {
+        let turns = self.closed.iter().cloned().chain(self.cursor.open_turn());
+        (turns.collect(), self.cursor.standing())
+    }
+}
+
+/// Checks that a transcript gives the same facts whole, in small budgets, and as it grows by the
+/// given numbers of bytes.
+fn assert_pieces_agree(path: &Path, sizes: &[usize]) {
+    let whole = whole(path);
+    let expected = (whole.turns, whole.standing);
+    let mut sizes = sizes.iter().copied().cycle();
+    let dir = tempfile::tempdir().unwrap();
+    let copy = dir.path().join(path.file_name().unwrap());
+    let mut bytes = std::fs::read(path).unwrap();
+    if !bytes.ends_with(b"\n") {
+        bytes.push(b'\n');
+    }
+
+    let has_subagents = !files_under(&path.with_extension("")).is_empty()
+        || path
+            .parent()
+            .unwrap()
+            .read_dir()
+            .unwrap()
+            .flatten()
+            .any(|entry| entry.file_name().to_string_lossy().starts_with("agent-"));
+    if has_subagents {
+        let mut follower = Follower::new(whole.client);
+        while !follower.read_some(path, sizes.next().unwrap() as u64) {}
+        assert_eq!(follower.facts(), expected, "{}", path.display());
+        return;
+    }
+
+    let (mut follower, mut rest) = (Follower::new(whole.client), &bytes[..]);
+    let mut file = std::fs::File::create(&copy).unwrap();
+    while !rest.is_empty() {
+        let piece = rest.split_off(..sizes.next().unwrap().min(rest.len())).unwrap();
+        file.write_all(piece).unwrap();
+        while !follower.read_some(&copy, sizes.next().unwrap() as u64) {}
+    }
+    assert_eq!(follower.facts(), expected, "{}", path.display());
+}
