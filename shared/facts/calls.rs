@@ -7,8 +7,9 @@ use super::draft::{Saving, Wrap};
 use super::model::{ChangedFile, DecisionKind, Ending, Reference, Time, Turn};
 use super::places::{self, Kind};
 use super::rules::{self, Rules};
-use super::story::{Story, Telling};
+use super::story::Story;
 use super::tasks::TaskChange;
+use super::telling::Telling;
 use super::{add_once, keep_last, references, wording};
 use crate::transcript::event::{Author, Returned, Row, Status, Tool};
 

@@ -54,7 +54,8 @@ impl Checks {
             keep_last(&mut self.failing, MAX_FAILING);
         }
         if let Role::Check(kind) = role {
-            self.latest.retain(|(seen, _)| *seen != kind);
+            self.latest
+                .retain(|(seen, check)| *seen != kind && !passes_again(command, &check.command));
             self.latest.push((kind, Check { command: command.clone(), changed_since: Vec::new() }));
             self.latest.sort_by_key(|(kind, _)| *kind);
         }
@@ -84,8 +85,8 @@ impl Checks {
 /// Whether a later command says all there is to say about an earlier failure. One test passing
 /// says nothing of the whole suite.
 fn supersedes((role, later): (Role, &Command), (failed, earlier): (Role, &Command)) -> bool {
-    let (now, before) = (words(&later.text), words(&earlier.text));
-    if now == before {
+    let (now, before) = (steps(&later.text).concat(), steps(&earlier.text).concat());
+    if now == before || passes_again(later, earlier) {
         return true;
     }
     let narrower = before.iter().all(|word| now.contains(word));
@@ -96,9 +97,18 @@ fn supersedes((role, later): (Role, &Command), (failed, earlier): (Role, &Comman
         }
 }
 
-/// The words that say what is run: no pipes, redirects, or flags for how much is printed.
-fn words(command: &str) -> Vec<&str> {
-    let words = command.split_whitespace().take_while(|word| *word != "|");
+/// `lint && test` passing shows that `lint` passes.
+fn passes_again(later: &Command, earlier: &Command) -> bool {
+    let (now, before) = (steps(&later.text), steps(&earlier.text));
+    later.outcome == Outcome::Passed && before.iter().all(|step| now.contains(step))
+}
+
+/// The words that say what each `&&` step runs: no `cd`, pipes, redirects or verbosity flags.
+fn steps(command: &str) -> Vec<Vec<&str>> {
     let prints = |word: &str| matches!(word, "-v" | "-vv" | "-q" | "--verbose" | "--quiet");
-    words.filter(|word| !word.contains('>') && !prints(word)).collect()
+    let words = |step| {
+        let words = str::split_whitespace(step).take_while(|word| *word != "|");
+        words.filter(|word| !word.contains('>') && !prints(word)).collect()
+    };
+    command.split(" && ").filter(|step| !step.starts_with("cd ")).map(words).collect()
 }

@@ -9,7 +9,7 @@ use super::model::{Command, Commit, Outcome, Reference, Time, Turn};
 use super::places::{self, Kind};
 use super::rules::{Rules, shortened};
 use super::shell::{self, Analysis, Dialect};
-use super::story::Telling;
+use super::telling::Telling;
 use super::{add_once, references};
 use crate::transcript::event::{Returned, Status};
 
@@ -24,6 +24,8 @@ pub struct ShellCall {
     pub analysis: Analysis,
     /// It runs `wrapup save` in earnest.
     pub saves: bool,
+    /// It moves to a temporary folder, so a commit that it makes is no part of the work.
+    experiments: bool,
     /// A first result said that it still runs.
     pub running: bool,
 }
@@ -45,10 +47,11 @@ impl ShellCall {
             analysis.changes = analysis.commits || analysis.pushes;
         }
         analysis.changes |= rules.is_writing_command(&analysis.display);
+        let experiments = leaves_for_scratch(&analysis.display, dir);
         analysis.display = shortened(&analysis.display, MAX_COMMAND_CHARS);
         analysis.commit_subject =
             analysis.commit_subject.map(|it| shortened(&it, MAX_SUBJECT_CHARS));
-        Self { analysis, saves, running: false }
+        Self { analysis, saves, experiments, running: false }
     }
 
     pub fn is_notable(&self) -> bool {
@@ -66,7 +69,7 @@ impl ShellCall {
     fn role(&self) -> Option<Role> {
         let Analysis { check, commits, pushes, .. } = self.analysis;
         let git = if pushes { Some(Role::Push) } else { commits.then_some(Role::Commit) };
-        check.map(Role::Check).or(git)
+        check.map(Role::Check).or(git.filter(|_| !self.experiments))
     }
 
     fn judge(&self, status: &Status, output: &str) -> (Outcome, String) {
@@ -109,32 +112,42 @@ impl Telling<'_> {
                 self.wrote(path.clone());
             }
         }
-        let story = &mut *self.story;
-        let draft = story.draft.get_or_insert_default();
+        let draft = self.story.draft();
         draft.note_work();
         draft.turn.changed |= analysis.changes && !failed || !commits.is_empty();
-        let silent_commit = analysis.commit_subject.clone().filter(|_| analysis.commits && !failed);
-        let subject = commits.first().map(|commit| commit.subject.clone()).or(silent_commit);
-        if subject.is_some() || analysis.commits && outcome == Outcome::Done && is_commit(analysis)
-        {
-            story.checks.committed();
+        if analysis.creates_pull_request && *status != Status::Failed {
+            let urls = output.lines().map(str::trim).filter(|line| is_pull_request(line));
+            for url in urls.take(MAX_PER_CALL) {
+                add_once(&mut draft.turn.pull_requests, url.to_owned());
+            }
         }
-        story.titles.offer_commit(subject);
-        for commit in commits {
+        if !commits.is_empty() || analysis.commits && !failed && *status == Status::Ok {
+            self.committed(call, commits);
+        }
+        let (checks, text) = (&mut self.story.checks, analysis.display.clone());
+        let runs = if call.running { checks.runs(&text) } else { checks.count(&text) };
+        let result = shortened(&result, MAX_COMMAND_CHARS);
+        let command = Command { at, text, outcome, result, runs };
+        if let Some(role) = call.role() {
+            checks.record(role, &command);
+        }
+        add(&mut self.story.draft().turn, command);
+    }
+
+    /// A quiet commit announces nothing, and counts all the same.
+    fn committed(&mut self, call: &ShellCall, announced: Vec<Commit>) {
+        let story = &mut *self.story;
+        let subject = announced.first().map(|commit| commit.subject.clone());
+        let subject = subject.or_else(|| call.analysis.commit_subject.clone());
+        if !call.experiments && (subject.is_some() || is_commit(&call.analysis)) {
+            story.checks.committed();
+            story.titles.offer_commit(subject);
+        }
+        let draft = story.draft();
+        for commit in announced {
             draft.refer(references::in_text(&commit.subject, self.rules));
             add_once(&mut draft.turn.commits, commit);
         }
-        if analysis.creates_pull_request && *status != Status::Failed {
-            let urls = output.lines().map(str::trim).filter(|line| is_pull_request(line));
-            urls.take(MAX_PER_CALL)
-                .for_each(|url| add_once(&mut draft.turn.pull_requests, url.into()));
-        }
-        let text = analysis.display.clone();
-        let runs = if call.running { story.checks.runs(&text) } else { story.checks.count(&text) };
-        let result = shortened(&result, MAX_COMMAND_CHARS);
-        let command = Command { at, text, outcome, result, runs };
-        call.role().into_iter().for_each(|role| story.checks.record(role, &command));
-        add(&mut draft.turn, command);
     }
 
     /// A tool or skill changed something that no file shows.
@@ -148,6 +161,17 @@ impl Telling<'_> {
             Command { at, text, outcome: Outcome::Done, result: String::new(), runs },
         );
     }
+}
+
+fn leaves_for_scratch(command: &str, dir: &str) -> bool {
+    let words: Vec<_> =
+        command.split_whitespace().map(|word| word.trim_matches(['"', '\''])).collect();
+    let leaves = |pair: &[&str]| {
+        matches!(pair[0], "cd" | "-C")
+            && places::is_temporary(&format!("{}/", pair[1]))
+            && !places::is_temporary(dir)
+    };
+    command.contains("mktemp -d") || words.windows(2).any(leaves)
 }
 
 /// A merge or a rebase leaves edited files as they are.

@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Rules;
 use super::model::{Ending, Standing, Turn};
-use super::story::{Story, Telling};
+use super::story::Story;
+use super::telling::Telling;
 use crate::Result;
 use crate::base::client::Client;
 use crate::transcript::{self, Position, Progress};

@@ -89,10 +89,13 @@ impl Places {
     }
 
     pub fn is_scratch(&self, path: &str) -> bool {
-        let temporary = SCRATCH_FOLDERS.iter().any(|folder| path.starts_with(folder))
-            || plain(path).contains("/appdata/local/temp/");
-        temporary && self.checkout(path).is_none()
+        is_temporary(path) && self.checkout(path).is_none()
     }
+}
+
+pub fn is_temporary(path: &str) -> bool {
+    SCRATCH_FOLDERS.iter().any(|folder| path.starts_with(folder))
+        || plain(path).contains("/appdata/local/temp/")
 }
 
 pub fn kind(path: &str) -> Kind {

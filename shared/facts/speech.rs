@@ -130,8 +130,7 @@ impl Speech {
             && promise.is_kept_by(&said.text)
         {
             said.closing = Closing::Yes;
-            let earlier = self.promise.take().and_then(|earlier| earlier.reply);
-            self.replies.extend(earlier);
+            self.promise = None;
             return None;
         }
         if self.is_over() {

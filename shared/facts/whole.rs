@@ -8,7 +8,8 @@ use super::model::{
     Command, Commit, DecisionKind, Ending, Outcome, Reference, RequestKind, Standing, Task,
     TaskStatus, Time, Turn,
 };
-use super::story::{Story, Telling};
+use super::story::Story;
+use super::telling::Telling;
 use super::{Rules, add_once};
 use crate::Result;
 use crate::base::client::Client;

@@ -8,8 +8,11 @@ const FAREWELLS: &str = "bye goodbye goodnight night later tomorrow cya thanks t
 const FILLER: &str = "a an and call can could d for good great here i is it let lets ll m me much my \
     nice now off ok okay our perfect please pls re s see session so that the then there things this \
     time to today tonight up us very we work you yes";
-const CHOOSING: &str = "a an and approach choice do for go i is it just let lets like ll no number ok \
+const CHOOSING: &str = "and approach choice do for go i is it just let lets like ll no number ok \
     okay one option pick please pls prefer s sounds good take thanks the then try use we with yeah yes";
+const POINTING: &str = "agreed ahead all both continue either fine former latter neither no nope ok okay \
+    proceed sure them these those yeah yep yes";
+const OPENINGS: [&str; 4] = ["[Image #1] ", "Hey Claude, ", "Hi Claude, ", "Claude, "];
 const ORDINALS: [&str; 5] = ["first", "second", "third", "fourth", "fifth"];
 
 fn words(text: &str) -> impl Iterator<Item = String> {
@@ -24,7 +27,9 @@ fn among(list: &str, word: &str) -> bool {
 
 /// "bye", "ok, let's wrap up", "save session": nothing is asked but an end.
 pub fn is_goodbye(request: &str) -> bool {
+    let asks = request.contains('?') && !request.contains("wrap") && !request.contains("save");
     request.len() <= 80
+        && !asks
         && words(request).any(|word| among(FAREWELLS, &word))
         && words(request).all(|word| among(FAREWELLS, &word) || among(FILLER, &word))
 }
@@ -35,8 +40,18 @@ pub fn skill_called(request: &str) -> Option<&str> {
 }
 
 /// Too short to be understood without the reply before it.
-pub fn is_short(request: &str) -> bool {
-    request.len() <= 40 && request.split_whitespace().count() <= 5
+pub fn leans_on_reply(request: &str) -> bool {
+    let points = |word: String| among(POINTING, &word) || word.parse::<u8>().is_ok();
+    request.len() <= 50
+        && match request.split_whitespace().count() {
+            ..=2 => !has_five_words(request),
+            3..=7 => {
+                words(request).any(points)
+                    || option_named(request).is_some()
+                    || words(request).all(|word| among(CHOOSING, &word) || word == "that")
+            }
+            _ => false,
+        }
 }
 
 pub fn has_five_words(text: &str) -> bool {
@@ -47,10 +62,12 @@ pub fn has_five_words(text: &str) -> bool {
 
 /// The start of a request, up to the first sentence or line that completes five words.
 pub fn gist(request: &str) -> String {
+    let request = OPENINGS.iter().fold(request, |rest, opening| rest.trim_start_matches(opening));
     let start = text::head(request, 400);
     let mut gist = String::new();
     for line in start.lines().take_while(|line| !line.starts_with("```")) {
-        for sentence in line.trim_start_matches(['#', '>', ' ']).split_inclusive(". ") {
+        let line = line.trim_start_matches(['#', '>', ' ']);
+        for sentence in line.split_inclusive(". ").flat_map(|part| part.split_inclusive("? ")) {
             if has_five_words(&gist) {
                 break;
             }
@@ -106,13 +123,19 @@ fn asks(line: &str) -> bool {
     outside_code.contains('？') || outside_code.split_whitespace().any(ends)
 }
 
-/// The option of the reply that a request such as "let's do 2" or "option B" picks.
-pub fn chosen_option(request: &str, reply: &str) -> Option<String> {
-    let mut picks: Vec<_> =
-        words(request).filter(|word| word == "a" || !among(CHOOSING, word)).collect();
+/// The label in a request such as "let's do 2", "option B" or "the first one".
+fn option_named(request: &str) -> Option<String> {
+    let mut picks: Vec<_> = words(request).filter(|word| !among(CHOOSING, word)).collect();
     let pick = picks.pop().filter(|_| picks.is_empty())?;
-    let ordinal = ORDINALS.iter().position(|ordinal| *ordinal == pick);
-    let pick = ordinal.map_or(pick, |index| (index + 1).to_string());
+    match ORDINALS.iter().position(|ordinal| *ordinal == pick) {
+        Some(index) => Some((index + 1).to_string()),
+        None => (pick.len() == 1).then_some(pick),
+    }
+}
+
+/// The option of the reply that a request picks.
+pub fn chosen_option(request: &str, reply: &str) -> Option<String> {
+    let pick = option_named(request)?;
     let offered =
         |line: &&str| label(line).is_some_and(|(name, _)| name.eq_ignore_ascii_case(&pick));
     let mut lines = reply.lines().rev().filter(offered);

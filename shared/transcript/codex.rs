@@ -9,7 +9,7 @@ use super::format::Wants;
 use super::json::{Raw, wire};
 use crate::base::hash;
 
-const MAX_RUNNING: usize = 16;
+const REMEMBERED_CALLS: usize = 16;
 const PATCH_VERBS: [&str; 4] =
     ["*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "];
 
@@ -18,6 +18,7 @@ wire!(Payload, "snake_case" {
     r#type, id, cwd, git, source, role, content, phase, message, item, name, namespace, arguments,
     input, action, call_id, output, num_turns, thread_name, error,
 });
+wire!(Item, "snake_case" { r#type, id, content, command, cwd, status, aggregated_output, exit_code, changes });
 wire!(Arguments, "snake_case" { cmd, command, workdir, input, plan, session_id, questions });
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -25,6 +26,8 @@ wire!(Arguments, "snake_case" { cmd, command, workdir, input, plan, session_id, 
 pub struct Memory {
     rows: u64,
     turn: Turn,
+    /// The latest direct calls. Work that a script called for is known from its event alone.
+    direct: Vec<String>,
     /// Commands that outlived their call: the process's number and the call's id.
     running: Vec<(i64, String)>,
     /// Calls that poll such a command: their own id and the command's.
@@ -65,6 +68,7 @@ impl Memory {
                 row.unattended = Some(payload.source.text() == "exec" || delegated);
             }
             "turn_context" => row.cwd = payload.cwd.some(),
+            "event_msg" if payload.item.is_present() => row.events = self.completed(&payload),
             "event_msg" => row.events.extend(self.event(&payload)),
             "message" if payload.role.text() == "user" => bare_user(&payload, &mut row),
             kind if bare || kind == "response_item" => {
@@ -85,11 +89,7 @@ impl Memory {
         }
         match &*kind {
             "user_message" => self.typed(payload.message.string()),
-            "item_completed" => {
-                let item: Payload = payload.item.object();
-                let typed = item.r#type.text() == "UserMessage";
-                typed.then(|| self.typed(item.content.prose())).flatten()
-            }
+
             "task_complete" | "turn_complete" if payload.error.is_present() => {
                 Some(Event::ApiError)
             }
@@ -102,6 +102,30 @@ impl Memory {
             "thread_name_updated" => payload.thread_name.some().map(Event::CustomTitle),
             _ => None,
         }
+    }
+
+    fn completed(&mut self, payload: &Payload) -> Vec<Event> {
+        let item: Item = payload.item.object();
+        let id = item.id.string();
+        let told = self.direct.contains(&id) || self.running.iter().any(|(_, call)| *call == id);
+        let tool = match &*item.r#type.text() {
+            _ if told || payload.r#type.text() != "item_completed" => return Vec::new(),
+            "UserMessage" => return self.typed(item.content.prose()).into_iter().collect(),
+            "CommandExecution" => shell(item.command, Some(folder(&item.cwd.text()))),
+            "FileChange" => {
+                let paths = item.changes.entries().into_iter().map(|(path, _)| path.string());
+                Tool::Edit { paths: paths.collect(), dir: None }
+            }
+            _ => return Vec::new(),
+        };
+        let status = match (&*item.status.text(), item.exit_code.number()) {
+            ("declined", _) => Status::Refused(None),
+            ("failed", _) | (_, Some(..0 | 1..)) => Status::Failed,
+            _ => Status::Ok,
+        };
+        let output = item.aggregated_output.string();
+        let returned = Returned { id: id.clone(), status, output, ..Returned::default() };
+        vec![Event::Called { id, tool }, Event::Returned(returned)]
     }
 
     fn typed(&mut self, text: String) -> Option<Event> {
@@ -122,15 +146,24 @@ impl Memory {
     }
 
     fn item(&mut self, payload: &Payload, wants: Wants) -> Option<Event> {
-        let id = payload.call_id.string();
-        match &*payload.r#type.text() {
+        let (id, kind) = (payload.call_id.string(), payload.r#type.text());
+        if kind.ends_with("_call") && !id.is_empty() && payload.name.text() != "write_stdin" {
+            remember(&mut self.direct, id.clone());
+        }
+        match &*kind {
             "message" => message(payload, self.rows),
             "function_call" => {
                 let arguments = payload.arguments.text();
                 let tool = self.call(&id, payload, &Raw(&arguments).object())?;
                 Some(Event::Called { id, tool })
             }
-            "local_shell_call" => Some(Event::Called { id, tool: shell(&payload.action.object()) }),
+            "local_shell_call" => Some(Event::Called {
+                id,
+                tool: shell(
+                    payload.action.get("command"),
+                    payload.action.get("working_directory").some(),
+                ),
+            }),
             "custom_tool_call" => {
                 let tool = match &*payload.name.text() {
                     "apply_patch" => patch(&payload.input.text(), None),
@@ -147,7 +180,9 @@ impl Memory {
 
     fn call(&mut self, id: &str, payload: &Payload, arguments: &Arguments) -> Option<Tool> {
         Some(match &*payload.name.text() {
-            "exec_command" | "shell" | "shell_command" | "container.exec" => shell(arguments),
+            "exec_command" | "shell" | "shell_command" | "container.exec" => {
+                shell(arguments.cmd.or(arguments.command), arguments.workdir.some())
+            }
             "apply_patch" => patch(&arguments.input.text(), None),
             "update_plan" => Tool::task_list(arguments.plan, "step"),
             "request_user_input" => Tool::Question(questions(arguments.questions)),
@@ -200,7 +235,7 @@ impl Memory {
 
 fn remember<T>(list: &mut Vec<T>, item: T) {
     list.push(item);
-    list.drain(..list.len().saturating_sub(MAX_RUNNING));
+    list.drain(..list.len().saturating_sub(REMEMBERED_CALLS));
 }
 
 fn number_after(header: &str, label: &str) -> Option<i64> {
@@ -235,10 +270,21 @@ fn bare_user(payload: &Payload, row: &mut Row) {
     }
 }
 
-fn shell(arguments: &Arguments) -> Tool {
-    let given = arguments.cmd.or(arguments.command);
+/// The path in a `file://` address.
+fn folder(address: &str) -> String {
+    let Some(encoded) = address.strip_prefix("file://") else { return address.to_owned() };
+    let mut parts = encoded.split('%');
+    let mut path = parts.next().unwrap_or_default().as_bytes().to_vec();
+    for (digits, rest) in parts.filter_map(|part| part.split_at_checked(2)) {
+        path.extend(u8::from_str_radix(digits, 16).into_iter().chain(rest.bytes()));
+    }
+    let has_drive = path.get(2) == Some(&b':');
+    String::from_utf8_lossy(&path[usize::from(has_drive)..]).into_owned()
+}
+
+fn shell(given: Raw, dir: Option<String>) -> Tool {
     let words: Vec<String> = given.items().into_iter().map(Raw::string).collect();
-    let dir = arguments.workdir.some();
+
     let is_powershell = |program: &str| program.contains("powershell") || program.contains("pwsh");
     let (command, powershell) = match &words[..] {
         [] => (given.string(), cfg!(windows)),

@@ -183,3 +183,11 @@ impl Tool {
         }
     }
 }
+
+/// The name and arguments of a text such as `/review 12`, but not of one that starts with a path.
+pub(super) fn slash_command(text: &str) -> Option<(&str, &str)> {
+    let rest = text.strip_prefix('/')?;
+    let (name, args) = rest.split_once(char::is_whitespace).unwrap_or((rest, ""));
+    let in_name = |c: char| c.is_alphanumeric() || matches!(c, '_' | ':' | '-');
+    (!name.is_empty() && name.chars().all(in_name)).then_some((name, args))
+}

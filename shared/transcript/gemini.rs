@@ -6,13 +6,14 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::event::{Closing, Event, Returned, Row, Status, Tool};
+use super::event::{Closing, Event, Returned, Row, Status, Tool, slash_command};
 use super::json::{Raw, wire};
 use crate::base::{files, hash};
 
 const REMEMBERED_MESSAGES: usize = 6;
 /// How the texts begin that the client sends in the user's name.
-const INJECTED: [&str; 4] = ["<session_context>", "<state_snapshot>", "<scratchpad>", "System: "];
+const INJECTED: [&str; 5] =
+    ["wrapup session token:", "<session_context>", "<state_snapshot>", "<scratchpad>", "System: "];
 
 wire!(Wire, "camelCase" {
     id, timestamp, r#type, content, display_content, tool_calls,
@@ -114,6 +115,9 @@ fn user(wire: &Wire) -> Option<Event> {
     if text.starts_with("wrapup: ") {
         return Some(Event::hook_feedback(&text));
     }
+    if let Some((name, args)) = slash_command(&text) {
+        return Some(Event::SlashCommand { name: name.to_owned(), args: args.to_owned() });
+    }
     (!injected && !text.trim().is_empty()).then_some(Event::Prompt(text))
 }
 
@@ -179,7 +183,9 @@ fn result(id: String, call: &Call) -> Option<Returned> {
     // The call itself counts as a success whatever the command's exit code.
     let code = text.lines().rev().take(6).find_map(|line| line.strip_prefix("Exit Code: "));
     let status = match &*call.status.text() {
-        "success" if code.is_some_and(|code| !matches!(code, "0" | "(none)")) => Status::Failed,
+        "success" | "error" if code.is_some_and(|code| !matches!(code, "0" | "(none)")) => {
+            Status::Failed
+        }
         "success" if text.contains("moved to background") => Status::Background,
         "success" => Status::Ok,
         "error" => Status::NotRun,
@@ -192,7 +198,7 @@ fn result(id: String, call: &Call) -> Option<Returned> {
     let answers = Raw(&text).get("answers").entries().into_iter();
     let answers = answers.map(|(index, answer)| (index.string(), answer.prose())).collect();
     let output = text.split_once("Output: ").map_or(&*text, |(_, output)| output);
-    let trailers = ["\nExit Code: ", "\nProcess Group PGID: "];
+    let trailers = ["\n</untrusted_context>", "\nExit Code: ", "\nProcess Group PGID: "];
     let end = trailers.iter().filter_map(|trailer| output.rfind(trailer)).min();
     let output = output[..end.unwrap_or(output.len())].trim_start_matches("(empty)").to_owned();
     Some(Returned { id, status, output, answers, ..Returned::default() })

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::transcript::event::{Event, Returned, SHELL_INPUT, Status};
+use crate::transcript::event::{Event, Returned, SHELL_INPUT, Status, slash_command};
 
 const INTERRUPTION: &str = "[Request interrupted by user";
 const CARRIED_PLAN: &str = "Implement the following plan:";
@@ -56,10 +56,8 @@ pub fn add_events<'a>(texts: impl Iterator<Item = Cow<'a, str>>, events: &mut Ve
 
 /// The text of a queued message, if a person typed it for the model.
 pub fn queued(text: &str) -> Option<String> {
-    let name = text.strip_prefix('/').and_then(|rest| rest.split_whitespace().next());
-    let in_name = |c: char| c.is_alphanumeric() || matches!(c, '_' | ':' | '-');
     match classify(without_injected(text).trim().to_owned())? {
-        Event::Prompt(text) if !name.is_some_and(|name| name.chars().all(in_name)) => Some(text),
+        Event::Prompt(text) if slash_command(&text).is_none() => Some(text),
         _ => None,
     }
 }

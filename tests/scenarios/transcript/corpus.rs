@@ -36,12 +36,16 @@ fn every_session_agrees_with_the_oracle() {
     let mut config = Config::default();
     config.redact.enabled = false;
     let (mut differences, mut shell_files) = (Vec::new(), 0);
-    for (path, expected) in sessions() {
+    for (path, mut expected) in sessions() {
         let found =
             serde_json::to_value(read_whole(&path, &Rules::new(&config)).unwrap().summary());
-        let (found, file) = (found.unwrap(), &expected["file"]);
+        let (mut found, file) = (found.unwrap(), expected["file"].clone());
         let keys =
             "session_id cwd prompts shell_inputs feedback answers commits pull_requests open_todos";
+        // The oracle lists subagents' commits file by file, and we in the order they were made.
+        for facts in [&mut found, &mut expected] {
+            facts["commits"].as_array_mut().unwrap().sort_by_key(Value::to_string);
+        }
         for key in keys.split(' ').filter(|key| found[key] != expected[key]) {
             differences.push(format!("{file} {key}:\n  {}\n  {}", found[key], expected[key]));
         }

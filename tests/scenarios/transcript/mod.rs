@@ -1,16 +1,24 @@
 //! The transcript reader and the facts drawn from it, through the library.
 
+mod clients;
 mod corpus;
+mod faults;
+mod hooks;
+mod housekeeping;
+mod pieces;
+mod turns;
+mod work;
 
 use std::io::Write;
 use std::path::Path;
 
+use serde_json::{Value, json};
 use wrapup::base::client::Client;
 use wrapup::config::Config;
 use wrapup::facts::model::{Standing, Turn};
 use wrapup::facts::{Cursor, Rules, Whole, read_whole};
 
-use crate::support::files_under;
+use crate::support::{Sandbox, Session, files_under};
 
 fn rules() -> Rules {
     Rules::new(&Config::default())
@@ -18,6 +26,44 @@ fn rules() -> Rules {
 
 fn whole(path: &Path) -> Whole {
     read_whole(path, &rules()).unwrap()
+}
+
+/// The facts of a session that `play` acts out.
+fn facts_of(play: impl FnOnce(&mut Session)) -> Whole {
+    facts_under(&rules(), play)
+}
+
+fn facts_under(rules: &Rules, play: impl FnOnce(&mut Session)) -> Whole {
+    let home = Sandbox::new();
+    let mut session = home.session("s1");
+    play(&mut session);
+    read_whole(&session.transcript, rules).unwrap()
+}
+
+fn shown(turn: &Turn) -> Vec<&str> {
+    turn.files.iter().map(|file| file.shown.as_str()).collect()
+}
+
+fn user_row(content: impl Into<Value>) -> Value {
+    json!({"type": "user", "message": {"role": "user", "content": content.into()}})
+}
+
+fn text_row(message: &str, text: &str, stop_reason: Option<&str>) -> Value {
+    let content = json!([{"type": "text", "text": text}]);
+    json!({"type": "assistant", "message": {"id": message, "content": content, "stop_reason": stop_reason}})
+}
+
+fn with(mut row: Value, key: &str, value: impl Into<Value>) -> Value {
+    row[key] = value.into();
+    row
+}
+
+/// A subagent edits a file, and writes that to its own transcript.
+fn subagent_edits(home: &Sandbox, session: &Session, agent: &str, file: &str) {
+    let mut subagent = home.session(&format!("{agent}-{file}"));
+    let name = format!("subagents/agent-{agent}.jsonl");
+    subagent.transcript = session.transcript.with_extension("").join(name);
+    subagent.claude_edits(file);
 }
 
 /// Reads as the hooks do: a piece at a time, with the cursor stored as JSON in between.

@@ -1,0 +1,160 @@
+//! What the person asked: requests, what they answer, follow-ups, the queue and rewinds.
+
+use serde::{Deserialize, Serialize};
+
+use super::calls::Call;
+use super::draft::{Draft, Saving, Wrap};
+use super::model::{DecisionKind, Request, RequestKind, Time};
+use super::rules::{self, Rules};
+use super::telling::Telling;
+use super::{keep_last, references, wording};
+use crate::base::{hash, text};
+use crate::transcript::event::{Event, Row};
+
+/// How far back a rewind or a repeated row is recognised.
+const RECENT_REQUESTS: usize = 24;
+const MAX_QUEUED: usize = 16;
+/// How much of a reply is searched for the option that the next request picks.
+const ANSWERED_CHARS: usize = 4000;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Requests {
+    /// `None` stands for an entry that no person typed.
+    queue: Vec<Option<String>>,
+    /// The latest prompts, as turn id and a hash of the parent row's id.
+    recent: Vec<(String, Option<String>)>,
+    /// Turns that were taken back, until the next prompt is told of them.
+    rewound: Vec<String>,
+    /// Rows are being repeated, up to this time.
+    repeating_until: Option<Time>,
+    /// Kept while commands stand between it and the next prompt.
+    last_reply: Option<String>,
+}
+
+pub fn turn_id(row_id: &str) -> String {
+    hash::prefix(row_id, 12)
+}
+
+impl Requests {
+    pub fn note_reply(&mut self, reply: Option<&String>) {
+        self.last_reply = reply.map(|reply| text::tail(reply, ANSWERED_CHARS).into_owned());
+    }
+
+    pub fn enqueue(&mut self, text: Option<String>) {
+        self.queue.push(text);
+        keep_last(&mut self.queue, MAX_QUEUED);
+    }
+
+    /// An entry that is not named is the oldest that a person typed, else the oldest.
+    pub fn dequeue(&mut self, named: Option<String>) -> Option<String> {
+        let queue = &mut self.queue;
+        let index = match &named {
+            Some(_) => queue.iter().position(|entry| *entry == named),
+            None => queue.iter().position(Option::is_some).or((!queue.is_empty()).then_some(0)),
+        };
+        named.or(index.and_then(|index| queue.remove(index)))
+    }
+
+    pub fn withdraw_queue(&mut self) {
+        self.queue.clear();
+    }
+
+    pub fn rewind_to(&mut self, row_id: &str) {
+        self.rewind(self.position(row_id));
+    }
+
+    pub fn rewind_by(&mut self, count: usize) {
+        self.rewind(Some(self.recent.len().saturating_sub(count)));
+    }
+
+    fn rewind(&mut self, from: Option<usize>) {
+        let taken = self.recent.drain(from.unwrap_or(self.recent.len())..);
+        self.rewound.splice(..0, taken.map(|(id, _)| id));
+    }
+
+    fn position(&self, row_id: &str) -> Option<usize> {
+        let id = turn_id(row_id);
+        self.recent.iter().position(|(seen, _)| *seen == id)
+    }
+
+    /// Some clients write earlier rows again on resuming. That starts with a prompt already seen.
+    pub fn is_repeat(&mut self, row: &Row, now: Time) -> bool {
+        if let (Some(id), [Event::Prompt(_)]) = (&row.id, &row.events[..])
+            && self.position(id).is_some()
+        {
+            self.repeating_until.get_or_insert(now);
+        }
+        self.repeating_until.take_if(|until| row.at > Some(*until));
+        self.repeating_until.is_some() && row.at.is_some()
+    }
+
+    /// Tells a new prompt which turns it replaces, or else which reply it answers.
+    fn place(&mut self, draft: &mut Draft, parent: Option<&str>) {
+        let parent = parent.map(|parent| hash::prefix(parent, 8));
+        self.rewind(self.recent.iter().position(|(_, seen)| seen.is_some() && *seen == parent));
+        self.recent.push((draft.turn.id.clone(), parent));
+        keep_last(&mut self.recent, RECENT_REQUESTS);
+        draft.turn.replaces = std::mem::take(&mut self.rewound);
+        let Some(reply) = self.last_reply.take().filter(|_| draft.turn.replaces.is_empty()) else {
+            return;
+        };
+        if wording::leans_on_reply(&draft.turn.request.text) {
+            draft.turn.in_reply_to = Some(wording::end_of(&reply));
+            if let Some(option) = wording::chosen_option(&draft.turn.request.text, &reply) {
+                draft.decide(DecisionKind::Choice { option });
+            }
+        }
+    }
+}
+
+impl Telling<'_> {
+    pub(super) fn request(&mut self, kind: RequestKind, text: &str, row: &Row) {
+        self.open(Request { kind, text: self.rules.prose(text) }, row);
+        let story = &mut *self.story;
+        story.calls.retain(Call::outlives_turn);
+        let draft = story.draft.get_or_insert_default();
+        draft.refer(references::in_text(&draft.turn.request.text, self.rules));
+        if !draft.is_command() {
+            story.requests.place(draft, row.parent.as_deref());
+        }
+        if let Some(name) = wording::skill_called(text) {
+            note_skill(draft, name, self.rules);
+        }
+        if let Some(early) = story.early.take_if(|_| !draft.is_command() || draft.own_skill) {
+            story.promise(early);
+        }
+    }
+
+    /// One follow-up may be recorded twice: as it leaves the queue, and as an attachment.
+    /// Returns whether it is new.
+    pub(super) fn follow_up(&mut self, text: String, from_queue: bool, row: &Row) -> bool {
+        let twin = (hash::prefix(&text, 8), !from_queue);
+        if let Some(draft) = &mut self.story.draft
+            && let Some(index) = draft.unpaired.iter().position(|seen| *seen == twin)
+        {
+            draft.unpaired.remove(index);
+            return false;
+        }
+        let references = references::in_text(&text, self.rules);
+        let draft = self.make_room(row);
+        draft.unpaired.push((twin.0, from_queue));
+        draft.refer(references);
+        if draft.is_muted() && !wording::is_goodbye(&text) {
+            (draft.aside, draft.wrap) = (false, Wrap::No);
+        }
+        draft.turn.follow_ups.push(text);
+        true
+    }
+}
+
+fn note_skill(draft: &mut Draft, name: &str, rules: &Rules) {
+    draft.own_skill = rules::is_own_skill(name);
+    if rules.is_saving_skill(name) {
+        draft.saving = Saving::Skill;
+    }
+    if rules.is_writing_skill(name) {
+        draft.note_work();
+        draft.turn.changed = true;
+    }
+}

@@ -1,0 +1,197 @@
+//! How each row moves the story on.
+
+use super::Rules;
+use super::draft::{Draft, Saving, Wrap};
+use super::model::{Ending, Request, RequestKind, Turn};
+use super::speech::Said;
+use super::story::Story;
+use crate::transcript::Listener;
+use crate::transcript::event::{Author, Closing, Event, Row, SHELL_INPUT, Tool};
+
+/// A story that is being told rows.
+pub struct Telling<'a> {
+    pub story: &'a mut Story,
+    pub rules: &'a Rules,
+    pub sink: &'a mut dyn FnMut(Turn),
+    pub checkout_of: fn(&str) -> Option<String>,
+}
+
+impl Listener for Telling<'_> {
+    fn wants(&self, call: &str) -> bool {
+        self.story.calls.iter().any(|pending| pending.id == call && pending.needs_output())
+    }
+
+    fn hear(&mut self, mut row: Row) {
+        let main = row.author == Author::Main;
+        if main && self.story.requests.is_repeat(&row, self.story.now) {
+            return;
+        }
+        self.story.now = row.at.unwrap_or(self.story.now);
+        if let Some(cwd) = &row.cwd {
+            self.story.places.enter(cwd, main, self.rules, self.checkout_of);
+        }
+        let mut changed = false;
+        for event in std::mem::take(&mut row.events) {
+            changed |= if main { self.apply(event, &row) } else { self.delegated(event, &row) };
+        }
+        if changed {
+            self.story.revise();
+        }
+        if main {
+            self.note_row(row);
+        }
+    }
+}
+
+impl Telling<'_> {
+    /// A turn that can take more, with its clock moved on.
+    pub(super) fn make_room(&mut self, row: &Row) -> &mut Draft {
+        if self.story.draft.as_ref().is_none_or(Draft::is_full) {
+            if let Some(full) = &mut self.story.draft {
+                full.speech.end(Ending::Finished);
+                self.story.revise();
+            }
+            self.open(Request::default(), row);
+        }
+        let now = self.story.now;
+        let draft = self.story.draft();
+        draft.last_at = draft.last_at.max(now);
+        draft
+    }
+
+    pub(super) fn open(&mut self, request: Request, row: &Row) {
+        self.story.open(request, row.id.as_deref()).into_iter().for_each(&mut *self.sink);
+    }
+
+    fn note_row(&mut self, row: Row) {
+        let standing = &mut self.story.standing;
+        if row.session_id.is_some() {
+            standing.session_id = row.session_id;
+        }
+        if row.id.is_some() {
+            standing.root = standing.root.take().or_else(|| row.id.clone());
+            standing.through = row.id;
+        }
+        if standing.cwd.is_none() {
+            standing.cwd = row.cwd.map(|cwd| self.rules.name(&cwd));
+        }
+        if let Some(branch) = row.branch.filter(|branch| Some(branch) != standing.branch.as_ref()) {
+            standing.branch = Some(self.rules.name(&branch)).filter(|branch| branch != "HEAD");
+        }
+        standing.unattended = row.unattended.unwrap_or(standing.unattended);
+    }
+
+    /// Of a subagent only the deeds count. Returns whether the open turn may have changed.
+    fn delegated(&mut self, event: Event, row: &Row) -> bool {
+        match event {
+            Event::Called { id, tool } => {
+                self.called(id, tool, row);
+                false
+            }
+            Event::Returned(returned) => self.returned(returned, row),
+            _ => false,
+        }
+    }
+
+    /// Returns whether the open turn may have changed.
+    fn apply(&mut self, event: Event, row: &Row) -> bool {
+        match event {
+            Event::Prompt(text) => self.request(RequestKind::Typed, &text, row),
+            Event::CarriedPlan(plan) => self.request(RequestKind::CarriedPlan, &plan, row),
+            Event::SlashCommand { name, args } => {
+                self.request(RequestKind::SlashCommand, &format!("/{name} {args}"), row);
+            }
+            Event::ShellInput(command) => {
+                self.request(RequestKind::ShellInput, &format!("!{command}"), row);
+                let tool = Tool::Shell { command, powershell: false, dir: None };
+                self.called(SHELL_INPUT.to_owned(), tool, row);
+            }
+            Event::FollowUp(text) => return self.follow_up(self.rules.prose(&text), false, row),
+            Event::Dequeued { absorbed, text } => {
+                let text = self.story.requests.dequeue(text.map(|text| self.rules.prose(&text)));
+                return text
+                    .filter(|_| absorbed)
+                    .is_some_and(|text| self.follow_up(text, true, row));
+            }
+            Event::Said { message, text, closing } => {
+                return self.said(Said { message, text: self.rules.prose(&text), closing }, row);
+            }
+            Event::Called { id, tool } => {
+                self.make_room(row).answered = true;
+                self.called(id, tool, row);
+            }
+            Event::Returned(returned) => return self.returned(returned, row),
+            Event::Woken { by_wrapup } => return self.woken(by_wrapup),
+            Event::Ended => return self.ended(Ending::Finished),
+            Event::Interrupted => return self.ended(Ending::Interrupted),
+            Event::ApiError => return self.ended(Ending::ApiError),
+            event => {
+                self.note_aside(event);
+                return false;
+            }
+        }
+        true
+    }
+
+    /// The events that belong to no turn.
+    fn note_aside(&mut self, event: Event) {
+        let (story, rules) = (&mut *self.story, self.rules);
+        match event {
+            Event::Enqueued(text) => story.requests.enqueue(text.map(|text| rules.prose(&text))),
+            Event::QueueWithdrawn => story.requests.withdraw_queue(),
+            Event::RewoundTo(row) => story.requests.rewind_to(&row),
+            Event::RewoundBy(count) => story.requests.rewind_by(count),
+            Event::CustomTitle(title) => story.titles.set_custom(&rules.prose(&title)),
+            Event::ClientTitle(title) => story.titles.set_client(&rules.prose(&title)),
+            Event::Summary { about, text }
+                if [&story.standing.through, &story.last_reply_row]
+                    .iter()
+                    .any(|row| row.as_ref() == Some(&about)) =>
+            {
+                story.titles.set_client(&rules.prose(&text));
+            }
+            _ => {}
+        }
+    }
+
+    fn said(&mut self, mut said: Said, row: &Row) -> bool {
+        if said.text.is_empty() || self.story.draft.as_ref().is_some_and(Draft::is_muted) {
+            return false;
+        }
+        // The rows have caught up, and an early word must not stray into a later turn.
+        self.story.early.take_if(|_| said.closing != Closing::No);
+        self.story.last_reply_row.clone_from(&row.id);
+        let draft = self.make_room(row);
+        draft.answered = true;
+        if said.closing == Closing::Yes {
+            draft.settle_wrap();
+        }
+        if draft.wrap != Wrap::No {
+            said.closing = Closing::No;
+        }
+        !draft.is_muted() && draft.speech.say(said)
+    }
+
+    fn woken(&mut self, by_wrapup: bool) -> bool {
+        let before = self.story.open_turn();
+        let Some(draft) = &mut self.story.draft else { return false };
+        if draft.is_command() && !draft.answered && !draft.worked {
+            // What follows is no answer to that command.
+            (draft.turn.request, draft.saving) = (Request::default(), Saving::No);
+        }
+        draft.speech.wake();
+        draft.aside = by_wrapup;
+        if let Some(early) = self.story.early.take() {
+            self.story.promise(early);
+        }
+        self.story.open_turn() != before
+    }
+
+    fn ended(&mut self, ending: Ending) -> bool {
+        let Some(draft) = &mut self.story.draft else { return false };
+        let before = (draft.speech.ending(), draft.wrap);
+        draft.settle_wrap();
+        draft.speech.end(if draft.is_muted() { Ending::Finished } else { ending });
+        (draft.speech.ending(), draft.wrap) != before
+    }
+}
