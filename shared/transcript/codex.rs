@@ -118,9 +118,10 @@ impl Memory {
             }
             _ => return Vec::new(),
         };
-        let status = match (&*item.status.text(), item.exit_code.number()) {
-            ("declined", _) => Status::Refused(None),
-            ("failed", _) | (_, Some(..0 | 1..)) => Status::Failed,
+        let status = match &*item.status.text() {
+            "declined" => Status::Refused(None),
+            "failed" => Status::Failed,
+            _ if item.exit_code.number().is_some_and(|code| code != 0) => Status::Failed,
             _ => Status::Ok,
         };
         let output = item.aggregated_output.string();
