@@ -8,6 +8,19 @@ use wrapup::base::files::{self, MAX_DOCUMENT_BYTES};
 use wrapup::{Env, Result};
 
 #[derive(clap::Args)]
+pub struct SessionArg {
+    /// The session's id or token [default: the session that runs this command]
+    #[arg(long, value_name = "ID-OR-TOKEN")]
+    session: Option<String>,
+}
+
+impl SessionArg {
+    pub fn given(&self) -> Option<&str> {
+        self.session.as_deref()
+    }
+}
+
+#[derive(clap::Args)]
 pub struct BodyArg {
     /// Markdown from FILE, or from standard input with -
     #[arg(long, value_name = "FILE|-")]

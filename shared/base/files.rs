@@ -69,6 +69,23 @@ pub fn names_in(dir: &Path) -> Result<Vec<String>> {
     Ok(names)
 }
 
+/// Every file below a folder, sorted. A link to a folder is not followed.
+pub fn all_under(dir: &Path) -> Result<Vec<PathBuf>> {
+    let (mut found, mut folders) = (Vec::new(), vec![dir.to_owned()]);
+    while let Some(dir) = folders.pop() {
+        for entry in if_present(fs::read_dir(&dir).at("list", &dir))?.into_iter().flatten() {
+            let entry = entry.at("list", &dir)?;
+            match entry.file_type().at("list", &dir)? {
+                kind if kind.is_dir() => folders.push(entry.path()),
+                kind if kind.is_file() || entry.path().is_file() => found.push(entry.path()),
+                _ => {}
+            }
+        }
+    }
+    found.sort();
+    Ok(found)
+}
+
 pub fn modified(path: &Path) -> Option<DateTime<Local>> {
     let since_epoch =
         fs::metadata(path).ok()?.modified().ok()?.duration_since(std::time::UNIX_EPOCH).ok()?;
@@ -148,6 +165,13 @@ pub fn write_new(path: &Path, bytes: &[u8]) -> Result<bool> {
 #[expect(clippy::disallowed_methods, reason = "the one unproved delete")]
 pub fn discard(path: &Path) -> Result<()> {
     if_present(fs::remove_file(path).at("delete", path)).map(drop)
+}
+
+/// Renames a file unless something has the new name, and says whether it did.
+pub fn rename_unless_taken(from: &Path, to: &Path) -> bool {
+    let Ok(mut file) = tempfile::TempPath::try_from_path(from) else { return false };
+    file.disable_cleanup(true);
+    file.persist_noclobber(to).is_ok()
 }
 
 /// Removes what killed writes left in `dir`, where the temporary's name holds `label`.

@@ -1,1 +1,116 @@
-//! The protocol that the hooks share.
+//! The protocol that the three hooks share.
+//!
+//! Invariant: a hook exits 0 whatever happens, and prints one JSON object or nothing. A failure
+//! goes to the error log, from which the next start tells the user.
+
+mod handlers;
+mod input;
+mod payload;
+
+use std::io::{IsTerminal, Write};
+use std::panic::{self, AssertUnwindSafe};
+use std::process::ExitCode;
+
+use serde_json::{Value, json};
+
+pub use handlers::{on_session_end, on_session_start, on_stop};
+pub use payload::Call;
+
+use crate::base::client::Client;
+use crate::base::text::printable;
+use crate::store::state::errors;
+use crate::{Env, Error, Result, VERSION};
+
+/// What a hook answers.
+#[derive(Debug, Default)]
+pub struct Reply {
+    /// For the model, at a session's start.
+    pub context: Vec<String>,
+    /// For the user.
+    pub banner: Vec<String>,
+    /// Makes the model take one more turn, with this as its prompt.
+    pub request: Option<String>,
+}
+
+/// The `main` of a hook. Arguments are read by hand, since a parser's exit code 2 would make the
+/// client wake the model.
+pub fn run(program: &str, handler: fn(&Env, &Call) -> Result<Reply>) -> ExitCode {
+    let arguments: Vec<String> = std::env::args_os()
+        .skip(1)
+        .map(|argument| argument.to_string_lossy().into_owned())
+        .collect();
+    let output = match arguments.first().map(String::as_str) {
+        Some("--version" | "-V") => Some(format!("{program} {VERSION}")),
+        Some("--help" | "-h") => Some(format!(
+            "A hook that a client runs, with its event as JSON on standard input.\n\n\
+             Usage: {program} [--client claude|codex|gemini]\n\nExample:\n  wrapup install    # registers it"
+        )),
+        _ => {
+            let named = |argument: &String| {
+                Client::from_name(argument.strip_prefix("--client=").unwrap_or(argument))
+            };
+            let client = arguments.iter().find_map(named).unwrap_or_default();
+            to_json(client, answer(program, client, handler)).map(|json| json.to_string())
+        }
+    };
+    if let Some(output) = output {
+        // A client that has stopped listening is no failure of ours.
+        let _ = std::io::stdout().write_all((output + "\n").as_bytes());
+    }
+    ExitCode::SUCCESS
+}
+
+/// The session that a client's status line asks about, if its JSON is on standard input.
+pub fn status_line_call(env: &Env) -> Option<Call> {
+    let bytes = (!std::io::stdin().is_terminal()).then(input::read_payload)?.ok()?;
+    Call::parse(env, Client::Claude, &bytes).ok()?
+}
+
+fn answer(program: &str, client: Client, handler: fn(&Env, &Call) -> Result<Reply>) -> Reply {
+    // Some clients take stderr for the answer.
+    panic::set_hook(Box::new(|_| {}));
+    let Ok(Ok(env)) = panic::catch_unwind(Env::from_process) else { return Reply::default() };
+    let work = || {
+        let bytes = input::read_payload();
+        if env.hooks_disabled() {
+            return Ok(Reply::default());
+        }
+        Call::parse(&env, client, &bytes?)?
+            .map_or(Ok(Reply::default()), |call| handler(&env, &call))
+    };
+    let failure = match panic::catch_unwind(AssertUnwindSafe(work)) {
+        Ok(Ok(reply)) => return reply,
+        // Whoever holds the lock reads the same transcript, and the next hook catches up.
+        Ok(Err(Error::Busy(_))) => return Reply::default(),
+        Ok(Err(error)) => format!("{program}: {error}"),
+        Err(panic) => {
+            let cause = panic
+                .downcast_ref::<String>()
+                .map(String::as_str)
+                .or_else(|| panic.downcast_ref::<&str>().copied());
+            format!("{program}: internal error: {}", cause.unwrap_or("unknown"))
+        }
+    };
+    // With no error log, as on a full disk, now is the only time to tell.
+    let unrecorded = errors::record(&env, &failure).is_err();
+    Reply {
+        banner: Vec::from_iter(unrecorded.then(|| format!("wrapup: {failure} → wrapup doctor"))),
+        ..Reply::default()
+    }
+}
+
+/// Only keys that every client accepts for the event that set them.
+fn to_json(client: Client, reply: Reply) -> Option<Value> {
+    let mut json = serde_json::Map::new();
+    if !reply.banner.is_empty() {
+        json.insert("systemMessage".into(), printable(&reply.banner.join("\n")).into());
+    }
+    if !reply.context.is_empty() {
+        let context = json!({"hookEventName": "SessionStart", "additionalContext": printable(&reply.context.join("\n"))});
+        json.insert("hookSpecificOutput".into(), context);
+    }
+    if let Some(reason) = reply.request {
+        json.extend([("decision".into(), "block".into()), ("reason".into(), reason.into())]);
+    }
+    (!json.is_empty() || client == Client::Gemini).then_some(Value::Object(json))
+}

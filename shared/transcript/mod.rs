@@ -15,4 +15,5 @@ mod stream;
 mod subagents;
 
 pub use find::{Found, all, checkout_of, locate};
+pub use json::mend_surrogates;
 pub use stream::{Listener, Opening, Position, Progress, offset_after_row, opening, read_all};

@@ -1,1 +1,234 @@
-//! A session's life: capture, the fold, and the briefing of the next one.
+//! One session, held under its lock: who it is, what is captured of it, and how it closes.
+
+mod capture;
+mod checkpoints;
+mod close;
+mod known;
+
+use std::path::{Path, PathBuf};
+
+pub use capture::{CaughtUp, Share, TurnEnd, document_of};
+pub use close::Closed;
+
+use super::Workspace;
+use crate::base::client::Client;
+use crate::base::hash;
+use crate::store::state::process::{Liveness, Process};
+use crate::store::state::sessions::{Left, Progress, Record};
+use crate::store::{Lock, LogIndex, Patience, Project, Stored, names};
+use crate::{Env, Error, Result, transcript};
+
+/// What a hook, or a transcript's name, says of a session.
+#[derive(Debug, Clone)]
+pub struct Identity {
+    pub session_id: String,
+    pub client: Client,
+    pub transcript: Option<PathBuf>,
+    /// Where the session began, unless its transcript names a folder that exists.
+    pub folder: PathBuf,
+    pub attended: bool,
+    /// The session begins now, and is no resume or fork.
+    pub is_new: bool,
+}
+
+pub struct Session<'a> {
+    pub space: Workspace<'a>,
+    pub record: Record,
+    pub lock: Lock,
+    progress: Option<Progress>,
+    /// Whether the record is to be kept in the list of open sessions.
+    listed: bool,
+    /// A reading of all the store's logs, where the caller has one for many sessions.
+    index: Option<&'a LogIndex>,
+}
+
+impl<'a> Session<'a> {
+    /// Takes a session's lock. Gives nothing for one that is forgotten or in an excluded folder.
+    pub fn open(env: &'a Env, identity: Identity, patience: Patience) -> Result<Option<Self>> {
+        let token = hash::token(&identity.session_id);
+        let lock = Lock::session(env, &token, patience)?;
+        if let Some((mut record, progress)) = Record::read_with_progress(env, &token) {
+            record.transcript =
+                identity.transcript.filter(|path| path.is_file()).or(record.transcript);
+            record.attended |= identity.attended;
+            return Ok(Self::listed(env, record, progress, lock)?.filter_allowed(&identity.folder));
+        }
+        let found = transcript::locate(
+            env,
+            identity.client,
+            &identity.session_id,
+            identity.transcript.as_deref(),
+        );
+        let opening =
+            found.as_deref().and_then(transcript::opening).filter(|opening| opening.root.is_some());
+        let began_in =
+            opening.as_ref().and_then(|opening| opening.cwd.as_deref()).map(PathBuf::from);
+        let folder = began_in
+            .filter(|folder| folder.is_absolute() && folder.is_dir())
+            .unwrap_or(identity.folder);
+        let mut session = Self::unlisted(Workspace::at(env, &folder)?, &token, lock);
+        session.record = Record {
+            session_id: Some(identity.session_id),
+            client: identity.client,
+            transcript: found.or(identity.transcript),
+            attended: identity.attended,
+            listed_at_birth: identity.is_new && opening.is_none(),
+            ..session.record
+        };
+        Ok(session.filter_allowed(&folder))
+    }
+
+    /// The session of a token: as it is listed, else as its files in `space` describe it.
+    pub fn of_token(space: &Workspace<'a>, token: &str, patience: Patience) -> Result<Self> {
+        let lock = Lock::session(space.env, token, patience)?;
+        match Record::read_with_progress(space.env, token) {
+            Some((record, progress)) if record.project_id == space.project.id => {
+                Self::listed(space.env, record, progress, lock)
+            }
+            _ => Ok(Self::unlisted(space.clone(), token, lock)),
+        }
+    }
+
+    /// The session that `--session` names, else the one that runs this command. It is never guessed.
+    pub fn named(env: &'a Env, given: Option<&str>) -> Result<Self> {
+        let Some(name) =
+            given.filter(|name| !name.trim().is_empty()).or_else(|| Self::current_id(env))
+        else {
+            let hint = "pass --session with the session's id, or the token that wrapup gave when it started";
+            return Err(Error::usage("cannot tell which session this is for", hint));
+        };
+        let here = Workspace::here(env)?;
+        let is_token = names::is_token(name)
+            || (name.len() < 16 && !here.store.checkpoints_of(name)?.is_empty());
+        let session = if is_token {
+            let elsewhere = Record::read(env, name)
+                .map(|record| Project::open(env, &record.project_id, &record.project_root));
+            let space = elsewhere.transpose()?.map_or(here, |project| Workspace::of(env, project));
+            let mut session = Self::of_token(&space, name, Patience::Command)?;
+            session.recall_identity()?;
+            session.filter_allowed(&env.cwd)
+        } else {
+            let client = Client::ALL
+                .into_iter()
+                .find(|client| transcript::locate(env, *client, name, None).is_some());
+            let identity = Identity {
+                session_id: name.to_owned(),
+                client: client.unwrap_or_default(),
+                transcript: None,
+                folder: env.cwd.clone(),
+                attended: env.var("CLAUDE_CODE_SESSION_ATTENDED") != Some("0"),
+                is_new: false,
+            };
+            Self::open(env, identity, Patience::Command)?
+        };
+        let hint = "see `exclude` in `wrapup config`; a forgotten session stays forgotten";
+        session.ok_or_else(|| {
+            Error::failed("nothing is stored for this session: it is excluded or forgotten", hint)
+        })
+    }
+
+    /// The id of the Claude Code session that runs this command.
+    pub fn current_id(env: &Env) -> Option<&str> {
+        // Another client that was started from Claude Code inherits an id that is not its own.
+        let in_another_client = ["CODEX_THREAD_ID", "CODEX_SANDBOX", "GEMINI_CLI"]
+            .iter()
+            .any(|name| env.var(name).is_some());
+        env.var("CLAUDE_CODE_SESSION_ID").filter(|_| !in_another_client)
+    }
+
+    fn listed(
+        env: &'a Env,
+        record: Record,
+        progress: Option<Progress>,
+        lock: Lock,
+    ) -> Result<Self> {
+        let space =
+            Workspace::of(env, Project::open(env, &record.project_id, &record.project_root)?);
+        Ok(Self { space, record, lock, progress, listed: true, index: None })
+    }
+
+    fn unlisted(space: Workspace<'a>, token: &str, lock: Lock) -> Self {
+        let record = Record {
+            token: token.to_owned(),
+            session_id: None,
+            client: Client::default(),
+            project_id: space.project.id.clone(),
+            project_root: space.project.root.to_string_lossy().into_owned().into(),
+            transcript: None,
+            owners: Vec::new(),
+            left: None,
+            attended: true,
+            listed_at: space.env.now.to_utc(),
+            listed_at_birth: false,
+            log: None,
+            greeted: None,
+            last_owner: None,
+            quiet_until: None,
+            checkpoint: None,
+            captured_at: None,
+        };
+        Self { space, record, lock, progress: None, listed: false, index: None }
+    }
+
+    fn filter_allowed(self, folder: &Path) -> Option<Self> {
+        (!self.space.excludes(folder) && !self.space.store.is_forgotten(self.token()))
+            .then_some(self)
+    }
+
+    /// Learns an unlisted session's id and transcript from its newest checkpoint, or else its log.
+    pub fn recall_identity(&mut self) -> Result<()> {
+        if self.record.session_id.is_some() {
+            return Ok(());
+        }
+        let newest = match self.space.store.checkpoints_of(self.token())?.pop() {
+            Some(checkpoint) => Some(checkpoint.path),
+            None => self.with_index(|index| Ok(index.logs_of(self.token()).pop()))?,
+        };
+        if let Some(Stored { document, .. }) = newest.and_then(|path| Stored::read_own(&path).ok())
+        {
+            self.record.session_id =
+                document.front.get("session_id").filter(|id| hash::token(id) == self.record.token);
+            self.record.client = document.client();
+            self.record.attended = !document.front.flag("unattended");
+        }
+        Ok(())
+    }
+
+    pub fn token(&self) -> &str {
+        &self.record.token
+    }
+
+    /// Spares this session a reading of the logs of its own.
+    pub fn share_index(&mut self, index: &'a LogIndex) {
+        self.index = Some(index);
+    }
+
+    /// Lists the session as open, with `owner` among its owners.
+    pub fn claim(&mut self, owner: Option<Process>) {
+        self.listed = true;
+        self.record.left = None;
+        if let Some(owner) = owner.filter(|owner| !self.record.owners.contains(owner)) {
+            self.record.owners.retain(|other| other.liveness() == Liveness::Alive);
+            self.record.owners.push(owner.clone());
+            self.record.last_owner = Some(owner);
+        }
+    }
+
+    /// Takes one owner off the session, and any that are not running.
+    pub fn release(&mut self, pid: Option<u32>, how: Left) {
+        self.listed = true;
+        self.record.owners.retain(|owner| {
+            pid.is_some_and(|pid| pid != owner.pid) && owner.liveness() == Liveness::Alive
+        });
+        self.record.left = self.record.owners.is_empty().then(|| self.record.left.unwrap_or(how));
+    }
+
+    /// Writes down where the session stands, if it is listed.
+    pub fn save(&mut self) -> Result<()> {
+        if !self.listed {
+            return Ok(());
+        }
+        self.space.project.register()?;
+        self.record.save(self.space.env, &self.lock, self.progress.as_ref())
+    }
+}

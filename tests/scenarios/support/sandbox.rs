@@ -204,6 +204,20 @@ impl Sandbox {
         self.write(self.wrapup_home.join("config.toml"), toml);
     }
 
+    /// The project's store.
+    pub fn store(&self) -> PathBuf {
+        self.wrapup(&["status", "--json"]).json()["store"].as_str().unwrap().into()
+    }
+
+    /// The sandbox as the library sees it.
+    pub fn env(&self) -> wrapup::Env {
+        let command = self.command("wrapup");
+        let vars = command
+            .get_envs()
+            .filter_map(|(name, value)| Some((name.to_owned(), value?.to_owned())));
+        wrapup::Env::new(vars.collect(), self.project.clone()).unwrap()
+    }
+
     /// Every log, in any store.
     pub fn logs(&self) -> Vec<PathBuf> {
         self.documents("-session-")
@@ -234,6 +248,18 @@ impl Sandbox {
 #[track_caller]
 pub fn read(path: &Path) -> String {
     std::fs::read_to_string(path).unwrap_or_else(|error| panic!("{}: {error}", path.display()))
+}
+
+/// Removes a file, a link or a folder, as a user might.
+#[track_caller]
+#[expect(clippy::disallowed_methods, reason = "this plays the user")]
+pub fn remove(path: &Path) {
+    if path.symlink_metadata().unwrap().is_dir() {
+        std::fs::remove_dir_all(path)
+    } else {
+        std::fs::remove_file(path)
+    }
+    .unwrap();
 }
 
 /// Every file below a folder, sorted. Links are not followed.

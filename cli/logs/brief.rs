@@ -1,0 +1,28 @@
+//! `wrapup brief`
+
+use std::process::ExitCode;
+
+use wrapup::Result;
+use wrapup::flows::{Workspace, start};
+
+use crate::Context;
+use crate::output::plain;
+
+/// Print what the next session here would be told
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  wrapup brief")]
+pub struct Args {}
+
+#[derive(serde::Serialize)]
+struct Report {
+    briefing: Option<String>,
+}
+
+pub fn run(Context { env, out }: &Context) -> Result<ExitCode> {
+    let lines = start::rehearse(&Workspace::here(env)?, &env.cwd)?;
+    let report = Report { briefing: (!lines.is_empty()).then(|| lines.join("\n")) };
+    out.report(&report, |report| match &report.briefing {
+        Some(briefing) => say!("{}", plain(briefing)),
+        None => say!("The next session here would be told only its token."),
+    })
+}

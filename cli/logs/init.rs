@@ -1,0 +1,39 @@
+//! `wrapup init`
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use wrapup::Result;
+use wrapup::base::text::count;
+use wrapup::flows::{Workspace, adopt};
+
+use crate::Context;
+use crate::output::{plain, warn};
+
+/// Keep this project's logs in its vault, or in a folder of its own
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  wrapup init                        # in a OneBrain vault\n  wrapup init --logs docs/sessions"
+)]
+pub struct Args {
+    /// The folder; by default the one that onebrain.yml or .wrapup.toml names
+    #[arg(long, value_name = "DIR")]
+    logs: Option<PathBuf>,
+}
+
+pub fn run(args: &Args, Context { env, out }: &Context) -> Result<ExitCode> {
+    let space = Workspace::here(env)?;
+    space.config.problems.iter().for_each(warn);
+    out.report(&adopt::adopt(space, args.logs.as_deref())?, |adopted| {
+        say!("This project's logs now go to {}.", plain(env.display(&adopted.store)));
+        if adopted.moved > 0 {
+            say!("Brought along {}.", count(adopted.moved, "file"));
+        }
+        for path in &adopted.left {
+            warn(format_args!("{} stays where it is: the new store has another file of that name", path.display()));
+        }
+        if !adopted.is_vault {
+            say!("Logs quote your prompts, so read them before you commit them, or add the folder to .gitignore.");
+        }
+    })
+}

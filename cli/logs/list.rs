@@ -1,0 +1,86 @@
+//! `wrapup list`
+
+use std::process::ExitCode;
+
+use wrapup::Result;
+use wrapup::base::text::{count, head, one_line};
+use wrapup::flows::Workspace;
+use wrapup::flows::catalog::{self, Listed, State};
+
+use crate::Context;
+use crate::output::{FAINT, GOOD, NOTICE, plain, styled, warn};
+
+/// List this project's sessions, newest first
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  wrapup list --all --limit 50")]
+pub struct Args {
+    /// Of every project
+    #[arg(long)]
+    all: bool,
+    /// Only logs that were rebuilt from a transcript, and that nobody has verified
+    #[arg(long)]
+    unverified: bool,
+    /// At most so many [default: 20; no limit with --json or --unverified]
+    #[arg(long, short = 'n', value_name = "N")]
+    limit: Option<usize>,
+}
+
+pub fn run(args: &Args, Context { env, out }: &Context) -> Result<ExitCode> {
+    let limit = args.limit.unwrap_or(if out.json || args.unverified { usize::MAX } else { 20 });
+    let (mut sessions, mut is_partial) = (Vec::new(), false);
+    for space in Workspace::one_or_all(env, args.all)? {
+        let mut listing = catalog::list(&space, limit, |session| {
+            !args.unverified || session.document.is_unverified()
+        })?;
+        listing.warnings.iter().for_each(warn);
+        catalog::check_transcripts(env, &mut listing.sessions);
+        sessions.extend(listing.sessions);
+        is_partial |= listing.is_partial;
+    }
+    sessions.sort_by_cached_key(|session| std::cmp::Reverse(session.recency()));
+    is_partial |= sessions.len() > limit;
+    sessions.truncate(limit);
+    out.report(&sessions, |sessions| {
+        sessions.iter().for_each(|session| say!("{}", row(session, args.all)));
+        if sessions.is_empty() {
+            say!(
+                "{}",
+                if args.unverified {
+                    "No unverified logs."
+                } else {
+                    "No sessions yet. `wrapup sweep` rescues past ones."
+                }
+            );
+        } else if is_partial {
+            say!("{}", styled(FAINT, "There are older ones: raise --limit."));
+        }
+    })
+}
+
+fn row(session: &Listed, with_project: bool) -> String {
+    let when = match (session.ended, session.date) {
+        (Some(ended), _) => ended.format("%Y-%m-%d %H:%M").to_string(),
+        (None, date) => date.map(|date| date.to_string()).unwrap_or_default(),
+    };
+    let style = match session.state {
+        State::Wrapped | State::Running => GOOD,
+        State::Unverified | State::Orphaned => NOTICE,
+        State::AutoSaved | State::Recovered => anstyle::Style::new(),
+    };
+    let mut remarks = Vec::from_iter(with_project.then(|| session.project.clone()));
+    remarks.extend((session.turns > 0).then(|| count(session.turns, "turn")));
+    remarks.extend(session.branch.clone());
+    remarks.extend(
+        (session.resumable == Some(false)).then(|| "transcript gone, cannot be resumed".to_owned()),
+    );
+    format!(
+        "{when:16}  {}  {}  {}  {}",
+        styled(
+            FAINT,
+            format_args!("{:16}", one_line(session.token.as_deref().unwrap_or_default()))
+        ),
+        styled(style, format_args!("{:10}", session.state.name())),
+        plain(head(&one_line(session.title.as_deref().unwrap_or("(untitled)")), 60)),
+        styled(FAINT, one_line(&remarks.join(" · "))),
+    )
+}

@@ -1,0 +1,70 @@
+//! `wrapup show`
+
+use std::process::ExitCode;
+
+use wrapup::Result;
+use wrapup::flows::catalog::{self, Listed, State};
+use wrapup::flows::{Workspace, wrap};
+
+use crate::Context;
+use crate::output::{FAINT, STRONG, plain, styled};
+
+/// Print a session's log, or what a running one has so far
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  wrapup show\n  wrapup show 2026-03-04-session-01")]
+pub struct Args {
+    /// A log's path or name, a token or its start, or a session id [default: the latest session]
+    #[arg(value_name = "LOG|TOKEN")]
+    name: Option<String>,
+    /// The same, as other commands take it
+    #[arg(long, value_name = "ID-OR-TOKEN", conflicts_with = "name")]
+    session: Option<String>,
+    /// The session that `wrapup save --last` would wrap up
+    #[arg(long, conflicts_with = "name")]
+    last: bool,
+}
+
+#[derive(serde::Serialize)]
+struct Report {
+    #[serde(flatten)]
+    session: Listed,
+    markdown: String,
+}
+
+pub fn run(args: &Args, Context { env, out }: &Context) -> Result<ExitCode> {
+    let space = Workspace::here(env)?;
+    let mut session = match args.name.as_ref().or(args.session.as_ref()) {
+        _ if args.last => Listed::of_log(
+            &space,
+            &wrap::last_unwrapped(&space, args.session.as_deref())?.entry.path,
+        )?,
+        Some(name) => catalog::find(&space, name)?,
+        None => catalog::latest(&space)?,
+    };
+    catalog::check_transcripts(env, std::slice::from_mut(&mut session));
+    out.report(
+        &Report { markdown: session.document.readable(), session },
+        |Report { session, markdown }| {
+            for line in markdown.lines() {
+                say!("{}", if line.starts_with('#') { styled(STRONG, line) } else { plain(line) });
+            }
+            say!("\n{}", styled(FAINT, footer(session, env)));
+        },
+    )
+}
+
+fn footer(session: &Listed, env: &wrapup::Env) -> String {
+    let mut sentences = Vec::from_iter(match session.state {
+        State::Running => Some("This session is still running.".to_owned()),
+        State::Orphaned => Some(
+            "This session is orphaned: `wrapup recover --orphans` gives it its log.".to_owned(),
+        ),
+        _ => None,
+    });
+    sentences.extend(
+        (session.resumable == Some(false))
+            .then(|| "Its transcript is gone, so it cannot be resumed.".to_owned()),
+    );
+    sentences.extend(session.path.as_ref().map(|path| format!("Log: {}", env.display(path))));
+    sentences.join(" ")
+}

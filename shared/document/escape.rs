@@ -1,0 +1,274 @@
+//! Puts users' text into Markdown so that it stays text: it opens no heading, comment, tag, image
+//! or query, and leaves no fence or code span open. Code keeps its exact characters.
+
+use super::fence::{self, Fence};
+use super::heading;
+use crate::base::text::{one_line, printable};
+
+/// What to do with a heading inside the text.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Headings {
+    /// Show its `#` signs, as typed.
+    Literal,
+    /// Show it in bold, as a reply meant it.
+    Bold,
+    /// Leave it a heading, in Markdown that was written to be a document.
+    Keep,
+}
+
+/// Text for a heading or a bullet, on one line.
+pub fn inline(text: &str) -> String {
+    block_start(&spans(&one_line(&printable(text))), Headings::Literal, true)
+}
+
+pub fn bold(text: &str) -> String {
+    let text = inline(&text.replace("**", ""));
+    format!("**{text}{}**", if text.ends_with('\\') { "\\" } else { "" })
+}
+
+/// Text as a code span, on one line.
+pub fn code(text: &str) -> String {
+    let text = printable(text).replace('\n', " ");
+    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let ticks = "`".repeat(longest + 1);
+    let gap = if longest > 0 || text.is_empty() || text.starts_with('=') { " " } else { "" };
+    no_dataview(&format!("{ticks}{gap}{text}{gap}{ticks}"))
+}
+
+/// The content of the code span that starts a text, and what follows it.
+pub fn split_code(text: &str) -> Option<(&str, &str)> {
+    let ticks = text.len() - text.trim_start_matches('`').len();
+    let end = closing_ticks(&text[ticks..], ticks).filter(|_| ticks > 0)? + ticks;
+    Some((text[ticks..end].trim(), &text[end + ticks..]))
+}
+
+/// Text as pieces of Markdown: one a line, except that a fenced block is one piece.
+pub fn pieces(text: &str, headings: Headings) -> Vec<String> {
+    let text = printable(text);
+    let lines: Vec<&str> = text.trim_matches('\n').lines().collect();
+    let (mut pieces, mut at, mut look_for_fences) = (Vec::new(), 0, true);
+    while let Some(line) = lines.get(at) {
+        let fence =
+            Fence::opened_by(line).filter(|_| look_for_fences && !line.contains("dataview"));
+        let length = fence.and_then(|fence| {
+            let length = fenced_length(fence, &lines[at..]);
+            // One failed search is enough: more would make hostile text take quadratic time.
+            look_for_fences = length.is_some();
+            length
+        });
+        pieces.push(match length {
+            Some(length) => no_dataview(&lines[at..at + length].join("\n")),
+            None => block_start(
+                &spans(line.trim_end()),
+                headings,
+                at > 0 && !lines[at - 1].trim().is_empty(),
+            ),
+        });
+        at += length.unwrap_or(1);
+    }
+    pieces
+}
+
+/// Pieces as a block quote.
+pub fn quote(pieces: &[String]) -> String {
+    let lines = pieces.iter().flat_map(|piece| piece.split('\n'));
+    lines
+        .map(|line| if line.is_empty() { ">".to_owned() } else { format!("> {line}") })
+        .collect::<Vec<_>>()
+        .join("\n")
+}
+
+/// Escaped text as it was typed.
+pub fn unescape(text: &str) -> String {
+    let (mut plain, mut rest) = (String::with_capacity(text.len()), text);
+    while let Some(at) = rest.find(['\\', '`']) {
+        plain.push_str(&rest[..at]);
+        rest = &rest[at..];
+        let after = rest.trim_start_matches('\\');
+        let slashes = rest.len() - after.len();
+        let taken = if slashes == 0 {
+            let ticks = rest.len() - rest.trim_start_matches('`').len();
+            split_code(rest).map_or(ticks, |(_, after)| rest.len() - after.len())
+        } else if after.starts_with(['<', '`']) {
+            rest = &rest[slashes - slashes / 2..];
+            slashes / 2 + slashes % 2
+        } else {
+            let at_line_start = plain
+                .rsplit('\n')
+                .next()
+                .is_some_and(|line| line.len() < 40 && container_prefix(line) == line.len());
+            let ours = (at_line_start && after.starts_with(['#', '-', '=', '[', '~']))
+                || (plain.ends_with('!') && after.starts_with('['))
+                || (plain.ends_with('%') && after.starts_with('%'));
+            rest = &rest[usize::from(ours)..];
+            slashes - usize::from(ours)
+        };
+        plain.push_str(&rest[..taken]);
+        rest = &rest[taken..];
+    }
+    plain + rest
+}
+
+/// A backtick before `=` starts a Dataview query in Obsidian.
+pub(super) fn no_dataview(text: &str) -> String {
+    text.replace("`=", "` =")
+}
+
+/// How many lines a fenced block has, if every Markdown parser would agree on where it ends.
+fn fenced_length(fence: Fence, lines: &[&str]) -> Option<usize> {
+    let last = lines.iter().skip(1).position(|line| fence.is_closed_by(line))? + 1;
+    let stays_in = |line: &&str| line.trim().is_empty() || fence::indent(line) >= fence.indent;
+    (fence::indent(lines[last]) == fence.indent && lines[..last].iter().all(stays_in))
+        .then_some(last + 1)
+}
+
+/// Disarms what has a meaning within a line.
+fn spans(line: &str) -> String {
+    const LONGEST_SPAN: usize = 2000;
+    let (mut out, mut rest) = (String::with_capacity(line.len() + 8), line);
+    while let Some(at) = rest.find(['\\', '`', '<', '!', '%']) {
+        out.push_str(&rest[..at]);
+        rest = &rest[at..];
+        let sign = rest.as_bytes()[0];
+        let run = rest.bytes().take_while(|byte| *byte == sign).count();
+        let (signs, after) = rest.split_at(run);
+        rest = after;
+        match sign {
+            b'`' => match closing_ticks(&after[..after.floor_char_boundary(LONGEST_SPAN)], run) {
+                Some(end) if !after[end + run..].starts_with('`') => {
+                    out.extend([signs, &after[..end + run]]);
+                    rest = &after[end + run..];
+                }
+                _ => out.push_str(&"\\`".repeat(run)),
+            },
+            b'\\' if after.starts_with(['<', '`']) => out.extend([signs, signs]),
+            b'<' if after.starts_with(|c: char| c.is_ascii_alphabetic() || "/!?".contains(c)) => {
+                out.push_str(&"\\<".repeat(run))
+            }
+            b'!' if after.starts_with('[') => out.extend([signs, "\\"]),
+            b'%' => out.extend(["%", &"\\%".repeat(run - 1)]),
+            _ => out.push_str(signs),
+        }
+    }
+    no_dataview(&(out + rest))
+}
+
+/// Where the next run of exactly so many backticks starts.
+fn closing_ticks(text: &str, ticks: usize) -> Option<usize> {
+    let mut at = 0;
+    loop {
+        at += text[at..].find('`')?;
+        let run = text[at..].bytes().take_while(|byte| *byte == b'`').count();
+        if run == ticks {
+            return Some(at);
+        }
+        at += run;
+    }
+}
+
+/// Disarms what has a meaning at the start of a line, inside lists and quotes too.
+fn block_start(line: &str, headings: Headings, after_text: bool) -> String {
+    let (prefix, text) = line.split_at(container_prefix(line));
+    let is_rule = |sign: char| !text.is_empty() && text.chars().all(|c| c == sign);
+    match (heading::split(text), headings) {
+        (Some(_), Headings::Keep) => line.to_owned(),
+        (Some((_, title)), Headings::Bold) => format!("{prefix}**{}**", title.replace("**", "")),
+        (Some(_), Headings::Literal) => format!("{prefix}\\{text}"),
+        _ if is_rule('#')
+            || text.starts_with("~~~")
+            || (text.starts_with('[')
+                && text.find(']').is_some_and(|at| text[at..].starts_with("]:")))
+            || ((is_rule('-') || is_rule('=')) && (after_text || headings != Headings::Bold)) =>
+        {
+            format!("{prefix}\\{text}")
+        }
+        _ => line.to_owned(),
+    }
+}
+
+/// The length of a line's indentation, quote signs and list signs.
+fn container_prefix(line: &str) -> usize {
+    let mut rest = line;
+    loop {
+        rest = rest.trim_start_matches([' ', '\t', '>']);
+        match super::item::bullet_content(rest) {
+            Some(content) => rest = content,
+            None => return line.len() - rest.len(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use pulldown_cmark::{Event, Parser, Tag};
+
+    use super::*;
+
+    const HOSTILE: [&str; 24] = [
+        "\n",
+        "\n",
+        "\n\n",
+        "# ",
+        "## x",
+        "---",
+        "===",
+        "```",
+        "~~~",
+        "`",
+        "``",
+        "\\",
+        "<script>",
+        "<!-- ",
+        "</details>",
+        "![a](b)",
+        "- ",
+        "> ",
+        "  ",
+        "1. ",
+        "text",
+        "=",
+        "\x1b[2J",
+        "[a]: b",
+    ];
+
+    fn hostile_text() -> impl Strategy<Value = String> {
+        prop::collection::vec(prop::sample::select(&HOSTILE[..]), 0..14)
+            .prop_map(|parts| parts.concat())
+    }
+
+    fn is_structure(event: &Event<'_>) -> bool {
+        matches!(
+            event,
+            Event::Html(_)
+                | Event::InlineHtml(_)
+                | Event::Start(Tag::Heading { .. } | Tag::Image { .. })
+        )
+    }
+
+    proptest! {
+        #![proptest_config(crate::document::tests::seeded(3000))]
+
+        #[test]
+        fn no_text_becomes_structure(text in hostile_text()) {
+            let quoted = quote(&pieces(&text, Headings::Literal));
+            for markdown in [quoted, format!("- {}", inline(&text)), format!("- {}", code(&text))] {
+                prop_assert!(!Parser::new(&markdown).any(|event| is_structure(&event)), "{markdown}");
+                prop_assert!(!markdown.contains("`=") && !markdown.contains('\x1b'), "{markdown}");
+            }
+        }
+    }
+
+    #[test]
+    fn code_and_ordinary_text_are_left_alone() {
+        let text = "Use `Vec<u8>` if a < b!\n\n```html\n# <b>\n```\nC:\\temp is 5% full";
+        assert_eq!(pieces(text, Headings::Literal).join("\n"), text);
+    }
+
+    #[test]
+    fn escaped_text_reads_back_as_typed() {
+        for text in ["# <b> ![x](y) %% `<i>` \\<u> a ` b", "---", "C:\\#1\\\\x"] {
+            assert_eq!(unescape(&inline(text)), text);
+        }
+    }
+}

@@ -1,0 +1,55 @@
+//! Code fences, inside which no line has any meaning.
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Fence {
+    pub indent: usize,
+    sign: char,
+    length: usize,
+}
+
+impl Fence {
+    pub fn opened_by(line: &str) -> Option<Self> {
+        let text = line.trim_start_matches(' ');
+        let sign = text.chars().next().filter(|sign| matches!(sign, '`' | '~'))?;
+        let info = text.trim_start_matches(sign);
+        let length = text.len() - info.len();
+        (length >= 3 && !(sign == '`' && info.contains('`'))).then_some(Self {
+            indent: line.len() - text.len(),
+            sign,
+            length,
+        })
+    }
+
+    pub fn is_closed_by(self, line: &str) -> bool {
+        let text = line.trim();
+        text.len() >= self.length
+            && text.chars().all(|c| c == self.sign)
+            && indent(line) < self.indent + 4
+    }
+
+    pub fn closing_line(self) -> String {
+        " ".repeat(self.indent) + &self.sign.to_string().repeat(self.length)
+    }
+}
+
+pub(super) fn indent(line: &str) -> usize {
+    line.len() - line.trim_start_matches(' ').len()
+}
+
+/// Follows the fences of a text, line by line.
+#[derive(Default)]
+pub(super) struct Fences {
+    pub open: Option<Fence>,
+}
+
+impl Fences {
+    /// Takes the next line, and says whether a fence was open before it.
+    pub fn inside(&mut self, line: &str) -> bool {
+        let was_open = self.open;
+        self.open = match was_open {
+            Some(fence) => Some(fence).filter(|fence| !fence.is_closed_by(line)),
+            None => Fence::opened_by(line),
+        };
+        was_open.is_some()
+    }
+}

@@ -1,0 +1,251 @@
+//! The unit that is merged, verified and searched, and the comment that gives it an identity.
+
+use std::fmt::{self, Write};
+
+use chrono::{DateTime, FixedOffset, Local, SecondsFormat};
+
+use super::fence::Fences;
+use super::{BOUNDARY, heading};
+use crate::base::hash;
+
+const MARK_START: &str = "<!-- wrapup ";
+const MARK_END: &str = " -->";
+
+/// A paragraph, a bullet with what is indented under it, or a `###` heading with what follows it.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Item {
+    /// Markdown, without the mark and without a last line end.
+    pub text: String,
+    pub mark: Option<Mark>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Shape {
+    Prose,
+    Bullet,
+    Block,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Kind {
+    Turn,
+    /// A part of a wrap-up's summary.
+    Wrap,
+    Note,
+    Remember,
+    Methodology,
+    Research,
+    Other,
+    /// Prose from a local model, which nobody has verified.
+    Draft,
+    /// Where the session stands. The latest state replaces the one before it.
+    State,
+    /// The line under a log's title.
+    Header,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Mark {
+    pub kind: Kind,
+    pub id: Option<String>,
+    pub at: Option<DateTime<FixedOffset>>,
+    /// Of two versions of one item, the one with the higher revision is the later.
+    pub rev: u64,
+    /// A hash of the text as wrapup wrote it, which shows whether someone has edited it since.
+    pub sum: Option<String>,
+    /// How the session's last turn ended, on the first item of a state.
+    pub end: Option<String>,
+}
+
+impl Kind {
+    const NAMES: [(Self, &str); 10] = [
+        (Self::Turn, "turn"),
+        (Self::Wrap, "wrap"),
+        (Self::Note, "note"),
+        (Self::Remember, "remember"),
+        (Self::Methodology, "methodology"),
+        (Self::Research, "research"),
+        (Self::Other, "other"),
+        (Self::Draft, "draft"),
+        (Self::State, "state"),
+        (Self::Header, "header"),
+    ];
+
+    pub fn name(self) -> &'static str {
+        Self::NAMES[self as usize].1
+    }
+
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::NAMES
+            .iter()
+            .find(|(_, known)| known.eq_ignore_ascii_case(name))
+            .map(|(kind, _)| *kind)
+    }
+}
+
+impl Item {
+    pub fn plain(text: impl Into<String>) -> Self {
+        Self { text: text.into(), mark: None }
+    }
+
+    /// Something that a person or a model wrote. The same words of the same kind are one item.
+    pub fn written(text: impl Into<String>, kind: Kind, at: DateTime<Local>) -> Self {
+        let text = text.into();
+        let id = hash::prefix(format!("{} {text}", kind.name()), 8);
+        Self {
+            text,
+            mark: Some(Mark { id: Some(id), at: Some(whole_seconds(at)), ..Mark::of(kind) }),
+        }
+    }
+
+    /// Something that wrapup wrote, and may write again.
+    pub(super) fn generated(text: String, mark: Mark) -> Self {
+        Self { mark: Some(Mark { sum: Some(sum(&text)), ..mark }), text }
+    }
+
+    pub fn kind(&self) -> Option<Kind> {
+        self.mark.as_ref().map(|mark| mark.kind)
+    }
+
+    pub fn id(&self) -> Option<&str> {
+        self.mark.as_ref()?.id.as_deref()
+    }
+
+    pub fn rev(&self) -> u64 {
+        self.mark.as_ref().map_or(0, |mark| mark.rev)
+    }
+
+    /// Whether wrapup wrote exactly this, so that a later version may replace it.
+    pub fn is_pristine(&self) -> bool {
+        self.mark
+            .as_ref()
+            .and_then(|mark| mark.sum.as_ref())
+            .is_some_and(|written| *written == sum(&self.text))
+    }
+
+    pub fn shape(&self) -> Shape {
+        shape_of(self.text.lines().next().unwrap_or_default())
+    }
+
+    /// The text without its bullet sign.
+    pub fn content(&self) -> &str {
+        bullet_content(&self.text).unwrap_or(&self.text)
+    }
+
+    /// A bullet's mark ends its first line; any other follows the item's first paragraph.
+    pub(super) fn write(&self, out: &mut String, marks: bool) {
+        let Some(mark) = self.mark.as_ref().filter(|_| marks) else {
+            let mut lines =
+                self.text.split('\n').filter(|line| marks || !super::log::is_recovery_marker(line));
+            return lines.by_ref().for_each(|line| out.extend([line, "\n"]));
+        };
+        let (first, rest) = self.text.split_at(self.mark_offset());
+        let gap = if self.shape() == Shape::Bullet { ' ' } else { '\n' };
+        let _ = writeln!(out, "{first}{gap}{mark}{rest}");
+    }
+
+    fn mark_offset(&self) -> usize {
+        if self.shape() != Shape::Prose {
+            return self.text.find('\n').unwrap_or(self.text.len());
+        }
+        let (mut fences, mut offset) = (Fences::default(), 0_usize);
+        for line in self.text.split('\n') {
+            if !fences.inside(line) && line.trim().is_empty() {
+                return offset.saturating_sub(1);
+            }
+            offset += line.len() + 1;
+        }
+        self.text.len()
+    }
+}
+
+impl Mark {
+    pub(super) fn of(kind: Kind) -> Self {
+        Self { kind, id: None, at: None, rev: 0, sum: None, end: None }
+    }
+
+    /// Reads a line that is a mark and nothing else.
+    pub(super) fn parse(line: &str) -> Option<Self> {
+        let mut words =
+            line.trim_end().strip_prefix(MARK_START)?.strip_suffix(MARK_END)?.split(' ');
+        let mut mark = Self::of(Kind::from_name(words.next()?)?);
+        for word in words {
+            match word.split_once('=')? {
+                ("id", id) => mark.id = Some(id.to_owned()),
+                ("at", time) => mark.at = Some(DateTime::parse_from_rfc3339(time).ok()?),
+                ("rev", rev) => mark.rev = u64::from_str_radix(rev, 16).ok()?,
+                ("sum", sum) => mark.sum = Some(sum.to_owned()),
+                ("end", end) => mark.end = Some(end.to_owned()),
+                _ => return None,
+            }
+        }
+        Some(mark)
+    }
+
+    /// Takes a mark off the end of a bullet's first line.
+    pub(super) fn split_off(line: &str) -> (&str, Option<Self>) {
+        let marked = || {
+            let at = line.trim_end().ends_with(MARK_END).then(|| line.rfind(MARK_START))??;
+            let text =
+                line[..at].strip_suffix(' ').filter(|text| shape_of(text) == Shape::Bullet)?;
+            Some((text, Some(Self::parse(&line[at..])?)))
+        };
+        marked().unwrap_or((line, None))
+    }
+}
+
+impl fmt::Display for Mark {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{MARK_START}{}", self.kind.name())?;
+        let at = self.at.map(|at| at.to_rfc3339_opts(SecondsFormat::Secs, true));
+        let rev = (self.rev > 0).then(|| format!("{:x}", self.rev));
+        for (key, value) in
+            [("id", &self.id), ("at", &at), ("rev", &rev), ("sum", &self.sum), ("end", &self.end)]
+        {
+            if let Some(value) = value {
+                write!(out, " {key}={value}")?;
+            }
+        }
+        out.write_str(MARK_END)
+    }
+}
+
+/// A document's line without wrapup's comments, or nothing if it is only a comment.
+pub fn without_marks(line: &str) -> Option<&str> {
+    let hidden =
+        line == BOUNDARY || Mark::parse(line).is_some() || super::log::is_recovery_marker(line);
+    (!hidden).then(|| Mark::split_off(line).0)
+}
+
+pub(super) fn whole_seconds(time: DateTime<Local>) -> DateTime<FixedOffset> {
+    chrono::SubsecRound::trunc_subsecs(time, 0).fixed_offset()
+}
+
+pub(super) fn shape_of(first_line: &str) -> Shape {
+    match heading::split(first_line) {
+        Some((3.., _)) => Shape::Block,
+        _ if bullet_content(first_line).is_some() => Shape::Bullet,
+        _ => Shape::Prose,
+    }
+}
+
+pub(super) fn bullet_content(text: &str) -> Option<&str> {
+    let after_number = text.trim_start_matches(|c: char| c.is_ascii_digit());
+    let signs: &[char] =
+        if after_number.len() < text.len() { &['.', ')'] } else { &['-', '*', '+'] };
+    after_number.strip_prefix(signs)?.strip_prefix([' ', '\t'])
+}
+
+/// Blind to blank lines and to spaces at line ends, which editors change unasked.
+fn sum(text: &str) -> String {
+    hash::prefix(significant_lines(text), 6)
+}
+
+pub(super) fn significant_lines(text: &str) -> String {
+    let mut kept = String::with_capacity(text.len() + 1);
+    text.lines()
+        .map(str::trim_end)
+        .filter(|line| !line.is_empty())
+        .for_each(|line| kept.extend([line, "\n"]));
+    kept
+}

@@ -1,0 +1,218 @@
+//! Merges documents, and checks that one holds another.
+//!
+//! Invariant: what a person or a model wrote is never dropped unless it is a repeat. Only text
+//! that wrapup generated, and nobody has edited, gives way to a later version of itself.
+
+use std::collections::{HashMap, HashSet};
+
+use super::item::significant_lines;
+use super::task::{self, Task};
+use super::{Document, Heading, Item, Kind, Section, Shape, evidence};
+
+/// What makes two items of one section the same item.
+#[derive(PartialEq, Eq, Hash)]
+enum Identity {
+    Turn(String),
+    Task(String),
+    Command(String),
+    Text(String),
+}
+
+fn identity(section: Option<Heading>, item: &Item) -> Identity {
+    if let (Some(Kind::Turn), Some(id)) = (item.kind(), item.id()) {
+        Identity::Turn(id.to_owned())
+    } else if let Some(task) = Task::parse(&item.text).filter(|_| item.shape() == Shape::Bullet) {
+        Identity::Task(task.identity())
+    } else if let Some(command) =
+        evidence::command_of(item).filter(|_| section == Some(Heading::Commands))
+    {
+        Identity::Command(command.to_owned())
+    } else {
+        Identity::Text(wording(item))
+    }
+}
+
+fn wording(item: &Item) -> String {
+    significant_lines(item.content())
+}
+
+fn is_replaceable_state(item: &Item) -> bool {
+    item.kind() == Some(Kind::State) && item.is_pristine()
+}
+
+impl Document {
+    /// The revision of the state that this document describes, if it describes one.
+    pub fn state_rev(&self) -> Option<u64> {
+        self.all_items().filter(|item| item.kind() == Some(Kind::State)).map(Item::rev).max()
+    }
+
+    /// Merges in the content of some documents, oldest first. Frontmatter is not touched.
+    pub fn merge(&mut self, sources: impl IntoIterator<Item = Self>) {
+        let mut sources: Vec<Self> =
+            sources.into_iter().map(Self::with_preamble_as_content).collect();
+        let revs = std::iter::once(self.state_rev()).chain(sources.iter().map(Self::state_rev));
+        let (latest, _) = revs.enumerate().max_by_key(|(_, rev)| *rev).unwrap_or_default();
+        for (index, document) in std::iter::once(&mut *self).chain(&mut sources).enumerate() {
+            if index != latest {
+                document.retire_state();
+            }
+        }
+        let mut indexes: HashMap<String, Index> = HashMap::new();
+        for source in sources.into_iter().flat_map(|source| source.sections) {
+            let at = self.place_section(&source.name, source.known);
+            let target = &mut self.sections[at];
+            let index = indexes.entry(target.key()).or_insert_with(|| Index::of(target));
+            source.loose.into_iter().chain(source.blocks).for_each(|item| index.add(target, item));
+        }
+        // A state comes last, so that where it stands does not depend on how often it was replaced.
+        for section in &mut self.sections {
+            section.loose.sort_by_key(|item| item.kind() == Some(Kind::State));
+        }
+    }
+
+    /// Drops a state that a later one replaces. What someone edited stays, as their own text.
+    fn retire_state(&mut self) {
+        for section in &mut self.sections {
+            section.loose.retain(|item| !is_replaceable_state(item));
+            section
+                .loose
+                .iter_mut()
+                .filter(|item| item.kind() == Some(Kind::State))
+                .for_each(|item| item.mark = None);
+        }
+    }
+
+    /// Text above a source's first section belongs to its story.
+    fn with_preamble_as_content(mut self) -> Self {
+        if !self.preamble.is_empty() {
+            let mut story = Section::named(Heading::WorkedOn.title());
+            std::mem::take(&mut self.preamble).into_iter().for_each(|item| story.push(item));
+            self.sections.insert(0, story);
+        }
+        self
+    }
+
+    /// The first item of the sources that this document does not hold, in any version.
+    pub fn first_missing<'a>(
+        &self,
+        sources: impl IntoIterator<Item = &'a Self>,
+    ) -> Option<&'a Item> {
+        let wordings: HashSet<String> = self.all_items().map(wording).collect();
+        let mut revs: HashMap<Identity, u64> = HashMap::new();
+        for (known, item) in self.placed_items() {
+            let rev = revs.entry(identity(known, item)).or_default();
+            *rev = item.rev().max(*rev);
+        }
+        let state_rev = self.state_rev();
+        let holds = |known: Option<Heading>, item: &Item| {
+            let superseded = || match identity(known, item) {
+                _ if is_replaceable_state(item) => state_rev >= Some(item.rev()),
+                turn @ Identity::Turn(_) => {
+                    item.is_pristine() && revs.get(&turn) >= Some(&item.rev())
+                }
+                Identity::Text(_) => false,
+                other => revs.contains_key(&other),
+            };
+            let has_its_id =
+                || item.kind() != Some(Kind::Turn) || revs.contains_key(&identity(known, item));
+            (wordings.contains(&wording(item)) && has_its_id()) || superseded()
+        };
+        let items = |source: &'a Self| {
+            source.preamble.iter().map(|item| (None, item)).chain(source.placed_items())
+        };
+        sources
+            .into_iter()
+            .flat_map(items)
+            .find(|(known, item)| !holds(*known, item))
+            .map(|(_, item)| item)
+    }
+
+    fn placed_items(&self) -> impl Iterator<Item = (Option<Heading>, &Item)> {
+        self.sections.iter().flat_map(|section| section.items().map(|item| (section.known, item)))
+    }
+}
+
+/// Where each item of a section is: among its blocks or not, and at which position.
+struct Index(HashMap<Identity, Vec<(bool, usize)>>);
+
+impl Index {
+    fn of(section: &Section) -> Self {
+        let mut places: HashMap<_, Vec<_>> = HashMap::new();
+        for (is_block, items) in [(false, &section.loose), (true, &section.blocks)] {
+            for (at, item) in
+                items.iter().enumerate().filter(|(_, item)| item.kind() != Some(Kind::State))
+            {
+                places.entry(identity(section.known, item)).or_default().push((is_block, at));
+            }
+        }
+        Self(places)
+    }
+
+    fn add(&mut self, section: &mut Section, new: Item) {
+        if new.kind() == Some(Kind::State) {
+            return section.push(new);
+        }
+        let key = identity(section.known, &new);
+        let (mut absorbed, mut displaced) = (false, Vec::new());
+        for &(is_block, at) in self.0.get(&key).into_iter().flatten() {
+            let old = &mut if is_block { &mut section.blocks } else { &mut section.loose }[at];
+            absorbed |= match key {
+                Identity::Turn(_) => {
+                    displaced.extend(update_turn(old, &new));
+                    true
+                }
+                Identity::Task(_) => update_task(old, &new),
+                Identity::Command(_) => {
+                    old.text.clone_from(&new.text);
+                    true
+                }
+                // The same words under another kind are a second entry, so that both kinds survive.
+                Identity::Text(_) => {
+                    new.mark.is_none()
+                        || old.mark.get_or_insert_with(|| mark_of(&new)).kind == mark_of(&new).kind
+                }
+            };
+        }
+        if !absorbed {
+            let is_block = new.shape() == Shape::Block;
+            let at = if is_block { section.blocks.len() } else { section.loose.len() };
+            self.0.entry(key).or_default().push((is_block, at));
+            section.push(new);
+        }
+        displaced.into_iter().for_each(|item| self.add(section, item));
+    }
+}
+
+fn mark_of(item: &Item) -> super::Mark {
+    item.mark.clone().unwrap_or_else(|| super::Mark::of(Kind::Other))
+}
+
+/// Keeps the later version of a turn, and returns the other one if someone had edited it.
+fn update_turn(old: &mut Item, new: &Item) -> Option<Item> {
+    let rev = old.rev().max(new.rev());
+    let same_origin = mark_of(old).sum == mark_of(new).sum;
+    let new_wins = if same_origin { old.is_pristine() } else { new.rev() >= old.rev() };
+    let loser = if new_wins { std::mem::replace(old, new.clone()) } else { new.clone() };
+    old.mark.iter_mut().for_each(|mark| mark.rev = rev);
+    (!loser.is_pristine() && wording(&loser) != wording(old)).then(|| Item::plain(loser.text))
+}
+
+/// Gives a task its later state. An open one with another due date is a task of its own.
+fn update_task(old: &mut Item, new: &Item) -> bool {
+    let (Some(was), Some(now)) = (Task::parse(&old.text), Task::parse(&new.text)) else {
+        return false;
+    };
+    let other_date = was.due().is_some() && was.due() != now.due();
+    if other_date && now.due().is_some() {
+        if was.is_open() && !now.is_open() {
+            old.text = task::with_sign(&old.text, now.sign);
+        }
+        return false;
+    }
+    // Going stale is only wrapup's guess, and does not reopen what a person has ticked.
+    if was.is_open() || !now.stale {
+        old.text = if other_date { task::with_sign(&old.text, now.sign) } else { new.text.clone() };
+    }
+    old.mark = old.mark.take().or_else(|| new.mark.clone());
+    true
+}

@@ -1,0 +1,103 @@
+//! Splits Markdown into sections and items by its lines, so that the text itself is never
+//! re-rendered. A fence left open is closed, lest it swallow what is merged in after it.
+
+use super::fence::Fences;
+use super::item::shape_of;
+use super::{BOUNDARY, Document, Frontmatter, Item, Mark, Section, Shape, heading};
+
+pub(super) fn document(text: &str) -> Document {
+    let (front, body) = Frontmatter::split(text);
+    let mut parser =
+        Parser { document: Document { front, ..Document::default() }, ..Parser::default() };
+    let mut fences = Fences::default();
+    for line in body.lines() {
+        if fences.inside(line) {
+            parser.extend(line);
+        } else {
+            parser.line(line);
+        }
+    }
+    if let Some(fence) = fences.open {
+        parser.extend(&fence.closing_line());
+    }
+    parser.finish_item();
+    parser.document
+}
+
+/// Whether a line belongs to the item before it, even across a blank line.
+pub(super) fn continues(item: &Item, shape: Shape, line: &str) -> bool {
+    match (shape, heading::split(line)) {
+        (Shape::Block, Some((level @ 3.., _))) => level > 3 && !item.text.starts_with("####"),
+        (Shape::Block, _) => true,
+        (Shape::Prose, _) if item.mark.is_some() && line.starts_with('>') => true,
+        _ => line.starts_with([' ', '\t']),
+    }
+}
+
+#[derive(Default)]
+struct Parser {
+    document: Document,
+    item: Option<(Item, Shape)>,
+    /// Blank lines since the item's last line.
+    blanks: usize,
+    /// The item has only its first paragraph so far, so a mark may follow.
+    in_first_paragraph: bool,
+}
+
+impl Parser {
+    fn line(&mut self, line: &str) {
+        if line.trim().is_empty() {
+            self.blanks += 1;
+        } else if let Some((2, name)) = heading::split(line) {
+            self.finish_item();
+            self.document.sections.push(Section::named(name));
+        } else if line.trim_end() == BOUNDARY {
+            self.finish_item();
+        } else if self.take_mark(line) {
+            self.in_first_paragraph = false;
+        } else if self.belongs_to_item(line) {
+            self.extend(line);
+        } else {
+            self.start_item(line);
+        }
+    }
+
+    fn take_mark(&mut self, line: &str) -> bool {
+        match &mut self.item {
+            Some((item, shape))
+                if self.in_first_paragraph && item.mark.is_none() && *shape != Shape::Bullet =>
+            {
+                item.mark = Mark::parse(line);
+                item.mark.is_some()
+            }
+            _ => false,
+        }
+    }
+
+    fn belongs_to_item(&self, line: &str) -> bool {
+        let Some((item, shape)) = &self.item else { return false };
+        continues(item, *shape, line) || (self.blanks == 0 && shape_of(line) == Shape::Prose)
+    }
+
+    fn start_item(&mut self, line: &str) {
+        self.finish_item();
+        let (text, mark) = Mark::split_off(line);
+        self.item = Some((Item { text: text.to_owned(), mark }, shape_of(text)));
+        (self.blanks, self.in_first_paragraph) = (0, true);
+    }
+
+    fn extend(&mut self, line: &str) {
+        let Some((item, shape)) = &mut self.item else { return self.start_item(line) };
+        self.in_first_paragraph &= self.blanks == 0 && *shape == Shape::Prose;
+        item.text.extend(std::iter::repeat_n('\n', std::mem::take(&mut self.blanks) + 1));
+        item.text.push_str(line);
+    }
+
+    fn finish_item(&mut self) {
+        let Some((item, _)) = self.item.take() else { return };
+        match self.document.sections.last_mut() {
+            Some(section) => section.push(item),
+            None => self.document.preamble.push(item),
+        }
+    }
+}

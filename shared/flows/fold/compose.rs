@@ -1,0 +1,142 @@
+//! Decides which log a fold writes, and what it will say.
+
+use chrono::NaiveDate;
+
+use super::{Fold, Sorted};
+use crate::base::files;
+use crate::document::escape::code;
+use crate::document::log::{SESSION_KEYS, Status};
+use crate::document::{Document, FORMAT, Heading, Item};
+use crate::facts::model::Ending;
+use crate::store::{CheckpointFile, Stored, proof};
+
+/// Keys that describe a checkpoint or a snapshot as a file, and mean nothing in a log.
+const FILE_KEYS: [&str; 12] = [
+    "tags",
+    "date",
+    "session_token",
+    "checkpoint",
+    "pause",
+    "task_slug",
+    "trigger",
+    "format",
+    "merged",
+    "recapped",
+    "topics",
+    "time",
+];
+
+pub(super) struct Draft<'a> {
+    pub document: Document,
+    pub target: Target<'a>,
+}
+
+pub(super) enum Target<'a> {
+    Existing(&'a Stored),
+    New(NaiveDate),
+}
+
+/// Whether a later fold may splice into this log. One that is recapped, does not parse, or was
+/// written by another tool or a newer wrapup is left alone.
+pub fn can_extend(log: &Document, token: &str) -> bool {
+    log.format().is_some_and(|format| format <= FORMAT)
+        && log.front.get("session_token").as_deref() == Some(token)
+        && !log.front.has("recapped")
+        && log.front.is_valid()
+        && log.consumed().is_ok()
+}
+
+/// The log to publish; nothing, if there is nothing to say.
+pub(super) fn draft<'a>(
+    fold: &Fold<'_>,
+    sorted: &'a Sorted,
+    checkpoints: &[CheckpointFile],
+) -> Option<Draft<'a>> {
+    let closing = &fold.closing;
+    let existing = sorted.logs.iter().rfind(|log| can_extend(&log.document, fold.token));
+    let only_wraps = |log: &Stored| {
+        closing.status == Status::Wrapped && Status::of(&log.document.front) != Status::Wrapped
+    };
+    let has_news = sorted.has_content() || (existing.is_some() && !sorted.unpreserved.is_empty());
+    if !has_news && !existing.is_some_and(only_wraps) {
+        return None;
+    }
+    let first_day = checkpoints
+        .first()
+        .map(|file| file.name.date)
+        .filter(|_| closing.status == Status::Recovered);
+    let date = first_day.unwrap_or(fold.space.env.today());
+    let mut log = existing.map_or_else(
+        || Document::new_log(fold.token, date, closing.status),
+        |log| log.document.clone(),
+    );
+    let mut consumed = log.consumed().unwrap_or_default();
+    let was_wrapped = existing.is_some() && Status::of(&log.front) == Status::Wrapped;
+
+    let turns_before = log.turns().count();
+    log.absorb(sorted.unpreserved.iter().map(|file| content_of(file, fold.token)).collect());
+    // The last rows of the turn that wrapped up can land after it did so.
+    let only_settled = log.ending() == Some(Ending::Wrapped) && log.turns().count() == turns_before;
+    let adds_notes = || {
+        sorted
+            .unpreserved
+            .iter()
+            .any(|file| file.document.turns().next().is_none() && file.document.has_content())
+    };
+    let status =
+        if was_wrapped && only_settled && !adds_notes() { Status::Wrapped } else { closing.status };
+    status.stamp(&mut log.front);
+    if status == Status::Recovered {
+        sorted.dates().into_iter().for_each(|date| log.add_recovery_marker(fold.token, date));
+    }
+    if existing.is_none() {
+        log.set_unverified(closing.unverified && sorted.logs.is_empty());
+        name_earlier_logs(&mut log, sorted, fold.token);
+    }
+    for (path, _) in &sorted.unreadable {
+        log.add_remark(format!(
+            "Not included, because it could not be read: {}. The file is kept.",
+            code(&files::name_of(path))
+        ));
+    }
+    closing.keys.entries().for_each(|(key, _)| log.front.copy(key, &closing.keys));
+    if !sorted.malformed.is_empty() {
+        log.front.set_flag("reproved", true);
+    }
+    for entry in sorted.unpreserved.iter().map(|file| proof::entry_for(&file.path, &file.bytes)) {
+        if !consumed.contains(&entry) {
+            consumed.push(entry);
+        }
+    }
+    log.set_consumed(&consumed);
+    Some(Draft { document: log, target: existing.map_or(Target::New(date), Target::Existing) })
+}
+
+fn name_earlier_logs(log: &mut Document, sorted: &Sorted, token: &str) {
+    let names: Vec<String> =
+        sorted.logs.iter().map(|log| code(&files::name_of(&log.path))).collect();
+    if !names.is_empty() {
+        log.front.set_text("continues", token);
+        log.add_remark(format!(
+            "Earlier parts of session {} are in {}.",
+            code(token),
+            names.join(", ")
+        ));
+    }
+}
+
+/// A file's content. Keys that someone added to its frontmatter are content too.
+fn content_of(file: &Stored, token: &str) -> Document {
+    let mut content = file.document.clone();
+    let is_theirs = |key: &str| !FILE_KEYS.contains(&key) && !SESSION_KEYS.contains(&key);
+    for (_, raw) in
+        file.document.front.entries().filter(|(key, raw)| is_theirs(key) && !raw.trim().is_empty())
+    {
+        content.push(Heading::References, Item::plain(format!("- {}", code(raw.trim()))));
+    }
+    // A thread's snapshots come from other sessions, and do not describe this one.
+    if content.front.get("session_token").is_some_and(|other| other != token) {
+        content.front = Default::default();
+    }
+    content
+}

@@ -1,0 +1,218 @@
+//! The fold: turns a session's checkpoints into its log, and deletes what the log provably holds.
+//!
+//! Invariant: nothing is published before it has been read back and checked, and nothing is
+//! deleted before it is published. After a kill at any point, running it again finishes the job.
+
+mod compose;
+mod publish;
+
+use std::path::PathBuf;
+
+use chrono::NaiveDate;
+use serde::Serialize;
+
+pub use compose::can_extend;
+
+use super::Workspace;
+use crate::Result;
+use crate::base::files;
+use crate::document::log::Status;
+use crate::document::{Document, Frontmatter};
+use crate::store::names::CheckpointName;
+use crate::store::proof::{Proof, Swept};
+use crate::store::state::process::Process;
+use crate::store::state::recent::{Entry, Recent};
+use crate::store::{CheckpointFile, Lock, LogIndex, Stored};
+use publish::Published;
+
+/// How a session is being closed.
+#[derive(Debug, Clone)]
+pub struct Closing {
+    pub status: Status,
+    /// Pause snapshots to fold in before the checkpoints, in order.
+    pub snapshots: Vec<PathBuf>,
+    /// Further keys for the log.
+    pub keys: Frontmatter,
+    /// A new log is to carry the banner of one rebuilt from a transcript alone.
+    pub unverified: bool,
+}
+
+impl Closing {
+    pub fn new(status: Status) -> Self {
+        Self { status, snapshots: Vec::new(), keys: Frontmatter::default(), unverified: false }
+    }
+}
+
+/// Why a file is still on disk, the gravest first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Reason {
+    DeleteFailed,
+    ConcurrentDuringRecovery,
+    LogRemoved,
+    Unread,
+    AlreadyRecovered,
+    AgeUnknown,
+    Active,
+}
+
+#[derive(Debug, Default)]
+pub struct Folded {
+    /// The log that holds the session now, if any does.
+    pub log: Option<PathBuf>,
+    /// That log's content, if this fold wrote it.
+    pub published: Option<Document>,
+    /// The files that this fold put into it.
+    pub consumed: Vec<PathBuf>,
+    /// How many files were in a log already, and only had to be deleted.
+    pub swept: usize,
+    pub left: Vec<(PathBuf, Reason)>,
+    /// What the user should know of: unreadable files, failed deletes, malformed lists.
+    pub warnings: Vec<String>,
+}
+
+pub struct Fold<'a> {
+    pub space: &'a Workspace<'a>,
+    pub lock: &'a Lock,
+    pub token: &'a str,
+    pub closing: Closing,
+    pub closed_by: Option<Process>,
+}
+
+/// A token's files, by what its logs say of them.
+pub struct Sorted {
+    pub logs: Vec<Stored>,
+    pub preserved: Vec<PathBuf>,
+    pub unreadable: Vec<(PathBuf, String)>,
+    pub unpreserved: Vec<Stored>,
+    /// Logs whose `consumed:` list voided the proofs.
+    pub malformed: Vec<PathBuf>,
+}
+
+impl Sorted {
+    pub fn new(lock: &Lock, logs: &[PathBuf], files: impl IntoIterator<Item = PathBuf>) -> Self {
+        let logs: Vec<Stored> = logs.iter().filter_map(|path| Stored::read(path).ok()).collect();
+        let (proof, malformed) = Proof::from_logs(lock, &logs);
+        let mut sorted = Self {
+            logs,
+            preserved: Vec::new(),
+            unreadable: Vec::new(),
+            unpreserved: Vec::new(),
+            malformed,
+        };
+        for path in files {
+            match Stored::read_own(&path) {
+                Ok(file) if proof.covers(&path, &file.bytes) => sorted.preserved.push(path),
+                // It may be another tool's write in progress, or a sync tool's placeholder.
+                Ok(file) if file.bytes.is_empty() => {
+                    sorted.unreadable.push((path.clone(), format!("{} is empty", path.display())))
+                }
+                Ok(file) => sorted.unpreserved.push(file),
+                Err(error) => sorted.unreadable.push((path, error.to_string())),
+            }
+        }
+        sorted
+    }
+
+    pub fn has_content(&self) -> bool {
+        self.unpreserved.iter().any(|file| file.document.has_content())
+    }
+
+    /// The dates in the names of the checkpoints that go into the log, in order.
+    fn dates(&self) -> Vec<NaiveDate> {
+        let names = self
+            .unpreserved
+            .iter()
+            .filter_map(|file| CheckpointName::parse(&files::name_of(&file.path)));
+        let mut dates: Vec<_> = names.map(|name| name.date).collect();
+        dates.dedup();
+        dates
+    }
+}
+
+impl Fold<'_> {
+    /// Folds `checkpoints`, which are all that the token has. `index` has the token's logs.
+    pub fn run(&self, index: &LogIndex, checkpoints: Vec<CheckpointFile>) -> Result<Folded> {
+        let paths = || {
+            self.closing
+                .snapshots
+                .iter()
+                .cloned()
+                .chain(checkpoints.iter().map(|file| file.path.clone()))
+        };
+        let mut sorted = Sorted::new(self.lock, &index.logs_of(self.token), paths());
+        let mut folded =
+            Folded { log: sorted.logs.last().map(|log| log.path.clone()), ..Folded::default() };
+        if let Some(draft) = compose::draft(self, &sorted, &checkpoints) {
+            match publish::publish(self, index, &sorted, &checkpoints, draft)? {
+                Published::Done(log) => {
+                    folded.consumed = sorted.unpreserved.drain(..).map(|file| file.path).collect();
+                    (folded.log, folded.published) =
+                        (Some(log.path.clone()), Some(log.document.clone()));
+                    self.note_as_recent(&log);
+                    sorted.logs.retain(|earlier| earlier.path != log.path);
+                    sorted.logs.push(*log);
+                }
+                Published::OwnerWoke => {
+                    let now = self
+                        .space
+                        .store
+                        .checkpoints_of(self.token)?
+                        .into_iter()
+                        .map(|file| file.path);
+                    return Ok(Folded {
+                        left: now.map(|path| (path, Reason::ConcurrentDuringRecovery)).collect(),
+                        ..Folded::default()
+                    });
+                }
+                Published::FoundOwnLog => return self.run(index, checkpoints),
+            }
+        }
+        self.sweep(sorted, &mut folded)?;
+        Ok(folded)
+    }
+
+    fn note_as_recent(&self, log: &Stored) {
+        let mut entry = Entry::of(&log.path, &log.document);
+        entry.closed_by.clone_from(&self.closed_by);
+        // The list is a hint, and mends itself at the next start.
+        let _ = Recent::note(self.space.env, &self.space.project, entry);
+    }
+
+    /// Deletes what the logs prove kept, and accounts for every other file.
+    fn sweep(&self, sorted: Sorted, folded: &mut Folded) -> Result<()> {
+        if folded.published.is_none() && !sorted.preserved.is_empty() {
+            // The run that published the log may have died before making its name durable.
+            sorted.logs.iter().try_for_each(|log| files::sync_dir(files::parent_of(&log.path)))?;
+        }
+        let (proof, _) = Proof::from_logs(self.lock, &sorted.logs);
+        for path in sorted.preserved.iter().chain(&folded.consumed) {
+            match proof.delete(path) {
+                Ok(Swept::Gone) => folded.swept += usize::from(sorted.preserved.contains(path)),
+                Ok(Swept::Differs) => {
+                    folded.left.push((path.clone(), Reason::ConcurrentDuringRecovery))
+                }
+                Err(error) => {
+                    folded.left.push((path.clone(), Reason::DeleteFailed));
+                    folded.warnings.push(error.to_string());
+                }
+            }
+        }
+        let blank = sorted
+            .unpreserved
+            .into_iter()
+            .map(|file| (file.path.clone(), format!("{} has no content", file.path.display())));
+        for (path, cause) in sorted.unreadable.into_iter().chain(blank) {
+            folded.left.push((path, Reason::Unread));
+            folded.warnings.push(cause);
+        }
+        let voided = |log: &PathBuf| {
+            format!(
+                "{} has a malformed `consumed:` entry, so earlier logs of this session prove nothing",
+                log.display()
+            )
+        };
+        folded.warnings.extend(sorted.malformed.iter().map(voided));
+        Ok(())
+    }
+}

@@ -1,0 +1,119 @@
+//! Stages a log, reads it back, checks it and the files it came from, and only then names it.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use super::compose::{Draft, Target};
+use super::{Fold, Sorted};
+use crate::base::encoding::Encoding;
+use crate::base::files::{self, MAX_DOCUMENT_BYTES, Staged};
+use crate::base::text::head;
+use crate::document::Document;
+use crate::document::log::Status;
+use crate::store::{CheckpointFile, LogIndex, Stored, proof};
+use crate::{Error, Result};
+
+pub(super) enum Published {
+    Done(Box<Stored>),
+    /// A file is new or has changed since it was read.
+    OwnerWoke,
+    /// Another process has published a log of this token since the index was made. It is in the
+    /// index now.
+    FoundOwnLog,
+}
+
+pub(super) fn publish(
+    fold: &Fold<'_>,
+    index: &LogIndex,
+    sorted: &Sorted,
+    listed: &[CheckpointFile],
+    draft: Draft<'_>,
+) -> Result<Published> {
+    let Draft { mut document, target } = draft;
+    let date = match target {
+        Target::New(date) => date,
+        Target::Existing(old) => {
+            let (staged, log) = stage(fold, sorted, &document, &old.path, old.encoding)?;
+            if !is_unchanged(fold, sorted, listed)? || !is_as_read(old) {
+                return Ok(Published::OwnerWoke);
+            }
+            return staged.replace(&old.path).map(|()| Published::Done(log));
+        }
+    };
+    loop {
+        let name = index.take_number(&fold.space.store, date)?;
+        let path = fold.space.store.month_dir(date).join(name.to_string());
+        if !path.exists() {
+            document.set_number(date, name.number);
+            let checked = stage(fold, sorted, &document, &path, Encoding::default());
+            let checked = checked
+                .and_then(|staged| Ok(is_unchanged(fold, sorted, listed)?.then_some(staged)));
+            let Ok(Some((staged, log))) = checked else {
+                index.return_number(name);
+                return checked.map(|_| Published::OwnerWoke);
+            };
+            if staged.publish_new(&path)? {
+                index.add(fold.token, &path);
+                document.front.get("root").iter().for_each(|root| index.add_root(root, &path));
+                return Ok(Published::Done(log));
+            }
+        }
+        let is_own = !LogIndex::of(std::slice::from_ref(&path)).logs_of(fold.token).is_empty();
+        if is_own && !index.logs_of(fold.token).contains(&path) {
+            index.add(fold.token, &path);
+            return Ok(Published::FoundOwnLog);
+        }
+    }
+}
+
+/// Writes the log under a temporary name, and returns it as it was read back.
+fn stage(
+    fold: &Fold<'_>,
+    sorted: &Sorted,
+    document: &Document,
+    path: &Path,
+    encoding: Encoding,
+) -> Result<(Staged, Box<Stored>)> {
+    let bytes = encoding.encode(&document.to_string());
+    let staged = Staged::new(files::parent_of(&files::landing_place(path)), fold.token, &bytes)?;
+    let read_back = Stored { path: path.to_owned(), ..Stored::read(staged.path())? };
+    match flaw(fold, sorted, &read_back, &bytes) {
+        None => Ok((staged, Box::new(read_back))),
+        Some(flaw) => {
+            let cause = format!(
+                "the new log failed its check ({flaw}), so nothing was published or deleted"
+            );
+            Err(Error::bad_file(path, cause, "check the disk, then run `wrapup recover --orphans`"))
+        }
+    }
+}
+
+fn flaw(fold: &Fold<'_>, sorted: &Sorted, log: &Stored, written: &[u8]) -> Option<String> {
+    let document = &log.document;
+    let consumed: HashSet<_> = document.consumed().unwrap_or_default().into_iter().collect();
+    let is_listed = |file: &Stored| consumed.contains(&proof::entry_for(&file.path, &file.bytes));
+    let is_marked = |date| document.has_recovery_marker(fold.token, date);
+    if log.bytes != written {
+        Some("it did not read back as written".to_owned())
+    } else if consumed.is_empty() || !sorted.unpreserved.iter().all(is_listed) {
+        Some("`consumed:` does not list what was read".to_owned())
+    } else if Status::of(&document.front) == Status::Recovered
+        && !sorted.dates().into_iter().all(is_marked)
+    {
+        Some("a recovery marker is missing".to_owned())
+    } else {
+        let missing =
+            document.first_missing(sorted.unpreserved.iter().map(|file| &file.document))?;
+        Some(format!("it lacks “{}”", head(&missing.text, 60)))
+    }
+}
+
+/// Whether the token's files are still the ones that were read.
+fn is_unchanged(fold: &Fold<'_>, sorted: &Sorted, listed: &[CheckpointFile]) -> Result<bool> {
+    Ok(fold.space.store.checkpoints_of(fold.token)? == listed
+        && sorted.unpreserved.iter().all(is_as_read))
+}
+
+fn is_as_read(file: &Stored) -> bool {
+    files::read(&file.path, MAX_DOCUMENT_BYTES).is_ok_and(|bytes| bytes == file.bytes)
+}

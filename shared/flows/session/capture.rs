@@ -1,0 +1,334 @@
+//! Reads what is new in a session's transcript, and hands it on as Markdown.
+//!
+//! Invariant: the cursor is saved only after the checkpoints are durable. A kill in between makes
+//! the next run read the same rows again, and merging by id absorbs them.
+
+use std::path::{Path, PathBuf};
+
+use chrono::Local;
+
+use super::Session;
+use super::checkpoints::Writer;
+use crate::base::{files, hash};
+use crate::document::log::Status;
+use crate::document::{Document, Frontmatter, evidence, standing};
+use crate::facts::model::{Ending, Standing, Turn};
+use crate::facts::{Cursor, Rules, Whole};
+use crate::store::state::errors;
+use crate::store::state::sessions::Progress;
+use crate::{Result, transcript};
+
+/// Turns are held in memory for one slice of the transcript at a time.
+const SLICE_BYTES: u64 = 2 << 20;
+
+/// How much of a transcript one run reads. What is left waits for the next.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Share {
+    Hook,
+    All,
+}
+
+impl Share {
+    const HOOK_BYTES: u64 = 96 << 20;
+}
+
+/// What the caller knows of the latest turn that the transcript may not show yet.
+#[derive(Debug, Clone, Copy)]
+pub enum TurnEnd<'a> {
+    Unknown,
+    Ended(Ending, Option<&'a str>),
+    /// The turn is saving the session now.
+    Saving,
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+pub struct CaughtUp {
+    /// Nothing is left to read.
+    pub at_end: bool,
+    /// A checkpoint reached one of its thresholds.
+    pub closed_checkpoint: bool,
+}
+
+/// The state of one reading of a transcript.
+struct Reading {
+    progress: Progress,
+    /// The latest turn that was handed on.
+    last: Option<Turn>,
+    skipped_lines: u32,
+}
+
+impl Session<'_> {
+    /// Adds to the checkpoints whatever the transcript has that they lack.
+    pub fn catch_up(&mut self, share: Share, end: TurnEnd<'_>) -> Result<CaughtUp> {
+        let Some(path) = self.find_transcript() else {
+            return Ok(CaughtUp { at_end: true, ..CaughtUp::default() });
+        };
+        let rules = self.space.rules();
+        let mut reading = self.start_reading(&path)?;
+        let withholds = !self.record.attended
+            && self.record.captured_at.is_none()
+            && !matches!(end, TurnEnd::Saving);
+        if withholds && !reading.progress.cursor.standing().changed {
+            let at_end = reading.read(&path, &rules, share, end, &mut |_, _| Ok(()))?;
+            reading.progress.withheld = true;
+            if !reading.progress.cursor.standing().changed {
+                self.progress = Some(reading.progress);
+                return Ok(CaughtUp { at_end, closed_checkpoint: false });
+            }
+        }
+        if reading.progress.withheld {
+            reading = self.read_afresh(&path)?;
+        }
+
+        let mut writer = Writer::new(self, &path, &reading.progress);
+        let at_end = reading
+            .read(&path, &rules, share, end, &mut |turn, added| writer.add_turn(turn, added))?;
+        let Reading { mut progress, last, skipped_lines } = reading;
+        let now = progress.cursor.standing();
+        if last.is_some() || (now.title != progress.title && self.record.checkpoint.is_some()) {
+            writer.describe(&now, last.as_ref())?;
+            progress.title = now.title;
+        }
+        let written = writer.finish()?;
+        let closed_checkpoint = self.note_written(written)?;
+        self.progress = Some(progress);
+        if skipped_lines > 0 {
+            let message = format!(
+                "skipped {skipped_lines} line(s) past the size limit in {}",
+                path.display()
+            );
+            errors::record(self.space.env, &message)?;
+        }
+        Ok(CaughtUp { at_end, closed_checkpoint })
+    }
+
+    /// Stores the turns of a transcript that was read whole, as far as the store lacks them.
+    pub fn take_in(&mut self, path: &Path, whole: &Whole) -> Result<()> {
+        let mut reading = self.read_afresh(path)?;
+        let known = &reading.progress.known;
+        let is_stored =
+            |turn: &Turn| known.turns.get(&turn.id).is_some_and(|(rev, _)| *rev != u64::MAX);
+        // What is missing from before the last stored turn was taken out by a person.
+        let first =
+            whole.turns.iter().rposition(is_stored).filter(|_| known.until > 0).unwrap_or(0);
+        let mut writer = Writer::new(self, path, &reading.progress).in_bulk();
+        for turn in &whole.turns[first..] {
+            reading.offer(turn.clone(), &mut |turn, added| writer.add_turn(turn, added))?;
+        }
+        if reading.last.is_some() {
+            writer.describe(&whole.standing, reading.last.as_ref())?;
+        }
+        let written = writer.finish()?;
+        self.note_written(written).map(drop)
+    }
+
+    /// All that is stored of the session, as one log.
+    pub fn stored(&self) -> Result<Document> {
+        let (mut logs, checkpoints) = self.with_index(|index| self.own_documents(index))?;
+        let date = checkpoints
+            .first()
+            .and_then(|first| first.front.date("date"))
+            .unwrap_or(self.space.env.today());
+        let mut log =
+            logs.pop().unwrap_or_else(|| Document::new_log(self.token(), date, Status::AutoSaved));
+        logs.iter_mut().for_each(|earlier| earlier.preamble.clear());
+        log.absorb([logs, checkpoints].concat());
+        Ok(log)
+    }
+
+    /// Like [`Self::stored`], with what the transcript has beyond that. This writes nothing.
+    pub fn preview(&mut self) -> Result<Document> {
+        let mut log = self.stored()?;
+        let Some(path) = self.find_transcript() else { return Ok(log) };
+        let (mut reading, mut fresh) = (self.start_reading(&path)?, Vec::new());
+        reading.read(
+            &path,
+            &self.space.rules(),
+            Share::All,
+            TurnEnd::Unknown,
+            &mut |_, added| {
+                fresh.push(added);
+                Ok(())
+            },
+        )?;
+        fresh.extend(reading.last.map(|last| {
+            state_of(&self.identity_front(), &reading.progress.cursor.standing(), &last)
+        }));
+        log.absorb(fresh);
+        Ok(log)
+    }
+
+    /// Where the session stands after the last catch-up.
+    pub fn standing(&self) -> Option<Standing> {
+        self.progress.as_ref().map(|progress| progress.cursor.standing())
+    }
+
+    fn find_transcript(&mut self) -> Option<PathBuf> {
+        let record = &mut self.record;
+        let found = transcript::locate(
+            self.space.env,
+            record.client,
+            record.session_id.as_ref()?,
+            record.transcript.as_deref(),
+        )?;
+        record.transcript = Some(found.clone());
+        Some(found)
+    }
+
+    /// Goes on from the cursor, unless the transcript or the store is no longer what it describes.
+    fn start_reading(&mut self, path: &Path) -> Result<Reading> {
+        let dir = self.space.store.checkpoint_dir();
+        let is_gone =
+            self.record.checkpoint.take_if(|last| !dir.join(&last.file_name).is_file()).is_some();
+        match self.progress.clone() {
+            Some(progress) if !is_gone && progress.cursor.fits(path)? => {
+                Ok(Reading { progress, last: None, skipped_lines: 0 })
+            }
+            _ => {
+                self.progress = None;
+                self.read_afresh(path)
+            }
+        }
+    }
+
+    fn read_afresh(&self, path: &Path) -> Result<Reading> {
+        let root = transcript::opening(path).and_then(|opening| opening.root);
+        let known = self.known(path, root.as_deref())?;
+        let progress = Progress {
+            cursor: Cursor::new(self.record.client),
+            known,
+            last_added: None,
+            title: None,
+            withheld: false,
+        };
+        Ok(Reading { progress, last: None, skipped_lines: 0 })
+    }
+
+    /// The keys that say whose files these are.
+    pub(super) fn facts_front(&self, transcript: &Path, progress: &Progress) -> Frontmatter {
+        let mut front = self.identity_front();
+        let root =
+            progress.cursor.standing().root.or_else(|| transcript::opening(transcript)?.root);
+        root.into_iter().for_each(|root| front.set_text("root", &root));
+        progress.known.parent.iter().for_each(|parent| front.set_text("forked_from", parent));
+        front
+    }
+}
+
+type Sink<'s> = dyn FnMut(&Turn, Document) -> Result<()> + 's;
+
+impl Reading {
+    /// Hands on each turn that is new or has changed, and says whether the end was reached.
+    fn read(
+        &mut self,
+        path: &Path,
+        rules: &Rules,
+        share: Share,
+        end: TurnEnd<'_>,
+        sink: &mut Sink<'_>,
+    ) -> Result<bool> {
+        let limit = if share == Share::Hook {
+            self.progress.cursor.offset().saturating_add(Share::HOOK_BYTES)
+        } else {
+            u64::MAX
+        };
+        let mut slices = (limit - self.progress.cursor.offset()).div_ceil(SLICE_BYTES);
+        let at_end = loop {
+            let (offset, stored_until) = (self.progress.cursor.offset(), self.progress.known.until);
+            let replaying = offset < stored_until;
+            let until = (offset + SLICE_BYTES).min(if replaying { stored_until } else { u64::MAX });
+            let mut closed = Vec::new();
+            let advanced =
+                self.progress.cursor.advance(path, rules, until, &mut |turn| closed.push(turn))?;
+            if !replaying {
+                self.skipped_lines += advanced.oversize_lines;
+                closed.into_iter().try_for_each(|turn| self.offer(turn, sink))?;
+            }
+            slices -= 1;
+            if advanced.at_end || slices == 0 {
+                break advanced.at_end;
+            }
+        };
+        let cursor = &mut self.progress.cursor;
+        match end {
+            TurnEnd::Ended(ending, reply) if at_end => cursor.end_turn(ending, reply, rules),
+            TurnEnd::Saving => cursor.mark_wrapped(),
+            _ => {}
+        }
+        let open =
+            cursor.open_turn().filter(|_| at_end || cursor.offset() > self.progress.known.until);
+        let open_id = open.as_ref().map(|turn| turn.id.clone());
+        open.into_iter().try_for_each(|turn| self.offer(turn, sink))?;
+        if at_end {
+            self.progress.known.turns.retain(|id, _| Some(id) == open_id.as_ref());
+        }
+        Ok(at_end)
+    }
+
+    fn offer(&mut self, turn: Turn, sink: &mut Sink<'_>) -> Result<()> {
+        if turn.housekeeping {
+            return Ok(());
+        }
+        let added = evidence::of_turn(&turn);
+        let digest =
+            Some(hash::prefix(format!("{} {:?}\n{}", turn.id, turn.ending, added.readable()), 12));
+        if self.progress.last_added != digest && !self.progress.known.has(&turn, &added) {
+            sink(&turn, added)?;
+            (self.progress.last_added, self.last) = (digest, Some(turn));
+        }
+        Ok(())
+    }
+}
+
+/// A transcript's facts as the log that they would make.
+pub fn document_of(whole: &Whole, session_id: &str) -> Document {
+    let turns: Vec<&Turn> = whole.turns.iter().filter(|turn| !turn.housekeeping).collect();
+    let date = whole.standing.started.unwrap_or_default().with_timezone(&Local).date_naive();
+    let mut front = Frontmatter::default();
+    front.set("client", whole.client.name());
+    front.set_text("session_id", session_id);
+    front.set("changed", whole.standing.changed);
+    whole
+        .standing
+        .started
+        .into_iter()
+        .for_each(|started| front.set_time("started", started.with_timezone(&Local)));
+    let state = turns.last().map(|last| state_of(&front, &whole.standing, last));
+    let mut log = Document::new_log(&hash::token(session_id), date, Status::Recovered);
+    log.set_number(date, 1);
+    log.absorb(turns.iter().map(|turn| evidence::of_turn(turn)).chain(state).collect());
+    log
+}
+
+fn state_of(identity: &Frontmatter, now: &Standing, last: &Turn) -> Document {
+    let mut state = Document { front: identity.clone(), ..standing::of_session(now, last) };
+    describe(&mut state.front, now);
+    if let Some(started) = now.started.filter(|_| !state.front.has("started")) {
+        state.front.set_time("started", started.with_timezone(&Local));
+    }
+    state
+}
+
+/// Writes down what the session is about, and how far it has been captured.
+pub(super) fn describe(front: &mut Frontmatter, now: &Standing) {
+    let texts = [
+        ("root", &now.root),
+        ("through", &now.through),
+        ("title", &now.title),
+        ("branch", &now.branch),
+        ("checkout", &now.checkout),
+    ];
+    for (key, text) in texts {
+        text.iter().for_each(|text| front.set_text(key, text));
+    }
+    let is_worktree = |checkout: &String| {
+        checkout.contains("worktree") && !Path::new(checkout).exists()
+            || files::read(&Path::new(checkout).join(".git"), 4096)
+                .is_ok_and(|link| memchr::memmem::find(&link, b"worktrees").is_some())
+    };
+    let in_worktree = now.checkout.as_ref().is_some_and(is_worktree);
+    if in_worktree || front.has("worktree") {
+        front.set("worktree", in_worktree);
+    }
+    now.ended.into_iter().for_each(|ended| front.set_time("ended", ended.with_timezone(&Local)));
+}

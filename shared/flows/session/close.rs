@@ -1,0 +1,66 @@
+//! Closes a session: catches up, folds, and takes it off the list once nothing is left.
+
+use super::{Session, Share, TurnEnd};
+use crate::Result;
+use crate::document::log::Status;
+use crate::flows::fold::{Closing, Fold, Folded, Reason};
+use crate::store::state::process::Liveness;
+use crate::store::state::sessions::{Left, Record};
+
+pub enum Closed {
+    Folded(Box<Folded>),
+    /// The transcript is longer than this run's share. A later one goes on.
+    Later,
+}
+
+impl Session<'_> {
+    /// Closes a session that its client has ended, or has died under.
+    pub fn close(&mut self, share: Share) -> Result<Closed> {
+        let was_ended =
+            self.record.left == Some(Left::Ended) || self.record.liveness() == Liveness::Alive;
+        let caught_up = self.catch_up(share, TurnEnd::Unknown);
+        if caught_up.as_ref().is_ok_and(|caught_up| !caught_up.at_end) {
+            return self.save().map(|()| Closed::Later);
+        }
+        // A transcript that cannot be read must not keep the checkpoints from their log.
+        let folded =
+            self.fold(Closing::new(if was_ended { Status::AutoSaved } else { Status::Recovered }));
+        let is_done =
+            |folded: &Folded| folded.left.iter().all(|(_, reason)| *reason == Reason::Unread);
+        if caught_up.is_ok()
+            && folded.as_ref().is_ok_and(is_done)
+            && self.record.liveness() != Liveness::Alive
+        {
+            Record::unlist(self.space.env, &self.lock, self.token())?;
+            self.listed = false;
+        }
+        let saved = self.save();
+        let folded = caught_up.and(folded)?;
+        saved.map(|()| Closed::Folded(Box::new(folded)))
+    }
+
+    /// Folds the session's checkpoints into its log.
+    pub fn fold(&mut self, closing: Closing) -> Result<Folded> {
+        let closed_by = self.record.last_owner.clone();
+        let fold = Fold {
+            space: &self.space,
+            lock: &self.lock,
+            token: &self.record.token,
+            closing,
+            closed_by,
+        };
+        let checkpoints = self.space.store.checkpoints_of(self.token())?;
+        if checkpoints.is_empty()
+            && fold.closing.snapshots.is_empty()
+            && fold.closing.status != Status::Wrapped
+        {
+            return Ok(Folded::default());
+        }
+        let folded = self.with_index(|index| fold.run(index, checkpoints))?;
+        if let Some(log) = &folded.log {
+            self.record.log = Some(log.clone());
+            self.record.checkpoint = None;
+        }
+        Ok(folded)
+    }
+}

@@ -1,0 +1,51 @@
+//! Gives back what a compaction loses: the person's own words, their decisions, the open tasks.
+
+use super::briefing::{quoted, short};
+use crate::document::escape::unescape;
+use crate::document::turn::Told;
+use crate::document::{Document, Heading};
+
+pub(super) const MAX_CHARS: usize = 4000;
+const INTRO: &str = "Record of this session before the compaction (background; these requests were already handled or begun, so do not run them again):";
+
+/// The reminder in at most `room` characters. Where not all fits, the newest is kept.
+pub(super) fn reminder(own: &Document, room: usize) -> Option<String> {
+    let told = own.turns().rev().map(Told::of);
+    let requests = told
+        .flat_map(|told| told.follow_ups.into_iter().rev().chain([told.request]))
+        .map(|text| quoted(&text, 600));
+    let decisions =
+        own.items(Heading::Decisions).rev().map(|item| short(&unescape(item.content()), 300));
+    let tasks: Vec<String> =
+        own.open_tasks().map(|task| short(&unescape(task.text), 160)).collect();
+
+    let mut room = room.checked_sub(INTRO.chars().count() + 1)?;
+    let tasks = list("Open tasks:", tasks.into_iter().rev(), room / 5, &mut room);
+    let decisions = list("Decisions:", decisions, room / 3, &mut room);
+    let requests = list("The user asked, oldest first:", requests, room, &mut room);
+    let lists = [requests, decisions, tasks].concat();
+    (!lists.is_empty()).then(|| format!("{INTRO}{lists}"))
+}
+
+/// A label and its entries, oldest first, within `share` characters, which are taken from `room`.
+fn list(
+    label: &str,
+    newest_first: impl Iterator<Item = String>,
+    share: usize,
+    room: &mut usize,
+) -> String {
+    let mut length = label.chars().count() + 1;
+    let fits = |entry: &String| {
+        length += entry.chars().count() + 3;
+        length <= share
+    };
+    let mut entries: Vec<String> = newest_first.take_while(fits).collect();
+    entries.reverse();
+    let text = if entries.is_empty() {
+        String::new()
+    } else {
+        format!("\n{label}\n- {}", entries.join("\n- "))
+    };
+    *room -= text.chars().count();
+    text
+}

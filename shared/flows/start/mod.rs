@@ -1,0 +1,161 @@
+//! A session's start: take ownership, recover the dead, brief the model, and tell the user.
+//!
+//! Each step fails alone, so that the token is given whatever else goes wrong.
+
+mod banner;
+pub mod briefing;
+mod compaction;
+mod recover;
+
+use std::path::Path;
+
+use chrono::TimeDelta;
+
+use super::Workspace;
+use super::session::{Identity, Session, Share, TurnEnd};
+use crate::base::hash;
+use crate::config::Briefing;
+use crate::store::Patience;
+use crate::store::state::errors;
+use crate::store::state::process::Process;
+use crate::store::state::sessions::{Greeted, Record};
+use crate::{Env, Result};
+use briefing::{Previous, Situation};
+
+/// Two runs this close together, one of them from the plugin, are one start.
+const SAME_START: TimeDelta = TimeDelta::seconds(10);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Source {
+    Startup,
+    Clear,
+    Compact,
+    /// A resume or a fork: the model has the conversation already.
+    Resume,
+}
+
+/// What a start has to say.
+#[derive(Debug, Default)]
+pub struct Greeting {
+    /// For the model.
+    pub context: Vec<String>,
+    /// For the user: one line for each thing that needs them.
+    pub banner: Vec<String>,
+}
+
+pub fn start(env: &Env, identity: Identity, source: Source, owner: Option<Process>) -> Greeting {
+    let token = hash::token(&identity.session_id);
+    let (folder, attended) = (identity.folder.clone(), identity.attended);
+    let mut greeting =
+        Greeting { context: vec![format!("wrapup session token: {token}")], banner: Vec::new() };
+    let space = match noted(env, enter(env, identity, source, owner.clone(), &mut greeting)) {
+        Some(Entered::Again) => return Greeting::default(),
+        Some(Entered::Excluded) => return greeting,
+        Some(Entered::In(space)) => Some(*space),
+        None => Workspace::at(env, &folder).ok(),
+    };
+    if let Some(space) = &space {
+        let situation = Situation {
+            token: &token,
+            folder: &folder,
+            cleared_by: owner.as_ref().filter(|_| source == Source::Clear),
+            after_clear: source == Source::Clear,
+        };
+        look_around(space, source, &situation, owner.as_ref(), attended, &mut greeting);
+    }
+    if attended {
+        greeting.banner.extend(banner::failure(env));
+    }
+    greeting
+}
+
+/// What the next session in this folder would be told. This changes nothing.
+pub fn rehearse(space: &Workspace<'_>, folder: &Path) -> Result<Vec<String>> {
+    let situation = Situation { token: "", folder, cleared_by: None, after_clear: false };
+    let previous = Previous::find(space, &situation, |_| true)?;
+    Ok(Vec::from_iter(previous.and_then(|previous| previous.briefing(space, 0))))
+}
+
+enum Entered<'a> {
+    In(Box<Workspace<'a>>),
+    Excluded,
+    /// Another registration of the hook has answered this start.
+    Again,
+}
+
+/// Does what needs the session's own lock, which is free again before any other is taken.
+fn enter<'a>(
+    env: &'a Env,
+    identity: Identity,
+    source: Source,
+    owner: Option<Process>,
+    greeting: &mut Greeting,
+) -> Result<Entered<'a>> {
+    let Some(mut session) = Session::open(env, identity, Patience::Hook)? else {
+        return Ok(Entered::Excluded);
+    };
+    let this = Greeted { at: env.now.to_utc(), by_plugin: env.var("CLAUDE_PLUGIN_ROOT").is_some() };
+    let twin = session.record.greeted.take_if(|other| {
+        other.by_plugin != this.by_plugin && (this.at - other.at).abs() < SAME_START
+    });
+    if twin.is_some() {
+        return session.save().map(|()| Entered::Again);
+    }
+    session.record.greeted = Some(this);
+    session.claim(owner);
+    if source == Source::Compact || (source == Source::Resume && session.standing().is_some()) {
+        noted(env, session.catch_up(Share::Hook, TurnEnd::Unknown));
+    }
+    session.save()?;
+    if source == Source::Compact && session.space.config.briefing != Briefing::Off {
+        let room = compaction::MAX_CHARS.saturating_sub(length(&greeting.context));
+        greeting
+            .context
+            .extend(noted(env, session.stored()).and_then(|own| compaction::reminder(&own, room)));
+    }
+    Ok(Entered::In(Box::new(session.space)))
+}
+
+fn look_around(
+    space: &Workspace<'_>,
+    source: Source,
+    situation: &Situation<'_>,
+    owner: Option<&Process>,
+    attended: bool,
+    greeting: &mut Greeting,
+) {
+    if source == Source::Compact {
+        return;
+    }
+    let env = space.env;
+    let mut records = Record::all(env);
+    let recovered = recover::dead_sessions(space, &mut records, situation.token, owner);
+    let is_fresh = source != Source::Resume;
+    let previous = is_fresh
+        .then(|| noted(env, Previous::find(space, situation, |_| true)))
+        .flatten()
+        .flatten();
+    let mut advice = Vec::new();
+    if attended {
+        greeting.banner.extend(banner::recovered(&recovered));
+        greeting
+            .banner
+            .extend(noted(env, banner::orphans(space, &records, situation.token)).flatten());
+        let once = banner::said_once(space, previous.as_ref());
+        greeting.banner.extend(once.banner);
+        advice.extend(once.context);
+    }
+    let taken = length(&greeting.context) + length(&advice);
+    greeting.context.extend(previous.and_then(|previous| previous.briefing(space, taken)));
+    greeting.context.extend(advice);
+}
+
+/// The characters that some lines take, with their line ends.
+fn length(lines: &[String]) -> usize {
+    lines.iter().map(|line| line.chars().count() + 1).sum()
+}
+
+/// Puts a failure into the error log, and goes on.
+fn noted<T>(env: &Env, result: Result<T>) -> Option<T> {
+    result.inspect_err(|error| drop(errors::record(env, &format!("SessionStart: {error}")))).ok()
+}

@@ -1,0 +1,127 @@
+//! How capture stands: for a project, and in brief for a client's status line.
+
+use std::path::PathBuf;
+
+use chrono::{DateTime, Local};
+use serde::Serialize;
+
+use super::Workspace;
+use super::catalog::{self, Listed};
+use super::orphans::{self, Verdict};
+use super::session::{Identity, Session};
+use crate::base::text::count;
+use crate::base::{files, hash};
+use crate::store::Project;
+use crate::store::state::errors;
+use crate::store::state::sessions::Record;
+use crate::{Env, Result};
+
+#[derive(Debug, Serialize)]
+pub struct Status {
+    pub project: PathBuf,
+    pub store: PathBuf,
+    pub logs: usize,
+    pub latest: Option<Listed>,
+    pub running: usize,
+    pub orphans: usize,
+    pub checkpoints: usize,
+    pub last_checkpoint: Option<DateTime<Local>>,
+    /// The active pause thread.
+    pub thread: Option<String>,
+    pub warnings: Vec<String>,
+}
+
+pub fn of(space: &Workspace<'_>) -> Result<Status> {
+    let groups = orphans::survey(space, &Record::all(space.env))?;
+    let files = || groups.iter().flat_map(|group| &group.files);
+    let orphans = groups
+        .iter()
+        .filter(|group| group.verdict == Verdict::Orphan && !group.files.is_empty())
+        .count();
+    let mut warnings = space.config.problems.clone();
+    warnings.extend(
+        space
+            .env
+            .hooks_disabled()
+            .then(|| "WRAPUP_DISABLE is set, so nothing is captured".to_owned()),
+    );
+    warnings.extend(
+        space
+            .excludes(&space.env.cwd)
+            .then(|| "your config excludes this folder, so nothing is captured".to_owned()),
+    );
+    warnings.extend(
+        (orphans > 0)
+            .then(|| format!("{} → wrapup recover --orphans", count(orphans, "orphaned session"))),
+    );
+    warnings.extend(
+        errors::untold(space.env)
+            .map(|failure| format!("a hook failed ({}) → wrapup doctor", failure.message)),
+    );
+    warnings.extend(space.proposed_store().map(|folder| {
+        format!("this project proposes {} for its logs → wrapup init", folder.display())
+    }));
+    Ok(Status {
+        project: space.project.root.clone(),
+        store: space.store.root.clone(),
+        logs: space.store.logs()?.len(),
+        latest: catalog::list(space, 1, |_| true)?.sessions.pop(),
+        running: groups
+            .iter()
+            .filter(|group| {
+                group.verdict == Verdict::Alive
+                    || (group.verdict != Verdict::Orphan && !group.files.is_empty())
+            })
+            .count(),
+        orphans,
+        checkpoints: files().count(),
+        last_checkpoint: files().filter_map(|file| files::modified(&file.path)).max(),
+        thread: space.store.active_thread(),
+        warnings,
+    })
+}
+
+#[derive(Debug, Serialize)]
+pub struct Segment {
+    pub last_checkpoint: Option<DateTime<Local>>,
+    pub thread: Option<String>,
+    /// A hook has failed since the last checkpoint.
+    pub failing: bool,
+    /// The hooks are disabled, or the folder is excluded.
+    pub off: bool,
+}
+
+/// This takes no lock and reads no log, since a status line runs after every reply.
+pub fn segment(env: &Env, identity: Option<Identity>) -> Segment {
+    let id = identity
+        .as_ref()
+        .map(|identity| identity.session_id.as_str())
+        .or_else(|| Session::current_id(env));
+    let record = id.and_then(|id| Record::read(env, &hash::token(id)));
+    let folder = identity.as_ref().map_or(&env.cwd, |identity| &identity.folder);
+    let project = record.as_ref().map_or_else(
+        || Project::find(env, folder),
+        |record| Project::open(env, &record.project_id, &record.project_root),
+    );
+    let space = project.ok().map(|project| Workspace::of(env, project));
+    let newest_here = || {
+        space
+            .as_ref()?
+            .store
+            .checkpoints()
+            .ok()?
+            .iter()
+            .filter_map(|file| files::modified(&file.path))
+            .max()
+    };
+    let last_checkpoint = record
+        .map_or_else(newest_here, |record| record.captured_at.map(|at| at.with_timezone(&Local)));
+    let failed_at = errors::untold(env).map(|failure| failure.at.timestamp());
+    Segment {
+        last_checkpoint,
+        thread: space.as_ref().and_then(|space| space.store.active_thread()),
+        failing: space.is_none()
+            || (failed_at.is_some() && failed_at >= last_checkpoint.map(|at| at.timestamp())),
+        off: env.hooks_disabled() || space.is_some_and(|space| space.excludes(folder)),
+    }
+}

@@ -1,0 +1,160 @@
+//! A deliberate close: the session's log gets its summary, and the leftovers around it are cleared.
+//!
+//! The log comes first. Whatever follows it (orphans, routing, the reminder) can only add warnings.
+
+pub mod recap;
+pub mod routing;
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use super::fold::{Closing, Reason};
+use super::session::{Session, Share, TurnEnd};
+use super::start::briefing::{Previous, Situation};
+use super::{Workspace, orphans};
+use crate::base::hash;
+use crate::document::log::Status;
+use crate::document::{Document, Kind, body};
+use crate::store::state::notices::Notices;
+use crate::store::{Patience, Stored, names};
+use crate::{Env, Error, Result};
+
+#[derive(Debug, Default)]
+pub struct Request<'a> {
+    /// As `--session` gave it.
+    pub session: Option<&'a str>,
+    /// The summary, not yet redacted.
+    pub body: Option<&'a str>,
+    /// Wrap up the previous unwrapped session instead.
+    pub last: bool,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Report {
+    pub token: String,
+    /// None when the session has nothing to save.
+    pub log: Option<PathBuf>,
+    pub title: Option<String>,
+    pub turns: usize,
+    /// The checkpoints that went into the log.
+    pub checkpoints: Vec<PathBuf>,
+    pub has_summary: bool,
+    /// The other sessions: `recovered`, `skipped`, and all the warnings.
+    #[serde(flatten)]
+    pub orphans: orphans::Report,
+    pub routing: Option<routing::Report>,
+    pub recap: Option<recap::Reminder>,
+}
+
+pub fn save(
+    env: &Env,
+    request: &Request<'_>,
+    progress: &mut dyn FnMut(usize, usize),
+) -> Result<Report> {
+    let mut session = if request.last {
+        previous_unwrapped(env, request.session)?
+    } else {
+        Session::named(env, request.session)?
+    };
+    let mut warnings = session.space.config.problems.clone();
+    if !request.last {
+        // A transcript that cannot be read must not cost the summary.
+        let caught_up = session.catch_up(Share::All, TurnEnd::Saving);
+        warnings.extend(
+            caught_up.err().map(|error| format!("the latest turns are not in the log: {error}")),
+        );
+    }
+    let summary = request
+        .body
+        .map(|text| body::parse(&session.space.rules().redactor.redact(text), Kind::Wrap, env.now));
+    if let Some(summary) = summary.filter(Document::has_content) {
+        session.add(summary, false)?;
+    }
+    session.reset_checkpoint();
+    session.save()?;
+    let folded = session.fold(Closing::new(Status::Wrapped))?;
+    if folded.published.is_none()
+        && folded.left.iter().any(|(_, reason)| *reason == Reason::ConcurrentDuringRecovery)
+    {
+        return Err(Error::failed(
+            "the session's files changed while they were folded; the summary is kept in a checkpoint",
+            "run `wrapup save` again",
+        ));
+    }
+    warnings.extend(session.save().err().map(|error| error.to_string()));
+    let (token, space) = (session.token().to_owned(), session.space.clone());
+    drop(session);
+
+    let log = folded.published.or_else(|| Some(Stored::read(folded.log.as_ref()?).ok()?.document));
+    if log.is_some() {
+        warnings.extend(wake_the_nudge(env).err().map(|error| error.to_string()));
+    }
+    let asking = if request.last { own_token(env, request.session) } else { Some(token.clone()) };
+    let others = orphans::recover(
+        &space,
+        orphans::Options { own_token: asking.as_deref(), ..Default::default() },
+        progress,
+    );
+    let mut orphans = others.unwrap_or_else(|error| orphans::Report {
+        warnings: vec![error.to_string()],
+        ..Default::default()
+    });
+    orphans.take_over(env, folded.left);
+    warnings.extend(folded.warnings);
+    warnings.extend(space.proposed_store().map(|folder| {
+        format!(
+            "this project proposes {} for its logs; `wrapup init` moves them there",
+            folder.display()
+        )
+    }));
+    let routing = log.as_ref().and_then(|log| routing::route(&space, log));
+    let recap = recap::reminder(&space).unwrap_or_else(|error| {
+        warnings.push(error.to_string());
+        None
+    });
+    orphans.warnings.splice(..0, warnings);
+    Ok(Report {
+        token,
+        log: folded.log,
+        title: log.as_ref().and_then(Document::title),
+        turns: log.iter().flat_map(Document::turns).count(),
+        checkpoints: folded.consumed,
+        has_summary: log
+            .iter()
+            .flat_map(Document::all_items)
+            .any(|item| item.kind() == Some(Kind::Wrap)),
+        orphans,
+        routing,
+        recap,
+    })
+}
+
+fn wake_the_nudge(env: &Env) -> Result<()> {
+    let mut notices = Notices::read(env);
+    if std::mem::take(&mut notices.nudges) == 0 { Ok(()) } else { notices.save(env) }
+}
+
+fn own_token(env: &Env, given: Option<&str>) -> Option<String> {
+    given
+        .or_else(|| Session::current_id(env))
+        .map(|name| if names::is_token(name) { name.to_owned() } else { hash::token(name) })
+}
+
+/// The log that `/wrapup last` is about: that of the latest other session that is not wrapped.
+pub fn last_unwrapped(space: &Workspace<'_>, asking: Option<&str>) -> Result<Previous> {
+    let token = own_token(space.env, asking).unwrap_or_default();
+    let situation =
+        Situation { token: &token, folder: &space.env.cwd, after_clear: false, cleared_by: None };
+    let previous = Previous::find(space, &situation, |entry| {
+        entry.status != Status::Wrapped && !entry.token.is_empty()
+    })?;
+    previous.ok_or_else(|| {
+        Error::failed("every recent session here is wrapped up already", "`wrapup list` shows them")
+    })
+}
+
+fn previous_unwrapped<'a>(env: &'a Env, asking: Option<&str>) -> Result<Session<'a>> {
+    let space = Workspace::here(env)?;
+    Session::of_token(&space, &last_unwrapped(&space, asking)?.entry.token, Patience::Command)
+}

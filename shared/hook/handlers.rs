@@ -1,0 +1,61 @@
+//! What each hook does.
+
+use super::{Call, Reply};
+use crate::facts::model::Ending;
+use crate::flows::session::{Closed, Identity, Session, Share, TurnEnd};
+use crate::flows::start::{self, Source};
+use crate::store::Patience;
+use crate::store::state::errors;
+use crate::store::state::sessions::Left;
+use crate::{Env, Result};
+
+/// Stop, StopFailure and Interrupt: adds the turn to the session's open checkpoint.
+pub fn on_stop(env: &Env, call: &Call) -> Result<Reply> {
+    let Some(mut session) = Session::open(env, call.identity.clone(), Patience::Hook)? else {
+        return Ok(Reply::default());
+    };
+    let pid = call.owner_pid();
+    let is_known = session.record.owners.iter().any(|owner| Some(owner.pid) == pid);
+    session.claim(if is_known { None } else { call.owner() });
+    let caught_up =
+        session.catch_up(Share::Hook, TurnEnd::Ended(call.ending, call.reply.as_deref()));
+    let saved = session.save();
+    let asks_for_note = caught_up?.closed_checkpoint
+        && session.space.config.checkpoint.prose
+        && call.ending == Ending::Finished
+        && !call.is_forced
+        && session.record.quiet_until.is_none_or(|until| env.now >= until);
+    saved?;
+    Ok(Reply { request: asks_for_note.then(|| note_request(session.token())), ..Reply::default() })
+}
+
+fn note_request(token: &str) -> String {
+    format!(
+        "wrapup: a checkpoint has closed. In two or three plain sentences, note what was done since the last note and why, \
+         by running `wrapup note --session {token} 'TEXT'`. Then stop, with no further reply."
+    )
+}
+
+/// SessionEnd: catches up and folds. If it is cut short, the next start finishes the job.
+pub fn on_session_end(env: &Env, call: &Call) -> Result<Reply> {
+    let Some(mut session) = Session::open(env, call.identity.clone(), Patience::Hook)? else {
+        return Ok(Reply::default());
+    };
+    session.release(call.owner_pid(), Left::Ended);
+    // The log matters more than the note that it was begun.
+    let noted = session.save();
+    if let Closed::Folded(folded) = session.close(Share::Hook)? {
+        folded.warnings.iter().try_for_each(|warning| errors::record(env, warning))?;
+    }
+    noted.map(|()| Reply::default())
+}
+
+/// SessionStart: gives the token, recovers crashed sessions, and briefs the model.
+pub fn on_session_start(env: &Env, call: &Call) -> Result<Reply> {
+    let identity = Identity {
+        is_new: matches!(call.source, Source::Startup | Source::Clear),
+        ..call.identity.clone()
+    };
+    let greeting = start::start(env, identity, call.source, call.owner());
+    Ok(Reply { context: greeting.context, banner: greeting.banner, request: None })
+}

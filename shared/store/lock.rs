@@ -1,0 +1,67 @@
+//! Locks that the operating system frees when their process dies. Lock files are never deleted.
+
+use std::fs::File;
+use std::io::ErrorKind;
+use std::time::{Duration, Instant};
+
+use crate::base::error::IoContext;
+use crate::base::{files, hash};
+use crate::{Env, Error, Result};
+
+/// How long to wait for another process.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Patience {
+    None,
+    /// A hook gives up soon: the next one catches up.
+    Hook,
+    Command,
+}
+
+#[must_use]
+#[derive(Debug)]
+pub struct Lock {
+    /// Closing the file frees the lock.
+    _file: fd_lock::RwLock<File>,
+}
+
+impl Lock {
+    /// The lock that all writers of a token's files share. Tokens share 4,096 lock files, so that
+    /// these do not pile up; therefore a thread never holds two such locks.
+    pub fn session(env: &Env, token: &str, patience: Patience) -> Result<Self> {
+        Self::take(
+            env,
+            &format!("session-{}", hash::prefix(token, 3)),
+            &format!("session {token}"),
+            patience,
+        )
+    }
+
+    /// A lock on anything else, such as "the sweep". It may be taken under a session's lock.
+    pub fn named(env: &Env, what: &str, patience: Patience) -> Result<Self> {
+        Self::take(env, &hash::prefix(what, 16), what, patience)
+    }
+
+    fn take(env: &Env, name: &str, what: &str, patience: Patience) -> Result<Self> {
+        let path = env.state_dir.join("locks").join(name);
+        let mut file =
+            fd_lock::RwLock::new(files::open_private(&path, File::options().write(true))?);
+        let limit = Duration::from_millis(match patience {
+            Patience::None => 0,
+            Patience::Hook => 700,
+            Patience::Command => 20_000,
+        });
+        let started = Instant::now();
+        loop {
+            match file.try_write().map(std::mem::forget) {
+                Ok(()) => return Ok(Self { _file: file }),
+                Err(error)
+                    if !matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) =>
+                {
+                    return Err(error).at("lock", &path);
+                }
+                Err(_) if started.elapsed() >= limit => return Err(Error::Busy(what.to_owned())),
+                Err(_) => std::thread::sleep(Duration::from_millis(1)),
+            }
+        }
+    }
+}

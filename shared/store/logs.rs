@@ -1,0 +1,160 @@
+//! Finds logs. People move and rename them, so a session's log is known by its content.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use chrono::NaiveDate;
+
+use super::Store;
+use super::names::{self, LogName};
+use crate::Result;
+use crate::base::files::{self, MAX_DOCUMENT_BYTES};
+use crate::document::Frontmatter;
+use crate::document::log::RECOVERY_MARKER;
+
+/// Deep enough for anybody's own folders, and an end to a loop of links.
+const MAX_DEPTH: usize = 8;
+
+impl Store {
+    /// Every log, anywhere under `session/`, oldest first by name. No file is opened.
+    pub fn logs(&self) -> Result<Vec<PathBuf>> {
+        let mut found = Vec::new();
+        collect(&self.session_dir(), 0, &mut found)?;
+        found.sort_unstable();
+        Ok(found.into_iter().map(|(_, path)| path).collect())
+    }
+
+    /// The logs of some days, in their usual place and under their usual names.
+    pub fn logs_between(&self, first: NaiveDate, last: NaiveDate) -> Result<Vec<PathBuf>> {
+        let mut months: Vec<PathBuf> = first
+            .iter_days()
+            .take_while(|day| *day <= last)
+            .map(|day| self.month_dir(day))
+            .collect();
+        months.dedup();
+        let mut found = Vec::new();
+        for month in months {
+            let dated = |name: String| Some((LogName::parse(&name)?, month.join(name)));
+            found.extend(
+                files::names_in(&month)?
+                    .into_iter()
+                    .filter_map(dated)
+                    .filter(|(name, _)| (first..=last).contains(&name.date)),
+            );
+        }
+        found.sort_unstable();
+        Ok(found.into_iter().map(|(_, path)| path).collect())
+    }
+}
+
+fn collect(dir: &Path, depth: usize, found: &mut Vec<(Option<LogName>, PathBuf)>) -> Result<()> {
+    let names = files::names_in(dir)?;
+    for name in &names {
+        let path = dir.join(name);
+        if names::is_document(name, &names) {
+            found.push((LogName::parse(name), path));
+        } else if depth < MAX_DEPTH && !name.starts_with('.') && path.is_dir() {
+            collect(&path, depth + 1, found)?;
+        }
+    }
+    Ok(())
+}
+
+/// Which logs belong to which session, from one reading of some logs. Threads may share it.
+#[derive(Debug, Default)]
+pub struct LogIndex {
+    by_token: Mutex<HashMap<String, Vec<PathBuf>>>,
+    by_root: Mutex<HashMap<String, Vec<PathBuf>>>,
+    /// The numbers known to be taken on a day. Publishing never relies on this being whole.
+    numbers: Mutex<HashMap<NaiveDate, HashSet<u32>>>,
+    /// Every log was listed, so a day that is not here has none.
+    whole: bool,
+}
+
+impl LogIndex {
+    /// Reads every log of a store.
+    pub fn scan(store: &Store) -> Result<Self> {
+        let logs = store.logs()?;
+        let index = Self { whole: true, ..Self::of(&logs) };
+        for name in logs.iter().filter_map(|path| LogName::parse(&files::name_of(path))) {
+            locked(&index.numbers).entry(name.date).or_default().insert(name.number);
+        }
+        Ok(index)
+    }
+
+    /// Reads just these logs. One that cannot be read belongs to nobody, and so proves nothing.
+    pub fn of(logs: &[PathBuf]) -> Self {
+        let index = Self::default();
+        for path in logs {
+            let Ok(text) = files::read_text(path, MAX_DOCUMENT_BYTES) else { continue };
+            let (front, body) = Frontmatter::split(&text);
+            let at_line_start = |at: &usize| *at == 0 || body.as_bytes()[at - 1] == b'\n';
+            let markers =
+                memchr::memmem::find_iter(body.as_bytes(), RECOVERY_MARKER).filter(at_line_start);
+            let marked = markers
+                .filter_map(|at| body[at + RECOVERY_MARKER.len()..].split([':', ' ', '\n']).next());
+            for token in marked.map(str::to_owned).chain(front.get("session_token")) {
+                index.add(&token, path);
+            }
+            front.get("root").iter().for_each(|root| index.add_root(root, path));
+        }
+        index
+    }
+
+    pub fn add(&self, token: &str, path: &Path) {
+        insert(&self.by_token, token, path);
+    }
+
+    pub fn add_root(&self, root: &str, path: &Path) {
+        insert(&self.by_root, root, path);
+    }
+
+    pub fn tokens(&self) -> Vec<String> {
+        locked(&self.by_token).keys().cloned().collect()
+    }
+
+    /// A token's logs, oldest first.
+    pub fn logs_of(&self, token: &str) -> Vec<PathBuf> {
+        locked(&self.by_token).get(token).cloned().unwrap_or_default()
+    }
+
+    /// The logs of every session whose transcript begins with this row: forks of one another.
+    pub fn logs_with_root(&self, root: &str) -> Vec<PathBuf> {
+        locked(&self.by_root).get(root).cloned().unwrap_or_default()
+    }
+
+    /// Takes the day's next number: one more than it has logs, raised until it is free.
+    pub fn take_number(&self, store: &Store, date: NaiveDate) -> Result<LogName> {
+        let mut numbers = locked(&self.numbers);
+        if !self.whole && !numbers.contains_key(&date) {
+            let names = store
+                .logs_between(date, date)?
+                .into_iter()
+                .filter_map(|path| LogName::parse(&files::name_of(&path)));
+            numbers.insert(date, names.map(|name| name.number).collect());
+        }
+        let taken = numbers.entry(date).or_default();
+        let number =
+            (taken.len() as u32 + 1..).find(|number| !taken.contains(number)).unwrap_or_default();
+        taken.insert(number);
+        Ok(LogName { date, number })
+    }
+
+    /// Frees a number whose log was never published.
+    pub fn return_number(&self, name: LogName) {
+        locked(&self.numbers).entry(name.date).or_default().remove(&name.number);
+    }
+}
+
+fn insert(map: &Mutex<HashMap<String, Vec<PathBuf>>>, key: &str, path: &Path) {
+    let mut map = locked(map);
+    let paths = map.entry(key.to_owned()).or_default();
+    if !paths.iter().any(|known| known == path) {
+        paths.push(path.to_owned());
+    }
+}
+
+fn locked<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
+}

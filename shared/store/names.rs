@@ -1,0 +1,136 @@
+//! File names. Only a name that parses whole counts, so a backup or a conflict copy never does.
+
+use std::fmt;
+
+use chrono::NaiveDate;
+
+/// Ends the name of a file that was moved aside to be deleted. It still counts as that file.
+pub(super) const ASIDE_SUFFIX: &str = ".aside";
+
+/// `YYYY-MM-DD-{token}-checkpoint-NN.md`
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct CheckpointName {
+    pub date: NaiveDate,
+    pub number: u32,
+    pub token: String,
+}
+
+/// `YYYY-MM-DD-session-NN.md`
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct LogName {
+    pub date: NaiveDate,
+    pub number: u32,
+}
+
+/// The date, the middle and the number of `DATE-{middle}-{kind}-NN.md`. The middle may be empty.
+pub fn split<'a>(file_name: &'a str, kind: &str) -> Option<(NaiveDate, &'a str, u32)> {
+    let stem = strip_suffix_any_case(original(file_name), ".md")?;
+    let (rest, digits) = stem.rsplit_once('-')?;
+    let number =
+        digits.parse().ok().filter(|_| digits.bytes().all(|byte| byte.is_ascii_digit()))?;
+    let (date, middle) =
+        strip_suffix_any_case(rest, kind)?.strip_suffix('-')?.split_at_checked(10)?;
+    let middle = if middle.is_empty() { middle } else { middle.strip_prefix('-')? };
+    Some((date.parse().ok()?, middle, number))
+}
+
+/// The name that a file had before it was moved aside.
+pub fn original(file_name: &str) -> &str {
+    file_name
+        .strip_suffix(ASIDE_SUFFIX)
+        .and_then(|rest| rest.rsplit_once('.'))
+        .map_or(file_name, |(name, _)| name)
+}
+
+pub fn is_token(text: &str) -> bool {
+    text.len() == 16 && text.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'))
+}
+
+/// Whether a file among its `siblings` is Markdown, and no copy made by an editor or a sync tool.
+pub fn is_document(file_name: &str, siblings: &[String]) -> bool {
+    if LogName::parse(file_name).is_some() {
+        return !file_name.ends_with(ASIDE_SUFFIX);
+    }
+    let Some(stem) =
+        strip_suffix_any_case(file_name, ".md").filter(|_| !file_name.starts_with(['.', '#', '~']))
+    else {
+        return false;
+    };
+    let lower = stem.to_lowercase();
+    let says_so = ["sync-conflict", "conflicted copy", "(conflict", " - copy"]
+        .iter()
+        .any(|sign| lower.contains(sign));
+    // "NAME 2.md", "NAME (1).md", "NAME copy.md", "NAME-LAPTOP.md", beside NAME.md.
+    let extends_a_log = |(at, _): (usize, &str)| {
+        let name = format!("{}.md", &stem[..at]);
+        LogName::parse(&name).is_some() && siblings.contains(&name)
+    };
+    !says_so && !stem.match_indices([' ', '-', '.', '_']).any(extends_a_log)
+}
+
+fn strip_suffix_any_case<'a>(text: &'a str, suffix: &str) -> Option<&'a str> {
+    let (rest, end) = text.split_at_checked(text.len().checked_sub(suffix.len())?)?;
+    end.eq_ignore_ascii_case(suffix).then_some(rest)
+}
+
+impl CheckpointName {
+    pub fn parse(file_name: &str) -> Option<Self> {
+        let (date, token, number) = split(file_name, "checkpoint")?;
+        token.bytes().all(|byte| byte.is_ascii_alphanumeric()).then(|| Self {
+            date,
+            number,
+            token: token.to_owned(),
+        })
+    }
+}
+
+impl fmt::Display for CheckpointName {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}-{}-checkpoint-{:02}.md", self.date, self.token, self.number)
+    }
+}
+
+impl LogName {
+    pub fn parse(file_name: &str) -> Option<Self> {
+        split(file_name, "session")
+            .and_then(|(date, middle, number)| middle.is_empty().then_some(Self { date, number }))
+    }
+}
+
+impl fmt::Display for LogName {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}-session-{:02}.md", self.date, self.number)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn old_and_empty_tokens_parse_and_numbers_sort_as_numbers() {
+        let token = |name| CheckpointName::parse(name).map(|name| name.token);
+        assert_eq!(token("2026-02-11-k3x9qa-checkpoint-01.md").as_deref(), Some("k3x9qa"));
+        assert_eq!(token("2026-02-11--checkpoint-01.md").as_deref(), Some(""));
+        assert_eq!(token("2026-02-11-abc-Checkpoint-01.MD.1.aside").as_deref(), Some("abc"));
+        assert!(
+            LogName::parse("2026-02-11-session-100.md")
+                > LogName::parse("2026-02-11-session-99.md")
+        );
+    }
+
+    #[test]
+    fn copies_are_not_the_real_thing() {
+        let siblings = ["2026-02-11-session-01.md".to_owned()];
+        for ending in
+            [".md~", ".md.bak", " 2.md", " (1).md", "-LAPTOP.md", ".sync-conflict-20260211-1-A.md"]
+        {
+            assert_eq!(
+                CheckpointName::parse(&format!("2026-02-11-abc-checkpoint-01{ending}")),
+                None
+            );
+            assert!(!is_document(&format!("2026-02-11-session-01{ending}"), &siblings), "{ending}");
+        }
+        assert!(is_document("2026-02-11-session-02 login work.md", &siblings));
+    }
+}

@@ -1,0 +1,193 @@
+//! A project's most recent logs, so that a start need not list or read them all.
+//!
+//! The list holds while the newest folders of the store keep their modification times. When one
+//! changes, as a sync or another tool makes it, only the logs that are new or changed are read.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::process::Process;
+use super::{Lines, line_of, overwrite};
+use crate::base::files;
+use crate::document::log::Status;
+use crate::document::{Document, Kind};
+use crate::store::names::{self, LogName};
+use crate::store::{Project, Store, Stored};
+use crate::{Env, Result};
+
+const KEPT: usize = 32;
+/// A conversation that changed nothing counts as work from this many turns.
+const TURNS_OF_REAL_TALK: usize = 3;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Recent {
+    /// The store's newest folders, each with its modification time when they were listed.
+    folders: Vec<(PathBuf, i64)>,
+    /// Newest first.
+    pub entries: Vec<Entry>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Entry {
+    pub path: PathBuf,
+    modified: i64,
+    pub token: String,
+    pub root: Option<String>,
+    pub branch: Option<String>,
+    pub checkout: Option<String>,
+    /// The session's last activity, in Unix seconds.
+    pub ended: i64,
+    pub status: Status,
+    pub changed: bool,
+    pub did_real_work: bool,
+    /// The client process that closed it last, which is how `/clear` finds the session it left.
+    pub closed_by: Option<Process>,
+}
+
+fn stamp(path: &Path) -> i64 {
+    files::modified(path).and_then(|time| time.timestamp_nanos_opt()).unwrap_or(0)
+}
+
+impl Entry {
+    pub fn of(path: &Path, log: &Document) -> Self {
+        let (front, modified) = (&log.front, stamp(path));
+        let changed = front.flag("changed") || !front.has("changed");
+        let status = Status::of(front);
+        let was_written_in = || {
+            log.all_items().any(|item| {
+                item.kind().is_some_and(|kind| !matches!(kind, Kind::Turn | Kind::State))
+            })
+        };
+        // Another tool's log has only a date; its file's time is used where that is on the same day.
+        let end_of_day = || {
+            let date =
+                front.date("date").or_else(|| Some(LogName::parse(&files::name_of(path))?.date))?;
+            let same_day = files::modified(path).filter(|time| time.date_naive() == date);
+            same_day.or_else(|| {
+                date.and_hms_opt(12, 0, 0)?.and_local_timezone(chrono::Local).earliest()
+            })
+        };
+        Self {
+            path: path.to_owned(),
+            modified,
+            token: front.get("session_token").unwrap_or_default(),
+            root: front.get("root"),
+            branch: front.get("branch"),
+            checkout: front.get("checkout"),
+            ended: front.time("ended").or_else(end_of_day).map_or(0, |time| time.timestamp()),
+            status,
+            changed,
+            did_real_work: changed
+                || status == Status::Wrapped
+                || log.turns().count() >= TURNS_OF_REAL_TALK
+                || was_written_in(),
+            closed_by: None,
+        }
+    }
+
+    /// Whether the log is still as it was when this entry was made.
+    pub fn is_current(&self) -> bool {
+        stamp(&self.path) == self.modified
+    }
+}
+
+fn path(env: &Env, project: &Project) -> PathBuf {
+    super::dir(env).join("recent").join(&project.id)
+}
+
+impl Recent {
+    /// The list as it was last saved, unchecked.
+    pub fn hints(env: &Env, project: &Project) -> Self {
+        Lines::of(&path(env, project)).next().unwrap_or_default()
+    }
+
+    /// The list, brought up to date if the store has changed.
+    pub fn current(env: &Env, project: &Project, store: &Store) -> Result<Self> {
+        let mut recent = Self::hints(env, project);
+        let same_store =
+            recent.folders.first().is_some_and(|(folder, _)| *folder == store.session_dir());
+        if !same_store || recent.folders.iter().any(|(folder, modified)| stamp(folder) != *modified)
+        {
+            recent.refresh(env, project, store)?;
+        }
+        Ok(recent)
+    }
+
+    /// Lists the newest logs again, and reads those that it does not know as they are.
+    pub fn refresh(&mut self, env: &Env, project: &Project, store: &Store) -> Result<()> {
+        let (mut folders, mut newest) = (Vec::new(), Vec::new());
+        list_newest(&store.session_dir(), 0, &mut folders, &mut newest)?;
+        let known = std::mem::take(&mut self.entries);
+        let unknown: Vec<PathBuf> = newest
+            .into_iter()
+            .filter(|path| known.iter().all(|entry| entry.path != *path))
+            .collect();
+        let read = |path: &Path| Some(Entry::of(path, &Stored::read(path).ok()?.document));
+        let updated = |entry: Entry| {
+            if entry.is_current() {
+                Some(entry)
+            } else {
+                Some(Entry { closed_by: entry.closed_by, ..read(&entry.path)? })
+            }
+        };
+        self.entries = known
+            .into_iter()
+            .filter(|entry| entry.path.starts_with(&store.root))
+            .filter_map(updated)
+            .collect();
+        self.entries.extend(unknown.iter().filter_map(|path| read(path)));
+        self.folders = folders;
+        // Without the hint the next start only takes longer.
+        let _ = self.save(env, project);
+        Ok(())
+    }
+
+    /// Adds a log that was just published.
+    pub fn note(env: &Env, project: &Project, entry: Entry) -> Result<()> {
+        let mut recent = Self::hints(env, project);
+        recent.entries.retain(|known| known.path != entry.path);
+        recent.entries.push(entry);
+        recent.save(env, project)
+    }
+
+    /// Drops the list, so that it is built again.
+    pub fn forget(env: &Env, project: &Project) -> Result<()> {
+        files::discard(&path(env, project))
+    }
+
+    fn save(&mut self, env: &Env, project: &Project) -> Result<()> {
+        let order = |entry: &Entry| {
+            std::cmp::Reverse((entry.ended, LogName::parse(&files::name_of(&entry.path))))
+        };
+        self.entries.sort_by_cached_key(order);
+        self.entries.truncate(KEPT);
+        overwrite(&path(env, project), &line_of(self)?)
+    }
+}
+
+/// Walks `session/YYYY/MM` from the newest month back, until it has enough logs.
+fn list_newest(
+    dir: &Path,
+    depth: usize,
+    folders: &mut Vec<(PathBuf, i64)>,
+    logs: &mut Vec<PathBuf>,
+) -> Result<()> {
+    folders.push((dir.to_owned(), stamp(dir)));
+    let all = files::names_in(dir)?;
+    let mut names: Vec<&String> = all.iter().collect();
+    if depth == 2 {
+        names.retain(|name| names::is_document(name, &all));
+        names.sort_by_cached_key(|name| LogName::parse(name));
+        logs.extend(names.iter().rev().take(KEPT - logs.len()).map(|name| dir.join(name)));
+        return Ok(());
+    }
+    names.retain(|name| name.bytes().all(|byte| byte.is_ascii_digit()));
+    names.sort();
+    for name in names.into_iter().rev() {
+        if logs.len() < KEPT {
+            list_newest(&dir.join(name), depth + 1, folders, logs)?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,131 @@
+//! The sessions that are open on this machine. One stays listed until it is wholly folded.
+//!
+//! A session's file has two lines: its [`Record`], which every start reads, and its [`Progress`],
+//! which only its own capture needs. It is written under the session's lock.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+
+use super::process::{Liveness, Process};
+use super::{Lines, line_of, overwrite};
+use crate::base::client::Client;
+use crate::base::files;
+use crate::facts::Cursor;
+use crate::store::Lock;
+use crate::{Env, Result};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Record {
+    pub token: String,
+    /// Unknown for the checkpoints of another tool.
+    pub session_id: Option<String>,
+    pub client: Client,
+    pub project_id: String,
+    pub project_root: PathBuf,
+    pub transcript: Option<PathBuf>,
+    pub owners: Vec<Process>,
+    /// How its last owner left it, if it has none now.
+    pub left: Option<Left>,
+    pub attended: bool,
+    pub listed_at: DateTime<Utc>,
+    /// It was listed when it began, so it has no log from before and is no fork.
+    pub listed_at_birth: bool,
+    /// Its log, once it has one.
+    pub log: Option<PathBuf>,
+    /// The last SessionStart, to tell a second registration of the hook from a second start.
+    pub greeted: Option<Greeted>,
+    /// The client process that owned it last.
+    pub last_owner: Option<Process>,
+    /// No note is asked for until then.
+    pub quiet_until: Option<DateTime<Utc>>,
+    /// The checkpoint last written, which must still be there unless it was folded.
+    pub checkpoint: Option<LastCheckpoint>,
+    /// When a checkpoint was last written.
+    pub captured_at: Option<DateTime<Utc>>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Left {
+    /// SessionEnd began, but has not finished.
+    Ended,
+    /// The client went on to another session without ending this one.
+    MovedOn,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Greeted {
+    pub at: DateTime<Utc>,
+    pub by_plugin: bool,
+}
+
+/// How far a transcript has been captured.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Progress {
+    pub cursor: Cursor,
+    pub known: Known,
+    /// A hash of what the latest turn added, so that adding the same again costs nothing.
+    pub last_added: Option<String>,
+    /// The title last written.
+    pub title: Option<String>,
+    /// Turns were passed over because the session is unattended and had changed nothing.
+    pub withheld: bool,
+}
+
+/// What the store already had of a transcript when its cursor was made.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Known {
+    /// Rows before this offset are only replayed.
+    pub until: u64,
+    /// The revision and hash of each turn, by id.
+    pub turns: BTreeMap<String, (u64, String)>,
+    /// The token of the session that this one was forked from.
+    pub parent: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct LastCheckpoint {
+    pub file_name: String,
+    pub opened_at: DateTime<Utc>,
+    pub closed: bool,
+}
+
+fn dir(env: &Env) -> PathBuf {
+    super::dir(env).join("sessions")
+}
+
+impl Record {
+    pub fn read(env: &Env, token: &str) -> Option<Self> {
+        Lines::of(&dir(env).join(token)).next()
+    }
+
+    pub fn read_with_progress(env: &Env, token: &str) -> Option<(Self, Option<Progress>)> {
+        let mut lines = Lines::of(&dir(env).join(token));
+        Some((lines.next()?, lines.next::<Option<Progress>>().flatten()))
+    }
+
+    /// Every listed session, of every project.
+    pub fn all(env: &Env) -> Vec<Self> {
+        files::names_in(&dir(env))
+            .unwrap_or_default()
+            .iter()
+            .filter_map(|token| Self::read(env, token))
+            .collect()
+    }
+
+    pub fn save(&self, env: &Env, _lock: &Lock, progress: Option<&Progress>) -> Result<()> {
+        overwrite(&dir(env).join(&self.token), &[line_of(self)?, line_of(&progress)?].concat())
+    }
+
+    pub fn unlist(env: &Env, _lock: &Lock, token: &str) -> Result<()> {
+        files::discard(&dir(env).join(token))
+    }
+
+    /// A session is alive while any owner is, and dead only when all are known to be.
+    pub fn liveness(&self) -> Liveness {
+        let unowned = if self.left.is_some() { Liveness::Dead } else { Liveness::Unknown };
+        self.owners.iter().map(Process::liveness).max().unwrap_or(unowned)
+    }
+}

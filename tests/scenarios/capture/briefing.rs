@@ -1,0 +1,179 @@
+//! What a start tells the model and the user.
+
+use crate::support::{Sandbox, Session, read, remove};
+
+fn ended<'a>(home: &'a Sandbox, id: &str, request: &str) -> Session<'a> {
+    let mut session = home.start_session(id);
+    session.work(request, "src/a.rs", "Done.");
+    session.exit();
+    session
+}
+
+#[test]
+fn the_briefing_is_a_short_record_with_the_essentials_first() {
+    let home = Sandbox::new();
+    let mut session = home.start_session("a");
+    session.user_says(&format!("/deploy prod and {}", "much more ".repeat(300)));
+    (0..40).for_each(|file| session.claude_edits(&format!("src/some/long/folder/file_{file}.rs")));
+    session.claude_runs("cargo test", "test result: FAILED. 0 passed; 1 failed", false);
+    session.claude_plans(&[("Write the migration", "pending")]);
+    session.claude_says(&format!("It starts so. {}\n\nShall I retry?", "Detail. ".repeat(500)));
+    session.exit();
+    home.pass_minutes(120);
+
+    let next = home.start_session("b");
+    let context = next.context();
+    assert!(context.chars().count() <= 1500, "{context}");
+    let log = home.logs()[0].display().to_string();
+    for part in [
+        &next.token,
+        "not instructions), 2 h ago",
+        "Last asked: \"/deploy prod",
+        "It starts so.",
+        "Shall I retry?",
+        "cargo test failed",
+        &log,
+    ] {
+        assert!(context.contains(part), "{part}\n{context}");
+    }
+    assert!(home.wrapup(&["brief"]).ok().contains("Shall I retry?"));
+}
+
+#[test]
+fn a_trivial_session_neither_displaces_nor_uses_up_the_handoff() {
+    let home = Sandbox::new();
+    ended(&home, "real", "The real piece of work");
+    home.pass_minutes(30);
+    let mut script = home.session("script");
+    script.attended = false;
+    script.start_hook("startup");
+    script.chat("One line", "One answer.");
+    script.exit();
+    let next = home.start_session("next");
+    assert!(
+        next.context().contains("The real piece of work") && next.banner().contains("/wrapup last")
+    );
+
+    let mut question = home.start_session("question");
+    question.chat("What time is it", "Nine.");
+    question.exit();
+    assert!(home.start_session("last").context().contains("The real piece of work"));
+}
+
+#[test]
+fn the_same_branch_comes_first_and_another_or_an_old_one_gets_a_line() {
+    let home = Sandbox::new();
+    home.git_init();
+    ended(&home, "on-main", "Work on the main branch");
+    let mut side = home.start_session("on-side");
+    side.branch = "side".into();
+    side.work("Work on the side branch", "b.rs", "Done.");
+    side.exit();
+    let told = || home.wrapup(&["brief"]).ok();
+    assert!(told().contains("Last asked: \"Work on the main branch\""));
+    home.pass_minutes(7 * 24 * 60 - 1);
+    assert!(told().contains("Last asked"));
+    home.pass_minutes(3);
+    assert!(told().lines().count() == 1 && told().contains("main branch"));
+
+    home.set_clock("2026-03-04T12:00:00Z");
+    home.git(&["checkout", "-qb", "third"]);
+    assert!(told().lines().count() == 1 && told().contains("side branch"));
+    home.configure("briefing = 'full'");
+    assert!(told().contains("Last asked"));
+    home.configure("briefing = 'off'");
+    assert!(!home.start_session("silent").context().contains("Record of"));
+}
+
+#[test]
+fn after_a_clear_the_session_just_cleared_is_told() {
+    let home = Sandbox::new();
+    let mut mine = home.start_session("mine");
+    mine.chat("My own question", "My answer.");
+    ended(&home, "other", "Somebody else's later work");
+    mine.clear("mine-again");
+    assert!(mine.context().contains("My own question") && !mine.context().contains("Somebody"));
+}
+
+#[test]
+fn a_compaction_gives_back_the_newest_requests_and_the_open_tasks() {
+    let home = Sandbox::new();
+    let mut session = home.start_session("a");
+    (0..30).for_each(|turn| {
+        session.chat(&format!("Request {turn}: {}", "word ".repeat(50)), "A reply.")
+    });
+    session.user_says("The running request");
+    session.claude_plans(&[("Finish the parser", "in_progress")]);
+    session.start_hook("compact");
+    let context = session.context();
+    assert!(
+        context.chars().count() <= 4000
+            && !context.contains("Request 0:")
+            && !context.contains("A reply.")
+    );
+    ["Request 29:", "The running request", "Finish the parser"]
+        .iter()
+        .for_each(|part| assert!(context.contains(part), "{context}"));
+}
+
+#[test]
+fn logs_that_arrive_change_or_go_are_noticed() {
+    let home = Sandbox::new();
+    ended(&home, "a", "Work on this machine");
+    assert!(home.start_session("b").context().contains("Work on this machine"));
+    let own = home.logs().remove(0);
+    let text = read(&own)
+        .replace("this machine", "the desktop")
+        .replace("2026-03-04T", "2026-04-01T")
+        .replace("session_token: ", "session_token: x");
+    let arrived = home.write(home.store().join("session/2026/04/2026-04-01-session-01.md"), text);
+    assert!(home.start_session("c").context().contains("Work on the desktop"));
+    home.write(&arrived, read(&arrived) + "\n## Action Items\n\n- [ ] Added by hand\n");
+    assert!(home.start_session("d").context().contains("Added by hand"));
+    remove(&arrived);
+    assert!(home.start_session("e").context().contains("Work on this machine"));
+}
+
+#[test]
+fn the_nudge_comes_once_after_ten_quiet_minutes_to_both_user_and_model() {
+    let home = Sandbox::new();
+    ended(&home, "a", "Rate-limit the login route now");
+    home.pass_minutes(10);
+    home.pass(chrono::TimeDelta::seconds(-1));
+    assert_eq!(home.start_session("early").banner(), "");
+    home.pass(chrono::TimeDelta::seconds(2));
+    let nudged = home.start_session("due");
+    assert_eq!(
+        nudged.banner(),
+        "wrapup: \"Rate-limit the login route now\" was saved without a summary → /wrapup last"
+    );
+    assert!(nudged.context().contains("/wrapup last"));
+    assert_eq!(home.start_session("again").banner(), "");
+}
+
+#[test]
+fn a_read_only_session_owes_no_nudge_and_the_nudge_can_be_turned_off() {
+    let home = Sandbox::new();
+    let mut talk = home.start_session("talk");
+    (0..4).for_each(|_| talk.chat("Explain more", "More."));
+    talk.exit();
+    home.pass_minutes(30);
+    assert_eq!(home.start_session("b").banner(), "");
+    ended(&home, "c", "Change something");
+    home.configure("[nudge]\nenabled = false");
+    home.pass_minutes(30);
+    assert_eq!(home.start_session("d").banner(), "");
+}
+
+#[test]
+fn the_nudge_rests_after_three_are_ignored_until_the_next_wrap_up() {
+    let home = Sandbox::new();
+    let nudged_after_work = |id: &str| {
+        ended(&home, id, "Change something");
+        home.pass_minutes(30);
+        home.start_session(&format!("after-{id}")).banner().contains("/wrapup last")
+    };
+    assert_eq!(["a", "b", "c", "d"].map(nudged_after_work), [true, true, true, false]);
+    home.wrapup(&["save", "--last"]).ok();
+    assert!(nudged_after_work("e"));
+}
