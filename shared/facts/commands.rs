@@ -103,7 +103,7 @@ impl Telling<'_> {
     fn notable(&mut self, call: &ShellCall, at: Time, status: &Status, output: &str) {
         let analysis = &call.analysis;
         let (outcome, result) = call.judge(status, output);
-        let commits: Vec<_> = commits_in(output).filter(|_| analysis.commits).collect();
+        let commits = if analysis.commits { commits_in(output).collect() } else { Vec::new() };
         let failed = outcome == Outcome::Failed;
         // In `sed -i … && cargo test` it is the check that fails, after the write.
         let wrote = !failed || analysis.check.is_some() || !commits.is_empty();
@@ -126,7 +126,8 @@ impl Telling<'_> {
         }
         let (checks, text) = (&mut self.story.checks, analysis.display.clone());
         let runs = if call.running { checks.runs(&text) } else { checks.count(&text) };
-        let result = shortened(&result, MAX_COMMAND_CHARS);
+        // Once more, since a colour code inside a secret hid it the first time.
+        let result = shortened(&self.rules.redactor.redact(&result), MAX_COMMAND_CHARS);
         let command = Command { at, text, outcome, result, runs };
         if let Some(role) = call.role() {
             checks.record(role, &command);

@@ -6,10 +6,13 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use serde::de::value::MapAccessDeserializer;
-use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
 use super::event::Time;
+
+/// A parsed part takes far more memory than its JSON, and no real message has this many.
+const MAX_PARTS: usize = 10_000;
 
 /// Any value, unparsed. A missing field is empty.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -148,9 +151,10 @@ impl<'de: 'a, 'a, T: Deserialize<'de>> Visitor<'de> for AnyVisitor<'a, T> {
     fn visit_seq<A: SeqAccess<'de>>(self, mut sequence: A) -> Result<Self::Value, A::Error> {
         let mut items = Vec::new();
         while let Some(item) = sequence.next_element()? {
-            if !matches!(item, Any::Other) {
-                items.push(item);
+            if items.len() == MAX_PARTS {
+                return Err(A::Error::custom("too many parts"));
             }
+            items.push(item);
         }
         Ok(Any::List(items))
     }

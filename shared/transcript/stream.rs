@@ -246,8 +246,13 @@ fn source(path: &Path) -> Result<(Box<dyn Source>, u64)> {
 fn as_lines(path: &Path) -> Result<Vec<u8>> {
     let (text, _) = Charset::decode(&files::read(path, MAX_DOCUMENT)?)
         .map_err(|cause| Error::bad_file(path, cause.to_string(), "save it as UTF-8"))?;
+    let document = is_document(text.as_bytes());
+    if document && let Err(cause) = serde_json::from_str::<serde::de::IgnoredAny>(&text) {
+        let cause = format!("it is neither one JSON document nor a row on each line: {cause}");
+        return Err(Error::bad_file(path, cause, "use the file as the client wrote it"));
+    }
     let mut bytes = text.into_bytes();
-    if is_document(&bytes) {
+    if document {
         if bytes.len() > MAX_LINE {
             return Err(files::too_large(path, MAX_LINE as u64));
         }

@@ -241,6 +241,11 @@ fn a_secret_is_redacted_before_any_cut_and_never_reaches_the_cursor() {
     session.user_says(&format!("{} {secret} task-list", "x".repeat((256 << 10) - 25)));
     let command = format!("cargo test {} {secret}", "y".repeat(170));
     session.claude_runs(&command, &format!("error: {} {secret}", "z".repeat(175)), false);
+    session.claude_runs(
+        "cargo build",
+        &format!("error: {}", secret.replace('_', "_\x1b[0m")),
+        false,
+    );
     session.claude_plans(&[(&secret, "pending")]);
     session.claude_edits(&secret);
     session.claude_runs(
@@ -298,6 +303,7 @@ fn a_file_that_is_no_transcript_is_refused_by_name() {
         assert!(refusal(&path).contains("notes: it is not a transcript"), "{text}");
         assert_eq!(transcript::opening(&path), None);
     }
+    assert!(refusal(&home.write("chat", "{\n\"a\": 1,\n}")).contains("at line 3"));
     assert!(refusal(&home.write("empty", "")).contains("it is empty"));
     assert!(refusal(&home.project).contains("not a regular file"));
 }
