@@ -2,8 +2,10 @@
 
 mod apply;
 mod args;
+mod check;
 mod init;
 mod inspect;
+mod list;
 mod propose;
 mod review;
 
@@ -20,6 +22,8 @@ pub enum Command {
     Propose(propose::Args),
     Review(review::Args),
     Apply(apply::Args),
+    Check(check::Args),
+    List(list::Args),
 }
 
 impl Command {
@@ -30,6 +34,8 @@ impl Command {
             Self::Propose(args) => args.run(context),
             Self::Review(args) => args.run(context),
             Self::Apply(args) => args.run(context),
+            Self::Check(args) => args.run(context),
+            Self::List(args) => args.run(context),
         }
     }
 }

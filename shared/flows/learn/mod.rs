@@ -5,6 +5,7 @@
 
 mod apply;
 mod cautions;
+mod checks;
 mod export;
 mod imports;
 mod init;
@@ -19,6 +20,7 @@ use std::path::Path;
 
 use crate::{Error, Result};
 pub use apply::{Applied, apply};
+pub use checks::{Check, Listing, Observation, Outcome, Record, check, list};
 pub use export::{DEFAULT_INDEX, Export, Indexed, inspect};
 pub use init::{Initialised, init};
 pub use learnings::{FILE_NAME, Lesson};

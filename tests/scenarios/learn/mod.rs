@@ -1,6 +1,7 @@
 //! Reviewed learnings.
 
 mod case;
+mod checks;
 mod exports;
 mod file;
 mod gate;

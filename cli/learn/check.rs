@@ -1,0 +1,50 @@
+//! `wrapup learn check`
+
+use std::process::ExitCode;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use wrapup::Result;
+use wrapup::flows::learn::{self, Observation, Outcome};
+
+use super::args::{ProjectArg, SessionArg};
+use crate::Context;
+
+/// Record, privately, how a lesson fared in a later session
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  \
+    wrapup learn check start-redis --session 9b1d --result used \\\n    \
+    --task 'Add a logout route' --evidence 'Started Redis before the first test run'")]
+pub struct Args {
+    /// The lesson's id
+    id: String,
+    #[command(flatten)]
+    project: ProjectArg,
+    #[command(flatten)]
+    session: SessionArg,
+    /// What became of the lesson there
+    #[arg(long, value_parser = outcome())]
+    result: Outcome,
+    /// What the session was asked to do
+    #[arg(long, value_name = "TEXT")]
+    task: Option<String>,
+    /// What shows the result
+    #[arg(long, value_name = "TEXT")]
+    evidence: Option<String>,
+}
+
+fn outcome() -> impl TypedValueParser<Value = Outcome> {
+    PossibleValuesParser::new(Outcome::ALL.map(Outcome::name)).try_map(|name| {
+        Outcome::ALL.into_iter().find(|outcome| outcome.name() == name).ok_or("unknown result")
+    })
+}
+
+impl Args {
+    pub fn run(self, Context { env, out }: &Context) -> Result<ExitCode> {
+        let Self { id, project, session, result, task, evidence } = self;
+        let seen = Observation { id, session: session.id(env)?, result, task, evidence };
+        out.report(&learn::check(env, &project.open(env)?, seen)?, |check| {
+            let Observation { id, session, result, .. } = &check.seen;
+            say!("Recorded that {id} was {} in session {session}", result.name());
+        })
+    }
+}
