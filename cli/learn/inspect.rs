@@ -9,7 +9,7 @@ use wrapup::flows::learn;
 
 use super::args::EvidenceArgs;
 use crate::Context;
-use crate::output::plain;
+use crate::output::{plain, warn};
 
 /// Index the lines of an export by hash, copying none of its text
 #[derive(clap::Args)]
@@ -27,7 +27,15 @@ pub struct Args {
 impl Args {
     pub fn run(self, Context { env, out }: &Context) -> Result<ExitCode> {
         let (workspace, export) = self.evidence.open(env)?;
-        out.report(&learn::inspect(&workspace, &export, &self.out)?, |done| {
+        let indexed = learn::inspect(&workspace, &export, &self.out)?;
+        if indexed.collapsed > 0 {
+            warn(format_args!(
+                "tool output is collapsed in {} and cannot be cited; for more of it, export from \
+                 claude --resume ID --settings '{{\"tui\":\"default\"}}'",
+                count(indexed.collapsed, "place")
+            ));
+        }
+        out.report(&indexed, |done| {
             say!("Indexed {} in {}", count(done.lines, "line"), plain(env.display(&done.index)));
             say!("Export SHA-256: {}", done.export_sha256);
         })

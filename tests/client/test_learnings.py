@@ -29,12 +29,8 @@ def lesson(lesson_id, text, line):
             "evidence": [line]}
 
 
-def export_a_session(world, terminal):
-    """Has a command fail, runs /export, and returns the number of the line that shows it."""
-    world.api.script(bash("sh test.sh"), Text("The tests need a server."))
-    terminal.send("Run the tests.")
-    world.wait_event("Stop")
-    terminal.wait("The tests need a server.")
+def export_session(world, terminal):
+    """Runs /export, and returns the number of the line that shows the failure."""
     export = world.home / "exports/s.txt"
     export.parent.mkdir()
     terminal.send("/export ~/exports/s.txt")
@@ -49,12 +45,14 @@ def test_a_reviewed_lesson_reaches_a_fresh_session():
         world.wrapup("learn", "init")
         world.write("test.sh", f"echo {FAILURE}; exit 1\n")
         world.allow("Bash(sh test.sh)", "Read(~/exports/**)")
-        world.probe("Stop")
-        terminal = Terminal(world)
-        line = export_a_session(world, terminal)
+        world.api.script(bash("sh test.sh"), Text("The tests need a server."))
+        session = world.run_print("Run the tests.")["session_id"]
+        # As the manual advises: the default display leaves what commands printed out of an export.
+        terminal = Terminal(world, "--resume", session, "--settings", '{"tui":"default"}')
+        terminal.wait("The tests need a server.")
+        line = export_session(world, terminal)
 
         # The skill's own grants cover the rest: a permission prompt would stall this turn.
-        session = world.events("Stop")[0]["payload"]["session_id"]
         index = f".claude/lesson-index-{session}.json"
         draft = f".wrapup/drafts/learnings-{session}.json"
         lessons = [lesson("start-redis", KEPT, line), lesson("distrust", REJECTED, line)]
@@ -118,7 +116,8 @@ def test_list_and_the_client_agree_on_what_is_an_import():
             b"\xef\xbb\xbf@Learnings.md\r\n",
             b"caf\xe9\n\n- See @./Learnings.md too\n",
             b"`@Learnings.md`\n\n```\n@Learnings.md\n```\n\n<!-- @Learnings.md -->\n",
-            b"See @Learnings.md.\n",
+            b"Be brief (see @Learnings.md).\n",
+            b"(@Learnings.md) or @Learnings.md.bak\n",
             "# Rules\n\n@Learnings.md\n".encode("utf-16"),
         ]:
             (world.project / "CLAUDE.md").write_bytes(memory)

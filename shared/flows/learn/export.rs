@@ -125,6 +125,8 @@ pub struct Indexed {
     pub index: PathBuf,
     pub export_sha256: String,
     pub lines: usize,
+    /// How many lines stand for tool output that the client left out.
+    pub collapsed: usize,
 }
 
 /// Writes the index of an export to `out`, a new file in the project.
@@ -139,5 +141,11 @@ pub fn inspect(workspace: &Workspace, export: &Export, out: &Path) -> Result<Ind
     if !publish().map_err(hold)? {
         return Err(hold_file(&path, "it exists, and an index is never overwritten; choose --out"));
     }
-    Ok(Indexed { index: path, export_sha256: export.sha256.clone(), lines: export.lines().count() })
+    let collapsed = export.lines().filter(|line| line.trim_end().ends_with(" to expand)")).count();
+    Ok(Indexed {
+        index: path,
+        export_sha256: export.sha256.clone(),
+        lines: export.lines().count(),
+        collapsed,
+    })
 }

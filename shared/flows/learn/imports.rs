@@ -15,12 +15,18 @@ pub(super) fn imports(markdown: &str) -> Vec<String> {
             Event::End(TagEnd::CodeBlock) => in_code = false,
             Event::Text(text) if !in_code => {
                 let named = text.split_whitespace().filter_map(|word| word.strip_prefix('@'));
-                paths.extend(named.filter(|path| !path.is_empty()).map(str::to_owned));
+                paths.extend(named.map(path_in).filter(|path| !path.is_empty()).map(str::to_owned));
             }
             _ => {}
         }
     }
     paths
+}
+
+/// The client drops a fragment and the punctuation that ends a clause.
+fn path_in(word: &str) -> &str {
+    let path = word.split_once('#').map_or(word, |(path, _)| path);
+    path.trim_end_matches(['.', ',', ';', ':', '!', '?', ')'])
 }
 
 pub(super) fn imports_learnings(markdown: &str) -> bool {

@@ -93,3 +93,10 @@ fn a_transcript_is_no_export() {
     }
     inspect(&case, "a.jsonl.txt").ok();
 }
+
+#[test]
+fn collapsed_tool_output_gets_a_warning() {
+    let said = inspect(&exporting("  Ran 1 shell command (ctrl+o to expand)  \n● Done.\n")).stderr;
+    assert!(said.starts_with("warning: tool output is collapsed in 1 place "), "{said}");
+    assert_eq!(inspect(&Case::new()).stderr, "");
+}

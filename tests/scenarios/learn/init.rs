@@ -37,7 +37,8 @@ fn the_import_is_added_once_and_every_other_byte_is_kept() {
         (b"Write `@Learnings.md`, not @Learnings.md.bak\n", "\n@Learnings.md\n"),
         (b"```\n@Learnings.md\n```\n<!-- @Learnings.md -->\n", "\n@Learnings.md\n"),
         (b"\xEF\xBB\xBF@Learnings.md\r\n", ""),
-        (b"- See @./Learnings.md too", ""),
+        (b"- See @./Learnings.md#top too", ""),
+        (b"Be brief (see @Learnings.md).", ""),
     ] {
         let case = Case::new();
         let memory = case.home.write("CLAUDE.md", before);
