@@ -82,7 +82,10 @@ fn resembles(one: &str, other: &str) -> bool {
 fn history(workspace: &Workspace) -> Vec<Known> {
     let log = "log -200 --format=%x00%h --patch --text --unified=5 --no-color --no-ext-diff \
                --no-textconv --no-show-signature --";
-    let log = git::run(workspace.root(), log.split(' ').chain([FILE_NAME])).unwrap_or_default();
+    let mut command = git::command(workspace.root());
+    // A partial clone would otherwise fetch the old versions that it lacks.
+    command.env("GIT_ALLOW_PROTOCOL", "").args(log.split(' ')).arg(FILE_NAME);
+    let log = git::output_of(&mut command).unwrap_or_default();
     let mut found = Vec::new();
     for (commit, patch) in log.split('\0').filter_map(|entry| entry.split_once('\n')) {
         for side in ['-', '+'] {

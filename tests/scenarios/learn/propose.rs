@@ -132,6 +132,13 @@ fn a_lesson_that_git_shows_was_removed_gets_a_warning() {
     assert_eq!(warnings(&case, &draft("old", "Other words.")), expected("old"));
     let present = json!(["new resembles the present lesson z"]);
     assert_eq!(warnings(&case, &draft("new", "Pin the toolchain.")), present);
+
+    // A partial clone lacks the old versions, and they are not fetched.
+    case.home.git(&["config", "uploadpack.allowFilter", "true"]);
+    case.home.git(&["clone", "-q", "--no-local", "--filter=blob:none", ".", "../partial"]);
+    let args = ["--json", "--project", "../partial"];
+    let proposed = propose(&case, &draft("new", "Start Redis first!"), &args).json();
+    assert_eq!(proposed["warnings"], json!([]));
 }
 
 #[test]
