@@ -1,1 +1,65 @@
-//! Labelled checkpoints: one running record for a piece of work.
+//! Labelled checkpoints: one running record for a piece of work, in the store and in each memory.
+//!
+//! The store holds the original. One lock covers every write on this machine, since projects can
+//! share a memory.
+
+pub mod browse;
+mod compose;
+mod forget;
+mod git_state;
+pub mod history;
+pub mod label;
+mod plan;
+pub mod reindex;
+pub mod reload;
+pub mod save;
+mod shelf;
+
+use std::path::{Path, PathBuf};
+
+pub use forget::forget;
+
+use super::Workspace;
+use super::session::Session;
+use crate::adapters::memories::{Memory, Site};
+use crate::base::{files, hash};
+use crate::store::state::sessions::Record;
+use crate::store::{Lock, Patience, Store};
+use crate::{Env, Result};
+
+/// The lock to hold while changing any labelled document.
+pub fn lock(env: &Env) -> Result<Lock> {
+    Lock::named(env, "labelled checkpoints", Patience::Command)
+}
+
+/// The project here. Outside git, a subfolder of the running session's project is that project.
+pub fn workspace(env: &Env) -> Result<Workspace<'_>> {
+    let record = Session::current_id(env).and_then(|id| Record::read(env, &hash::token(id)));
+    let encloses = |record: &Record| {
+        files::landing_place(&env.cwd).starts_with(&record.project_root)
+            && Workspace::checkout_of(&env.cwd).is_none()
+    };
+    match record.filter(encloses) {
+        Some(record) => Workspace::at(env, &record.project_root),
+        None => Workspace::here(env),
+    }
+}
+
+fn site<'a>(space: &'a Workspace<'_>, serena_dir: Option<&'a Path>) -> Site<'a> {
+    Site { env: space.env, primary: &space.project.root, identity: &space.project.id, serena_dir }
+}
+
+/// The store's folder, as the plainest of memories.
+struct Originals(PathBuf);
+
+impl Originals {
+    fn of(store: &Store) -> Self {
+        Self(store.labelled_dir())
+    }
+}
+
+impl Memory for Originals {
+    fn folder(&self) -> &Path {
+        &self.0
+    }
+}
