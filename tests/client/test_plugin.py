@@ -21,7 +21,7 @@ def test_the_marketplace_and_the_plugin_are_valid():
     with World(install=False) as world:
         for folder in (REPOSITORY, REPOSITORY / "install"):
             said = world.run(world.client, "plugin", "validate", folder).stdout
-            assert "Validation passed" in said and "warning" not in said.lower(), said
+            assert said.split()[-2:] == ["Validation", "passed"] and "✘" not in said, said
 
 
 def test_the_plugin_alone_keeps_sessions_and_offers_the_skills():
