@@ -3,8 +3,9 @@
 pub mod doctor;
 mod json;
 pub mod plan;
-mod programs;
+pub mod programs;
 mod receipt;
+pub mod rehearsal;
 mod settings;
 mod skills;
 pub mod target;

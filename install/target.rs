@@ -143,6 +143,6 @@ impl Target {
 }
 
 /// The top of this worktree, which is where a client looks for a project's settings.
-pub fn checkout(env: &Env) -> &Path {
+fn checkout(env: &Env) -> &Path {
     env.cwd.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(&env.cwd)
 }

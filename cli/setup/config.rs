@@ -2,18 +2,15 @@
 
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::LazyLock;
 
-use regex::Regex;
 use serde::Serialize;
 use serde_json::Value;
 use wrapup::Result;
-use wrapup::config::Config;
+use wrapup::flows::Workspace;
 
 use crate::Context;
+use crate::install::doctor::{HIDDEN, config_problems};
 use crate::output::{self, FAINT, plain, styled};
-
-const HIDDEN: &str = "(hidden)";
 
 #[derive(Serialize)]
 struct Report {
@@ -31,7 +28,7 @@ struct Setting {
 }
 
 pub fn run(Context { env, out }: &Context) -> Result<ExitCode> {
-    let config = Config::load(env, Some(crate::install::target::checkout(env)));
+    let config = Workspace::here(env)?.config;
     let setting = |(key, value): (String, Value)| {
         let origin = config.origins.get(&key).cloned();
         let value = if origin.is_some() && is_secret(&key, &value) { HIDDEN.into() } else { value };
@@ -40,7 +37,7 @@ pub fn run(Context { env, out }: &Context) -> Result<ExitCode> {
     let report = Report {
         file: env.config_file.clone(),
         settings: config.keys().into_iter().map(setting).collect(),
-        problems: problems(&config),
+        problems: config_problems(&config),
     };
     out.report(&report, |report| {
         say!("{}", styled(FAINT, format_args!("# Yours go in {}", env.display(&report.file))));
@@ -55,14 +52,6 @@ pub fn run(Context { env, out }: &Context) -> Result<ExitCode> {
         }
         report.problems.iter().for_each(output::warn);
     })
-}
-
-/// The config's problems, without the values that they quote.
-pub fn problems(config: &Config) -> Vec<String> {
-    static VALUE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#""(?:[^"\\]|\\.)*"|[a-z]+://[^\s`]+"#).expect("a valid pattern")
-    });
-    config.problems.iter().map(|problem| VALUE.replace_all(problem, HIDDEN).into_owned()).collect()
 }
 
 fn is_secret(key: &str, value: &Value) -> bool {

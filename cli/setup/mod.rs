@@ -3,6 +3,7 @@
 mod changes;
 mod completions;
 mod config;
+mod demo;
 mod doctor;
 mod install;
 mod man;
@@ -29,6 +30,9 @@ pub enum Command {
         #[arg(long)]
         fix: bool,
     },
+    /// Show a session's whole life, crash included, in a scratch folder
+    #[command(after_help = "Example:\n  wrapup demo")]
+    Demo,
     /// Print the settings in force, and where each came from
     #[command(display_order = 1000, after_help = "Example:\n  wrapup config")]
     Config,
@@ -52,6 +56,7 @@ impl Command {
             Self::Install(args) => install::run(&args, context),
             Self::Uninstall(args) => uninstall::run(&args, context),
             Self::Doctor { fix } => doctor::run(fix, context),
+            Self::Demo => demo::run(context),
             Self::Config => config::run(context),
             Self::Completions { shell } => Ok(completions::run(shell)),
             Self::Man => man::run(),

@@ -1,12 +1,21 @@
 //! Tells whether capture really works. Examining changes nothing; each finding names its remedy.
 
+mod capture;
 mod registration;
 
+use std::sync::LazyLock;
+
+use regex::Regex;
 use serde::Serialize;
+use wrapup::config::Config;
+use wrapup::flows::{Workspace, orphans};
 use wrapup::{Env, Result};
 
 use super::plan::Plan;
 use super::target::Target;
+
+/// Stands for a value that may be a secret.
+pub const HIDDEN: &str = "(hidden)";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -31,6 +40,7 @@ pub struct Finding {
 /// A remedy that loses nothing and overrides no choice of the user's.
 pub enum Fix {
     Install(Target),
+    RecoverOrphans,
 }
 
 fn is_some<S: serde::Serializer>(fix: &Option<Fix>, to: S) -> std::result::Result<S::Ok, S::Error> {
@@ -63,10 +73,26 @@ impl Fix {
     pub fn apply(&self, env: &Env) -> Result<()> {
         match self {
             Self::Install(target) => Plan::install(env, target.clone())?.apply(),
+            Self::RecoverOrphans => orphans::recover(
+                &Workspace::here(env)?,
+                orphans::Options::default(),
+                &mut |_, _| {},
+            )
+            .map(drop),
         }
     }
 }
 
 pub fn examine(env: &Env) -> Vec<Finding> {
-    registration::examine(env)
+    let (mut findings, hooked) = registration::examine(env);
+    findings.extend(capture::examine(env, &hooked));
+    findings
+}
+
+/// The config's problems, without the values that they quote.
+pub fn config_problems(config: &Config) -> Vec<String> {
+    static VALUE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#""(?:[^"\\]|\\.)*"|[a-z]+://[^\s`]+"#).expect("a valid pattern")
+    });
+    config.problems.iter().map(|problem| VALUE.replace_all(problem, HIDDEN).into_owned()).collect()
 }

@@ -16,7 +16,8 @@ use crate::install::target::{Scope, Target};
 
 type File = (Target, Settings);
 
-pub fn examine(env: &Env) -> Vec<Finding> {
+/// Also gives the settings files that have the hooks or enable the plugin.
+pub fn examine(env: &Env) -> (Vec<Finding>, Vec<Target>) {
     let (mut findings, mut files) = (Vec::new(), Vec::new());
     for target in Target::all(env) {
         match Settings::read(&target) {
@@ -38,7 +39,8 @@ pub fn examine(env: &Env) -> Vec<Finding> {
             Finding::problem("hooks", "not registered with any client", "run `wrapup install`");
         findings.push(Finding { fix, ..finding });
     }
-    findings
+    files.retain(|file| file.1.has_hooks(&file.0) || plugin_is_enabled(&[file]));
+    (findings, files.into_iter().map(|(target, _)| target).collect())
 }
 
 fn mentions_wrapup(file: &Path) -> bool {

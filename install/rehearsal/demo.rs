@@ -9,16 +9,26 @@ use super::{Greeting, Stage};
 use crate::install::target::{Scope, Target};
 
 const FINISHED: &[Act] = &[
-    Prompt("Invoice totals are off by a cent when there are three or more lines. Fix the rounding."),
+    Prompt(
+        "Invoice totals are off by a cent when there are three or more lines. Fix the rounding.",
+    ),
     Edit("src/invoice.rs"),
     Run("cargo test", "test result: ok. 14 passed; 0 failed; 0 ignored"),
-    Run("git commit -am 'Round invoice totals once'", "[main 3fa91c2] Round invoice totals once\n 1 file changed"),
-    Reply("Each line was rounded before the sum. Now only the total is. Should credit notes do the same?"),
+    Run(
+        "git commit -am 'Round invoice totals once'",
+        "[main 3fa91c2] Round invoice totals once\n 1 file changed",
+    ),
+    Reply(
+        "Each line was rounded before the sum. Now only the total is. Should credit notes do the same?",
+    ),
 ];
 const KILLED: &[Act] = &[
     Prompt("Yes, round credit notes the same way."),
     Edit("src/credit_note.rs"),
-    Run("cargo test", "test credit_note::refund_matches_invoice ... FAILED\ntest result: FAILED. 14 passed; 1 failed; 0 ignored"),
+    Run(
+        "cargo test",
+        "test credit_note::refund_matches_invoice ... FAILED\ntest result: FAILED. 14 passed; 1 failed; 0 ignored",
+    ),
     Reply("Credit notes now round once too, but the refund test expects the old total."),
     Prompt("The old total was the bug. Update that test."),
     Edit("tests/refunds.rs"),
@@ -41,7 +51,8 @@ pub fn run(env: &Env) -> Result<Demo> {
     let target = Target::new(env, Client::Claude, Scope::User)?;
     let stage = Stage::new(env, &target)?;
     let nth = |kind: &str, index: usize| {
-        let missing = || Error::failed(format!("the hooks wrote no {kind} file"), "run `wrapup doctor`");
+        let missing =
+            || Error::failed(format!("the hooks wrote no {kind} file"), "run `wrapup doctor`");
         stage.documents(kind).into_iter().nth(index).ok_or_else(missing)
     };
 

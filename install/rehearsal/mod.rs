@@ -49,7 +49,10 @@ pub struct Greeting {
 
 impl<'a> Stage<'a> {
     fn new(env: &'a Env, target: &'a Target) -> Result<Self> {
-        let home = tempfile::Builder::new().prefix("wrapup-").tempdir().at("write to", &std::env::temp_dir())?;
+        let home = tempfile::Builder::new()
+            .prefix("wrapup-")
+            .tempdir()
+            .at("write to", &std::env::temp_dir())?;
         let project = files::real_path(home.path()).at("find", home.path())?.join("shop");
         // Without it, a repository around the temporary folder would be taken for the project.
         files::write_hint(&project.join(".git").join("HEAD"), b"ref: refs/heads/main\n")?;
@@ -57,15 +60,34 @@ impl<'a> Stage<'a> {
     }
 
     fn start(&self, id: &'static str, minutes_ago: i64) -> Result<Session<'_>> {
-        let (shell, args) = if cfg!(windows) { ("cmd", &[][..]) } else { ("/bin/sh", &["-c", "read line"][..]) };
+        let (shell, args) =
+            if cfg!(windows) { ("cmd", &[][..]) } else { ("/bin/sh", &["-c", "read line"][..]) };
         let mut idle = Command::new(shell);
-        let process = idle.args(args).stdin(Stdio::piped()).stdout(Stdio::null()).spawn().at("run", Path::new(shell))?;
+        let process = idle
+            .args(args)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .spawn()
+            .at("run", Path::new(shell))?;
         let transcript = self.home.path().join(format!("{id}.jsonl"));
         let now = self.env.now - TimeDelta::minutes(minutes_ago);
-        let mut session = Session { stage: self, id, transcript, process, now, rows: 0, greeting: Greeting::default() };
+        let mut session = Session {
+            stage: self,
+            id,
+            transcript,
+            process,
+            now,
+            rows: 0,
+            greeting: Greeting::default(),
+        };
         let printed = session.hook(Hook::Start, json!({"source": "startup"}))?;
-        let text = |pointer| printed.pointer(pointer).and_then(Value::as_str).unwrap_or_default().to_owned();
-        session.greeting = Greeting { briefing: text("/hookSpecificOutput/additionalContext"), banner: text("/systemMessage") };
+        let text = |pointer| {
+            printed.pointer(pointer).and_then(Value::as_str).unwrap_or_default().to_owned()
+        };
+        session.greeting = Greeting {
+            briefing: text("/hookSpecificOutput/additionalContext"),
+            banner: text("/systemMessage"),
+        };
         Ok(session)
     }
 
@@ -74,9 +96,13 @@ impl<'a> Stage<'a> {
         let mut found = Vec::new();
         let mut pending = vec![self.home.path().join("stores")];
         while let Some(path) = pending.pop() {
-            pending.extend(files::names_in(&path).unwrap_or_default().iter().map(|name| path.join(name)));
+            pending.extend(
+                files::names_in(&path).unwrap_or_default().iter().map(|name| path.join(name)),
+            );
             let name = files::name_of(&path);
-            found.extend((name.contains(&format!("-{kind}-")) && name.ends_with(".md")).then_some(path));
+            found.extend(
+                (name.contains(&format!("-{kind}-")) && name.ends_with(".md")).then_some(path),
+            );
         }
         found.sort();
         found.iter().filter_map(|path| files::read_text(path, MAX_DOCUMENT_BYTES).ok()).collect()
@@ -110,10 +136,15 @@ impl Session<'_> {
             self.now += TimeDelta::minutes(1);
             let lines: String = rows::of(self, act).iter().map(|row| format!("{row}\n")).collect();
             self.rows += 1;
-            let mut file = files::open_private(&self.transcript, std::fs::File::options().append(true))?;
+            let mut file =
+                files::open_private(&self.transcript, std::fs::File::options().append(true))?;
             file.write_all(lines.as_bytes()).at("write", &self.transcript)?;
             if let Act::Reply(reply) = act {
-                let key = if self.stage.target.client == Client::Gemini { "prompt_response" } else { "last_assistant_message" };
+                let key = if self.stage.target.client == Client::Gemini {
+                    "prompt_response"
+                } else {
+                    "last_assistant_message"
+                };
                 self.hook(Hook::Stop, json!({key: reply}))?;
             }
         }
@@ -131,8 +162,11 @@ impl Session<'_> {
         payload["transcript_path"] = self.transcript.to_string_lossy().into();
         payload["cwd"] = self.stage.project.to_string_lossy().into();
         let mut command = self.stage.command(hook)?;
-        command.env("WRAPUP_NOW", self.now.to_rfc3339()).env("CLAUDE_PID", self.process.id().to_string());
-        let output = programs::run(&mut command, &payload.to_string()).at("run", Path::new(hook.program()))?;
+        command
+            .env("WRAPUP_NOW", self.now.to_rfc3339())
+            .env("CLAUDE_PID", self.process.id().to_string());
+        let output = programs::run(&mut command, &payload.to_string())
+            .at("run", Path::new(hook.program()))?;
         if !output.status.success() {
             let said = String::from_utf8_lossy(&output.stderr);
             let what = format!("{} ended with {}: {}", hook.program(), output.status, said.trim());

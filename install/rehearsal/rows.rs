@@ -45,8 +45,12 @@ fn claude(session: &Session<'_>, id: &str, act: &Act) -> Vec<Value> {
     match act {
         Act::Prompt(text) => vec![row("user", json!(text), None)],
         Act::Run(command, output) => tool("Bash", json!({"command": command}), output),
-        Act::Edit(file) => tool("Edit", json!({"file_path": project.join(file).to_string_lossy()}), "Updated."),
-        Act::Reply(text) => vec![row("assistant", json!([{"type": "text", "text": text}]), Some("end_turn"))],
+        Act::Edit(file) => {
+            tool("Edit", json!({"file_path": project.join(file).to_string_lossy()}), "Updated.")
+        }
+        Act::Reply(text) => {
+            vec![row("assistant", json!([{"type": "text", "text": text}]), Some("end_turn"))]
+        }
     }
 }
 
@@ -56,13 +60,22 @@ fn codex(session: &Session<'_>, id: &str, act: &Act) -> Vec<Value> {
         let arguments = json!({"cmd": command}).to_string();
         let output = format!("Process exited with code 0\nOutput:\n{output}");
         vec![
-            row("response_item", json!({"type": "function_call", "call_id": id, "name": "exec_command", "arguments": arguments})),
-            row("response_item", json!({"type": "function_call_output", "call_id": id, "output": output})),
+            row(
+                "response_item",
+                json!({"type": "function_call", "call_id": id, "name": "exec_command", "arguments": arguments}),
+            ),
+            row(
+                "response_item",
+                json!({"type": "function_call_output", "call_id": id, "output": output}),
+            ),
         ]
     };
     let message = |event: &str, role: &str, kind: &str, text: &str| {
         vec![
-            row("response_item", json!({"type": "message", "role": role, "content": [{"type": kind, "text": text}]})),
+            row(
+                "response_item",
+                json!({"type": "message", "role": role, "content": [{"type": kind, "text": text}]}),
+            ),
             row("event_msg", json!({"type": event, "message": text})),
         ]
     };
@@ -72,13 +85,17 @@ fn codex(session: &Session<'_>, id: &str, act: &Act) -> Vec<Value> {
         Act::Edit(file) => shell(&format!("echo edited > {file}"), ""),
         Act::Reply(text) => message("agent_message", "assistant", "output_text", text),
     };
-    let header = row("session_meta", json!({"id": session.id, "cwd": session.stage.project.to_string_lossy()}));
+    let header = row(
+        "session_meta",
+        json!({"id": session.id, "cwd": session.stage.project.to_string_lossy()}),
+    );
     (session.rows == 0).then_some(header).into_iter().chain(rows).collect()
 }
 
 fn gemini(session: &Session<'_>, id: &str, act: &Act) -> Vec<Value> {
     let shell = |command: &str, output: &str| {
-        let result = json!([{"functionResponse": {"response": {"output": format!("Output: {output}")}}}]);
+        let result =
+            json!([{"functionResponse": {"response": {"output": format!("Output: {output}")}}}]);
         let call = json!({"id": id, "name": "run_shell_command", "args": {"command": command}, "status": "success", "result": result});
         json!({"id": id, "type": "gemini", "content": "", "toolCalls": [call]})
     };

@@ -13,7 +13,8 @@ pub fn run(env: &Env, target: &Target) -> Result<Vec<&'static str>> {
     let mut seen = Vec::new();
     let mut expect = |hook: Hook, what: &'static str, happened: bool| {
         seen.push(what);
-        let failure = format!("the self-test expected {what} from {}, and saw none", hook.program());
+        let failure =
+            format!("the self-test expected {what} from {}, and saw none", hook.program());
         happened.then_some(()).ok_or_else(|| Error::failed(failure, programs::REINSTALL))
     };
     let stage = Stage::new(env, target)?;

@@ -1,9 +1,11 @@
 //! Installing, checking and removing wrapup.
 
+mod doctor;
 mod habits;
 mod install;
 #[cfg(unix)]
 mod paths;
+mod rehearsal;
 mod skills;
 
 use std::path::{Path, PathBuf};

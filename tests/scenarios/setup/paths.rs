@@ -3,7 +3,7 @@
 use std::os::unix::fs::symlink;
 use std::path::Path;
 
-use super::{commands, settings_file};
+use super::{commands, script, settings_file};
 use crate::support::{Ran, Sandbox, read};
 
 const PROGRAMS: [&str; 4] = ["wrapup", "wrapup-stop", "wrapup-session-start", "wrapup-session-end"];
@@ -66,4 +66,16 @@ fn a_missing_hook_program_stops_the_install_before_any_change() {
     let error = Ran::of(home.command(folder.join("wrapup")).arg("install"), "").fails(1);
     assert!(error.contains("wrapup-stop is missing"), "{error}");
     assert!(!settings_file(&home).exists());
+}
+
+#[test]
+fn the_self_test_fails_when_a_registered_program_keeps_nothing() {
+    for name in &PROGRAMS[1..] {
+        let home = Sandbox::new();
+        let folder = home.home.join("broken");
+        copy_programs(&home, &folder);
+        script(&home, &folder.join(name), "#!/bin/sh\n");
+        let error = Ran::of(home.command(folder.join("wrapup")).arg("install"), "").fails(1);
+        assert!(error.contains(&format!("from {name}, and saw none")), "{error}");
+    }
 }

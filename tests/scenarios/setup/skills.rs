@@ -27,7 +27,10 @@ fn every_skill_is_installed_and_none_is_granted_all_of_wrapup() {
 #[test]
 fn a_users_own_skill_is_neither_replaced_nor_allowed_nor_removed() {
     let home = Sandbox::new();
-    let own: Vec<_> = shipped().iter().map(|name| home.write(home.claude_dir.join(format!("skills/{name}/SKILL.md")), "Mine.\n")).collect();
+    let own: Vec<_> = shipped()
+        .iter()
+        .map(|name| home.write(home.claude_dir.join(format!("skills/{name}/SKILL.md")), "Mine.\n"))
+        .collect();
     assert!(home.wrapup(&["install"]).stderr.contains("a skill of your own"));
     assert_eq!(parse(&settings_file(&home)).get("permissions"), None);
     home.wrapup(&["uninstall"]).ok();
@@ -42,8 +45,10 @@ fn an_edited_skill_is_kept_and_an_untouched_older_one_is_renewed() {
     let current = read(&file);
 
     // An older version's text, and a skill that this version has dropped.
-    let seal = current.lines().find(|line| line.contains("Seal ")).unwrap().rsplit_once(' ').unwrap().0;
-    let older = format!("---\n{seal} {}\n---\nOld.\n", wrapup::base::hash::prefix("---\n---\nOld.\n", 12));
+    let seal =
+        current.lines().find(|line| line.contains("Seal ")).unwrap().rsplit_once(' ').unwrap().0;
+    let older =
+        format!("---\n{seal} {}\n---\nOld.\n", wrapup::base::hash::prefix("---\n---\nOld.\n", 12));
     home.write(&file, older.replace('\n', "\r\n"));
     let dropped = home.write(home.claude_dir.join("skills/dropped/SKILL.md"), &older);
     home.wrapup(&["install"]).ok();
@@ -64,7 +69,12 @@ fn skills_that_two_clients_share_go_with_the_last_of_them() {
     for client in ["codex", "gemini"] {
         home.wrapup(&["install", "--client", client]).ok();
     }
-    assert!(installed().iter().map(|file| read(file)).all(|text| text.contains("--session TOKEN") && !text.contains("${CLAUDE")));
+    assert!(
+        installed()
+            .iter()
+            .map(|file| read(file))
+            .all(|text| text.contains("--session TOKEN") && !text.contains("${CLAUDE"))
+    );
     home.wrapup(&["uninstall", "--client", "codex"]).ok();
     assert_eq!(installed().len(), shipped().len());
     home.wrapup(&["uninstall", "--client", "gemini"]).ok();
@@ -82,7 +92,8 @@ fn the_plugin_has_this_version_and_the_hooks_that_install_adds() {
     events.remove("Interrupt").unwrap();
     for (event, groups) in events {
         let program = commands(&example, event).remove(0);
-        groups[0]["hooks"][0]["command"] = format!("sh \"${{CLAUDE_PLUGIN_ROOT}}/hooks/run.sh\" {program}").into();
+        groups[0]["hooks"][0]["command"] =
+            format!("sh \"${{CLAUDE_PLUGIN_ROOT}}/hooks/run.sh\" {program}").into();
     }
     assert_eq!(parse(&repository().join("install/hooks/hooks.json"))["hooks"], expected);
 }
