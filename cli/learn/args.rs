@@ -4,7 +4,10 @@ use std::path::{Path, PathBuf};
 
 use wrapup::base::files::landing_place;
 use wrapup::flows::learn::{Export, Workspace};
+use wrapup::flows::session::Session;
 use wrapup::{Env, Error, Result};
+
+use crate::input::SessionArg;
 
 #[derive(clap::Args)]
 pub struct ProjectArg {
@@ -70,17 +73,8 @@ fn quoted(env: &Env, path: &Path) -> String {
     format!("'{}'", text.replace('\'', if cfg!(windows) { "''" } else { r"'\''" }))
 }
 
-#[derive(clap::Args)]
-pub struct SessionArg {
-    /// The session's id [default: the session that runs this command]
-    #[arg(long, value_name = "ID")]
-    session: Option<String>,
-}
-
-impl SessionArg {
-    pub fn id(&self, env: &Env) -> Result<String> {
-        let id = self.session.as_deref().or_else(|| env.var("CLAUDE_CODE_SESSION_ID"));
-        id.map(str::to_owned)
-            .ok_or_else(|| Error::usage("no session was named", "pass --session ID"))
-    }
+/// The session named, else the one that runs this command. wrapup need not have captured it.
+pub fn session_id(session: &SessionArg, env: &Env) -> Result<String> {
+    let id = session.given().or_else(|| Session::current_id(env));
+    id.map(str::to_owned).ok_or_else(|| Error::usage("no session was named", "pass --session ID"))
 }

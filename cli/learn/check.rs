@@ -6,8 +6,9 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use wrapup::Result;
 use wrapup::flows::learn::{self, Observation, Outcome};
 
-use super::args::{ProjectArg, SessionArg};
+use super::args::{ProjectArg, session_id};
 use crate::Context;
+use crate::input::SessionArg;
 
 /// Record, privately, how a lesson fared in a later session
 #[derive(clap::Args)]
@@ -41,7 +42,7 @@ fn outcome() -> impl TypedValueParser<Value = Outcome> {
 impl Args {
     pub fn run(self, Context { env, out }: &Context) -> Result<ExitCode> {
         let Self { id, project, session, result, task, evidence } = self;
-        let seen = Observation { id, session: session.id(env)?, result, task, evidence };
+        let seen = Observation { id, session: session_id(&session, env)?, result, task, evidence };
         out.report(&learn::check(env, &project.open(env)?, seen)?, |check| {
             let Observation { id, session, result, .. } = &check.seen;
             say!("Recorded that {id} was {} in session {session}", result.name());

@@ -7,9 +7,9 @@ use wrapup::Result;
 use wrapup::base::text::count;
 use wrapup::flows::learn;
 
-use super::args::{EvidenceArgs, SessionArg};
+use super::args::{EvidenceArgs, session_id};
 use crate::Context;
-use crate::input::BodyArg;
+use crate::input::{BodyArg, SessionArg};
 use crate::output::{plain, warn};
 
 const HELP: &str = r#"The body is JSON. Evidence is a list of the export's line numbers:
@@ -40,7 +40,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, Context { env, out }: &Context) -> Result<ExitCode> {
-        let session = self.session.id(env)?;
+        let session = session_id(&self.session, env)?;
         let (workspace, export) = self.evidence.open(env)?;
         if let Some(index) = &self.index {
             export.require_indexed_by(&workspace.root().join(index))?;

@@ -90,7 +90,7 @@ pub fn check(env: &Env, workspace: &Workspace, mut seen: Observation) -> Result<
         )));
     };
     require(
-        seen.session != source_session && seen.session != hash::token(&source_session),
+        !is_same_session(&seen.session, &source_session),
         "that is the session the lesson came from; check it in a later one",
     )?;
     let redactor = Redactor::new(&Config::load(env, Some(workspace.root())).redact);
@@ -127,6 +127,11 @@ pub fn list(env: &Env, workspace: &Workspace) -> Result<Listing> {
     let memory = Memory::read(workspace).inspect_err(|error| problems.push(error.to_string()));
     let imported = memory.is_ok_and(|memory| memory.has_import());
     Ok(Listing { file: path, imported, lessons, problems })
+}
+
+/// Either may be an id or a token.
+fn is_same_session(one: &str, other: &str) -> bool {
+    one == other || hash::token(one) == other || one == hash::token(other)
 }
 
 fn read(path: &Path) -> Result<Check> {

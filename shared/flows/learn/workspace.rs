@@ -8,6 +8,7 @@ use std::path::{Component, Path, PathBuf};
 use super::{hold, hold_file};
 use crate::base::error::{IoContext, if_present};
 use crate::base::files;
+use crate::store::Checkout;
 use crate::{Env, Result};
 
 /// The checkout that holds `Learnings.md`. Each worktree has its own, as git tracks the file.
@@ -19,10 +20,9 @@ pub struct Workspace {
 impl Workspace {
     /// The folder given, else the checkout around the current folder, else that folder.
     pub fn open(env: &Env, given: Option<&Path>) -> Result<Self> {
-        let checkout = || env.cwd.ancestors().find(|dir| dir.join(".git").exists());
         let dir = match given {
             Some(dir) => env.resolve(dir),
-            None => checkout().unwrap_or(&env.cwd).to_owned(),
+            None => Checkout::find(&env.cwd).map_or_else(|| env.cwd.clone(), |found| found.root),
         };
         Ok(Self { root: real_folder(&dir)? })
     }

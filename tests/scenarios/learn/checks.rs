@@ -74,6 +74,8 @@ fn a_check_needs_a_present_lesson_and_a_different_session() {
     for source in ["s-1", &token("s-1")] {
         case.holds("the lesson came from", |case| check(case, "a", source, "used", &[]));
     }
+    Case::on(file_of(&["a"]).replace("s-1", &token("s-1")))
+        .holds("the lesson came from", |case| check(case, "a", "s-1", "used", &[]));
     assert!(
         check(&case, "a", "s-2", "liked", &[]).fails(2).contains("used, ignored, contradicted")
     );
