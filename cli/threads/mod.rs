@@ -1,5 +1,7 @@
 //! Commands for work that spans sessions.
 
+mod note;
+
 use std::process::ExitCode;
 
 use wrapup::Result;
@@ -7,10 +9,14 @@ use wrapup::Result;
 use crate::Context;
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    Note(note::Args),
+}
 
 impl Command {
-    pub fn run(self, _context: &Context) -> Result<ExitCode> {
-        match self {}
+    pub fn run(self, context: &Context) -> Result<ExitCode> {
+        match self {
+            Self::Note(args) => note::run(&args, context),
+        }
     }
 }

@@ -13,11 +13,14 @@ use chrono::TimeDelta;
 
 use super::Workspace;
 use super::session::{Identity, Session, Share, TurnEnd};
-use crate::base::hash;
+use super::threads::note;
+use crate::base::{files, hash};
 use crate::config::Briefing;
 use crate::store::Patience;
+use crate::store::names::LogName;
 use crate::store::state::errors;
 use crate::store::state::process::Process;
+use crate::store::state::recent::Entry;
 use crate::store::state::sessions::{Greeted, Record};
 use crate::{Env, Result};
 use briefing::{Previous, Situation};
@@ -72,7 +75,7 @@ pub fn start(env: &Env, identity: Identity, source: Source, owner: Option<Proces
 /// What the next session in this folder would be told. This changes nothing.
 pub fn rehearse(space: &Workspace<'_>, folder: &Path) -> Result<Vec<String>> {
     let situation = Situation { token: "", folder, cleared_by: None, after_clear: false };
-    let previous = Previous::find(space, &situation, |_| true)?;
+    let previous = Previous::find(space, &situation, is_session)?;
     Ok(Vec::from_iter(previous.and_then(|previous| previous.briefing(space, 0))))
 }
 
@@ -132,7 +135,7 @@ fn look_around(
     let recovered = recover::dead_sessions(space, &mut records, situation.token, owner);
     let is_fresh = source != Source::Resume;
     let previous = is_fresh
-        .then(|| noted(env, Previous::find(space, situation, |_| true)))
+        .then(|| noted(env, Previous::find(space, situation, is_session)))
         .flatten()
         .flatten();
     let mut advice = Vec::new();
@@ -148,6 +151,12 @@ fn look_around(
     let taken = length(&greeting.context) + length(&advice);
     greeting.context.extend(previous.and_then(|previous| previous.briefing(space, taken)));
     greeting.context.extend(advice);
+}
+
+/// A day's log of notes must not displace the session before it.
+fn is_session(entry: &Entry) -> bool {
+    LogName::parse(&files::name_of(&entry.path))
+        .is_none_or(|name| !note::is_days_log(&entry.token, name.date))
 }
 
 /// The characters that some lines take, with their line ends.

@@ -1,1 +1,3 @@
-//! Pause threads, notes and the habit of wrapping up.
+//! Work that spans sessions, and the habit of closing it.
+
+pub mod note;

@@ -1,1 +1,3 @@
 //! Pause threads, notes and wrap discipline.
+
+mod notes;
