@@ -1,5 +1,12 @@
 //! Commands that make logs from transcripts and leftovers.
 
+mod draft;
+mod recover;
+mod schedule;
+mod sweep;
+mod sync;
+mod verify;
+
 use std::process::ExitCode;
 
 use wrapup::Result;
@@ -7,10 +14,38 @@ use wrapup::Result;
 use crate::Context;
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Rebuild one session's log from its transcript, or fold orphaned checkpoints
+    #[command(
+        after_help = "Example:\n  wrapup recover --list\n  wrapup recover --uuid 4f0c --auto"
+    )]
+    Recover(recover::Args),
+    /// Give every past session that changed something a log
+    #[command(after_help = "Example:\n  wrapup sweep --all --dry-run")]
+    Sweep(sweep::Args),
+    /// Mark a rebuilt or drafted log as checked by a person
+    #[command(after_help = "Example:\n  wrapup verify 2026-03-04-session-01")]
+    Verify(verify::Args),
+    /// Have your local model draft a summary into a log
+    #[command(after_help = "Example:\n  wrapup draft 2026-03-04-session-01")]
+    Draft(draft::Args),
+    /// Run the sweep on a schedule
+    #[command(subcommand, after_help = "Example:\n  wrapup schedule install")]
+    Schedule(schedule::Command),
+    /// Share logs between your machines through a private git repository
+    #[command(after_help = "Example:\n  wrapup sync --remote git@example.com:me/wrapup-logs.git")]
+    Sync(sync::Args),
+}
 
 impl Command {
-    pub fn run(self, _context: &Context) -> Result<ExitCode> {
-        match self {}
+    pub fn run(self, context: &Context) -> Result<ExitCode> {
+        match self {
+            Self::Recover(args) => args.run(context),
+            Self::Sweep(args) => args.run(context),
+            Self::Verify(args) => args.run(context),
+            Self::Draft(args) => args.run(context),
+            Self::Schedule(command) => command.run(context),
+            Self::Sync(args) => args.run(context),
+        }
     }
 }

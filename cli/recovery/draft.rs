@@ -1,0 +1,27 @@
+//! `wrapup draft`.
+
+use std::process::ExitCode;
+
+use wrapup::Result;
+use wrapup::flows::recovery::review;
+
+use crate::Context;
+use crate::output::plain;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A log's path or name, or its session's token or id
+    log: String,
+}
+
+impl Args {
+    pub fn run(self, Context { env, out }: &Context) -> Result<ExitCode> {
+        out.report(&review::draft(env, &self.log)?, |drafted| {
+            say!("{}", plain(&drafted.draft.summary));
+            for (name, items) in drafted.draft.lists() {
+                items.iter().for_each(|item| say!("- {name}: {}", plain(item)));
+            }
+            say!("\nAdded as a draft to {}", plain(env.display(&drafted.log)));
+        })
+    }
+}

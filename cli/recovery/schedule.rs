@@ -1,0 +1,188 @@
+//! `wrapup schedule`.
+
+#[path = "../../install/schedule/mod.rs"]
+mod schedulers;
+
+use std::process::ExitCode;
+
+use serde::Serialize;
+
+use wrapup::flows::recovery::sweep::LastRun;
+use wrapup::{Env, Result};
+
+use crate::Context;
+use crate::output::{FAINT, plain, styled};
+use schedulers::{Job, Scheduler, State, Step};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Run `wrapup sweep --all` on sign-in, then every four hours
+    #[command(after_help = "Example:\n  wrapup schedule install --dry-run")]
+    Install {
+        /// The most sessions that one run recovers
+        #[arg(long, value_name = "N", default_value = "50")]
+        max: std::num::NonZeroUsize,
+        #[command(flatten)]
+        change: Change,
+    },
+    /// Tell whether the sweep is scheduled, and how its last run went
+    #[command(after_help = "Example:\n  wrapup schedule status")]
+    Status {
+        #[command(flatten)]
+        choice: Choice,
+    },
+    /// Take the sweep off the schedule
+    #[command(after_help = "Example:\n  wrapup schedule remove")]
+    Remove {
+        #[command(flatten)]
+        change: Change,
+    },
+}
+
+#[derive(clap::Args)]
+pub struct Change {
+    /// Show the steps and take none
+    #[arg(long)]
+    dry_run: bool,
+    #[command(flatten)]
+    choice: Choice,
+}
+
+#[derive(clap::Args)]
+pub struct Choice {
+    /// Use this scheduler instead of the system's usual one
+    #[arg(long, ignore_case = true)]
+    scheduler: Option<Scheduler>,
+}
+
+impl Choice {
+    fn candidates(&self) -> Vec<Scheduler> {
+        self.scheduler.map_or_else(|| Scheduler::of_platform().to_vec(), |chosen| vec![chosen])
+    }
+
+    /// The scheduler that already has the sweep, so that no second one gets it too.
+    fn in_use(&self, env: &Env) -> Result<Option<(Scheduler, State)>> {
+        for scheduler in self.candidates() {
+            match scheduler.state(env)? {
+                State::Absent => {}
+                state => return Ok(Some((scheduler, state))),
+            }
+        }
+        Ok(None)
+    }
+}
+
+#[derive(Serialize)]
+struct Changed {
+    scheduler: Option<Scheduler>,
+    dry_run: bool,
+    steps: Vec<Step>,
+}
+
+#[derive(Serialize)]
+struct Status {
+    scheduler: Option<Scheduler>,
+    state: State,
+    last_run: Option<LastRun>,
+}
+
+impl Command {
+    pub fn run(self, context: &Context) -> Result<ExitCode> {
+        let env = &context.env;
+        match self {
+            Self::Install { max, change } => {
+                // An unreadable crontab matters only if cron turns out to be the choice.
+                let in_use =
+                    change.choice.in_use(env).ok().flatten().map(|(scheduler, _)| scheduler);
+                let scheduler =
+                    change.choice.scheduler.or(in_use).unwrap_or_else(Scheduler::detect);
+                let program = wrapup::base::error::IoContext::at(
+                    std::env::current_exe(),
+                    "find",
+                    "wrapup".as_ref(),
+                )?;
+                let steps = scheduler.install(env, &Job::sweep(env, &program, max.get())?)?;
+                let name = scheduler.name();
+                let done =
+                    format!("The sweep runs on sign-in and every four hours, through {name}.");
+                change.apply(
+                    context,
+                    Some(scheduler),
+                    steps,
+                    &done,
+                    &format!("Already scheduled, through {name}."),
+                )
+            }
+            Self::Remove { change } => {
+                let in_use = change.choice.in_use(env)?.map(|(scheduler, _)| scheduler);
+                let steps: Result<Vec<_>> =
+                    change.choice.candidates().iter().map(|each| each.remove(env)).collect();
+                let steps = steps?.into_iter().flatten().collect();
+                change.apply(
+                    context,
+                    in_use,
+                    steps,
+                    "The sweep is no longer scheduled.",
+                    "No sweep was scheduled.",
+                )
+            }
+            Self::Status { choice } => {
+                let (scheduler, state) = choice.in_use(env)?.unzip();
+                let status = Status {
+                    scheduler,
+                    state: state.unwrap_or(State::Absent),
+                    last_run: LastRun::load(env),
+                };
+                context.out.report(&status, print_status)
+            }
+        }
+    }
+}
+
+impl Change {
+    fn apply(
+        &self,
+        context: &Context,
+        scheduler: Option<Scheduler>,
+        steps: Vec<Step>,
+        done: &str,
+        needless: &str,
+    ) -> Result<ExitCode> {
+        if !self.dry_run {
+            steps.iter().try_for_each(Step::apply)?;
+        }
+        context.out.report(&Changed { scheduler, dry_run: self.dry_run, steps }, |changed| {
+            changed.steps.iter().for_each(|step| self.print_step(&context.env, step));
+            match (changed.steps.is_empty(), self.dry_run) {
+                (true, _) => say!("{needless}"),
+                (false, true) => say!("Dry run: nothing was changed."),
+                (false, false) => say!("{done}"),
+            }
+        })
+    }
+
+    fn print_step(&self, env: &Env, step: &Step) {
+        let (verb, object, content) = match step {
+            Step::Write { path, text, .. } => ("write", env.display(path), Some(text)),
+            Step::Delete { path } => ("delete", env.display(path), None),
+            Step::Run { command, input, .. } => ("run", command.join(" "), input.as_ref()),
+        };
+        say!("{verb} {}", plain(object));
+        for line in content.filter(|_| self.dry_run).into_iter().flat_map(|text| text.lines()) {
+            say!("    {}", styled(FAINT, line));
+        }
+    }
+}
+
+fn print_status(status: &Status) {
+    match (status.scheduler.map(Scheduler::name), status.state) {
+        (Some(name), State::Active) => say!("Scheduled through {name}."),
+        (Some(name), _) => {
+            say!("Set up through {name}, but turned off. Run `wrapup schedule install`.")
+        }
+        (None, _) => say!("Not scheduled. Run `wrapup schedule install`."),
+    }
+    let Some(last) = &status.last_run else { return say!("No sweep has run yet.") };
+    say!("Last sweep: {}, {} recovered.", last.at.format("%Y-%m-%d %H:%M"), last.recovered);
+    last.problems.iter().for_each(|problem| say!("  {}", plain(problem)));
+}

@@ -1,0 +1,27 @@
+//! `wrapup verify`.
+
+use std::process::ExitCode;
+
+use wrapup::Result;
+use wrapup::flows::recovery::review;
+
+use crate::Context;
+use crate::output::plain;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A log's path or name, or its session's token or id
+    log: String,
+}
+
+impl Args {
+    pub fn run(self, Context { env, out }: &Context) -> Result<ExitCode> {
+        out.report(&review::verify(env, &self.log)?, |verified| {
+            let log = plain(env.display(&verified.log));
+            say!(
+                "{} {log}",
+                if verified.changed { "Verified" } else { "Nothing was marked unverified in" }
+            );
+        })
+    }
+}

@@ -1,0 +1,101 @@
+//! One change to the system, as data that can be shown before it is made.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output, Stdio};
+
+use serde::Serialize;
+use wrapup::base::encoding::Encoding;
+use wrapup::base::error::IoContext;
+use wrapup::base::files::{self, MAX_CONFIG_BYTES};
+use wrapup::base::text;
+use wrapup::{Error, Result};
+
+#[derive(Debug, Serialize)]
+#[serde(tag = "step", rename_all = "snake_case")]
+pub enum Step {
+    Write {
+        path: PathBuf,
+        text: String,
+        #[serde(skip)]
+        encoding: Encoding,
+    },
+    Delete {
+        path: PathBuf,
+    },
+    Run {
+        command: Vec<String>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        input: Option<String>,
+        /// Stopping what may not be running is allowed to fail.
+        #[serde(skip)]
+        required: bool,
+    },
+}
+
+impl Step {
+    pub(super) fn write(path: PathBuf, text: String) -> Self {
+        Self::Write { path, text, encoding: Encoding::default() }
+    }
+
+    pub(super) fn run(command: &[&str]) -> Self {
+        Self::Run { command: owned(command), input: None, required: true }
+    }
+
+    pub(super) fn attempt(command: &[&str]) -> Self {
+        Self::Run { command: owned(command), input: None, required: false }
+    }
+
+    pub(super) fn feed(command: &[&str], input: String) -> Self {
+        Self::Run { command: owned(command), input: Some(input), required: true }
+    }
+
+    /// For a write, whether the file already holds its text.
+    pub(super) fn is_written(&self) -> Option<bool> {
+        let Self::Write { path, text, .. } = self else { return None };
+        Some(files::read_text(path, MAX_CONFIG_BYTES).is_ok_and(|present| present == *text))
+    }
+
+    pub fn apply(&self) -> Result<()> {
+        match self {
+            Self::Write { path, text, encoding } => files::write(path, &encoding.encode(text)),
+            Self::Delete { path } => files::discard(path),
+            Self::Run { command, input, required } => {
+                let command: Vec<_> = command.iter().map(String::as_str).collect();
+                let ran = execute(&command, input.as_deref().unwrap_or_default());
+                match ran {
+                    _ if !required => Ok(()),
+                    Ok(output) if !output.status.success() => Err(failure(&command, &output)),
+                    other => other.map(drop),
+                }
+            }
+        }
+    }
+}
+
+fn owned(command: &[&str]) -> Vec<String> {
+    command.iter().map(|word| (*word).to_owned()).collect()
+}
+
+pub(super) fn execute(command: &[&str], input: &str) -> Result<Output> {
+    let program = Path::new(command[0]);
+    let mut process = Command::new(program);
+    process.args(&command[1..]).env("LC_ALL", "C");
+    process.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = process.spawn().at("run", program)?;
+    // A program that stops reading says why through its exit status.
+    let _ = child.stdin.take().map(|mut stdin| stdin.write_all(input.as_bytes()));
+    child.wait_with_output().at("run", program)
+}
+
+pub(super) fn succeeds(command: &[&str]) -> bool {
+    execute(command, "").is_ok_and(|output| output.status.success())
+}
+
+pub(super) fn failure(command: &[&str], output: &Output) -> Error {
+    let said = text::one_line(&String::from_utf8_lossy(&output.stderr));
+    Error::failed(
+        format!("`{}` failed: {}", command.join(" "), text::head(&said, 300)),
+        "mend that and run this again, or choose another with --scheduler",
+    )
+}

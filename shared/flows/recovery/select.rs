@@ -1,0 +1,159 @@
+//! Finds sessions among the clients' transcripts, and tells which of them are running.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::shelves::beginning;
+use super::{Past, Shelves, State};
+use crate::base::files::{self, MAX_CONFIG_BYTES};
+use crate::base::hash;
+use crate::facts::model::Time;
+use crate::flows::session::Session;
+use crate::store::state::process::{Liveness, Process};
+use crate::store::state::sessions::Record;
+use crate::transcript::{self, Found};
+use crate::{Env, Error, Result};
+
+const SEE_THE_LIST: &str = "`wrapup recover --list` shows this project's sessions";
+
+#[derive(Debug, Serialize)]
+pub struct Listed {
+    pub session_id: String,
+    pub transcript: PathBuf,
+    pub modified: Time,
+    pub state: State,
+    pub turns: usize,
+    pub title: Option<String>,
+}
+
+fn newest_first(env: &Env) -> Vec<Found> {
+    let mut all = transcript::all(env);
+    all.sort_by(|a, b| (b.modified, &b.path).cmp(&(a.modified, &a.path)));
+    let mut seen = HashSet::new();
+    all.retain(|found| seen.insert(found.session_id.clone()));
+    all
+}
+
+/// The session, of any project, that has this id or is the only one whose id begins so.
+pub fn by_id(env: &Env, id: &str) -> Result<Found> {
+    let id = id.trim().to_lowercase();
+    let mut matches = newest_first(env);
+    matches.retain(|found| {
+        found.session_id.to_lowercase().starts_with(&id) || hash::token(&found.session_id) == id
+    });
+    if let Some(exact) = matches.iter().position(|found| found.session_id.eq_ignore_ascii_case(&id))
+    {
+        return Ok(matches.swap_remove(exact));
+    }
+    let mut ids: Vec<_> = matches.iter().take(5).map(|found| found.session_id.as_str()).collect();
+    ids.sort_unstable();
+    match matches.as_slice() {
+        [] => Err(Error::failed(
+            format!("no transcript has the id {id}; the client may have deleted it"),
+            SEE_THE_LIST,
+        )),
+        [only] if !id.is_empty() => Ok(only.clone()),
+        _ => Err(Error::usage(
+            format!("{} ids begin with \"{id}\", such as {}", matches.len(), ids.join(", ")),
+            "give more of the id",
+        )),
+    }
+}
+
+fn is_here(shelves: &Shelves, found: &Found) -> bool {
+    shelves.same_project(&beginning(&found.path).0, &shelves.env.cwd)
+}
+
+fn turns_of(past: &Past) -> usize {
+    past.whole.turns.iter().filter(|turn| !turn.housekeeping).count()
+}
+
+/// This project's latest session with a turn in it, other than the one that asks.
+pub fn latest<'a>(shelves: &Shelves<'a>) -> Result<Past<'a>> {
+    let env = shelves.env;
+    let askers = [Session::current_id(env), env.var("CODEX_THREAD_ID")];
+    let others =
+        newest_first(env).into_iter().filter(|found| !askers.contains(&Some(&found.session_id)));
+    for found in others.filter(|found| is_here(shelves, found)) {
+        let past = Past::of(shelves, &found)?;
+        if turns_of(&past) > 0 {
+            return Ok(past);
+        }
+    }
+    Err(Error::failed(
+        "this project has no earlier transcript",
+        "name one with --uuid ID or --path FILE",
+    ))
+}
+
+/// This project's sessions, newest first, and why any could not be read.
+pub fn list(shelves: &Shelves) -> (Vec<Listed>, Vec<Error>) {
+    let running = running(shelves.env);
+    let describe = |found: Found| {
+        let past = Past::of(shelves, &found)?;
+        let state = if running.contains(&hash::token(&found.session_id)) {
+            State::Running
+        } else {
+            past.state
+        };
+        let title = past.whole.standing.title.clone().filter(|_| past.state != State::Forgotten);
+        Ok(Listed {
+            turns: turns_of(&past),
+            session_id: found.session_id,
+            transcript: found.path,
+            modified: found.modified,
+            state,
+            title,
+        })
+    };
+    let here = newest_first(shelves.env).into_par_iter().filter(|found| is_here(shelves, found));
+    let (mut listed, errors): (Vec<Listed>, _) =
+        here.partition_map(|found| match describe(found) {
+            Ok(listed) => rayon::iter::Either::Left(listed),
+            Err(error) => rayon::iter::Either::Right(error),
+        });
+    listed.retain(|session| session.turns > 0);
+    (listed, errors)
+}
+
+/// Claude Code's own note of a running client, which outlives a `kill -9`.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct ClientNote {
+    pid: u32,
+    session_id: String,
+    proc_start: Option<String>,
+}
+
+/// The tokens of the sessions whose client runs, with wrapup's hooks or without.
+pub(super) fn running(env: &Env) -> HashSet<String> {
+    let dir = env.claude_dir().join("sessions");
+    let read = |name: String| {
+        serde_json::from_str::<ClientNote>(
+            &files::read_text(&dir.join(name), MAX_CONFIG_BYTES).ok()?,
+        )
+        .ok()
+    };
+    let runs = |note: &ClientNote| {
+        // Only on Linux is that start time known to be in the same terms as ours.
+        let noted = note
+            .proc_start
+            .as_ref()
+            .and_then(|start| start.parse().ok())
+            .filter(|_| cfg!(target_os = "linux"));
+        let is_that_one =
+            |process: &Process| noted.is_none_or(|start: u64| start == process.start());
+        Process::with_pid(note.pid)
+            .is_none_or(|process| process.liveness() == Liveness::Alive && is_that_one(&process))
+    };
+    let names = files::names_in(&dir)
+        .unwrap_or_default()
+        .into_iter()
+        .filter(|name| name.ends_with(".json"));
+    let noted = names.filter_map(read).filter(runs).map(|note| hash::token(&note.session_id));
+    let owned = Record::all(env).into_iter().filter(|record| record.liveness() == Liveness::Alive);
+    noted.chain(owned.map(|record| record.token)).collect()
+}

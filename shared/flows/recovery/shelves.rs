@@ -1,0 +1,94 @@
+//! Each project and each store's logs, looked up once for a run over many sessions.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use crate::facts::Rules;
+use crate::flows::Workspace;
+use crate::store::{LogIndex, Store};
+use crate::transcript::{self, Opening};
+use crate::{Env, Result};
+
+pub struct Shelves<'a> {
+    pub env: &'a Env,
+    by_folder: Memo<Shelf<'a>>,
+    indexes: Memo<LogIndex>,
+}
+
+/// A project, with the rules by which its transcripts are read.
+pub struct Shelf<'a> {
+    pub space: Workspace<'a>,
+    pub rules: Rules,
+    /// The user keeps the folder that led here out of wrapup.
+    pub excluded: bool,
+}
+
+struct Memo<T>(Mutex<HashMap<PathBuf, Arc<T>>>);
+
+impl<T> Memo<T> {
+    fn get(&self, key: &Path, make: impl FnOnce() -> Result<T>) -> Result<Arc<T>> {
+        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(value) = known.get(key) {
+            return Ok(value.clone());
+        }
+        Ok(known.entry(key.to_owned()).insert_entry(Arc::new(make()?)).get().clone())
+    }
+}
+
+impl<'a> Shelves<'a> {
+    pub fn new(env: &'a Env) -> Self {
+        Self { env, by_folder: Memo(Mutex::default()), indexes: Memo(Mutex::default()) }
+    }
+
+    pub(super) fn at(&self, folder: &Path) -> Result<Arc<Shelf<'a>>> {
+        self.by_folder.get(folder, || {
+            let space = Workspace::at(self.env, folder)?;
+            Ok(Shelf { rules: space.rules(), excluded: space.excludes(folder), space })
+        })
+    }
+
+    pub(super) fn index(&self, store: &Store) -> Result<Arc<LogIndex>> {
+        self.indexes.get(&store.root, || LogIndex::scan(store))
+    }
+
+    /// Whether two folders are in one project.
+    pub(super) fn same_project(&self, one: &Path, other: &Path) -> bool {
+        let id = |folder| self.at(folder).ok().map(|shelf| shelf.space.project.id.clone());
+        id(one).is_some_and(|one| Some(one) == id(other))
+    }
+}
+
+impl Shelf<'_> {
+    /// The logs folder that the user gave a scope, if any.
+    pub fn store_of_scope(&self, scope: &str) -> Option<Store> {
+        let mut stores = self.scope_stores();
+        stores.find(|(name, _)| name.to_lowercase() == scope.to_lowercase()).map(|(_, store)| store)
+    }
+
+    /// Every store that may hold one of the project's sessions, its own first.
+    pub fn stores(&self) -> impl Iterator<Item = Store> {
+        std::iter::once(self.space.store.clone()).chain(self.scope_stores().map(|(_, store)| store))
+    }
+
+    /// A relative folder lies in the project's own store.
+    fn scope_stores(&self) -> impl Iterator<Item = (&String, Store)> {
+        let Workspace { env, config, store, .. } = &self.space;
+        let root = |folder: &Path| {
+            if folder.starts_with("~") { env.resolve(folder) } else { store.root.join(folder) }
+        };
+        config
+            .recover
+            .scope_folders
+            .iter()
+            .map(move |(scope, folder)| (scope, Store { root: root(folder) }))
+    }
+}
+
+/// Where and when a session began. One that names no folder of this system is filed under its
+/// transcript's own.
+pub fn beginning(transcript: &Path) -> (PathBuf, Option<transcript::event::Time>) {
+    let Opening { cwd, at, .. } = transcript::opening(transcript).unwrap_or_default();
+    let folder = cwd.map(PathBuf::from).filter(|folder| folder.is_absolute());
+    (folder.unwrap_or_else(|| crate::base::files::parent_of(transcript).to_owned()), at)
+}

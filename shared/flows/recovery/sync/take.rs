@@ -1,0 +1,174 @@
+//! Takes the remote's changes into one store, file by file, against what both last agreed on.
+//!
+//! Invariant: a file here is replaced or deleted only when the sync history holds its exact
+//! bytes, a merge or a renumbered copy holds its content, or its session was forgotten.
+
+use std::collections::{BTreeSet, HashSet};
+
+use super::mirror::{Mirror, Tree};
+use super::pair::Pair;
+use super::{Renumbered, Synced};
+use crate::base::encoding::Encoding;
+use crate::base::error::if_present;
+use crate::base::files::{self, MAX_DOCUMENT_BYTES};
+use crate::document::Frontmatter;
+use crate::flows::recovery::renumber;
+use crate::store::state::recent::Recent;
+use crate::store::{Lock, LogIndex, Patience, Project, Store};
+use crate::{Env, Error, Result};
+
+/// Files whose contents are in memory at one time.
+const BATCH: usize = 200;
+const ACTIVE_THREAD: &str = "pause/_active.md";
+
+/// One file's bytes here, at the last sync and on the remote.
+struct Versions<'a> {
+    name: &'a str,
+    ours: Option<Vec<u8>>,
+    base: Option<Vec<u8>>,
+    theirs: Option<Vec<u8>>,
+}
+
+struct Taker<'a> {
+    env: &'a Env,
+    mirror: &'a Mirror,
+    pair: &'a Pair,
+    theirs: &'a Tree,
+    forgotten: HashSet<&'a str>,
+    /// The logs here, read when one turns out to be missing.
+    index: Option<LogIndex>,
+    synced: &'a mut Synced,
+}
+
+/// Returns the store's files afterwards.
+pub fn take_in(
+    env: &Env,
+    mirror: &Mirror,
+    pair: &Pair,
+    base: &Tree,
+    theirs: &Tree,
+    synced: &mut Synced,
+) -> Result<Tree> {
+    let base = if pair.synced_before { pair.part_of(base) } else { Tree::new() };
+    let (ours, theirs) = (pair.snapshot(mirror)?, pair.part_of(theirs));
+    let names: BTreeSet<&str> = ours.keys().chain(theirs.keys()).map(String::as_str).collect();
+    let is_marker = |name: &&str| name.starts_with("forgotten/");
+    let differs = |name: &&str| ours.get(*name) != theirs.get(*name);
+    let newly_forgotten = names.iter().any(|name| is_marker(name) && differs(name));
+    // Markers go last, so that a kill before the purge is through repeats it.
+    let (markers, documents): (Vec<_>, Vec<_>) = names.iter().copied().partition(is_marker);
+    let forgotten = markers.iter().filter_map(|name| name.rsplit('/').next()).collect();
+    let documents = documents.into_iter().filter(|name| newly_forgotten || differs(name));
+    let due: Vec<_> = documents.chain(markers.into_iter().filter(differs)).collect();
+
+    let before = synced.received + synced.removed;
+    let mut taker = Taker { env, mirror, pair, theirs: &theirs, forgotten, index: None, synced };
+    for batch in due.chunks(BATCH) {
+        let ids =
+            |name: &str| [&ours, &base, &theirs].map(|tree| tree.get(name).map(String::as_str));
+        let wanted: Vec<_> = batch.iter().flat_map(|name| ids(name)).flatten().collect();
+        let mut contents = mirror.read(&wanted)?.into_iter();
+        for name in batch {
+            let [ours, base, theirs] = ids(name).map(|id| id.and_then(|_| contents.next()));
+            taker.settle(&Versions { name, ours, base, theirs })?;
+        }
+    }
+    if synced.received + synced.removed == before {
+        return Ok(ours);
+    }
+    Recent::forget(env, &Project::open(env, &files::name_of(&pair.home), &pair.home)?)?;
+    pair.snapshot(mirror)
+}
+
+impl Taker<'_> {
+    fn settle(&mut self, file: &Versions) -> Result<()> {
+        let is_forgotten = |bytes: &Vec<u8>| {
+            !file.name.starts_with("labelled/")
+                && token_of(bytes).is_some_and(|token| self.forgotten.contains(token.as_str()))
+        };
+        let [ours, base, theirs] = [&file.ours, &file.base, &file.theirs]
+            .map(|version| version.as_ref().filter(|bytes| !is_forgotten(bytes)));
+        let outcome = match (ours, theirs) {
+            _ if ours == theirs => ours.cloned(),
+            (None, Some(theirs)) if self.comes_back(file.name, theirs)? => Some(theirs.clone()),
+            // A number that was freed and used again must not cost the other machine its log.
+            (Some(ours), Some(theirs))
+                if file.name.starts_with("session/")
+                    && token_of(ours) != token_of(theirs)
+                    && file.ours != file.base =>
+            {
+                Some(self.keep_both(file.name, ours, None, theirs)?)
+            }
+            _ if theirs == base => ours.cloned(),
+            _ if ours == base => theirs.cloned(),
+            (Some(ours), Some(theirs)) => Some(self.keep_both(file.name, ours, base, theirs)?),
+            _ => ours.or(theirs).cloned(),
+        };
+        if outcome == file.ours { Ok(()) } else { self.replace(file, outcome) }
+    }
+
+    /// A log that is missing here was lost, unless it is still here under another name.
+    fn comes_back(&mut self, name: &str, bytes: &[u8]) -> Result<bool> {
+        if !name.starts_with("session/") {
+            return Ok(false);
+        }
+        let index = match &mut self.index {
+            Some(index) => index,
+            none => none.insert(LogIndex::scan(&Store { root: self.pair.home.clone() })?),
+        };
+        let is_new = |log: &std::path::PathBuf| {
+            let name = log.strip_prefix(&self.pair.home).unwrap_or(log).to_string_lossy();
+            !self.theirs.contains_key(&name.replace('\\', "/"))
+        };
+        Ok(token_of(bytes).is_none_or(|token| !index.logs_of(&token).iter().any(is_new)))
+    }
+
+    /// What the name holds once both sides' changes are kept: in one file if they allow it.
+    fn keep_both(
+        &mut self,
+        name: &str,
+        ours: &[u8],
+        base: Option<&Vec<u8>>,
+        theirs: &[u8],
+    ) -> Result<Vec<u8>> {
+        if name == ACTIVE_THREAD || name.starts_with("forgotten/") {
+            return Ok(theirs.to_vec());
+        }
+        let one_session = token_of(ours) == token_of(theirs);
+        if let Some(merged) =
+            base.filter(|_| one_session).and_then(|base| self.mirror.merge(ours, base, theirs))
+        {
+            return Ok(merged);
+        }
+        let from = self.pair.home.join(name);
+        let folder = name.trim_end_matches(|c| c != '/');
+        let taken = |sibling: &str| self.theirs.contains_key(&format!("{folder}{sibling}"));
+        let to = renumber::copy_to_free_name(&from, ours, taken)?;
+        self.synced.renumbered.push(Renumbered { from, to });
+        Ok(theirs.to_vec())
+    }
+
+    /// Writes or deletes the file, unless a hook or a person has changed it in the meantime.
+    fn replace(&mut self, file: &Versions, content: Option<Vec<u8>>) -> Result<()> {
+        let path = self.pair.home.join(file.name);
+        let token = file.ours.as_deref().and_then(token_of);
+        let _lock =
+            token.map(|token| Lock::session(self.env, &token, Patience::Command)).transpose()?;
+        let unchanged = if_present(files::read(&path, MAX_DOCUMENT_BYTES))? == file.ours;
+        let done = match &content {
+            _ if !unchanged => false,
+            Some(bytes) if file.ours.is_none() => files::write_new(&path, bytes)?,
+            Some(bytes) => files::write(&path, bytes).map(|()| true)?,
+            None => files::discard(&path).map(|()| true)?,
+        };
+        if !done {
+            return Err(Error::Busy(path.display().to_string()));
+        }
+        *if content.is_some() { &mut self.synced.received } else { &mut self.synced.removed } += 1;
+        Ok(())
+    }
+}
+
+fn token_of(bytes: &[u8]) -> Option<String> {
+    Frontmatter::split(&Encoding::decode(bytes).ok()?.0).0.get("session_token")
+}

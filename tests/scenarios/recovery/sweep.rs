@@ -1,0 +1,190 @@
+//! What a sweep takes, what it leaves, and what it remembers.
+
+use wrapup::base::files::discard;
+use wrapup::store::{Lock, Patience};
+
+use super::{BANNER, ledger_path, past_session, recovered, sweep, unseen_work, verdict};
+use crate::support::{Ran, Sandbox, files_under, read};
+
+fn stores(home: &Sandbox) -> Vec<(std::path::PathBuf, String)> {
+    let files = files_under(&home.wrapup_home.join("stores")).into_iter();
+    files.map(|path| (path.clone(), read(&path))).collect()
+}
+
+#[test]
+fn orphans_get_logs_and_a_second_sweep_writes_nothing_even_without_its_state() {
+    let home = Sandbox::new();
+    let mut hooked = home.start_session("hooked");
+    hooked.work("Add a health check", "src/health.rs", "Added.");
+    hooked.exit();
+    let mut chat = home.session("chat");
+    chat.user_says("What does this do?");
+    chat.claude_says("It bills.");
+    let lost = past_session(&home, "lost", "Fix the rounding in invoices");
+
+    assert_eq!(recovered(&sweep(&home, &[])), 1);
+
+    assert!(lost.log().contains(BANNER) && !hooked.log().contains(BANNER));
+    let verdicts = [&lost, &hooked, &chat].map(|session| verdict(&home, session));
+    assert_eq!(verdicts, ["recovered", "skipped-saved", "skipped-trivial"]);
+    let before = stores(&home);
+    assert_eq!(sweep(&home, &[])["skipped"]["unchanged"], 3);
+    files_under(&home.wrapup_home.join("state")).iter().for_each(|file| discard(file).unwrap());
+    assert_eq!(sweep(&home, &[])["skipped"]["saved"], 2);
+    assert_eq!(stores(&home), before);
+}
+
+#[test]
+fn an_unchanged_transcript_is_not_read_and_one_that_grew_joins_its_log() {
+    let home = Sandbox::new();
+    let mut session = past_session(&home, "one", "Fix the rounding in invoices");
+    sweep(&home, &[]);
+    let (text, modified) =
+        (read(&session.transcript), session.transcript.metadata().unwrap().modified().unwrap());
+    std::fs::write(&session.transcript, "x".repeat(text.len())).unwrap();
+    std::fs::File::options()
+        .write(true)
+        .open(&session.transcript)
+        .unwrap()
+        .set_modified(modified)
+        .unwrap();
+    assert_eq!(sweep(&home, &[])["skipped"]["unchanged"], 1);
+
+    std::fs::write(&session.transcript, text).unwrap();
+    unseen_work(&mut session, "Now fix the totals");
+    home.pass_minutes(120);
+    assert_eq!(recovered(&sweep(&home, &[])), 1);
+
+    let log = home.only_log();
+    assert!(log.contains("Now fix the totals"));
+    assert_eq!((log.matches("\n### ").count(), log.matches(BANNER).count()), (2, 1), "{log}");
+}
+
+#[test]
+fn a_recent_or_running_session_is_left_alone() {
+    let home = Sandbox::new();
+    let mut running = home.start_session("running");
+    running.work("Add a health check", "src/health.rs", "Added.");
+    home.pass_minutes(600);
+    unseen_work(&mut home.session("recent"), "Fix the rounding in invoices");
+    home.pass_minutes(89);
+
+    assert_eq!(sweep(&home, &[])["skipped"]["active"], 2);
+    assert_eq!(recovered(&sweep(&home, &["--idle-min", "60"])), 1);
+    running.kill();
+    assert_eq!(recovered(&sweep(&home, &[])), 1);
+    assert!(!running.log().contains(BANNER) && home.checkpoints().is_empty());
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_client_that_runs_without_hooks_is_noticed() {
+    let home = Sandbox::new();
+    past_session(&home, "open", "Fix the rounding in invoices");
+    let stat = read("/proc/self/stat".as_ref());
+    let started = stat.rsplit(") ").next().unwrap().split(' ').nth(19).unwrap();
+    let pid = std::process::id();
+    let live = serde_json::json!({"pid": pid, "sessionId": "open", "procStart": started});
+    home.write(home.claude_dir.join(format!("sessions/{pid}.json")), live.to_string());
+    assert_eq!(sweep(&home, &[])["skipped"]["active"], 1);
+}
+
+#[test]
+fn other_projects_wait_for_all_and_excluded_ones_for_ever() {
+    let home = Sandbox::new();
+    home.configure("exclude = ['~/private']");
+    for name in ["other", "private"] {
+        let folder = home.write(home.home.join(name).join("file"), "").parent().unwrap().to_owned();
+        unseen_work(&mut home.session_in(name, folder), &format!("Work on the {name} thing today"));
+    }
+    past_session(&home, "here", "Fix the rounding in invoices");
+
+    assert_eq!(recovered(&sweep(&home, &[])), 1);
+    let report = sweep(&home, &["--all"]);
+
+    assert_eq!(report["recovered"][0]["title"], "Work on the other thing today");
+    assert_eq!(home.logs().len(), 2);
+    assert!(!read(&ledger_path(&home)).contains("thing"));
+}
+
+#[test]
+fn max_takes_the_oldest_first_and_a_dry_run_writes_nothing() {
+    let home = Sandbox::new();
+    let sessions =
+        ["c", "a", "b"].map(|id| past_session(&home, id, &format!("Do the work of session {id}")));
+
+    assert_eq!(recovered(&sweep(&home, &["--dry-run"])), 3);
+    assert!(files_under(&home.wrapup_home).is_empty());
+    let report = sweep(&home, &["--max", "2"]);
+
+    assert_eq!((recovered(&report), report["skipped"]["over_max"].as_u64()), (2, Some(1)));
+    assert!(sessions[0].log().contains("(Session 1)") && sessions[1].log().contains("(Session 2)"));
+    assert_eq!(recovered(&sweep(&home, &["--max", "2"])), 1);
+}
+
+#[test]
+fn an_error_stops_no_other_session_and_is_tried_three_times() {
+    let home = Sandbox::new();
+    let broken = home.session("broken");
+    broken.append(b"\x00\x01 not a transcript\n");
+    past_session(&home, "good", "Fix the rounding in invoices");
+
+    for _ in 0..3 {
+        assert!(home.wrapup(&["sweep", "--all"]).fails(1).contains("broken.jsonl"));
+    }
+
+    assert_eq!((home.logs().len(), verdict(&home, &broken)), (1, "error".into()));
+    assert_eq!(sweep(&home, &["--all"])["skipped"]["given_up"], 1);
+}
+
+#[test]
+fn a_forgotten_session_is_not_brought_back() {
+    let home = Sandbox::new();
+    let session = past_session(&home, "one", "Fix the rounding in invoices");
+    sweep(&home, &[]);
+    let log = home.logs().remove(0);
+    home.write(log.ancestors().nth(4).unwrap().join("forgotten").join(&session.token), "");
+    [log, ledger_path(&home)].iter().for_each(|file| discard(file).unwrap());
+
+    assert_eq!(recovered(&sweep(&home, &[])), 0);
+    assert!(home.wrapup(&["recover", "--latest", "--auto"]).fails(1).contains("forgotten"));
+    assert!(home.logs().is_empty());
+}
+
+#[test]
+fn a_torn_ledger_costs_nothing_and_a_newer_one_is_left_alone() {
+    let home = Sandbox::new();
+    past_session(&home, "one", "Fix the rounding in invoices");
+    sweep(&home, &[]);
+    home.write(ledger_path(&home), read(&ledger_path(&home)) + "{\"path\": \"/to");
+    let two = past_session(&home, "two", "Speed up the invoice export please");
+    assert_eq!(sweep(&home, &[])["skipped"]["unchanged"], 1);
+    assert_eq!(verdict(&home, &two), "recovered");
+
+    home.write(ledger_path(&home), "{\"format\": 99}\n");
+    assert!(home.wrapup(&["sweep"]).fails(1).contains("newer wrapup"));
+    assert_eq!(read(&ledger_path(&home)), "{\"format\": 99}\n");
+}
+
+#[test]
+fn two_sweeps_never_overlap() {
+    let home = Sandbox::new();
+    for number in 0..12 {
+        past_session(&home, &format!("s{number}"), "Fix the rounding in invoices");
+    }
+    let vars =
+        [("HOME", &home.home), ("USERPROFILE", &home.home), ("WRAPUP_HOME", &home.wrapup_home)];
+    let env = wrapup::Env::new(
+        vars.map(|(name, path)| (name.into(), path.into())).into(),
+        home.project.clone(),
+    );
+    let lock = Lock::named(&env.unwrap(), "the sweep", Patience::None).unwrap();
+    assert!(home.wrapup(&["sweep"]).fails(2).contains("another sweep"));
+    drop(lock);
+
+    let racers: Vec<_> =
+        (0..4).map(|_| Ran::start(home.command("wrapup").arg("sweep"), "")).collect();
+    assert!(racers.into_iter().map(Ran::wait).all(|ran| ran.code != 1));
+    sweep(&home, &[]);
+    assert_eq!(home.logs().len(), 12);
+}
