@@ -107,26 +107,30 @@ impl Memory {
     fn completed(&mut self, payload: &Payload) -> Vec<Event> {
         let item: Item = payload.item.object();
         let id = item.id.string();
-        let told = self.direct.contains(&id) || self.running.iter().any(|(_, call)| *call == id);
         let tool = match &*item.r#type.text() {
-            _ if told || payload.r#type.text() != "item_completed" => return Vec::new(),
+            _ if payload.r#type.text() != "item_completed" => return Vec::new(),
+            _ if self.running.iter().any(|(_, call)| *call == id) => None,
+            _ if self.direct.contains(&id) => return Vec::new(),
             "UserMessage" => return self.typed(item.content.prose()).into_iter().collect(),
-            "CommandExecution" => shell(item.command, Some(folder(&item.cwd.text()))),
+            "CommandExecution" => Some(shell(item.command, Some(folder(&item.cwd.text())))),
             "FileChange" => {
                 let paths = item.changes.entries().into_iter().map(|(path, _)| path.string());
-                Tool::Edit { paths: paths.collect(), dir: None }
+                Some(Tool::Edit { paths: paths.collect(), dir: None })
             }
             _ => return Vec::new(),
         };
+        self.running.retain(|(_, call)| *call != id);
+        self.polls.retain(|(_, call)| *call != id);
         let status = match &*item.status.text() {
             "declined" => Status::Refused(None),
             "failed" => Status::Failed,
             _ if item.exit_code.number().is_some_and(|code| code != 0) => Status::Failed,
             _ => Status::Ok,
         };
+        let called = tool.map(|tool| Event::Called { id: id.clone(), tool });
         let output = item.aggregated_output.string();
-        let returned = Returned { id: id.clone(), status, output, ..Returned::default() };
-        vec![Event::Called { id, tool }, Event::Returned(returned)]
+        let returned = Returned { id, status, output, ..Returned::default() };
+        called.into_iter().chain([Event::Returned(returned)]).collect()
     }
 
     fn typed(&mut self, text: String) -> Option<Event> {

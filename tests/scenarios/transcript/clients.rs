@@ -29,7 +29,10 @@ fn a_codex_session_is_read_from_its_events_and_calls() {
     assert_eq!(first.follow_ups, ["Keep it in memory"]);
     assert_eq!(first.replies, ["The limit is in, but a test fails."]);
     assert_eq!(shown(first), ["src/login.rs"]);
-    assert_eq!(commands(first), [("cargo test", Outcome::Failed, 1)]);
+    assert_eq!(
+        commands(first),
+        [("cargo build", Outcome::Passed, 1), ("cargo test", Outcome::Failed, 1)]
+    );
     assert_eq!(facts.summary().open_todos[0].text, "Fix the test");
     assert_eq!(
         (stopped.ending, &script.replaces),
