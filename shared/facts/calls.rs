@@ -11,7 +11,7 @@ use super::story::Story;
 use super::tasks::TaskChange;
 use super::telling::Telling;
 use super::{add_once, keep_last, references, wording};
-use crate::transcript::event::{Author, Returned, Row, Status, Tool};
+use crate::transcript::event::{Returned, Row, Status, Tool};
 
 const MAX_PENDING: usize = 128;
 /// The most files, questions or references taken from one call.
@@ -135,7 +135,7 @@ impl Story {
 
 impl Telling<'_> {
     pub(super) fn called(&mut self, id: String, tool: Tool, row: &Row) {
-        let main = row.author == Author::Main;
+        let main = self.main;
         let deed = self.deed(tool, row);
         let story = &mut *self.story;
         if main {
@@ -181,7 +181,7 @@ impl Telling<'_> {
             }
             Tool::Plan(plan) => Deed::Plan(rules.prose(&plan)),
             Tool::Skill(name) => Deed::Skill(rules.name(&name)),
-            Tool::TaskList(_) if row.author != Author::Main => Deed::Other(String::new()),
+            Tool::TaskList(_) if !self.main => Deed::Other(String::new()),
             Tool::TaskList(tasks) => Deed::Tasks(TaskChange::list(&tasks, rules)),
             Tool::TaskCreate(text) => Deed::Tasks(TaskChange::create(&text, rules)),
             Tool::TaskUpdate { id, text, status } => {
@@ -285,7 +285,10 @@ impl Telling<'_> {
         if draft.saving != Saving::Skill {
             draft.saving = if places::is_log(&path, self.rules) { Saving::Log } else { Saving::No };
         }
-        let (shown, in_checkout) = story.places.work_on(&path);
+        if self.main {
+            story.places.work_on(&path);
+        }
+        let (shown, in_checkout) = story.places.shown(&path);
         story.titles.count_edit(&shown);
         if in_checkout {
             story.checks.file_changed(&shown);

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::model::{Check, Command, Outcome, Standing};
+use super::phrasing::steps;
 use super::shell::CheckKind;
 use super::{add_once, keep_last};
 use crate::base::hash;
@@ -23,10 +24,17 @@ pub enum Role {
 #[serde(default)]
 pub struct Checks {
     latest: Vec<(CheckKind, Check)>,
-    failing: Vec<(Role, Command)>,
+    failing: Vec<Failure>,
     uncommitted: Vec<String>,
     /// How often each of the latest commands ran, by a hash of its text.
     runs: Vec<(String, u32)>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+struct Failure {
+    role: Role,
+    command: Command,
+    files_changed: bool,
 }
 
 impl Checks {
@@ -48,22 +56,30 @@ impl Checks {
         if command.outcome == Outcome::Unfinished {
             return;
         }
-        self.failing.retain(|(failed, earlier)| !supersedes((role, command), (*failed, earlier)));
+        self.failing.retain(|failure| !failure.is_superseded_by(role, command));
         if command.outcome == Outcome::Failed {
-            self.failing.push((role, command.clone()));
+            self.failing.push(Failure { role, command: command.clone(), files_changed: false });
             keep_last(&mut self.failing, MAX_FAILING);
         }
-        if let Role::Check(kind) = role {
-            self.latest
-                .retain(|(seen, check)| *seen != kind && !passes_again(command, &check.command));
-            self.latest.push((kind, Check { command: command.clone(), changed_since: Vec::new() }));
-            self.latest.sort_by_key(|(kind, _)| *kind);
+        let Role::Check(kind) = role else { return };
+        let still_holds =
+            |check: &Check| check.changed_since.is_empty() && repeats(command, &check.command);
+        if command.outcome == Outcome::Ran
+            && self.latest.iter().any(|(seen, check)| *seen == kind && still_holds(check))
+        {
+            return;
         }
+        let passed = command.outcome == Outcome::Passed;
+        self.latest
+            .retain(|(seen, check)| *seen != kind && !(passed && repeats(command, &check.command)));
+        self.latest.push((kind, Check { command: command.clone(), changed_since: Vec::new() }));
+        self.latest.sort_by_key(|(kind, _)| *kind);
     }
 
     pub fn file_changed(&mut self, shown: &str) {
         add_once(&mut self.uncommitted, shown.to_owned());
         keep_last(&mut self.uncommitted, MAX_UNCOMMITTED);
+        self.failing.iter_mut().for_each(|failure| failure.files_changed = true);
         for (_, check) in &mut self.latest {
             add_once(&mut check.changed_since, shown.to_owned());
             keep_last(&mut check.changed_since, MAX_CHANGED_SINCE);
@@ -72,43 +88,34 @@ impl Checks {
 
     pub fn committed(&mut self) {
         self.uncommitted.clear();
-        self.failing.retain(|(role, _)| *role != Role::Commit);
+        self.failing.retain(|failure| failure.role != Role::Commit);
     }
 
     pub fn describe(&self, standing: &mut Standing) {
         standing.checks = self.latest.iter().map(|(_, check)| check.clone()).collect();
-        standing.failing = self.failing.iter().map(|(_, command)| command.clone()).collect();
+        standing.failing = self.failing.iter().map(|failure| failure.command.clone()).collect();
         standing.uncommitted.clone_from(&self.uncommitted);
     }
 }
 
-/// Whether a later command says all there is to say about an earlier failure. One test passing
-/// says nothing of the whole suite.
-fn supersedes((role, later): (Role, &Command), (failed, earlier): (Role, &Command)) -> bool {
-    let (now, before) = (steps(&later.text).concat(), steps(&earlier.text).concat());
-    if now == before || passes_again(later, earlier) {
-        return true;
-    }
-    let narrower = before.iter().all(|word| now.contains(word));
-    role == failed
-        && match role {
-            Role::Check(_) => later.outcome == Outcome::Passed && !narrower,
-            Role::Commit | Role::Push => true,
+impl Failure {
+    /// Whether a later command says all there is to say about it. One test passing says nothing
+    /// of the whole suite, and a run with a hidden outcome nothing new of unchanged files.
+    fn is_superseded_by(&self, role: Role, later: &Command) -> bool {
+        let (now, before) = (steps(&later.text).concat(), steps(&self.command.text).concat());
+        let narrower = before.iter().all(|word| now.contains(word));
+        let again = repeats(later, &self.command);
+        match (self.role, later.outcome) {
+            (Role::Commit | Role::Push, _) => role == self.role || now == before,
+            (_, Outcome::Passed) => again || role == self.role && !narrower,
+            (_, Outcome::Failed) => now == before,
+            _ => again && self.files_changed,
         }
+    }
 }
 
-/// `lint && test` passing shows that `lint` passes.
-fn passes_again(later: &Command, earlier: &Command) -> bool {
-    let (now, before) = (steps(&later.text), steps(&earlier.text));
-    later.outcome == Outcome::Passed && before.iter().all(|step| now.contains(step))
-}
-
-/// The words that say what each `&&` step runs: no `cd`, pipes, redirects or verbosity flags.
-fn steps(command: &str) -> Vec<Vec<&str>> {
-    let prints = |word: &str| matches!(word, "-v" | "-vv" | "-q" | "--verbose" | "--quiet");
-    let words = |step| {
-        let words = str::split_whitespace(step).take_while(|word| *word != "|");
-        words.filter(|word| !word.contains('>') && !prints(word)).collect()
-    };
-    command.split(" && ").filter(|step| !step.starts_with("cd ")).map(words).collect()
+/// `lint && test` runs `lint` again.
+fn repeats(later: &Command, earlier: &Command) -> bool {
+    let now = steps(&later.text);
+    steps(&earlier.text).iter().all(|step| now.contains(step))
 }

@@ -10,7 +10,7 @@ use super::places::{self, Kind};
 use super::rules::{Rules, shortened};
 use super::shell::{self, Analysis, Dialect};
 use super::telling::Telling;
-use super::{add_once, references};
+use super::{add_once, phrasing, references};
 use crate::transcript::event::{Returned, Status};
 
 const MAX_COMMAND_CHARS: usize = 200;
@@ -48,7 +48,8 @@ impl ShellCall {
         }
         analysis.changes |= rules.is_writing_command(&analysis.display);
         let experiments = leaves_for_scratch(&analysis.display, dir);
-        analysis.display = shortened(&analysis.display, MAX_COMMAND_CHARS);
+        let plain = phrasing::plain(&analysis.display, dir, analysis.check.is_some());
+        analysis.display = shortened(&plain, MAX_COMMAND_CHARS);
         analysis.commit_subject =
             analysis.commit_subject.map(|it| shortened(&it, MAX_SUBJECT_CHARS));
         Self { analysis, saves, experiments, running: false }
@@ -142,9 +143,12 @@ impl Telling<'_> {
         let subject = subject.or_else(|| call.analysis.commit_subject.clone());
         if !call.experiments && (subject.is_some() || is_commit(&call.analysis)) {
             story.checks.committed();
-            story.titles.offer_commit(subject);
+            story.titles.offer_commit(subject.filter(|_| self.main));
         }
         let draft = story.draft();
+        if call.experiments {
+            return draft.turn.trial_commits.extend(announced);
+        }
         for commit in announced {
             draft.refer(references::in_text(&commit.subject, self.rules));
             add_once(&mut draft.turn.commits, commit);
@@ -165,14 +169,9 @@ impl Telling<'_> {
 }
 
 fn leaves_for_scratch(command: &str, dir: &str) -> bool {
-    let words: Vec<_> =
-        command.split_whitespace().map(|word| word.trim_matches(['"', '\''])).collect();
-    let leaves = |pair: &[&str]| {
-        matches!(pair[0], "cd" | "-C")
-            && places::is_temporary(&format!("{}/", pair[1]))
-            && !places::is_temporary(dir)
-    };
-    command.contains("mktemp -d") || words.windows(2).any(leaves)
+    let is_temporary = |folder: &str| places::is_temporary(&format!("{folder}/"));
+    command.contains("mktemp -d")
+        || !is_temporary(dir) && phrasing::folders_entered(command).into_iter().any(is_temporary)
 }
 
 /// A merge or a rebase leaves edited files as they are.

@@ -43,8 +43,7 @@ impl Cursor {
         until: u64,
         sink: &mut dyn FnMut(Turn),
     ) -> Result<Progress> {
-        let checkout_of = transcript::checkout_of;
-        let mut telling = Telling { story: &mut self.story, rules, sink, checkout_of };
+        let mut telling = Telling::new(&mut self.story, rules, sink, transcript::checkout_of);
         self.position.advance(path, until, &mut telling)
     }
 

@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::model::{Decision, DecisionKind, Ending, Reference, RequestKind, Time, Turn};
+use super::model::{Decision, DecisionKind, Ending, Outcome, Reference, RequestKind, Time, Turn};
 use super::speech::Speech;
-use super::{add_once, wording};
+use super::{add_once, phrasing, wording};
 
 /// A turn that outgrows these goes on in a new one, so that nothing is dropped from it.
 const MAX_ITEMS: usize = 400;
@@ -104,7 +104,13 @@ impl Draft {
     pub fn is_full(&self) -> bool {
         let turn = &self.turn;
         let (reply_bytes, replies) = self.speech.size();
-        let lists = [turn.files.len(), turn.commands.len(), turn.commits.len(), turn.tasks.len()];
+        let lists = [
+            turn.files.len(),
+            turn.commands.len(),
+            turn.commits.len(),
+            turn.trial_commits.len(),
+            turn.tasks.len(),
+        ];
         let others = turn.references.len() + turn.decisions.len() + turn.follow_ups.len();
         let decided = turn.decisions.iter().map(|decision| match &decision.kind {
             DecisionKind::PlanApproved { plan: text, .. }
@@ -126,6 +132,10 @@ impl Draft {
             ending => ending.unwrap_or(Ending::CutOff),
         };
         let housekeeping = self.is_housekeeping();
-        Turn { replies, last_words, ending, housekeeping, ..self.turn.clone() }
+        let mut turn = Turn { replies, last_words, ending, housekeeping, ..self.turn.clone() };
+        if !turn.files.is_empty() || !turn.commits.is_empty() {
+            turn.commands.retain(|it| it.outcome != Outcome::Done || !phrasing::is_chore(&it.text));
+        }
+        turn
     }
 }

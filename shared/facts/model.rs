@@ -46,6 +46,8 @@ pub struct Turn {
     pub replaces: Vec<String>,
     /// The plan and memory files that the turn wrote. Each is among the references too.
     pub side_files: Vec<String>,
+    /// Commits made in a temporary folder, to try something out.
+    pub trial_commits: Vec<Commit>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

@@ -75,12 +75,10 @@ impl Places {
         }
     }
 
-    /// Like [`Self::shown`], for a file that changed.
-    pub fn work_on(&mut self, path: &str) -> (String, bool) {
+    pub fn work_on(&mut self, path: &str) {
         if let Some(checkout) = self.checkout(path) {
             self.worked_in = Some(checkout.to_owned());
         }
-        self.shown(path)
     }
 
     pub fn latest_checkout(&self) -> Option<String> {

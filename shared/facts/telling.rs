@@ -12,8 +12,10 @@ use crate::transcript::event::{Author, Closing, Event, Row, SHELL_INPUT, Tool};
 pub struct Telling<'a> {
     pub story: &'a mut Story,
     pub rules: &'a Rules,
-    pub sink: &'a mut dyn FnMut(Turn),
-    pub checkout_of: fn(&str) -> Option<String>,
+    /// The row being heard is the main thread's.
+    pub main: bool,
+    sink: &'a mut dyn FnMut(Turn),
+    checkout_of: fn(&str) -> Option<String>,
 }
 
 impl Listener for Telling<'_> {
@@ -23,6 +25,7 @@ impl Listener for Telling<'_> {
 
     fn hear(&mut self, mut row: Row) {
         let main = row.author == Author::Main;
+        self.main = main;
         if main && self.story.requests.is_repeat(&row, self.story.now) {
             return;
         }
@@ -43,7 +46,17 @@ impl Listener for Telling<'_> {
     }
 }
 
-impl Telling<'_> {
+impl<'a> Telling<'a> {
+    /// `checkout_of` finds the checkout around a folder, which is all that is asked of the disk.
+    pub fn new(
+        story: &'a mut Story,
+        rules: &'a Rules,
+        sink: &'a mut dyn FnMut(Turn),
+        checkout_of: fn(&str) -> Option<String>,
+    ) -> Self {
+        Self { story, rules, main: true, sink, checkout_of }
+    }
+
     /// A turn that can take more, with its clock moved on.
     pub(super) fn make_room(&mut self, row: &Row) -> &mut Draft {
         if self.story.draft.as_ref().is_none_or(Draft::is_full) {

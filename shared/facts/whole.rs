@@ -30,8 +30,8 @@ pub struct Whole {
 /// Reads a transcript of any client, however it was saved.
 pub fn read_whole(path: &Path, rules: &Rules) -> Result<Whole> {
     let (mut story, mut turns) = (Story::default(), Vec::new());
-    let (sink, checkout_of) = (&mut |turn| turns.push(turn), transcript::checkout_of);
-    let mut telling = Telling { story: &mut story, rules, sink, checkout_of };
+    let sink = &mut |turn| turns.push(turn);
+    let mut telling = Telling::new(&mut story, rules, sink, transcript::checkout_of);
     let (client, progress) = transcript::read_all(path, &mut telling)?;
     turns.extend(story.open_turn());
     let unreadable_lines = progress.unreadable_lines.saturating_add(progress.oversize_lines);
@@ -150,7 +150,9 @@ impl Summary {
         let files = turn.files.iter().map(|file| &file.path);
         self.files_changed.extend(files.chain(&turn.side_files).cloned());
         self.commands.extend(turn.commands.iter().map(run));
-        turn.commits.iter().for_each(|commit| add_once(&mut self.commits, commit.clone()));
+        for commit in turn.commits.iter().chain(&turn.trial_commits) {
+            add_once(&mut self.commits, commit.clone());
+        }
         turn.pull_requests.iter().for_each(|url| add_once(&mut self.pull_requests, url.clone()));
         for reference in turn.references.iter().cloned() {
             match reference {

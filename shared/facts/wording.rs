@@ -42,16 +42,17 @@ pub fn skill_called(request: &str) -> Option<&str> {
 /// Too short to be understood without the reply before it.
 pub fn leans_on_reply(request: &str) -> bool {
     let points = |word: String| among(POINTING, &word) || word.parse::<u8>().is_ok();
-    request.len() <= 50
-        && match request.split_whitespace().count() {
-            ..=2 => !has_five_words(request),
-            3..=7 => {
-                words(request).any(points)
-                    || option_named(request).is_some()
-                    || words(request).all(|word| among(CHOOSING, &word) || word == "that")
+    letter_named(request).is_some()
+        || request.len() <= 50
+            && match request.split_whitespace().count() {
+                ..=2 => !has_five_words(request),
+                3..=7 => {
+                    words(request).any(points)
+                        || option_named(request).is_some()
+                        || words(request).all(|word| among(CHOOSING, &word) || word == "that")
+                }
+                _ => false,
             }
-            _ => false,
-        }
 }
 
 pub fn has_five_words(text: &str) -> bool {
@@ -133,9 +134,18 @@ fn option_named(request: &str) -> Option<String> {
     }
 }
 
+/// The letter in a longer request that opens like "B) but…" or "I think A) is fine".
+fn letter_named(request: &str) -> Option<String> {
+    let mut words = request.split_whitespace().take(4);
+    let first =
+        words.find(|word| !matches!(*word, "I" | "think" | "prefer" | "ok," | "let's" | "do"))?;
+    let letter = first.trim_end_matches([',', '.']).strip_suffix(')')?;
+    matches!(letter.as_bytes(), [b'A'..=b'F']).then(|| letter.to_owned())
+}
+
 /// The option of the reply that a request picks.
 pub fn chosen_option(request: &str, reply: &str) -> Option<String> {
-    let pick = option_named(request)?;
+    let pick = option_named(request).or_else(|| letter_named(request))?;
     let offered =
         |line: &&str| label(line).is_some_and(|(name, _)| name.eq_ignore_ascii_case(&pick));
     let mut lines = reply.lines().rev().filter(offered);

@@ -74,6 +74,8 @@ fn classify(text: String) -> Option<Event> {
     let starts = |start: &str| text.starts_with(start);
     if let Some(event) = wake_up(&text) {
         Some(event)
+    } else if starts("Operation stopped by hook:") {
+        Some(Event::Interrupted)
     } else if starts("<local-command-std") {
         Some(Event::Ended)
     } else if text.is_empty() || NOISE.into_iter().any(starts) {

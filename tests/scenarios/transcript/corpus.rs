@@ -42,6 +42,10 @@ fn every_session_agrees_with_the_oracle() {
         let (mut found, file) = (found.unwrap(), expected["file"].clone());
         let keys =
             "session_id cwd prompts shell_inputs feedback answers commits pull_requests open_todos";
+        // The oracle takes the client's notice of a blocked prompt for a prompt.
+        let typed =
+            |prompt: &Value| !prompt.to_string().starts_with("\"Operation stopped by hook:");
+        expected["prompts"].as_array_mut().unwrap().retain(typed);
         // The oracle lists subagents' commits file by file, and we in the order they were made.
         for facts in [&mut found, &mut expected] {
             facts["commits"].as_array_mut().unwrap().sort_by_key(Value::to_string);

@@ -162,6 +162,7 @@ fn rows_that_nobody_typed_are_no_prompts() {
         session.row(with(user_row("A subagent's brief"), "isSidechain", true));
         session.row(with(user_row("A copy"), "type", "api-request-blob"));
         session.claude_says("It is fine.");
+        session.user_says("Operation stopped by hook: busy");
     });
     let [turn] = &facts.turns[..] else { panic!("{facts:#?}") };
     assert_eq!(turn.request.text, "/review 12");

@@ -100,6 +100,13 @@ fn a_short_request_comes_with_what_it_answers_and_the_option_it_picks() {
         assert!(turn.in_reply_to.is_some() && turn.decisions.is_empty(), "{request}");
     }
     assert_eq!(turn_after("Add an exclamation mark").in_reply_to, None);
+
+    let facts = facts_of(|session| {
+        session.user_says("Where should it live?");
+        session.claude_says("Which?\n\n- **A) Redis**\n- **B) Postgres**");
+        session.user_says("I think B), but keep the counters small and add a test for restarts");
+    });
+    assert_eq!(decisions(&facts.turns[1]), [DecisionKind::Choice { option: "Postgres".into() }]);
 }
 
 #[test]

@@ -81,15 +81,15 @@ fn windows_paths_match_in_any_case_and_with_either_slash() {
 #[test]
 fn a_later_lint_does_not_hide_a_failing_test() {
     let (turn, standing) = turn_of(|session| {
-        for _ in 0..2 {
-            session.claude_runs("cargo test | tail", "test a ... FAILED", true);
+        for command in ["cargo test | tail", "cargo test 2>&1 | head -50"] {
+            session.claude_runs(command, "test a ... FAILED", true);
         }
         session.claude_runs("cargo clippy", "", true);
         session.claude_edits("a.rs");
     });
     let commands: Vec<_> = turn.commands.iter().map(|it| (it.outcome, it.runs)).collect();
     assert_eq!(commands, [(Outcome::Failed, 2), (Outcome::Passed, 1)]);
-    assert_eq!((failing(&standing), standing.checks.len()), (vec!["cargo test | tail"], 2));
+    assert_eq!((failing(&standing), standing.checks.len()), (vec!["cargo test"], 2));
     assert_eq!(standing.checks[0].changed_since, ["a.rs"]);
 }
 
@@ -98,6 +98,7 @@ fn a_failure_stands_until_as_much_or_more_passes() {
     for (failed, passed, stands) in [
         ("cargo test", "cargo test one", true),
         ("cargo test", "cargo clippy", true),
+        ("cargo test", "cargo test | grep one", true),
         ("cargo test 2>&1 | tail", "cd app && cargo test -q", false),
         ("cargo test one", "cargo test", false),
         ("cargo clippy", "cargo clippy && cargo test", false),
@@ -126,7 +127,23 @@ fn a_commit_counts_even_when_it_is_quiet_or_its_command_fails_later() {
     assert_eq!(uncommitted_after("git commit -am Fix", "error: hook failed", false), (0, 1));
     assert_eq!(uncommitted_after("git log", "[main 3fa91c2] Old", true), (0, 1));
     let trial = "cd $(mktemp -d) && git init && git commit -m init";
-    assert_eq!(uncommitted_after(trial, "[main (root-commit) 3fa91c2] init", true), (1, 1));
+    assert_eq!(uncommitted_after(trial, "[main (root-commit) 3fa91c2] init", true), (0, 1));
+}
+
+#[test]
+fn chores_are_left_out_where_files_show_the_change() {
+    let commands = |edits: bool| {
+        let (turn, _) = turn_of(|session| {
+            for command in ["mkdir -p src && ls src", "git add src", "git add src && git push"] {
+                session.claude_runs(command, "", true);
+            }
+            if edits {
+                session.claude_edits("src/a.rs");
+            }
+        });
+        turn.commands.len()
+    };
+    assert_eq!((commands(true), commands(false)), (1, 3));
 }
 
 #[test]
