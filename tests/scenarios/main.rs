@@ -1,6 +1,7 @@
 //! Scenarios that drive the real binaries, each in a sandbox of its own.
 
 mod capture;
+mod faults;
 mod handoff;
 mod learn;
 mod recall;

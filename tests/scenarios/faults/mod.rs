@@ -1,0 +1,29 @@
+//! Twice is the same as once: races, kills and failing disks.
+
+#[cfg(target_os = "linux")]
+mod injected;
+mod races;
+#[cfg(target_os = "linux")]
+mod strace;
+
+use crate::support::{Sandbox, read};
+
+/// Checks that the logs hold each text once between them, and that no checkpoint is left.
+#[track_caller]
+fn assert_each_once(home: &Sandbox, texts: &[impl AsRef<str>], situation: &str) {
+    let logs: String = home.logs().iter().map(|path| read(path)).collect();
+    for text in texts.iter().map(AsRef::as_ref) {
+        assert_eq!(logs.matches(text).count(), 1, "{situation}: {text:?}\n{logs}");
+    }
+    let left = crate::support::files_under(&home.store().join("checkpoint"));
+    let left: Vec<_> = left
+        .iter()
+        .filter(|path| path.extension().is_some_and(|end| end != "wrapup-tmp"))
+        .collect();
+    assert!(left.is_empty(), "{situation}: {left:?}");
+}
+
+/// The end of the heading of the turn that asked this.
+fn turn(request: &str) -> String {
+    format!(" {request}\n<!-- wrapup turn ")
+}
