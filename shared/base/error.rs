@@ -54,6 +54,12 @@ impl Error {
         self.io_kind() == Some(io::ErrorKind::NotFound)
     }
 
+    /// Whether the same call might succeed next time, so that nothing may be concluded from it.
+    pub fn is_passing(&self) -> bool {
+        use io::ErrorKind::{NotFound, PermissionDenied};
+        self.io_kind().is_some_and(|kind| !matches!(kind, NotFound | PermissionDenied))
+    }
+
     /// What the user can do, where that is known.
     pub fn hint(&self) -> Option<&str> {
         match self {
@@ -81,6 +87,14 @@ pub trait IoContext<T> {
 impl<T> IoContext<T> for io::Result<T> {
     fn at(self, action: &'static str, path: &Path) -> Result<T> {
         self.map_err(|source| Error::Io { action, path: path.to_owned(), source })
+    }
+}
+
+/// Turns a file that is missing or never readable into `None`, and keeps a failing disk an error.
+pub fn if_readable<T>(result: Result<T>) -> Result<Option<T>> {
+    match result {
+        Err(error) if !error.is_passing() => Ok(None),
+        other => other.map(Some),
     }
 }
 

@@ -218,7 +218,7 @@ pub fn find(space: &Workspace<'_>, name: &str) -> Result<Listed> {
     if let Some(path) = logs.iter().find(is_named) {
         return Listed::of_log(space, path);
     }
-    let index = LogIndex::of(&logs);
+    let index = LogIndex::of(&logs)?;
     let mut tokens = index.tokens();
     tokens.extend(space.store.checkpoints()?.into_iter().map(|file| file.name.token));
     tokens.extend(

@@ -252,7 +252,7 @@ fn rehearse(
     let (space, token) = (&session.space, session.token());
     let Some(date) = files.first().map(|file| file.name.date) else { return Ok(()) };
     let sorted =
-        Sorted::new(&session.lock, &index.logs_of(token), files.into_iter().map(|file| file.path));
+        Sorted::new(&session.lock, index.logs_of(token), files.into_iter().map(|file| file.path))?;
     let mut unread: Vec<PathBuf> = sorted.unreadable.iter().map(|(path, _)| path.clone()).collect();
     let checkpoints = sorted.unpreserved.iter().map(|file| file.path.clone());
     if sorted.has_content() {
@@ -286,7 +286,8 @@ fn rehearse(
 fn account_for(space: &Workspace<'_>, index: &LogIndex, group: &Group, report: &mut Report) {
     let paths = || group.files.iter().map(|file| file.path.clone());
     let lock = crate::store::Lock::session(space.env, &group.token, Patience::None);
-    let sorted = lock.ok().map(|lock| Sorted::new(&lock, &index.logs_of(&group.token), paths()));
+    let sorted =
+        lock.and_then(|lock| Sorted::new(&lock, index.logs_of(&group.token), paths())).ok();
     for path in paths().filter(|path| path.symlink_metadata().is_ok()) {
         let reason = match &sorted {
             Some(sorted) if sorted.unreadable.iter().any(|(unreadable, _)| *unreadable == path) => {

@@ -9,6 +9,7 @@ use chrono::NaiveDate;
 use super::Store;
 use super::names::{self, LogName};
 use crate::Result;
+use crate::base::error::if_readable;
 use crate::base::files::{self, MAX_DOCUMENT_BYTES};
 use crate::document::Frontmatter;
 use crate::document::log::RECOVERY_MARKER;
@@ -76,18 +77,20 @@ impl LogIndex {
     /// Reads every log of a store.
     pub fn scan(store: &Store) -> Result<Self> {
         let logs = store.logs()?;
-        let index = Self { whole: true, ..Self::of(&logs) };
+        let index = Self { whole: true, ..Self::of(&logs)? };
         for name in logs.iter().filter_map(|path| LogName::parse(&files::name_of(path))) {
             locked(&index.numbers).entry(name.date).or_default().insert(name.number);
         }
         Ok(index)
     }
 
-    /// Reads just these logs. One that cannot be read belongs to nobody, and so proves nothing.
-    pub fn of(logs: &[PathBuf]) -> Self {
+    /// Reads just these logs. One that can never be read belongs to nobody, and so proves nothing.
+    pub fn of(logs: &[PathBuf]) -> Result<Self> {
         let index = Self::default();
         for path in logs {
-            let Ok(text) = files::read_text(path, MAX_DOCUMENT_BYTES) else { continue };
+            let Some(text) = if_readable(files::read_text(path, MAX_DOCUMENT_BYTES))? else {
+                continue;
+            };
             let (front, body) = Frontmatter::split(&text);
             let at_line_start = |at: &usize| *at == 0 || body.as_bytes()[at - 1] == b'\n';
             let markers =
@@ -99,7 +102,7 @@ impl LogIndex {
             }
             front.get("root").iter().for_each(|root| index.add_root(root, path));
         }
-        index
+        Ok(index)
     }
 
     pub fn add(&self, token: &str, path: &Path) {

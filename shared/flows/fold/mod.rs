@@ -90,8 +90,12 @@ pub struct Sorted {
 }
 
 impl Sorted {
-    pub fn new(lock: &Lock, logs: &[PathBuf], files: impl IntoIterator<Item = PathBuf>) -> Self {
-        let logs: Vec<Stored> = logs.iter().filter_map(|path| Stored::read(path).ok()).collect();
+    pub fn new(
+        lock: &Lock,
+        logs: Vec<PathBuf>,
+        files: impl IntoIterator<Item = PathBuf>,
+    ) -> Result<Self> {
+        let logs = Stored::read_all(logs)?;
         let (proof, malformed) = Proof::from_logs(lock, &logs);
         let mut sorted = Self {
             logs,
@@ -111,7 +115,7 @@ impl Sorted {
                 Err(error) => sorted.unreadable.push((path, error.to_string())),
             }
         }
-        sorted
+        Ok(sorted)
     }
 
     pub fn has_content(&self) -> bool {
@@ -140,7 +144,7 @@ impl Fold<'_> {
                 .cloned()
                 .chain(checkpoints.iter().map(|file| file.path.clone()))
         };
-        let mut sorted = Sorted::new(self.lock, &index.logs_of(self.token), paths());
+        let mut sorted = Sorted::new(self.lock, index.logs_of(self.token), paths())?;
         let mut folded =
             Folded { log: sorted.logs.last().map(|log| log.path.clone()), ..Folded::default() };
         if let Some(draft) = compose::draft(self, &sorted, &checkpoints) {

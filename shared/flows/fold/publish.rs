@@ -58,7 +58,7 @@ pub(super) fn publish(
                 return Ok(Published::Done(log));
             }
         }
-        let is_own = !LogIndex::of(std::slice::from_ref(&path)).logs_of(fold.token).is_empty();
+        let is_own = !LogIndex::of(std::slice::from_ref(&path))?.logs_of(fold.token).is_empty();
         if is_own && !index.logs_of(fold.token).contains(&path) {
             index.add(fold.token, &path);
             return Ok(Published::FoundOwnLog);

@@ -25,7 +25,7 @@ impl Session<'_> {
             let born = record.listed_at.with_timezone(&Local).date_naive();
             let (first, last) =
                 (born.min(env.today()) - Days::new(1), born.max(env.today()) + Days::new(1));
-            return task(&LogIndex::of(&store.logs_between(first, last)?));
+            return task(&LogIndex::of(&store.logs_between(first, last)?)?);
         }
         let recent = Recent::hints(env, &self.space.project).entries.into_iter().rev();
         let hinted: Vec<PathBuf> = recent
@@ -35,7 +35,7 @@ impl Session<'_> {
             .collect();
         let index = LogIndex::of(
             &hinted.into_iter().filter(|path| path.starts_with(&store.root)).collect::<Vec<_>>(),
-        );
+        )?;
         let takes_more = |path: &PathBuf| {
             Stored::read(path)
                 .is_ok_and(|log| crate::flows::fold::can_extend(&log.document, &record.token))
@@ -51,7 +51,7 @@ impl Session<'_> {
     pub(super) fn own_documents(&self, index: &LogIndex) -> Result<(Vec<Document>, Vec<Document>)> {
         let checkpoints =
             self.space.store.checkpoints_of(self.token())?.into_iter().map(|file| file.path);
-        Ok((read_all(index.logs_of(self.token())), read_all(checkpoints)))
+        Ok((read_all(index.logs_of(self.token()))?, read_all(checkpoints)?))
     }
 
     /// What is stored of the transcript at `path`, whose first row is `root`.
@@ -113,7 +113,7 @@ impl Session<'_> {
         });
         let mut documents = read_all(
             index.logs_with_root(root).into_iter().chain(others.into_iter().map(|file| file.path)),
-        );
+        )?;
         documents.retain(|document| {
             document.front.get("session_token").as_deref() != Some(self.token())
         });
@@ -121,8 +121,8 @@ impl Session<'_> {
     }
 }
 
-fn read_all(paths: impl IntoIterator<Item = PathBuf>) -> Vec<Document> {
-    paths.into_iter().filter_map(|path| Some(Stored::read(&path).ok()?.document)).collect()
+fn read_all(paths: impl IntoIterator<Item = PathBuf>) -> Result<Vec<Document>> {
+    Ok(Stored::read_all(paths)?.into_iter().map(|file| file.document).collect())
 }
 
 impl Known {

@@ -78,7 +78,7 @@ fn in_the_days_log(space: &Workspace<'_>, request: &Request<'_>) -> Result<Repor
     }
     let today = space.env.today();
     let mut session = Session::of_token(space, &day_token(today), Patience::Command)?;
-    let index = LogIndex::of(&space.store.logs_between(today, today)?);
+    let index = LogIndex::of(&space.store.logs_between(today, today)?)?;
     session.share_index(&index);
     session.add(request.document(space), false)?;
     let mut closing = Closing::new(Status::Wrapped);

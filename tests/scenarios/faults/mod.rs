@@ -6,6 +6,9 @@ mod races;
 #[cfg(target_os = "linux")]
 mod strace;
 
+use wrapup::base::files::name_of;
+use wrapup::store::names::CheckpointName;
+
 use crate::support::{Sandbox, read};
 
 /// Checks that the logs hold each text once between them, and that no checkpoint is left.
@@ -15,11 +18,9 @@ fn assert_each_once(home: &Sandbox, texts: &[impl AsRef<str>], situation: &str) 
     for text in texts.iter().map(AsRef::as_ref) {
         assert_eq!(logs.matches(text).count(), 1, "{situation}: {text:?}\n{logs}");
     }
-    let left = crate::support::files_under(&home.store().join("checkpoint"));
-    let left: Vec<_> = left
-        .iter()
-        .filter(|path| path.extension().is_some_and(|end| end != "wrapup-tmp"))
-        .collect();
+    let left = crate::support::files_under(&home.home);
+    let left: Vec<_> =
+        left.iter().filter(|path| CheckpointName::parse(&name_of(path)).is_some()).collect();
     assert!(left.is_empty(), "{situation}: {left:?}");
 }
 
