@@ -83,11 +83,13 @@ def first_sweep(chats: list[Chat]) -> Contender:
         run = one_sweep(world, len(working))
         logs = world.logs()
         require(len(logs) == len(working), f"{len(logs)} logs for {len(working)} sessions")
-        for log in logs:
-            working[log.read_text().partition('session_id: "')[2][:36]].require_whole([log])
+        log_of = {log.read_text().partition("--resume ")[2][:36]: log for log in logs}
+        require(log_of.keys() == working.keys(), "the logs are not those of the working sessions")
+        for session_id, chat in working.items():
+            chat.require_whole([log_of[session_id]])
         return run
 
-    total = round(sum(chat.path.stat().st_size for chat in chats), -7)
+    total = sum(chat.path.stat().st_size for chat in chats)
     return Contender(f"Sweep of {size(total)}, {len(chats):,} sessions", once, TIMES)
 
 

@@ -1,6 +1,7 @@
 """What a person waits for during a session: the three hooks and the status line."""
 
 from collections.abc import Callable, Iterator
+from datetime import UTC, datetime, timedelta
 
 import rivals
 from history import History
@@ -74,11 +75,15 @@ def stop(bench: Bench) -> Iterator[Row]:
     yield Row(large, [*claims(large, ecc_large), within(large, small, 1.2)])
 
 
-def finished(world: World) -> Chat:
-    chat = Chat(world, 3)
-    chat.work(3)
-    chat.hook("SessionEnd").run()
-    return chat
+def finished_sessions(world: World) -> Iterator[Chat]:
+    """Each one is later than the last, so it is the one that a briefing tells of."""
+    clock = datetime.now(UTC) - timedelta(hours=3)
+    while True:
+        chat = Chat(world, start=clock)
+        chat.work(3)
+        chat.hook("SessionEnd").run()
+        clock = chat.session.clock
+        yield chat
 
 
 def one_start(previous: Chat) -> Run:
@@ -94,16 +99,9 @@ def one_start(previous: Chat) -> Run:
 def start(bench: Bench) -> Iterator[Row]:
     logs = LOGS * bench.scale
     world, changing = world_with_logs(bench, logs), world_with_logs(bench, logs)
-    previous = finished(world)
-
-    def after_a_new_log() -> Run:
-        chat = Chat(changing, turns=0)
-        chat.work(1)
-        chat.hook("SessionEnd").run()
-        return one_start(chat)
-
+    previous, newer = next(finished_sessions(world)), finished_sessions(changing)
     warm = Contender(f"SessionStart, {logs:,} logs", lambda: one_start(previous))
-    fresh = Contender("SessionStart, the first after a new log", after_a_new_log, 20)
+    fresh = Contender("SessionStart, the first after a new log", lambda: one_start(next(newer)), 20)
     true, deja = rivals.true(world), rivals.deja_start(previous)
     race(warm, fresh, true, deja)
     yield Row(warm, [within(warm, true, 3), faster(warm, deja, 5)])
@@ -118,6 +116,8 @@ def one_end(world: World, turns: int, times: int) -> Contender:
         written = list(set(world.logs()) - before)
         require(len(written) == 1 and not world.checkpoints(), "SessionEnd did not fold")
         chat.require_whole(written)
+        # Or the day would soon have a hundred sessions.
+        written[0].unlink()
         chat.path.unlink()
         return run
 

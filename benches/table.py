@@ -70,7 +70,7 @@ def duration(ms: float) -> str:
 
 def size(count: int) -> str:
     unit, name = next(pair for pair in [(1e9, "GB"), (1e6, "MB"), (1e3, "KB")] if count >= pair[0])
-    return f"{count / unit:g} {name}"
+    return f"{float(f'{count / unit:.2g}'):g} {name}"
 
 
 def figures(of: Contender) -> list[str]:

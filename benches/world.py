@@ -20,6 +20,8 @@ HOOKS = {
 }
 # A little more than a synthetic turn takes, so that no session runs into the future.
 TURN_TIME = timedelta(seconds=70)
+# The client keeps a folder for each project that it was ever started in.
+OTHER_PROJECTS = 20
 SEEDS = itertools.count()
 
 
@@ -40,6 +42,8 @@ class World:
             "WRAPUP_HOME": str(self.data),
         }
         self.project = self.new_project("shop")
+        for number in range(OTHER_PROJECTS):
+            (self.transcripts / f"-home-dev-project-{number}").mkdir(parents=True)
 
     def new_project(self, name: str) -> Path:
         git: list[str | Path] = [system("git"), "-C", name]
