@@ -1,12 +1,17 @@
 //! `wrapup save`
 
+use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
 use wrapup::Env;
 use wrapup::Result;
+use wrapup::base::error::IoContext;
 use wrapup::base::text::{count, one_line};
+use wrapup::flows::threads::summary::Part;
+use wrapup::flows::threads::{closing, overview};
 use wrapup::flows::wrap::recap::Reminder;
 use wrapup::flows::wrap::{self, Report, Request, routing};
+use wrapup::flows::{Workspace, learn};
 
 use super::orphan_report;
 use crate::Context;
@@ -15,7 +20,9 @@ use crate::output::{GOOD, NOTICE, plain, styled};
 
 /// Wrap up a session: fold it into its log, with a summary
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  wrapup save --body summary.md\n  wrapup save --last --body -")]
+#[command(
+    after_help = "Example:\n  wrapup save --body summary.md\n  wrapup save --last --body -\n  wrapup save --thread --body summary.md"
+)]
 pub struct Args {
     #[command(flatten)]
     body: BodyArg,
@@ -24,19 +31,72 @@ pub struct Args {
     /// Add the summary to the previous unwrapped session instead
     #[arg(long)]
     last: bool,
+    /// Close the active thread: fold all its snapshots into this log
+    #[arg(long)]
+    thread: bool,
+    /// Log this session alone, and leave the thread open [default, unless a terminal can be asked]
+    #[arg(long, conflicts_with = "thread")]
+    keep_thread: bool,
 }
 
 pub fn run(args: &Args, Context { env, out }: &Context) -> Result<ExitCode> {
     let body = args.body.read(env)?;
-    let request = Request { session: args.session.given(), body: body.as_deref(), last: args.last };
+    let may_ask = !(args.keep_thread || args.last || out.json) && has_a_person(env);
+    let close_thread = args.thread || (may_ask && asks_to_close(env)?);
+    let request = Request {
+        session: args.session.given(),
+        body: body.as_deref(),
+        last: args.last,
+        close_thread,
+    };
     let report = wrap::save(env, &request, &mut orphan_report::progress())?;
     args.body.discard_draft(env);
     out.report(&report, |report| {
         print_log(env, report);
+        report.thread.iter().for_each(print_thread);
+        print_missing(&report.missing, &report.token);
         orphan_report::print(env, &report.orphans);
         report.routing.iter().for_each(|routing| print_routing(env, routing));
         report.recap.iter().for_each(print_reminder);
     })
+}
+
+fn has_a_person(env: &Env) -> bool {
+    learn::require_person(env, io::stdin().is_terminal() && io::stdout().is_terminal()).is_ok()
+}
+
+fn asks_to_close(env: &Env) -> Result<bool> {
+    let Some(thread) = overview::active(&Workspace::here(env)?)? else { return Ok(false) };
+    let extent = crate::threads::extent(thread.snapshots, thread.first_date);
+    let mut answer = String::new();
+    write!(io::stdout(), "Close the thread {} ({extent})? [y/N] ", thread.slug)
+        .and_then(|()| io::stdout().flush())
+        .and_then(|()| io::stdin().read_line(&mut answer))
+        .at("ask on", "the terminal".as_ref())?;
+    Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
+}
+
+fn print_thread(thread: &closing::Report) {
+    let (slug, extent) =
+        (&thread.slug, crate::threads::extent(thread.snapshots, thread.first_date));
+    if thread.closed {
+        say!("Closed the thread {slug} ({extent}).");
+    } else {
+        let added = if thread.added.is_some() { ", the last of them added now" } else { "" };
+        say!("The thread {slug} stays open ({extent}{added}); this session was logged alone.");
+    }
+}
+
+fn print_missing(missing: &[Part], token: &str) {
+    if missing.is_empty() {
+        return;
+    }
+    say!("{} does not say", styled(NOTICE, "The summary"));
+    for part in missing {
+        let or_none = if *part == Part::WhatHappened { "" } else { "; \"None\" is an answer" };
+        say!("  - {} (## {}{or_none})", part.words(), part.heading().title());
+    }
+    say!("`wrapup save --session {} --body FILE` adds just that to the same log.", plain(token));
 }
 
 fn print_log(env: &Env, report: &Report) {

@@ -13,6 +13,8 @@ use crate::base::text::{count, head, one_line};
 /// Stands under the title of a log that was rebuilt from a transcript alone.
 pub const UNVERIFIED: &str = "[RECOVERED -- UNVERIFIED]";
 pub const RECOVERY_MARKER: &str = "<!-- recovery-of: ";
+/// Names the pause thread that a log closed. Unlike `pause_slug`, it outlasts a later close.
+pub const THREAD_KEY: &str = "thread";
 const TITLE: &str = "# Session Summary";
 
 /// The keys that describe the session. Checkpoints carry them, and a log takes the latest.
@@ -53,10 +55,18 @@ impl Status {
         }
     }
 
+    /// Sets the keys of exactly one of OneBrain's log variants.
     pub fn stamp(self, front: &mut Frontmatter) {
+        let thread = front.entries().find(|(key, _)| *key == THREAD_KEY && self == Self::Wrapped);
+        let slug = thread.and_then(|(_, raw)| Some(raw.split_once(':')?.1.trim().to_owned()));
         front.set_flag("auto-saved", self == Self::AutoSaved);
-        front.set_flag("synthesized_from_checkpoints", true);
+        front.set_flag("synthesized_from_checkpoints", slug.is_none());
         front.set_flag("auto-recovered", self == Self::Recovered);
+        front.set_flag("synthesized_from_pause", slug.is_some());
+        match slug {
+            Some(slug) => front.set("pause_slug", slug),
+            None => front.remove("pause_slug"),
+        }
     }
 }
 

@@ -85,6 +85,7 @@ pub(super) fn draft<'a>(
     };
     let status =
         if was_wrapped && only_settled && !adds_notes() { Status::Wrapped } else { closing.status };
+    closing.keys.entries().for_each(|(key, _)| log.front.copy(key, &closing.keys));
     status.stamp(&mut log.front);
     if status == Status::Recovered {
         sorted.dates().into_iter().for_each(|date| log.add_recovery_marker(fold.token, date));
@@ -99,7 +100,6 @@ pub(super) fn draft<'a>(
             code(&files::name_of(path))
         ));
     }
-    closing.keys.entries().for_each(|(key, _)| log.front.copy(key, &closing.keys));
     if !sorted.malformed.is_empty() {
         log.front.set_flag("reproved", true);
     }

@@ -1,11 +1,13 @@
-//! Closes a session: catches up, folds, and takes it off the list once nothing is left.
+//! Closes a session: catches up, snapshots its thread, folds, and takes it off the list once nothing is left.
 
 use super::{Session, Share, TurnEnd};
 use crate::Result;
 use crate::document::log::Status;
 use crate::flows::fold::{Closing, Fold, Folded, Reason};
+use crate::flows::threads::finalize;
 use crate::store::state::process::Liveness;
 use crate::store::state::sessions::{Left, Record};
+use crate::store::{Patience, Stored};
 
 pub enum Closed {
     Folded(Box<Folded>),
@@ -22,6 +24,8 @@ impl Session<'_> {
         if caught_up.as_ref().is_ok_and(|caught_up| !caught_up.at_end) {
             return self.save().map(|()| Closed::Later);
         }
+        let patience = if share == Share::Hook { Patience::Hook } else { Patience::Command };
+        let finalized = finalize::run(self, patience);
         // A transcript that cannot be read must not keep the checkpoints from their log.
         let folded =
             self.fold(Closing::new(if was_ended { Status::AutoSaved } else { Status::Recovered }));
@@ -35,8 +39,15 @@ impl Session<'_> {
             self.listed = false;
         }
         let saved = self.save();
-        let folded = caught_up.and(folded)?;
+        let mut folded = caught_up.and(folded)?;
+        folded.warnings.extend(finalized.as_ref().err().map(finalize::warning));
         saved.map(|()| Closed::Folded(Box::new(folded)))
+    }
+
+    /// The session's logs that can be read, oldest first.
+    pub fn logs(&self) -> Result<Vec<Stored>> {
+        let paths = self.with_index(|index| Ok(index.logs_of(self.token())))?;
+        Ok(paths.iter().filter_map(|path| Stored::read(path).ok()).collect())
     }
 
     /// Folds the session's checkpoints into its log.

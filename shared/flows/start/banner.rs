@@ -9,6 +9,7 @@ use crate::document::Document;
 use crate::document::log::Status;
 use crate::flows::Workspace;
 use crate::flows::orphans::{self, Verdict};
+use crate::flows::threads::stats;
 use crate::store::state::errors;
 use crate::store::state::notices::Notices;
 use crate::store::state::sessions::Record;
@@ -56,8 +57,13 @@ pub(super) fn failure(env: &Env) -> Option<String> {
     Some(format!("wrapup: a hook failed ({}) → wrapup doctor", head(&failure.message, 240)))
 }
 
-/// The advice that is given once: a bad config, a proposed folder, an unwrapped session.
-pub(super) fn said_once(space: &Workspace<'_>, previous: Option<&Previous>) -> Greeting {
+/// The advice that is given once: a bad config, a proposed folder, an unwrapped session, and
+/// at a fresh start a low wrap rate.
+pub(super) fn said_once(
+    space: &Workspace<'_>,
+    previous: Option<&Previous>,
+    is_fresh: bool,
+) -> Greeting {
     let mut said = Greeting::default();
     let before = Notices::read(space.env);
     let mut notices = before.clone();
@@ -76,6 +82,7 @@ pub(super) fn said_once(space: &Workspace<'_>, previous: Option<&Previous>) -> G
             head(&folder, 80)
         ));
     }
+    let low_rate = is_fresh.then(|| super::noted(space.env, stats::reminder(space, &mut notices)));
     if let Some(previous) = previous.filter(|previous| owes_a_nudge(space, previous, &mut notices))
     {
         notices.nudges += 1;
@@ -85,6 +92,12 @@ pub(super) fn said_once(space: &Workspace<'_>, previous: Option<&Previous>) -> G
         said.banner.push(format!("wrapup: {title} was saved without a summary → /wrapup last"));
         said.context.push("The previous session was not wrapped up; the user can add its summary with /wrapup last.".to_owned());
     }
+    said.banner.extend(low_rate.flatten().flatten().map(|stats| {
+        format!(
+            "wrapup: your wrap rate is low ({} of {} sessions in {} days) → wrapup stats",
+            stats.sessions_wrapped, stats.sessions_opened, stats.days
+        )
+    }));
     if notices != before {
         super::noted(space.env, notices.save(space.env));
     }

@@ -6,6 +6,7 @@ use crate::Result;
 use crate::base::text::{age, head, one_line, printable, tail};
 use crate::config::Briefing;
 use crate::document::escape::unescape;
+use crate::document::log::THREAD_KEY;
 use crate::document::turn::Told;
 use crate::document::{Document, Heading, Kind, standing};
 use crate::facts::model::Ending;
@@ -175,8 +176,13 @@ fn details(log: &Document) -> Vec<Line> {
     let asked = Some(&last.request)
         .filter(|text| !text.is_empty())
         .map(|text| quoted(text, 240) + &answering.unwrap_or_default());
-    let is_prose =
-        |item: &&crate::document::Item| !matches!(item.kind(), Some(Kind::Turn | Kind::Draft));
+    // Older prose, such as a thread's snapshots, stands before a wrap-up's own and would crowd it out.
+    let has_summary = log.items(Heading::WorkedOn).any(|item| item.kind() == Some(Kind::Wrap));
+    let is_prose = |item: &&crate::document::Item| match item.kind() {
+        Some(Kind::Wrap) => true,
+        Some(Kind::Turn | Kind::Draft) => false,
+        _ => !has_summary && !log.front.has(THREAD_KEY),
+    };
     let summary: Vec<String> = log
         .items(Heading::WorkedOn)
         .filter(is_prose)

@@ -6,6 +6,7 @@ mod banner;
 pub mod briefing;
 mod compaction;
 mod recover;
+mod thread;
 
 use std::path::Path;
 
@@ -13,7 +14,7 @@ use chrono::TimeDelta;
 
 use super::Workspace;
 use super::session::{Identity, Session, Share, TurnEnd};
-use super::threads::note;
+use super::threads::{note, overview};
 use crate::base::{files, hash};
 use crate::config::Briefing;
 use crate::store::Patience;
@@ -27,6 +28,8 @@ use briefing::{Previous, Situation};
 
 /// Two runs this close together, one of them from the plugin, are one start.
 const SAME_START: TimeDelta = TimeDelta::seconds(10);
+
+const SIGN_OFF_CUE: &str = "When the user signs off, offer /wrapup.";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Source {
@@ -76,7 +79,10 @@ pub fn start(env: &Env, identity: Identity, source: Source, owner: Option<Proces
 pub fn rehearse(space: &Workspace<'_>, folder: &Path) -> Result<Vec<String>> {
     let situation = Situation { token: "", folder, cleared_by: None, after_clear: false };
     let previous = Previous::find(space, &situation, is_session)?;
-    Ok(Vec::from_iter(previous.and_then(|previous| previous.briefing(space, 0))))
+    let active = overview::active(space)?.filter(|_| space.config.briefing != Briefing::Off);
+    let thread = Vec::from_iter(active.as_ref().map(thread::for_model));
+    let briefing = previous.and_then(|previous| previous.briefing(space, length(&thread)));
+    Ok(briefing.into_iter().chain(thread).collect())
 }
 
 enum Entered<'a> {
@@ -111,6 +117,9 @@ fn enter<'a>(
     }
     session.save()?;
     if source == Source::Compact && session.space.config.briefing != Briefing::Off {
+        let active = noted(env, overview::active(&session.space)).flatten();
+        greeting.context.extend(active.as_ref().map(thread::for_model));
+        greeting.context.extend(session.record.attended.then(|| SIGN_OFF_CUE.to_owned()));
         let room = compaction::MAX_CHARS.saturating_sub(length(&greeting.context));
         greeting
             .context
@@ -138,15 +147,21 @@ fn look_around(
         .then(|| noted(env, Previous::find(space, situation, is_session)))
         .flatten()
         .flatten();
-    let mut advice = Vec::new();
+    let active = noted(env, overview::active(space))
+        .flatten()
+        .filter(|active| is_fresh || thread::is_news(space, active, situation.token));
+    let briefs = space.config.briefing != Briefing::Off;
+    let mut advice = Vec::from_iter(active.as_ref().filter(|_| briefs).map(thread::for_model));
     if attended {
         greeting.banner.extend(banner::recovered(&recovered));
         greeting
             .banner
             .extend(noted(env, banner::orphans(space, &records, situation.token)).flatten());
-        let once = banner::said_once(space, previous.as_ref());
+        greeting.banner.extend(active.as_ref().map(thread::for_user));
+        let once = banner::said_once(space, previous.as_ref(), is_fresh);
         greeting.banner.extend(once.banner);
         advice.extend(once.context);
+        advice.extend((is_fresh && briefs).then(|| SIGN_OFF_CUE.to_owned()));
     }
     let taken = length(&greeting.context) + length(&advice);
     greeting.context.extend(previous.and_then(|previous| previous.briefing(space, taken)));

@@ -1,3 +1,32 @@
 //! Work that spans sessions, and the habit of closing it.
+//!
+//! A thread is the snapshots of one slug in `pause/`. Every change to that folder is made under
+//! the threads' lock, which may be taken under a session's lock and never the other way round.
 
+pub mod closing;
+mod draft;
+pub mod finalize;
 pub mod note;
+pub mod overview;
+pub mod pause;
+pub mod resume;
+mod slug;
+pub mod stats;
+pub mod summary;
+mod thread;
+
+pub use slug::Slug;
+pub use thread::{Snapshot, Thread, snapshots};
+
+use super::Workspace;
+use crate::{Env, Error, Result};
+
+/// The project for a write from outside any session.
+fn allowed_here(env: &Env) -> Result<Workspace<'_>> {
+    let space = Workspace::here(env)?;
+    if space.excludes(&env.cwd) {
+        let hint = "see `exclude` in `wrapup config`";
+        return Err(Error::failed("nothing is stored for this folder: it is excluded", hint));
+    }
+    Ok(space)
+}

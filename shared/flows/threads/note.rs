@@ -44,7 +44,7 @@ pub fn record(env: &Env, request: &Request<'_>) -> Result<Report> {
         return Err(Error::usage("the note is empty", "give its text: wrapup note 'TEXT'"));
     }
     if request.session.or_else(|| Session::current_id(env)).is_none() {
-        return in_the_days_log(&Workspace::here(env)?, request);
+        return in_the_days_log(&super::allowed_here(env)?, request);
     }
     let mut session = Session::named(env, request.session)?;
     // A transcript that cannot be read must not cost the note.
@@ -72,10 +72,6 @@ pub fn is_days_log(token: &str, date: NaiveDate) -> bool {
 }
 
 fn in_the_days_log(space: &Workspace<'_>, request: &Request<'_>) -> Result<Report> {
-    if space.excludes(&space.env.cwd) {
-        let hint = "see `exclude` in `wrapup config`";
-        return Err(Error::failed("nothing is stored for this folder: it is excluded", hint));
-    }
     let today = space.env.today();
     let mut session = Session::of_token(space, &day_token(today), Patience::Command)?;
     let index = LogIndex::of(&space.store.logs_between(today, today)?)?;

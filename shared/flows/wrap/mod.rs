@@ -9,9 +9,10 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::fold::{Closing, Reason};
+use super::fold::Reason;
 use super::session::{Session, Share, TurnEnd};
 use super::start::briefing::{Previous, Situation};
+use super::threads::{closing, summary};
 use super::{Workspace, orphans};
 use crate::base::hash;
 use crate::document::log::Status;
@@ -28,6 +29,8 @@ pub struct Request<'a> {
     pub body: Option<&'a str>,
     /// Wrap up the previous unwrapped session instead.
     pub last: bool,
+    /// Fold the active thread into the log, and end it.
+    pub close_thread: bool,
 }
 
 #[derive(Debug, Serialize)]
@@ -40,6 +43,10 @@ pub struct Report {
     /// The checkpoints that went into the log.
     pub checkpoints: Vec<PathBuf>,
     pub has_summary: bool,
+    /// What the summary does not say.
+    pub missing: Vec<summary::Part>,
+    /// What became of the active thread.
+    pub thread: Option<closing::Report>,
     /// The other sessions: `recovered`, `skipped`, and all the warnings.
     #[serde(flatten)]
     pub orphans: orphans::Report,
@@ -68,12 +75,17 @@ pub fn save(
     let summary = request
         .body
         .map(|text| body::parse(&session.space.rules().redactor.redact(text), Kind::Wrap, env.now));
-    if let Some(summary) = summary.filter(Document::has_content) {
+    if let Some(summary) = summary.clone().filter(Document::has_content) {
         session.add(summary, false)?;
     }
     session.reset_checkpoint();
     session.save()?;
-    let folded = session.fold(Closing::new(Status::Wrapped))?;
+    let (folded, thread) = if request.close_thread {
+        closing::with_thread(&mut session)?
+    } else {
+        // An earlier session left its snapshot when it closed, and later ones may have followed.
+        closing::keeping_thread(&mut session, !request.last)?
+    };
     if folded.published.is_none()
         && folded.left.iter().any(|(_, reason)| *reason == Reason::ConcurrentDuringRecovery)
     {
@@ -124,6 +136,10 @@ pub fn save(
             .iter()
             .flat_map(Document::all_items)
             .any(|item| item.kind() == Some(Kind::Wrap)),
+        missing: log
+            .as_ref()
+            .map_or_else(Vec::new, |log| summary::missing(summary.iter().chain([log]))),
+        thread,
         orphans,
         routing,
         recap,

@@ -16,7 +16,7 @@ use crate::store::names::{self, LogName};
 use crate::store::{Project, Store, Stored};
 use crate::{Env, Result};
 
-const KEPT: usize = 32;
+pub const KEPT: usize = 32;
 /// A conversation that changed nothing counts as work from this many turns.
 const TURNS_OF_REAL_TALK: usize = 3;
 
@@ -40,6 +40,7 @@ pub struct Entry {
     pub ended: i64,
     pub status: Status,
     pub changed: bool,
+    pub unattended: bool,
     pub did_real_work: bool,
     /// The client process that closed it last, which is how `/clear` finds the session it left.
     pub closed_by: Option<Process>,
@@ -78,6 +79,7 @@ impl Entry {
             ended: front.time("ended").or_else(end_of_day).map_or(0, |time| time.timestamp()),
             status,
             changed,
+            unattended: front.flag("unattended"),
             did_real_work: changed
                 || status == Status::Wrapped
                 || log.turns().count() >= TURNS_OF_REAL_TALK

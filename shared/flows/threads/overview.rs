@@ -1,0 +1,95 @@
+//! The threads at a glance: for their list, for a start and for `doctor`. Nothing is written.
+
+use chrono::{DateTime, Local, NaiveDate};
+use serde::Serialize;
+
+use super::thread::{section, token_of, written_at};
+use super::{Slug, Thread};
+use crate::Result;
+use crate::base::text::one_line;
+use crate::document::Heading;
+use crate::document::escape::unescape;
+use crate::flows::Workspace;
+
+const IDLE_DAYS: i64 = 14;
+
+#[derive(Debug, Serialize)]
+pub struct Overview {
+    pub slug: Slug,
+    pub active: bool,
+    pub snapshots: usize,
+    pub first_date: Option<NaiveDate>,
+    /// These describe its latest snapshot.
+    pub updated: Option<DateTime<Local>>,
+    pub token: Option<String>,
+    pub branch: Option<String>,
+    pub resume_with: Option<String>,
+}
+
+impl Overview {
+    fn of(thread: Thread, active: bool) -> Self {
+        let latest = thread.latest();
+        let latest = latest.as_ref();
+        let step = latest.and_then(|latest| section(&latest.document, Heading::ResumeWith));
+        Self {
+            active,
+            snapshots: thread.snapshots.len(),
+            first_date: thread.first_date(),
+            updated: latest.and_then(written_at),
+            token: latest.and_then(token_of),
+            branch: latest.and_then(|latest| latest.document.front.get("branch")),
+            resume_with: step.map(|step| one_line(&unescape(&step))),
+            slug: thread.slug,
+        }
+    }
+}
+
+/// With no thread active, this costs one failed look at the pointer.
+pub fn active(space: &Workspace<'_>) -> Result<Option<Overview>> {
+    Ok(Thread::active(&space.store)?.map(|thread| Overview::of(thread, true)))
+}
+
+/// The active thread first, then the latest.
+pub fn all(space: &Workspace<'_>) -> Result<Vec<Overview>> {
+    let active = Thread::active_slug(&space.store);
+    let overview = |thread: Thread| {
+        let is_active = Some(&thread.slug) == active.as_ref();
+        Overview::of(thread, is_active)
+    };
+    let mut all: Vec<Overview> = Thread::all(&space.store)?.into_iter().map(overview).collect();
+    all.sort_by_key(|thread| std::cmp::Reverse((thread.active, thread.updated)));
+    Ok(all)
+}
+
+#[derive(Debug)]
+pub struct Warning {
+    pub message: String,
+    pub remedy: String,
+}
+
+/// A pointer that names nothing, an active thread without snapshots, and each idle thread.
+pub fn warnings(space: &Workspace<'_>) -> Result<Vec<Warning>> {
+    let (store, mut warnings) = (&space.store, Vec::new());
+    let pointer = space.env.display(&store.thread_pointer());
+    if store.active_thread().is_some() && Thread::active_slug(store).is_none() {
+        warnings.push(Warning {
+            message: format!("{pointer} holds no valid slug, so no thread is active"),
+            remedy: "run `wrapup resume SLUG`, or empty that file".to_owned(),
+        });
+    }
+    for Overview { slug, snapshots, updated, .. } in all(space)? {
+        let idle = updated.map_or(0, |updated| (space.env.now - updated).num_days());
+        if snapshots == 0 {
+            warnings.push(Warning {
+                message: format!("the active thread {slug} has no snapshot"),
+                remedy: format!("write one with /pause, or empty {pointer}"),
+            });
+        } else if idle >= IDLE_DAYS {
+            warnings.push(Warning {
+                message: format!("the thread {slug} has been idle for {idle} days"),
+                remedy: format!("go on with `/unpause {slug}`; /wrapup then offers to close it"),
+            });
+        }
+    }
+    Ok(warnings)
+}
