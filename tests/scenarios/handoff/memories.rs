@@ -134,3 +134,27 @@ fn only_a_trusted_project_may_move_auto_memory() {
     save(&home, "fix-login", "two").ok();
     assert!(read(&home.home.join("elsewhere/fix-login.md")).contains("two"));
 }
+
+#[test]
+fn forgetting_a_session_takes_its_entries_out_of_every_memory() {
+    let (home, copies) = with_all_memories();
+    save(&home, "fix-login", "stays").ok();
+    let mut session = home.start_session("s1");
+    for label in ["fix-login", "telling-name"] {
+        session.wrapup(&["checkpoint", "save", label, "--body", "-"], "must go").ok();
+    }
+    let env = home.env();
+    let space = wrapup::flows::Workspace::here(&env).unwrap();
+    let forget =
+        |dry_run| wrapup::flows::handoff::forget(&space, &session.token, dry_run).unwrap().len();
+    assert_eq!([true, false, false].map(forget), [8, 8, 0]);
+
+    for copy in copies.iter().chain(&originals(&home)) {
+        let all: String =
+            files_under(copy.parent().unwrap()).iter().map(|path| read(path)).collect();
+        assert!(
+            all.contains("stays") && !all.contains("must go") && !all.contains("telling"),
+            "{all}"
+        );
+    }
+}
