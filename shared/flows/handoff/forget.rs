@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::browse::Found;
-use super::{reindex, shelf, site};
+use super::{reindex, reload, shelf, site};
 use crate::adapters::memories::{self, Kind};
 use crate::base::files;
 use crate::flows::Workspace;
@@ -26,6 +26,9 @@ pub fn forget(space: &Workspace<'_>, token: &str, dry_run: bool) -> Result<Vec<P
             }
             memory.indexed_as().map(|project| reindex::start(space.env, project)).transpose()?;
         }
+    }
+    if !dry_run {
+        reload::forget(space.env, token)?;
     }
     Ok(documents.into_iter().map(|document| document.path).collect())
 }

@@ -14,6 +14,7 @@ pub mod reindex;
 pub mod reload;
 pub mod save;
 mod shelf;
+mod work;
 
 use std::path::{Path, PathBuf};
 

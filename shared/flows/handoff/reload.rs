@@ -77,11 +77,7 @@ pub fn command(label: &impl std::fmt::Display) -> String {
 }
 
 pub(super) fn arm(env: &Env, client: &Process, label: &Label, document: &Path) -> Result<()> {
-    for path in files::names_in(&dir(env))?.iter().map(|name| dir(env).join(name)) {
-        if Flag::read(&path).is_some_and(|flag| env.now.to_utc() - flag.armed_at > KEPT) {
-            files::discard(&path)?;
-        }
-    }
+    discard_where(env, |flag| env.now.to_utc() - flag.armed_at > KEPT)?;
     let flag = Flag {
         format: FORMAT,
         armed_at: env.now.to_utc(),
@@ -90,6 +86,19 @@ pub(super) fn arm(env: &Env, client: &Process, label: &Label, document: &Path) -
         compaction_told: false,
     };
     flag.write(&flag_path(env, client))
+}
+
+/// Drops what names a forgotten session, or a label that went with it.
+pub(super) fn forget(env: &Env, token: &str) -> Result<()> {
+    files::discard(&used_path(env, token))?;
+    discard_where(env, |flag| !flag.document.exists())
+}
+
+fn discard_where(env: &Env, is_spent: impl Fn(Flag) -> bool) -> Result<()> {
+    let paths = files::names_in(&dir(env))?.into_iter().map(|name| dir(env).join(name));
+    paths
+        .filter(|path| Flag::read(path).is_some_and(&is_spent))
+        .try_for_each(|path| files::discard(&path))
 }
 
 /// The label that a session was reloaded with.

@@ -8,24 +8,20 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::browse::Found;
-use super::git_state::GitState;
-use super::history::{self, Entry};
+use super::history::Entry;
 use super::label::Label;
-use super::plan::Plan;
 use super::shelf::Shelved;
+use super::work::Work;
 use super::{Originals, compose, reindex, reload, site};
 use crate::adapters::memories::relocate::{self, Relocated};
 use crate::adapters::memories::{self, Kind, Memory, Presence};
-use crate::base::{files, hash};
+use crate::base::files;
 use crate::config::memories::Use;
-use crate::document::Document;
 use crate::facts::redact::Redactor;
 use crate::flows::Workspace;
 use crate::flows::session::Session;
 use crate::store::state::process::Process;
 use crate::{Env, Error, Result};
-
-const SUGGESTED_BYTES: usize = 1_600;
 
 #[derive(Debug, Default)]
 pub struct Request {
@@ -66,15 +62,6 @@ pub struct Missed {
     pub reason: String,
 }
 
-/// What is known of the work being saved. All of its text is redacted.
-struct Work {
-    session_id: Option<String>,
-    token: Option<String>,
-    facts: Document,
-    plan: Option<Plan>,
-    git: Option<GitState>,
-}
-
 pub fn save(env: &Env, request: &Request) -> Result<Saved> {
     let mut space = super::workspace(env)?;
     if space.excludes(&env.cwd) {
@@ -90,8 +77,8 @@ pub fn save(env: &Env, request: &Request) -> Result<Saved> {
         warnings: [space.config.problems.clone(), redactor.problems()].concat(),
         ..Saved::default()
     };
-    let work = Work::gather(env, request, &redactor, &mut saved.warnings)?;
-    let body = body(request, &work, &redactor, &mut saved.warnings);
+    let work = Work::gather(env, request, redactor, &mut saved.warnings)?;
+    let body = work.body(request.body.as_deref(), &mut saved.warnings);
 
     let serena = request.serena.as_ref().map(|dir| env.resolve(dir));
     let survey = memories::survey(&site(&space, serena.as_deref()), &space.config.memories)?;
@@ -106,7 +93,7 @@ pub fn save(env: &Env, request: &Request) -> Result<Saved> {
     let original = Shelved::find(&originals, &label, &[])?;
     saved.prepare_serena(&space, &work, &memories)?;
     space.project.register()?;
-    saved.write(env, &work, (&body, &redactor), original, &memories)?;
+    saved.write(env, &work, &body, original, &memories)?;
     drop(lock);
 
     saved.start_reindex(env, &memories);
@@ -116,110 +103,6 @@ pub fn save(env: &Env, request: &Request) -> Result<Saved> {
     saved.worktree_step =
         work.git.and_then(|git| git.worktree).as_deref().map(compose::worktree_step);
     Ok(saved)
-}
-
-fn body(request: &Request, work: &Work, redactor: &Redactor, warnings: &mut Vec<String>) -> String {
-    let plan = work.plan.as_ref();
-    let Some(text) = request.body.as_ref().filter(|text| !text.trim().is_empty()) else {
-        warnings.extend(
-            request
-                .body
-                .as_ref()
-                .map(|_| "the body is empty, so the session's own facts were saved".to_owned()),
-        );
-        return compose::with_plan(&compose::facts(plan, &work.facts), plan);
-    };
-    if text.len() > SUGGESTED_BYTES {
-        warnings.push(format!(
-            "the body has {} bytes; about 1,600 is usually enough, but all of it was saved",
-            text.len()
-        ));
-    }
-    compose::with_plan(&compose::escaped(&redactor.redact(text)), plan)
-}
-
-impl Work {
-    fn gather(
-        env: &Env,
-        request: &Request,
-        redactor: &Redactor,
-        warnings: &mut Vec<String>,
-    ) -> Result<Self> {
-        let mut git = Workspace::checkout_of(&env.cwd).as_ref().map(GitState::of);
-        if let Some(Err(error)) = git.as_mut().map(GitState::ask_git) {
-            warnings.push(format!("the entry has no commit hash: {error}"));
-        }
-        let mut work =
-            Self { session_id: None, token: None, facts: Document::default(), plan: None, git };
-        if request.session.is_some() || Session::current_id(env).is_some() {
-            let mut session = Session::named(env, request.session.as_deref())?;
-            work.token = Some(session.token().to_owned());
-            work.session_id = session.record.session_id.clone().or_else(|| work.token.clone());
-            match session.preview() {
-                Ok(facts) => work.facts = facts,
-                Err(error) => {
-                    warnings.push(format!("the session's own facts are missing: {error}"))
-                }
-            }
-        }
-        let read = |path: &Path| Plan::read(&env.resolve(path), redactor);
-        work.plan = match (&request.plan, work.facts.plans().next_back()) {
-            (Some(named), _) => Some(read(named)?),
-            (None, Some(used)) => read(Path::new(used))
-                .map_err(|error| warnings.push(format!("the session's plan is left out: {error}")))
-                .ok(),
-            (None, None) => None,
-        };
-        Ok(work)
-    }
-
-    fn label(
-        &self,
-        env: &Env,
-        given: Option<Label>,
-        found: &Found,
-        warnings: &mut Vec<String>,
-    ) -> Result<Label> {
-        let of_session = || {
-            let token = self.token.as_deref()?;
-            let saved = found.latest(|entry| entry.token.as_deref() == Some(token));
-            saved.cloned().or_else(|| reload::label_of(env, token))
-        };
-        let of_branch = || {
-            let branch = self.git.as_ref()?.topic_branch()?;
-            found.latest(|entry| entry.branch() == Some(branch)).cloned()
-        };
-        let label = (given
-            .or_else(|| self.plan.as_ref()?.label())
-            .or_else(of_session)
-            .or_else(of_branch))
-        .or_else(|| Label::derived(&self.facts.title()?))
-        .ok_or_else(|| {
-            let hint = "give one, as in `wrapup checkpoint save login-rate-limit`";
-            Error::usage("this work has no label yet, and no plan or title to make one from", hint)
-        })?;
-        if let Some(known) = found.spelling_of(&label) {
-            return Ok(known.clone());
-        }
-        warnings.extend(found.near(&label).map(|near| {
-            format!("`{label}` is a new label, and close to `{near}`; use that one if this is the same work")
-        }));
-        Ok(label)
-    }
-
-    /// What two saves share when one repeats the other. The dirty count is no part of it, since a
-    /// save into the repository changes that.
-    fn digest(&self, label: &Label, body: &str) -> String {
-        let place = self
-            .git
-            .as_ref()
-            .map(|git| (&git.worktree, &git.branch, git.status.as_ref().map(|(commit, _)| commit)));
-        let place = serde_json::to_string(&place).unwrap_or_default();
-        hash::prefix(
-            [label.name(), self.token.as_deref().unwrap_or_default(), &place, body].join("\0"),
-            12,
-        )
-    }
 }
 
 type Memories = [(Kind, Box<dyn Memory>)];
@@ -267,7 +150,7 @@ impl Saved {
         &mut self,
         env: &Env,
         work: &Work,
-        (body, redactor): (&str, &Redactor),
+        body: &str,
         mut original: Shelved<'_>,
         memories: &Memories,
     ) -> Result<()> {
@@ -278,9 +161,9 @@ impl Saved {
             .collect();
         let digest = work.digest(&label, body);
         let is_missing = |entry: &Entry| {
-            copies.iter().any(|(_, copy)| {
-                copy.as_ref().is_ok_and(|copy| matches!(copy.holds(entry), Ok(false)))
-            })
+            let has_it = |copy: &Shelved<'_>| matches!(copy.holds(entry), Ok(true));
+            !self.failed.is_empty()
+                || !copies.iter().all(|(_, copy)| copy.as_ref().is_ok_and(has_it))
         };
         // The same text again is a retry, unless the work went elsewhere and has come back to it.
         let twin = known
@@ -289,19 +172,7 @@ impl Saved {
         let retried = twin.filter(|at| *at == 0 || is_missing(&known[*at]));
         let (entry, later) = match retried {
             Some(at) => (known[at].clone(), &known[..at]),
-            None => {
-                let id = digest + &hash::prefix(known.first().map_or("", |last| &last.text), 4);
-                let header = compose::header(
-                    work.plan.as_ref(),
-                    work.session_id.as_deref(),
-                    work.git.as_ref(),
-                );
-                let content = history::disarm(&format!("{}\n{body}", redactor.redact(&header)));
-                (
-                    Entry::new(env.now.fixed_offset(), &id, work.token.as_deref(), &content),
-                    &known[..0],
-                )
-            }
+            None => (work.entry(env, &digest, body, known.first()), &known[..0]),
         };
         (self.id, self.repeated) = (entry.id.clone().unwrap_or_default(), retried.is_some());
         self.add(Kind::Store, &mut original, &entry, later)?;

@@ -45,8 +45,10 @@ fn a_retry_completes_the_memory_that_failed_and_doubles_nothing() {
     let (home, copies) = with_all_memories();
     std::fs::create_dir_all(&copies[1]).unwrap();
     assert!(save(&home, "fix-login", "first").fails(1).contains("Basic Memory"));
-    std::fs::remove_dir(&copies[1]).unwrap();
     home.pass_minutes(3);
+    save(&home, "fix-login", "second").fails(1);
+    save(&home, "fix-login", "first").fails(1);
+    std::fs::remove_dir(&copies[1]).unwrap();
     save(&home, "fix-login", "second").ok();
     save(&home, "fix-login", "first").ok();
 
@@ -148,6 +150,7 @@ fn forgetting_a_session_takes_its_entries_out_of_every_memory() {
     let forget =
         |dry_run| wrapup::flows::handoff::forget(&space, &session.token, dry_run).unwrap().len();
     assert_eq!([true, false, false].map(forget), [8, 8, 0]);
+    assert!(files_under(&env.state_dir.join("reload")).is_empty());
 
     for copy in copies.iter().chain(&originals(&home)) {
         let all: String =
