@@ -1,6 +1,6 @@
 //! Real Serena and real Basic Memory read what was saved. See docs/handoff.md for the set-up.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use super::*;
 
@@ -16,50 +16,69 @@ fn run(home: &Sandbox, program: &str, args: &[&str]) -> Ran {
     Ran::of(home.command(program).args(args).envs(quiet), "")
 }
 
+fn with_basic_memory() -> Sandbox {
+    let home = Sandbox::new();
+    home.git_init();
+    install(&home, "basic-memory");
+    // Its default search would download a model.
+    home.set_var("BASIC_MEMORY_DEFAULT_SEARCH_TYPE", "text");
+    home
+}
+
+fn tool(home: &Sandbox, args: &[&str]) -> Ran {
+    run(home, "basic-memory", &[&["tool"], args].concat())
+}
+
+/// Nothing but a save asks for a reindex, so this also shows that the detached one ran.
+fn search_until_found(home: &Sandbox, word: &str, permalink: &str) {
+    let found = || tool(home, &["search-notes", word, "--json"]).ok().contains(permalink);
+    assert!((0..20).any(|_| found()), "search never found {word}");
+}
+
 #[test]
 #[ignore = "needs serena-agent and basic-memory from PyPI"]
 fn serena_and_basic_memory_read_back_a_save_and_search_finds_it() {
-    let home = Sandbox::new();
-    home.git_init();
+    let home = with_basic_memory();
     install(&home, "serena");
-    // Embeddings would need a download.
-    home.set_var("BASIC_MEMORY_SEMANTIC_SEARCH_ENABLED", "false");
-    install(&home, "basic-memory");
     run(&home, "serena", &["project", "create", "--language", "python", "."]).ok();
     run(&home, "basic-memory", &["project", "list"]).ok();
-    let basic_memory = |args: &[&str]| run(&home, "basic-memory", &[&["tool"], args].concat());
-    let theirs = "# Fix Login\n\n## 2026-01-01T10:00:00Z\n\nWritten by its own tool.";
-    basic_memory(&["write-note", "--title", "Fix Login", "--folder", "auth", "--content", theirs])
-        .ok();
     let config = read(&home.home.join(".basic-memory/config.json"));
 
     let started = Instant::now();
     let args = ["checkpoint", "save", "Café Tides 日本", "--body", "-", "--json"];
     let report = home.wrapup_with_input(&args, "## Next\n- ask the harbourmaster").json();
     let saving = started.elapsed();
-    let places = report["written"].as_array().unwrap();
-    assert_eq!(places.len(), 4, "{report}");
-    let note = PathBuf::from(places[2]["path"].as_str().unwrap());
-    let as_written = read(&note);
-    save(&home, "fix-login", "- ask the lighthouse keeper").ok();
+    assert_eq!(report["written"].as_array().unwrap().len(), 4, "{report}");
+    let [note, permalink] =
+        ["path", "permalink"].map(|key| report["written"][2][key].as_str().unwrap());
+    let as_written = read(Path::new(note));
 
     let memory = run(&home, "serena", &["memories", "read", "café_tides_日本"]).ok();
     assert!(memory.contains("- ask the harbourmaster"), "{memory}");
-    // Nothing but the saves has asked for a reindex.
-    for (word, title) in [("harbourmaster", "Tides"), ("lighthouse", "Fix Login")] {
-        while !basic_memory(&["search-notes", word]).ok().contains(title) {
-            assert!(started.elapsed() < Duration::from_secs(600), "search never found {word}");
-        }
-    }
-    let both = basic_memory(&["read-note", "main/auth/fix-login", "--json"]).ok();
-    assert!(both.contains("lighthouse") && both.contains("its own tool"), "{both}");
+    search_until_found(&home, "harbourmaster", "main/projects/project/cafe-tides-");
     let started = Instant::now();
-    let found =
-        basic_memory(&["read-note", places[2]["permalink"].as_str().unwrap(), "--json"]).json();
+    let found = tool(&home, &["read-note", permalink, "--json"]).json();
     let call = started.elapsed();
-    assert!(found["content"].as_str().unwrap().contains("- ask the harbourmaster"), "{found}");
-    assert_eq!(found["permalink"], places[2]["permalink"]);
-    assert_eq!(read(&note), as_written, "the indexer had something to add");
-    assert_eq!(read(&home.home.join(".basic-memory/config.json")), config);
     println!("save {saving:.1?}, one call {call:.1?}, ratio {:.4}", saving.div_duration_f64(call));
+    assert!(found["content"].as_str().unwrap().contains("- ask the harbourmaster"), "{found}");
+    assert_eq!(found["permalink"], permalink);
+    assert_eq!(read(Path::new(note)), as_written, "the indexer had something to add");
+    assert_eq!(read(&home.home.join(".basic-memory/config.json")), config);
+}
+
+#[test]
+#[ignore = "needs basic-memory from PyPI"]
+fn a_note_that_basic_memory_wrote_is_continued_in_its_folder() {
+    let home = with_basic_memory();
+    let theirs = "# Fix Login\n\n## 2026-01-01T10:00:00Z\n\nWritten by its own tool.";
+    tool(&home, &["write-note", "--title", "Fix Login", "--folder", "auth", "--content", theirs])
+        .ok();
+    assert!(
+        save(&home, "fix-login", "- ask the lighthouse keeper")
+            .ok()
+            .contains("main/auth/fix-login")
+    );
+    search_until_found(&home, "lighthouse", "main/auth/fix-login");
+    let both = tool(&home, &["read-note", "main/auth/fix-login", "--json"]).ok();
+    assert!(both.contains("lighthouse") && both.contains("its own tool"), "{both}");
 }
