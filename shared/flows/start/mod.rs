@@ -13,6 +13,7 @@ use std::path::Path;
 use chrono::TimeDelta;
 
 use super::Workspace;
+use super::handoff::reload::{self, Restart};
 use super::session::{Identity, Session, Share, TurnEnd};
 use super::threads::{note, overview};
 use crate::base::{files, hash};
@@ -68,6 +69,18 @@ pub fn start(env: &Env, identity: Identity, source: Source, owner: Option<Proces
             after_clear: source == Source::Clear,
         };
         look_around(space, source, &situation, owner.as_ref(), attended, &mut greeting);
+    }
+    let restart = match source {
+        Source::Clear => Some(Restart::Clear),
+        Source::Compact => Some(Restart::Compaction),
+        Source::Startup | Source::Resume => None,
+    };
+    if let Some((restart, owner)) = restart.zip(owner.as_ref())
+        && let Some(reloaded) =
+            noted(env, reload::on_restart(env, restart, owner, &token)).flatten()
+    {
+        greeting.context.push(reloaded.context);
+        greeting.banner.extend(attended.then_some(reloaded.banner));
     }
     if attended {
         greeting.banner.extend(banner::failure(env));

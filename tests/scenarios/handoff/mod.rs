@@ -5,6 +5,7 @@ mod labels;
 mod memories;
 #[cfg(unix)]
 mod real_memories;
+mod reload;
 mod saving;
 mod serena;
 
