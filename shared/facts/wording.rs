@@ -151,7 +151,9 @@ pub fn chosen_option(request: &str, reply: &str) -> Option<String> {
     let mut lines = reply.lines().rev().filter(offered);
     // Numbered pros or steps may follow an option that is named as one.
     let line = lines.clone().find(|line| line.contains("Option ")).or_else(|| lines.next())?;
-    Some(shortened(&label(line)?.1.replace("**", ""), 200)).filter(|option| !option.is_empty())
+    let option = shortened(&label(line)?.1.replace("**", ""), 200);
+    // A lettered question, or "Something else?", does not say what was decided.
+    (!option.is_empty() && !option.ends_with('?')).then_some(option)
 }
 
 /// The label and the text of a line such as `2. Use Redis` or `**Option B:** Use Redis`.

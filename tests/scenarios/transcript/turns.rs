@@ -84,7 +84,8 @@ fn a_short_request_comes_with_what_it_answers_and_the_option_it_picks() {
     let turn_after = |request: &str| {
         let mut facts = facts_of(|session| {
             session.user_says("Where should it live?");
-            session.claude_says("Two ways:\n\n1. **Redis**, fast\n2. Postgres\n\nWhich one?");
+            session
+                .claude_says("Ways:\n\n1. **Redis**, fast\n2. Postgres\n3. Other?\n\nWhich one?");
             session.user_runs_command("model", "");
             session.user_says(request);
         });
