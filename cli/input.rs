@@ -28,12 +28,15 @@ pub struct BodyArg {
 }
 
 impl BodyArg {
-    /// The body's text, not yet redacted. Standard input is read only when asked for, since a
-    /// client may leave it open for ever.
+    /// The body's text, not yet redacted. Unasked, standard input is read only if text is waiting
+    /// there, since a client may leave it open for ever.
     pub fn read(&self, env: &Env) -> Result<Option<String>> {
-        let Some(path) = &self.body else { return Ok(None) };
-        if path != Path::new("-") {
-            return files::read_text(&env.resolve(path), MAX_DOCUMENT_BYTES).map(Some);
+        match &self.body {
+            Some(path) if path != Path::new("-") => {
+                return files::read_text(&env.resolve(path), MAX_DOCUMENT_BYTES).map(Some);
+            }
+            None if !text_is_waiting() => return Ok(None),
+            _ => {}
         }
         let (name, mut bytes) = (Path::new("standard input"), Vec::new());
         std::io::stdin().take(MAX_DOCUMENT_BYTES + 1).read_to_end(&mut bytes).at("read", name)?;
@@ -52,4 +55,16 @@ impl BodyArg {
             crate::output::warn(error);
         }
     }
+}
+
+/// Whether a heredoc or a redirect has put a body on standard input, which must not be dropped.
+fn text_is_waiting() -> bool {
+    #[cfg(unix)]
+    {
+        use std::io::IsTerminal;
+        let stdin = std::io::stdin();
+        !stdin.is_terminal() && rustix::io::ioctl_fionread(&stdin).is_ok_and(|bytes| bytes > 0)
+    }
+    #[cfg(not(unix))]
+    false
 }

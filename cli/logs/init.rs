@@ -22,7 +22,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, Context { env, out }: &Context) -> Result<ExitCode> {
-    let space = Workspace::here(env)?;
+    let space = Workspace::at(env, &env.cwd)?;
     space.config.problems.iter().for_each(warn);
     out.report(&adopt::adopt(space, args.logs.as_deref())?, |adopted| {
         say!("This project's logs now go to {}.", plain(env.display(&adopted.store)));

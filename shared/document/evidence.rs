@@ -61,10 +61,19 @@ fn decision(decision: &Decision) -> String {
         DecisionKind::PlanApproved { title, .. } => {
             format!("Approved the plan {} ({at})", bold(title))
         }
-        DecisionKind::Refusal { what, said: None } => format!("Refused {} ({at})", inline(what)),
+        DecisionKind::Refusal { what, said: None } => format!("Refused {} ({at})", refused(what)),
         DecisionKind::Refusal { what, said: Some(said) } => {
-            format!("Refused {}: “{}” ({at})", inline(what), inline(said))
+            format!("Refused {}: “{}” ({at})", refused(what), inline(said))
         }
+    }
+}
+
+fn refused(what: &str) -> String {
+    match what.split_once(' ') {
+        Some((verb @ ("editing" | "running" | "fetching"), subject)) => {
+            format!("{verb} {}", code(subject))
+        }
+        _ => inline(what),
     }
 }
 

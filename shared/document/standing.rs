@@ -9,6 +9,7 @@ use crate::facts::model::{Check, Ending, Outcome, Standing, Turn};
 
 const PATHS_SHOWN: usize = 4;
 const FAILURES_SHOWN: usize = 8;
+const NOTICE_BYTES: usize = 200;
 /// With the sentence above it, the quote keeps the section within 25 lines.
 const WHOLE_REPLY: Size = Size { lines: 18, chars: 1800 };
 const REPLY_START: Size = Size { lines: 10, chars: 1100 };
@@ -61,27 +62,37 @@ fn where_it_stopped(ending: &str, standing: &Standing, last: &Turn) -> String {
             inline(&head(&one_line(&head(&last.request.text, 800)), 160))
         ));
     }
-    sentences.extend(standing.checks.iter().map(check));
+    sentences
+        .extend(standing.checks.chunk_by(|a, b| a.changed_since == b.changed_since).map(checks));
     if !standing.uncommitted.is_empty() {
         let label = if standing.branch.is_some() { "Not committed" } else { "Changed" };
         sentences.push(format!("{label}: {}.", some_paths(&standing.uncommitted)));
     }
-    let said = last.replies.last().or(last.last_words.as_ref()).map(|said| excerpt(said));
+    // After a background task's notice, the last reply may only acknowledge it.
+    let is_mere_notice =
+        |reply: &&String| last.ending != Ending::Awaiting && reply.len() < NOTICE_BYTES;
+    let reply = last.replies.iter().rev().take(3).find(|reply| !is_mere_notice(reply));
+    let said = reply.or(last.replies.last()).or(last.last_words.as_ref()).map(|said| excerpt(said));
     sentences.join(" ") + &said.map(|quote| format!("\n\n{quote}")).unwrap_or_default()
 }
 
-fn check(check: &Check) -> String {
-    let command = &check.command;
-    let outcome = if command.outcome == Outcome::Unfinished {
-        "had no result"
-    } else {
-        outcome_word(command.outcome)
+/// One sentence for checks after which the same files changed.
+fn checks(checks: &[Check]) -> String {
+    let told = |Check { command, .. }: &Check| {
+        let outcome = match command.outcome {
+            Outcome::Unfinished => "had no result",
+            outcome => outcome_word(outcome),
+        };
+        format!("{} {outcome} at {}", code(&head(&command.text, 70)), clock(command.at))
     };
-    let since = match check.changed_since.as_slice() {
-        [] => String::new(),
-        paths => format!("; {} changed after it", some_paths(paths)),
-    };
-    format!("{} {outcome} at {}{since}.", code(&head(&command.text, 70)), clock(command.at))
+    let since = checks.first().map(|check| &check.changed_since).filter(|paths| !paths.is_empty());
+    let them = if checks.len() == 1 { "it" } else { "them" };
+    let since = since.map(|paths| format!("; {} changed after {them}", some_paths(paths)));
+    format!(
+        "{}{}.",
+        checks.iter().map(told).collect::<Vec<_>>().join(", "),
+        since.unwrap_or_default()
+    )
 }
 
 fn some_paths(paths: &[String]) -> String {

@@ -102,7 +102,9 @@ fn title(turn: &Turn) -> String {
     match turn.request.kind {
         RequestKind::CarriedPlan => {
             let name = start.lines().find_map(super::heading::split).map_or("", |(_, name)| name);
-            head(format!("Carry out the plan {name}").trim_end(), HEADING_CHARS).into_owned()
+            let name = name.strip_prefix("Plan:").unwrap_or(name).trim();
+            head(format!("Carry out the plan: {name}").trim_end_matches([':', ' ']), HEADING_CHARS)
+                .into_owned()
         }
         _ if request.trim().is_empty() => "(no request)".to_owned(),
         _ => head(&one_line(start), HEADING_CHARS).into_owned(),

@@ -19,7 +19,7 @@ pub struct Workspace<'a> {
 impl<'a> Workspace<'a> {
     /// The project that a command was run in.
     pub fn here(env: &'a Env) -> Result<Self> {
-        Self::at(env, &env.cwd)
+        Ok(Self::of(env, Project::around(env, &env.cwd)?))
     }
 
     pub fn at(env: &'a Env, folder: &Path) -> Result<Self> {

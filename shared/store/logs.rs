@@ -6,8 +6,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use chrono::NaiveDate;
 
-use super::Store;
 use super::names::{self, LogName};
+use super::{Lock, Store};
 use crate::Result;
 use crate::base::error::if_readable;
 use crate::base::files::{self, MAX_DOCUMENT_BYTES};
@@ -69,19 +69,14 @@ pub struct LogIndex {
     by_root: Mutex<HashMap<String, Vec<PathBuf>>>,
     /// The numbers known to be taken on a day. Publishing never relies on this being whole.
     numbers: Mutex<HashMap<NaiveDate, HashSet<u32>>>,
-    /// Every log was listed, so a day that is not here has none.
-    whole: bool,
+    /// The folders listed so far, each with the temporary files that it had.
+    folders: Mutex<HashMap<PathBuf, Vec<String>>>,
 }
 
 impl LogIndex {
     /// Reads every log of a store.
     pub fn scan(store: &Store) -> Result<Self> {
-        let logs = store.logs()?;
-        let index = Self { whole: true, ..Self::of(&logs)? };
-        for name in logs.iter().filter_map(|path| LogName::parse(&files::name_of(path))) {
-            locked(&index.numbers).entry(name.date).or_default().insert(name.number);
-        }
-        Ok(index)
+        Self::of(&store.logs()?)
     }
 
     /// Reads just these logs. One that can never be read belongs to nobody, and so proves nothing.
@@ -129,19 +124,37 @@ impl LogIndex {
 
     /// Takes the day's next number: one more than it has logs, raised until it is free.
     pub fn take_number(&self, store: &Store, date: NaiveDate) -> Result<LogName> {
+        drop(self.listed(&store.month_dir(date))?);
         let mut numbers = locked(&self.numbers);
-        if !self.whole && !numbers.contains_key(&date) {
-            let names = store
-                .logs_between(date, date)?
-                .into_iter()
-                .filter_map(|path| LogName::parse(&files::name_of(&path)));
-            numbers.insert(date, names.map(|name| name.number).collect());
-        }
         let taken = numbers.entry(date).or_default();
         let number =
             (taken.len() as u32 + 1..).find(|number| !taken.contains(number)).unwrap_or_default();
         taken.insert(number);
         Ok(LogName { date, number })
+    }
+
+    /// Removes what a killed fold of this token left in a folder.
+    pub fn clear_temporaries(&self, _lock: &Lock, dir: &Path, token: &str) -> Result<()> {
+        self.listed(dir)?
+            .get(dir)
+            .iter()
+            .for_each(|names| files::clear_temporaries(dir, names, &format!(".{token}.")));
+        Ok(())
+    }
+
+    /// Lists a folder, the first time that it is asked about.
+    fn listed(&self, dir: &Path) -> Result<MutexGuard<'_, HashMap<PathBuf, Vec<String>>>> {
+        let mut folders = locked(&self.folders);
+        if !folders.contains_key(dir) {
+            let mut names = files::names_in(dir)?;
+            let mut numbers = locked(&self.numbers);
+            for name in names.iter().filter_map(|name| LogName::parse(name)) {
+                numbers.entry(name.date).or_default().insert(name.number);
+            }
+            names.retain(|name| name.starts_with('.'));
+            folders.insert(dir.to_owned(), names);
+        }
+        Ok(folders)
     }
 
     /// Frees a number whose log was never published.

@@ -74,6 +74,20 @@ impl Project {
         Ok(project)
     }
 
+    /// Like [`Self::find`], but a folder outside git that has no project of its own takes the
+    /// nearest one above it. Sessions do not, or one started in `~/code` would claim all below it.
+    pub fn around(env: &Env, folder: &Path) -> Result<Self> {
+        let own = Self::find(env, folder)?;
+        if own.home.exists() || own.root.join(".git").exists() {
+            return Ok(own);
+        }
+        let encloses = |project: &Self| {
+            own.root.starts_with(&project.root) && !env.home.starts_with(&project.root)
+        };
+        let above = Self::all(env)?.into_iter().filter(encloses);
+        Ok(above.max_by_key(|project| project.root.as_os_str().len()).unwrap_or(own))
+    }
+
     fn search(
         env: &Env,
         root: &Path,

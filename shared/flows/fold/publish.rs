@@ -30,6 +30,11 @@ pub(super) fn publish(
     draft: Draft<'_>,
 ) -> Result<Published> {
     let Draft { mut document, target } = draft;
+    let folder = match target {
+        Target::New(date) => fold.space.store.month_dir(date),
+        Target::Existing(old) => files::parent_of(&old.path).to_owned(),
+    };
+    index.clear_temporaries(fold.lock, &folder, fold.token)?;
     let date = match target {
         Target::New(date) => date,
         Target::Existing(old) => {
@@ -42,7 +47,7 @@ pub(super) fn publish(
     };
     loop {
         let name = index.take_number(&fold.space.store, date)?;
-        let path = fold.space.store.month_dir(date).join(name.to_string());
+        let path = folder.join(name.to_string());
         if !path.exists() {
             document.set_number(date, name.number);
             let checked = stage(fold, sorted, &document, &path, Encoding::default());
@@ -110,7 +115,7 @@ fn flaw(fold: &Fold<'_>, sorted: &Sorted, log: &Stored, written: &[u8]) -> Optio
 
 /// Whether the token's files are still the ones that were read.
 fn is_unchanged(fold: &Fold<'_>, sorted: &Sorted, listed: &[CheckpointFile]) -> Result<bool> {
-    Ok(fold.space.store.checkpoints_of(fold.token)? == listed
+    Ok(fold.space.store.tidy_checkpoints_of(fold.lock, fold.token)? == listed
         && sorted.unpreserved.iter().all(is_as_read))
 }
 

@@ -27,6 +27,8 @@ fn folders_with_like_names_are_separate_projects() {
         ["a/b-c", "a/b/c", "x/app", "y/app", "日本", "中国"].map(|name| home.home.join(name));
     folders.iter().enumerate().for_each(|(at, folder)| work_in(&home, &format!("s{at}"), folder));
     folders.iter().for_each(|folder| assert_eq!(listed_in(&home, folder), 1));
+    let below = home.write(folders[0].join("src/a.rs"), "");
+    assert_eq!(listed_in(&home, below.parent().unwrap()), 1);
 }
 
 #[test]

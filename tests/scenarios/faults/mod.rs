@@ -7,7 +7,6 @@ mod races;
 mod strace;
 
 use wrapup::base::files::name_of;
-use wrapup::store::names::CheckpointName;
 
 use crate::support::{Sandbox, read};
 
@@ -19,8 +18,7 @@ fn assert_each_once(home: &Sandbox, texts: &[impl AsRef<str>], situation: &str) 
         assert_eq!(logs.matches(text).count(), 1, "{situation}: {text:?}\n{logs}");
     }
     let left = crate::support::files_under(&home.home);
-    let left: Vec<_> =
-        left.iter().filter(|path| CheckpointName::parse(&name_of(path)).is_some()).collect();
+    let left: Vec<_> = left.iter().filter(|path| name_of(path).contains("-checkpoint-")).collect();
     assert!(left.is_empty(), "{situation}: {left:?}");
 }
 

@@ -80,6 +80,15 @@ fn save_works_with_no_body_with_no_checkpoints_and_with_neither() {
 }
 
 #[test]
+#[cfg(unix)]
+fn a_heredoc_is_the_body_even_without_the_flag() {
+    let home = Sandbox::new();
+    let script = "wrapup save --session a <<'EOF'\nNot to be lost.\nEOF";
+    Ran::of(home.command("sh").args(["-c", script]), "").ok();
+    assert!(home.only_log().contains("Not to be lost."));
+}
+
+#[test]
 fn save_never_guesses_the_session() {
     let home = Sandbox::new();
     let mut session = home.start_session("a");
