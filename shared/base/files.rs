@@ -216,8 +216,9 @@ impl Staged {
 
     fn rename_over(self, target: &Path, old: Option<fs::Metadata>) -> Result<()> {
         let mut file = self.0;
-        if let Some(old) = old {
-            file.as_file().set_permissions(old.permissions()).at("write", target)?;
+        let own = file.as_file().metadata().at("write", target)?.permissions();
+        if let Some(old) = old.map(|old| old.permissions()).filter(|old| *old != own) {
+            file.as_file().set_permissions(old).at("write", target)?;
         }
         // On Windows a scanner or an editor may hold the old file for a moment.
         let mut retries = if cfg!(windows) { 10 } else { 0 };

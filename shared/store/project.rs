@@ -167,7 +167,11 @@ impl Project {
             self.record.format = FORMAT;
             let json = serde_json::to_string_pretty(&self.record)
                 .map_err(|error| Error::failed(error.to_string(), ""))?;
-            files::write(&self.home.join(RECORD_FILE), (json + "\n").as_bytes())?;
+            let (path, bytes) = (self.home.join(RECORD_FILE), (json + "\n").into_bytes());
+            // Each session of a sweep has its own copy of the project.
+            if !files::read(&path, MAX_CONFIG_BYTES).is_ok_and(|there| there == bytes) {
+                files::write(&path, &bytes)?;
+            }
             self.unsaved = false;
         }
         Ok(())

@@ -80,7 +80,8 @@ fn stage(
     encoding: Encoding,
 ) -> Result<(Staged, Box<Stored>)> {
     let bytes = encoding.encode(&document.to_string());
-    let staged = Staged::new(files::parent_of(&files::landing_place(path)), fold.token, &bytes)?;
+    let target = if path.is_symlink() { files::landing_place(path) } else { path.to_owned() };
+    let staged = Staged::new(files::parent_of(&target), fold.token, &bytes)?;
     let read_back = Stored { path: path.to_owned(), ..Stored::read(staged.path())? };
     match flaw(fold, sorted, &read_back, &bytes) {
         None => Ok((staged, Box::new(read_back))),

@@ -53,12 +53,12 @@ impl<'a> Session<'a> {
             record.attended |= identity.attended;
             return Ok(Self::listed(env, record, progress, lock)?.filter_allowed(&identity.folder));
         }
-        let found = transcript::locate(
-            env,
-            identity.client,
-            &identity.session_id,
-            identity.transcript.as_deref(),
-        );
+        let hinted = identity.transcript.as_deref();
+        let found = match identity.is_new {
+            // It has no transcript as a rule, and a search would look into every project's folder.
+            true => hinted.filter(|path| path.is_file()).map(Path::to_owned),
+            false => transcript::locate(env, identity.client, &identity.session_id, hinted),
+        };
         let opening =
             found.as_deref().and_then(transcript::opening).filter(|opening| opening.root.is_some());
         let began_in =
