@@ -123,6 +123,15 @@ impl Item {
             .is_some_and(|written| *written == sum(&self.text))
     }
 
+    /// Changes the text on wrapup's own account, so that it is not taken for a person's edit.
+    pub fn rewrite(&mut self, text: String) {
+        let was_pristine = self.is_pristine();
+        self.text = text;
+        if let Some(mark) = self.mark.as_mut().filter(|_| was_pristine) {
+            mark.sum = Some(sum(&self.text));
+        }
+    }
+
     pub fn shape(&self) -> Shape {
         shape_of(self.text.lines().next().unwrap_or_default())
     }

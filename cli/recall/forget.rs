@@ -1,0 +1,68 @@
+//! `wrapup forget`
+
+use std::io::{self, IsTerminal, Write};
+use std::path::Path;
+use std::process::ExitCode;
+
+use wrapup::base::error::IoContext;
+use wrapup::flows::recall::forget::{Forgetting, Forgotten};
+use wrapup::{Env, Error, Result};
+
+use super::layout;
+use crate::Context;
+use crate::output::plain;
+
+/// Remove all that wrapup keeps of one session, for good
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  wrapup forget 2026-03-04-session-01")]
+pub struct Args {
+    /// A log's path or name, a token or its start, or a session id
+    #[arg(value_name = "LOG|TOKEN")]
+    name: String,
+    /// Do not ask
+    #[arg(long, short)]
+    yes: bool,
+}
+
+pub fn run(args: &Args, Context { env, out }: &Context) -> Result<ExitCode> {
+    let forgetting = Forgetting::find(env, &args.name)?;
+    if !args.yes {
+        confirm(&forgetting, env)?;
+    }
+    out.report(&forgetting.carry_out()?, |forgotten| {
+        if args.yes {
+            say!("{}", listing("Removed", forgotten, env).trim_end());
+        }
+        match &forgotten.token {
+            Some(token) => {
+                say!("Session {} is forgotten, and is never stored again.", plain(token))
+            }
+            None => say!("That log is gone. It had no token of its own, so no marker was left."),
+        }
+        say!("\nwrapup cannot reach:");
+        forgotten.out_of_reach.iter().for_each(|place| say!("  - {}", plain(place)));
+    })
+}
+
+fn listing(verb: &str, files: &Forgotten, env: &Env) -> String {
+    let whole = files.removed.iter().map(|path| env.display(path));
+    let entries = files.labelled.iter().map(|path| format!("its entries in {}", env.display(path)));
+    let lines: String = whole.chain(entries).map(|line| format!("  {}\n", plain(line))).collect();
+    if lines.is_empty() { "No file of it is stored.\n".into() } else { format!("{verb}:\n{lines}") }
+}
+
+fn confirm(forgetting: &Forgetting<'_>, env: &Env) -> Result<()> {
+    if !io::stdin().is_terminal() || !io::stderr().is_terminal() {
+        let what = "forgetting cannot be undone, and there is no terminal to confirm it on";
+        return Err(Error::usage(what, "run it in a terminal, or add --yes"));
+    }
+    let files = listing("This removes", &forgetting.plan()?, env);
+    let (title, mut answer) = (layout::title(&forgetting.session), String::new());
+    write!(io::stderr(), "{files}Forget “{title}”? It cannot be undone. [y/N] ")
+        .and_then(|()| io::stdin().read_line(&mut answer))
+        .at("use", Path::new("the terminal"))?;
+    match answer.trim().to_lowercase().as_str() {
+        "y" | "yes" => Ok(()),
+        _ => Err(Error::Hold("nothing was removed".to_owned())),
+    }
+}

@@ -1,0 +1,50 @@
+//! `wrapup report`
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode, Stdio};
+
+use wrapup::Result;
+use wrapup::base::error::IoContext;
+use wrapup::base::text::count;
+use wrapup::flows::recall::report;
+
+use crate::Context;
+use crate::output::{plain, warn};
+
+/// Write the history as one HTML page, with a calendar and a search
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  wrapup report --all --open")]
+pub struct Args {
+    /// Of every project
+    #[arg(long)]
+    all: bool,
+    /// Where to write it [default: a private file in wrapup's state folder]
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    /// Open it in the browser
+    #[arg(long)]
+    open: bool,
+}
+
+pub fn run(args: &Args, Context { env, out }: &Context) -> Result<ExitCode> {
+    let report = report::write(env, args.all, args.out.as_deref())?;
+    report.warnings.iter().for_each(warn);
+    if args.open {
+        open(&report.path, env.var("BROWSER")).unwrap_or_else(warn);
+    }
+    out.report(&report, |report| {
+        say!("Wrote {} to {}", count(report.sessions, "session"), plain(env.display(&report.path)));
+    })
+}
+
+/// It is not waited for: a browser that was not running stays until it is closed.
+fn open(page: &Path, browser: Option<&str>) -> Result<()> {
+    let program = browser.unwrap_or(match std::env::consts::OS {
+        "macos" => "open",
+        "windows" => "explorer",
+        _ => "xdg-open",
+    });
+    let mut command = Command::new(program);
+    command.arg(page).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    command.spawn().map(drop).at("open the page with", Path::new(program))
+}

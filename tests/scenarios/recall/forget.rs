@@ -1,0 +1,55 @@
+use super::{files_with, foreign_log, past_session};
+use crate::support::{Sandbox, read, remove};
+
+#[test]
+fn a_forgotten_session_leaves_nothing_and_never_comes_back() {
+    let home = Sandbox::new();
+    past_session(&home, "kept", "Paint the shed", "shed.rs", "Painted.");
+    let mut session = home.start_session("a-b");
+    session.work("Feed the otter", "a.rs", "Fed.");
+    session.exit();
+    session.resume();
+    session.work("Walk the otter", "a.rs", "Walked.");
+    session.wrapup(&["checkpoint", "save", "zoo", "--body", "-"], "Wash the otter").ok();
+    let (store, token) = (home.store(), session.token.clone());
+    let snapshot = format!("---\nsession_token: {token}\n---\n## Resume With\nThe otter\n");
+    home.write(store.join("pause/2026-03-04-otter-pause-01.md"), snapshot);
+    home.write(store.join("pause/_active.md"), "otter\n");
+    home.write(store.join("session/2026/03/x.sync-conflict-1.md"), session.log());
+    home.write(store.join(format!("session/2026/03/.{token}.x1.wrapup-tmp")), "torn otter");
+    home.write(home.home.join(".wrapup/drafts/wrapup-a-b.md"), "otter");
+
+    home.wrapup(&["report"]).ok();
+    assert!(home.wrapup(&["forget", &token]).fails(2).contains("--yes"));
+    assert!(session.log().contains("otter") && !store.join("forgotten").exists());
+
+    let printed = home.wrapup(&["forget", "--yes", &token[..6]]).ok();
+    assert!(printed.contains("cannot reach") && printed.contains("transcript"), "{printed}");
+    assert_eq!((files_with(&home, "otter"), files_with(&home, &token)), (vec![], vec![]));
+
+    session.work("Weigh the otter", "a.rs", "Heavy.");
+    session.exit();
+    remove(&home.wrapup_home.join("state"));
+    session.resume();
+    session.exit();
+    home.pass_minutes(600);
+    assert_eq!(home.wrapup(&["sweep", "--json"]).json()["skipped"]["excluded"], 1);
+    assert_eq!(files_with(&home, "otter"), [] as [std::path::PathBuf; 0]);
+    assert!(home.only_log().contains("Paint the shed"));
+    home.wrapup(&["forget", "--yes", &token]).ok();
+}
+
+#[test]
+fn only_a_log_of_the_store_is_removed_and_a_shared_token_takes_no_other() {
+    let home = Sandbox::new();
+    let outside = home.write("notes.md", "---\nsession_token: 0123456789abcdef\n---\nMine");
+    assert!(home.wrapup(&["forget", "-y", "notes.md"]).fails(1).contains("not a log"));
+    assert!(home.wrapup(&["forget", "-y", "nobody"]).fails(1).contains("no session"));
+    let logs = ["2026-03-01", "2026-03-02"].map(|date| foreign_log(&home, date, "Old work"));
+    for log in &logs {
+        home.write(log, read(log).replace("tags:", "session_token: 48213\ntags:"));
+    }
+    home.wrapup(&["forget", "-y", "2026-03-01-session-01"]).ok();
+    assert!(outside.exists() && !logs[0].exists() && logs[1].exists());
+    assert!(!home.store().join("forgotten").exists());
+}

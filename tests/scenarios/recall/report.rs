@@ -1,0 +1,54 @@
+//! The page itself is tested in a browser, by tests/client/test_report.py.
+
+use serde_json::Value;
+
+use super::{each, past_session};
+use crate::support::{Sandbox, read};
+
+#[test]
+fn the_page_carries_every_session_as_inert_data() {
+    let home = Sandbox::new();
+    past_session(&home, "a", "Escape </script><!-- in the page", "a.rs", "It is `</script>` now.");
+    home.pass_minutes(24 * 60);
+    let mut running = home.start_session("b");
+    running.work("Write the docs", "b.md", "Written.");
+    home.wrapup(&["report", "--out", "out/history.html"]).ok();
+
+    let page = read(&home.project.join("out/history.html"));
+    let (_, data) = page.split_once("application/json\">").unwrap();
+    let data: Value = serde_json::from_str(data.split_once("</script").unwrap().0).unwrap();
+    assert_eq!(each(&data["sessions"], "/state"), ["running", "auto-saved"]);
+    assert_eq!(each(&data["sessions"], "/day"), ["2026-03-05", "2026-03-04"]);
+    assert!(each(&data["sessions"], "/html")[1].contains("<code>&lt;/script&gt;</code>"));
+    assert!(!page.contains("<!--"));
+}
+
+#[test]
+fn nothing_is_written_into_the_project_unasked_or_over_another_kind_of_file() {
+    let home = Sandbox::new();
+    let path = home.wrapup(&["report", "--json"]).json()["path"].as_str().unwrap().to_owned();
+    assert!(std::path::Path::new(&path).starts_with(&home.wrapup_home));
+    let notes = home.write("notes.md", "Mine");
+    assert!(home.wrapup(&["report", "--out", "notes.md"]).fails(1).contains("no HTML file"));
+    assert_eq!(read(&notes), "Mine");
+}
+
+#[cfg(unix)]
+#[test]
+fn open_hands_the_page_to_the_browser_and_says_when_there_is_none() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let home = Sandbox::new();
+    let script = home.write("browser", "#!/bin/sh\necho \"$1\" > \"$HOME/opened\"\n");
+    home.set_var("BROWSER", home.home.join("missing"));
+    assert!(home.wrapup(&["report", "--open"]).stderr.contains("cannot open the page with"));
+    std::fs::set_permissions(&script, std::fs::Permissions::from_mode(0o700)).unwrap();
+    home.set_var("BROWSER", &script);
+    home.wrapup(&["report", "--open", "--out", "a b.html"]).ok();
+    let opened = || std::fs::read_to_string(home.home.join("opened")).unwrap_or_default();
+    let is_opened = |_| {
+        std::thread::sleep(std::time::Duration::from_millis(20));
+        opened().ends_with("/project/a b.html\n")
+    };
+    assert!((0..3000).any(is_opened));
+}

@@ -1,0 +1,92 @@
+use chrono::TimeDelta;
+use wrapup::base::encoding::Charset;
+
+use super::{each, foreign_log};
+use crate::support::{Sandbox, Session, read};
+
+fn plans<'a>(home: &'a Sandbox, id: &str, tasks: &[(&str, &str)]) -> Session<'a> {
+    let mut session = home.start_session(id);
+    session.user_says("Add a rate limit to the login route");
+    session.claude_plans(tasks);
+    session.claude_edits("src/login.rs");
+    session.claude_says("Added a token bucket.");
+    session.stop_hook();
+    session
+}
+
+fn open(home: &Sandbox, field: &str) -> Vec<String> {
+    each(&home.wrapup(&["tasks", "--json"]).json()["tasks"], field)
+}
+
+#[test]
+fn a_ticked_task_leaves_the_list_and_the_briefing() {
+    let home = Sandbox::new();
+    plans(&home, "a", &[("Start Redis", "pending"), ("Write docs", "pending")]).exit();
+    plans(
+        &home,
+        "b",
+        &[("Start Redis", "pending"), ("Write docs", "completed"), ("Ship", "pending")],
+    )
+    .exit();
+    assert_eq!(open(&home, "/text"), ["Start Redis", "Ship"]);
+    assert_eq!(home.wrapup(&["tasks", "done", &open(&home, "/id")[0]]).ok(), "Done: Start Redis\n");
+    assert!(home.logs().iter().all(|log| read(log).contains("- [x] Start Redis\n")));
+    assert!(home.start_session("c").context().contains("Open tasks: Ship\n"));
+}
+
+#[test]
+fn a_tick_in_a_running_session_survives_its_fold() {
+    let home = Sandbox::new();
+    let mut session = plans(&home, "a", &[("Start Redis", "pending")]);
+    home.wrapup(&["tasks", "done", "redis"]).ok();
+    session.work("Now the docs", "README.md", "Written.");
+    session.exit();
+    assert!(session.log().contains("- [x] Start Redis") && open(&home, "/text").is_empty());
+}
+
+#[test]
+fn a_tick_changes_one_character_and_only_when_it_is_clear_which() {
+    let home = Sandbox::new();
+    let log = foreign_log(
+        &home,
+        "2026-03-01",
+        "## Next steps\r\n\n\n* [ ] Oil the hinge 📅 2026-03-09  \r\n  - [ ] Buy oil",
+    );
+    let text = read(&log);
+    home.write(&log, Charset::Utf16Le.encode(&text));
+    assert!(home.wrapup(&["tasks", "done", "oil"]).fails(2).contains("2 open tasks match"));
+    assert!(home.wrapup(&["tasks", "done", "paint"]).fails(1).contains("no open task"));
+    home.wrapup(&["tasks", "done", "HINGE"]).ok();
+    assert_eq!(
+        std::fs::read(&log).unwrap(),
+        Charset::Utf16Le.encode(&text.replace("* [ ]", "* [x]"))
+    );
+
+    let newer = text.replace("tags:", "format: 9\ntags:");
+    home.write(&log, &newer);
+    assert!(home.wrapup(&["tasks", "done", "hinge"]).fails(1).contains("newer wrapup"));
+    assert_eq!(read(&log), newer);
+}
+
+#[test]
+fn the_digest_tells_of_the_period_alone() {
+    let home = Sandbox::new();
+    foreign_log(&home, "2026-03-01", "## Summary\nLong ago.");
+    let mut session = plans(&home, "a", &[("Start Redis", "pending")]);
+    for (sha, days) in [("1111111", 3), ("3fa91c2", 1)] {
+        session.user_says("Commit it");
+        session.claude_runs("git commit -am x", &format!("[main {sha}] Limit <b>logins"), true);
+        session.claude_says("Committed. Shall I push?");
+        session.stop_hook();
+        home.pass(TimeDelta::days(days));
+    }
+    let digest = home.wrapup(&["digest"]).ok();
+    assert!(
+        digest.starts_with("# Work since Sat Mar 7, 2026\n\n## project\n\n### Done\n\n- **"),
+        "{digest}"
+    );
+    let rest = "### Commits\n\n- `3fa91c2` Limit \\<b>logins\n\n### Open\n\n- [ ] Start Redis\n- Shall I push?\n";
+    assert!(digest.ends_with(rest) && !digest.contains("Long ago"), "{digest}");
+    assert!(home.wrapup(&["digest", "--since", "2w"]).ok().contains("- Long ago.\n"));
+    assert!(home.wrapup(&["digest", "--since", "today"]).ok().ends_with("No sessions.\n"));
+}
