@@ -11,14 +11,14 @@ const view = { words: [], states: new Set(), project: "", day: "", lastMonday: m
 
 const fold = (text) => text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
 
-function textOf(session) {
-  const blocksApart = session.html.replace(/<\/?(?:code|strong|em|a)\b[^>]*>/g, "").replace(/<[^>]*>/g, " ");
+function textOf(html) {
+  const blocksApart = html.replace(/<\/?(?:code|strong|em|a)\b[^>]*>/g, "").replace(/<[^>]*>/g, " ");
   return blocksApart.replace(/&(lt|gt|amp|quot);/g, (_, entity) => ENTITIES[entity]).replace(/\s+/g, " ");
 }
 
 function searchable(session) {
   const { title, project, branch, token } = session;
-  return (session.folded ??= fold([title, project, branch, token, textOf(session)].join(" ")));
+  return (session.folded ??= fold([title, project, branch, token, textOf(session.html)].join(" ")));
 }
 
 // In slices, so that the first key press finds the text ready and the page never stalls.
@@ -39,12 +39,21 @@ function pattern() {
   return new RegExp(view.words.map((word) => [...word].map(letter).join("")).join("|"), "giu");
 }
 
-function excerpt(session, finder) {
-  const text = textOf(session).normalize("NFD");
-  const at = Math.max(0, text.search(finder) - 60);
-  const part = `${at ? "…" : ""}${text.slice(at, at + 200)}…`;
-  const pieces = part.split(new RegExp(`(${finder.source})`, "iu"));
-  return make("span", "excerpt", ...pieces.map((piece, index) => (index % 2 ? make("mark", "", piece) : piece)));
+function marked(text, finder) {
+  if (!finder) return [text];
+  const pieces = text.normalize("NFD").split(new RegExp(`(${finder.source})`, "iu"));
+  return pieces.map((piece, index) => (index % 2 ? make("mark", "", piece.normalize()) : piece.normalize()));
+}
+
+// From below the header, which the row itself shows.
+function excerpt({ html }, finder) {
+  const body = html.slice(Math.max(0, html.indexOf("<h2>"))).replace(/<h2>.*?<\/h2>/g, "");
+  const text = textOf(body).trim().normalize("NFD");
+  const start = Math.max(0, text.search(finder) - 60);
+  let part = text.slice(start, start + 200);
+  if (start) part = part.replace(/^(?:\S{0,20} )?/, "…");
+  if (start + 200 < text.length) part = part.replace(/(?: \S{0,20})?$/, "…");
+  return make("span", "excerpt", ...marked(part, finder));
 }
 
 function highlightOpenLogs() {
@@ -73,7 +82,8 @@ function row(session, finder) {
     session.commits && count(session.commits, "commit"),
     session.token,
   ];
-  const summary = make("summary", "", make("span", "time", session.time ?? ""), make("span", "title", session.title), state);
+  const title = make("span", "title", ...marked(session.title, finder));
+  const summary = make("summary", "", make("span", "time", session.time ?? ""), title, state);
   summary.append(make("span", "facts", facts.filter(Boolean).join(" · ")));
   if (finder) summary.append(excerpt(session, finder));
   const details = make("details", "session", summary);
