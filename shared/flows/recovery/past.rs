@@ -181,15 +181,19 @@ impl<'a> Past<'a> {
     /// log counts as wrapped up by a person. There is no log if it has no turn of its own.
     pub(super) fn rebuild(&self, reviewed: Option<&str>) -> Result<Option<Rebuilt>> {
         let token = hash::token(&self.session_id);
-        let mut session = Session::of_token(&self.shelf.space, &token, Patience::Command)?;
-        if self.state == State::Excluded
-            || self.state == State::Forgotten
-            || self.shelf.space.store.is_forgotten(&token)
-        {
-            return Err(Error::failed(
+        let refusal = || {
+            Error::failed(
                 "this session is excluded or forgotten, so it gets no log",
                 "see `exclude` in `wrapup config`",
-            ));
+            )
+        };
+        if matches!(self.state, State::Excluded | State::Forgotten) {
+            return Err(refusal());
+        }
+        let mut session = Session::of_token(&self.shelf.for_writing()?, &token, Patience::Command)?;
+        // It may have been forgotten since it was read.
+        if session.space.store.is_forgotten(&token) {
+            return Err(refusal());
         }
         let seen_by_hooks = session.record.captured_at.is_some();
         if !seen_by_hooks {

@@ -1,8 +1,8 @@
 //! Git with nobody watching: it asks for no password, and is ended when it takes too long.
 
-use std::io::{Read, Seek, Write};
+use std::io::{self, Read, Seek, Write};
 use std::path::Path;
-use std::process::Command;
+use std::process::{Child, Command, ExitStatus};
 use std::time::{Duration, Instant};
 
 use tempfile::tempfile;
@@ -13,7 +13,7 @@ use crate::base::text;
 use crate::facts::redact::Redactor;
 use crate::{Error, Result};
 
-const TIME_LIMIT: Duration = Duration::from_secs(120);
+const TIME_LIMIT: Duration = Duration::from_secs(300);
 
 /// A git command that may reach a remote.
 pub fn command(dir: &Path) -> Command {
@@ -30,44 +30,60 @@ pub fn run(dir: &Path, args: &[&str]) -> Result<Vec<u8>> {
 }
 
 /// Feeds a command its input and returns what it printed.
-///
-/// The streams are files: a pipe would stay open for as long as git's own children live.
 pub fn finish(git: &mut Command, input: &[u8]) -> Result<Vec<u8>> {
-    let streams = || -> std::io::Result<_> {
-        let [mut stdin, mut stdout, mut stderr] = [tempfile()?, tempfile()?, tempfile()?];
-        stdin.write_all(input)?;
-        stdin.rewind()?;
-        git.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
-        let succeeded = wait(git.spawn()?)?;
-        let (stream, mut bytes) = (if succeeded { &mut stdout } else { &mut stderr }, Vec::new());
-        stream.rewind()?;
-        stream.read_to_end(&mut bytes)?;
-        Ok((succeeded, bytes))
-    };
-    match { streams }().at("run", Path::new("git"))? {
-        (true, stdout) => Ok(stdout),
-        (false, stderr) => {
-            let said = String::from_utf8_lossy(&stderr);
-            let said: Vec<_> = said.lines().filter(|line| !line.starts_with("hint:")).collect();
-            let said = Redactor::new(&Default::default())
-                .redact(&text::one_line(&said.join(" ")))
-                .into_owned();
-            Err(Error::failed(format!("git failed: {}", text::head(&said, 300)), ""))
-        }
+    let (succeeded, printed) = capture(git, input).at("run", Path::new("git"))?;
+    if succeeded {
+        return Ok(printed);
     }
+    let said = String::from_utf8_lossy(&printed);
+    let said: Vec<_> = said.lines().filter(|line| !line.starts_with("hint:")).collect();
+    let said = without_credentials(&text::one_line(&said.join(" ")));
+    Err(Error::failed(format!("git failed: {}", text::head(&said, 300)), ""))
 }
 
-fn wait(mut child: std::process::Child) -> std::io::Result<bool> {
+pub fn without_credentials(text: &str) -> String {
+    Redactor::new(&Default::default()).redact(text).into_owned()
+}
+
+/// Whether the command succeeded, with its standard output if so, else its standard error.
+///
+/// The streams are files: a pipe would stay open for as long as git's own children live.
+fn capture(git: &mut Command, input: &[u8]) -> io::Result<(bool, Vec<u8>)> {
+    let [mut stdin, stdout, stderr] = [tempfile()?, tempfile()?, tempfile()?];
+    stdin.write_all(input)?;
+    stdin.rewind()?;
+    git.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
+    let succeeded = wait(git.spawn()?, TIME_LIMIT)?;
+    let (mut stream, mut bytes) = (if succeeded { stdout } else { stderr }, Vec::new());
+    stream.rewind()?;
+    stream.read_to_end(&mut bytes)?;
+    Ok((succeeded, bytes))
+}
+
+/// Whether the child succeeded. Past the limit it is ended, and that is an error.
+fn wait(mut child: Child, limit: Duration) -> io::Result<bool> {
+    if let Some(status) = status_within(&mut child, limit)? {
+        return Ok(status.success());
+    }
+    // Asked to end, git removes its lock files; killed, it would leave the repository locked.
+    let asked = cfg!(unix)
+        && Command::new("sh").args(["-c", "kill $0", &child.id().to_string()]).status().is_ok();
+    if !asked || status_within(&mut child, Duration::from_secs(5))?.is_none() {
+        child.kill()?;
+        child.wait()?;
+    }
+    Err(io::Error::new(
+        io::ErrorKind::TimedOut,
+        format!("it did not finish within {} s", limit.as_secs()),
+    ))
+}
+
+fn status_within(child: &mut Child, limit: Duration) -> io::Result<Option<ExitStatus>> {
     let started = Instant::now();
     loop {
-        if let Some(status) = child.try_wait()? {
-            return Ok(status.success());
-        }
-        if started.elapsed() > TIME_LIMIT {
-            child.kill()?;
-            child.wait()?;
-            let cause = format!("it did not finish within {} s", TIME_LIMIT.as_secs());
-            return Err(std::io::Error::new(std::io::ErrorKind::TimedOut, cause));
+        let status = child.try_wait()?;
+        if status.is_some() || started.elapsed() > limit {
+            return Ok(status);
         }
         std::thread::sleep(
             (started.elapsed() / 8).clamp(Duration::from_millis(1), Duration::from_millis(100)),
@@ -78,4 +94,22 @@ fn wait(mut child: std::process::Child) -> std::io::Result<bool> {
 /// The fields of output that git ended with NUL bytes.
 pub fn fields(output: &[u8]) -> Vec<String> {
     String::from_utf8_lossy(output).split_terminator('\0').map(str::to_owned).collect()
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_program_past_its_limit_may_clean_up_before_it_ends() {
+        let dir = tempfile::tempdir().unwrap();
+        let script = "trap 'echo > tidied; exit' TERM; echo; while :; do sleep 0.05; done";
+        let mut command = Command::new("sh");
+        command.args(["-c", script]).current_dir(dir.path()).stdout(std::process::Stdio::piped());
+        let mut child = command.spawn().unwrap();
+        child.stdout.take().unwrap().read_exact(&mut [0]).unwrap();
+
+        assert_eq!(wait(child, Duration::ZERO).unwrap_err().kind(), io::ErrorKind::TimedOut);
+        assert!(dir.path().join("tidied").exists());
+    }
 }

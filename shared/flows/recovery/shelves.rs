@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::facts::Rules;
 use crate::flows::Workspace;
-use crate::store::{LogIndex, Store};
+use crate::store::{LogIndex, Project, Store};
 use crate::transcript::{self, Opening};
 use crate::{Env, Result};
 
@@ -22,6 +22,8 @@ pub struct Shelf<'a> {
     pub rules: Rules,
     /// The user keeps the folder that led here out of wrapup.
     pub excluded: bool,
+    /// The project again, which remembers that it has been registered.
+    project: Mutex<Project>,
 }
 
 struct Memo<T>(Mutex<HashMap<PathBuf, Arc<T>>>);
@@ -44,7 +46,8 @@ impl<'a> Shelves<'a> {
     pub(super) fn at(&self, folder: &Path) -> Result<Arc<Shelf<'a>>> {
         self.by_folder.get(folder, || {
             let space = Workspace::at(self.env, folder)?;
-            Ok(Shelf { rules: space.rules(), excluded: space.excludes(folder), space })
+            let project = Mutex::new(space.project.clone());
+            Ok(Shelf { rules: space.rules(), excluded: space.excludes(folder), project, space })
         })
     }
 
@@ -59,7 +62,14 @@ impl<'a> Shelves<'a> {
     }
 }
 
-impl Shelf<'_> {
+impl<'a> Shelf<'a> {
+    /// The workspace to write in. Its project is registered once, not once for each session.
+    pub fn for_writing(&self) -> Result<Workspace<'a>> {
+        let mut project = self.project.lock().unwrap_or_else(PoisonError::into_inner);
+        project.register()?;
+        Ok(Workspace { project: project.clone(), ..self.space.clone() })
+    }
+
     /// The logs folder that the user gave a scope, if any.
     pub fn store_of_scope(&self, scope: &str) -> Option<Store> {
         let mut stores = self.scope_stores();

@@ -3,6 +3,7 @@
 #[cfg(feature = "http")]
 mod alert;
 mod by_hand;
+mod corpus;
 #[cfg(feature = "http")]
 mod model;
 #[cfg(unix)]

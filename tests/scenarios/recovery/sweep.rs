@@ -1,10 +1,9 @@
 //! What a sweep takes, what it leaves, and what it remembers.
 
-use wrapup::base::files::discard;
 use wrapup::store::{Lock, Patience};
 
 use super::{BANNER, ledger_path, past_session, recovered, sweep, unseen_work, verdict};
-use crate::support::{Ran, Sandbox, files_under, read};
+use crate::support::{Ran, Sandbox, files_under, read, remove};
 
 fn stores(home: &Sandbox) -> Vec<(std::path::PathBuf, String)> {
     let files = files_under(&home.wrapup_home.join("stores")).into_iter();
@@ -29,7 +28,7 @@ fn orphans_get_logs_and_a_second_sweep_writes_nothing_even_without_its_state() {
     assert_eq!(verdicts, ["recovered", "skipped-saved", "skipped-trivial"]);
     let before = stores(&home);
     assert_eq!(sweep(&home, &[])["skipped"]["unchanged"], 3);
-    files_under(&home.wrapup_home.join("state")).iter().for_each(|file| discard(file).unwrap());
+    files_under(&home.wrapup_home.join("state")).iter().for_each(|file| remove(file));
     assert_eq!(sweep(&home, &[])["skipped"]["saved"], 2);
     assert_eq!(stores(&home), before);
 }
@@ -105,6 +104,9 @@ fn other_projects_wait_for_all_and_excluded_ones_for_ever() {
     assert_eq!(report["recovered"][0]["title"], "Work on the other thing today");
     assert_eq!(home.logs().len(), 2);
     assert!(!read(&ledger_path(&home)).contains("thing"));
+    assert_eq!(sweep(&home, &["--all"])["skipped"]["excluded"], 1);
+    home.configure("");
+    assert_eq!(recovered(&sweep(&home, &["--all"])), 1);
 }
 
 #[test]
@@ -144,7 +146,7 @@ fn a_forgotten_session_is_not_brought_back() {
     sweep(&home, &[]);
     let log = home.logs().remove(0);
     home.write(log.ancestors().nth(4).unwrap().join("forgotten").join(&session.token), "");
-    [log, ledger_path(&home)].iter().for_each(|file| discard(file).unwrap());
+    [log, ledger_path(&home)].iter().for_each(|file| remove(file));
 
     assert_eq!(recovered(&sweep(&home, &[])), 0);
     assert!(home.wrapup(&["recover", "--latest", "--auto"]).fails(1).contains("forgotten"));
@@ -172,13 +174,7 @@ fn two_sweeps_never_overlap() {
     for number in 0..12 {
         past_session(&home, &format!("s{number}"), "Fix the rounding in invoices");
     }
-    let vars =
-        [("HOME", &home.home), ("USERPROFILE", &home.home), ("WRAPUP_HOME", &home.wrapup_home)];
-    let env = wrapup::Env::new(
-        vars.map(|(name, path)| (name.into(), path.into())).into(),
-        home.project.clone(),
-    );
-    let lock = Lock::named(&env.unwrap(), "the sweep", Patience::None).unwrap();
+    let lock = Lock::named(&home.env(), "the sweep", Patience::None).unwrap();
     assert!(home.wrapup(&["sweep"]).fails(2).contains("another sweep"));
     drop(lock);
 
@@ -187,4 +183,37 @@ fn two_sweeps_never_overlap() {
     assert!(racers.into_iter().map(Ran::wait).all(|ran| ran.code != 1));
     sweep(&home, &[]);
     assert_eq!(home.logs().len(), 12);
+}
+
+#[test]
+fn a_fork_swept_with_its_parent_does_not_repeat_it() {
+    let home = Sandbox::new();
+    let parent = past_session(&home, "parent", "Fix the rounding in invoices");
+    let [mut fork, idle_fork] = ["fork", "idle"].map(|id| home.session(id));
+    for copy in [&fork, &idle_fork] {
+        copy.append(read(&parent.transcript).replace("\"parent\"", &format!("\"{}\"", copy.id)));
+    }
+    unseen_work(&mut fork, "Try it with decimals instead");
+    home.age_file(&idle_fork.transcript, -1);
+    home.pass_minutes(120);
+
+    assert_eq!(recovered(&sweep(&home, &[])), 2);
+
+    assert_eq!([parent.log(), fork.log()].map(|log| log.matches("\n### ").count()), [1, 1]);
+    assert!(fork.log().contains("Try it with decimals"));
+    assert_eq!(sweep(&home, &[])["skipped"]["unchanged"], 3);
+}
+
+#[test]
+fn a_sweep_that_could_not_finish_a_log_is_finished_by_the_next() {
+    let home = Sandbox::new();
+    let session = past_session(&home, "one", "Fix the rounding in invoices");
+    let in_the_way = home.write(home.store().join("session/2026"), "");
+    home.wrapup(&["sweep"]).fails(1);
+    assert_eq!(home.checkpoints().len(), 1);
+    remove(&in_the_way);
+
+    assert_eq!(recovered(&sweep(&home, &[])), 1);
+
+    assert!(session.log().contains(BANNER) && home.checkpoints().is_empty());
 }

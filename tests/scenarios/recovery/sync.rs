@@ -1,12 +1,10 @@
 //! Two machines, each a sandbox, and a bare repository between them.
 
-use std::path::PathBuf;
-
 use serde_json::Value;
-use wrapup::base::files::{discard, name_of};
+use wrapup::base::files::name_of;
 
 use super::{bare_remote, past_session, sweep};
-use crate::support::{Ran, Sandbox, files_under, read};
+use crate::support::{Ran, Sandbox, files_under, read, remove};
 
 fn machines() -> ([Sandbox; 2], String) {
     let machines = [Sandbox::new(), Sandbox::new()];
@@ -39,10 +37,6 @@ fn sync_both([desktop, laptop]: &[Sandbox; 2]) {
 
 fn logs(home: &Sandbox) -> Vec<(String, String)> {
     home.logs().iter().map(|log| (name_of(log), read(log))).collect()
-}
-
-fn store(home: &Sandbox) -> PathBuf {
-    home.logs()[0].ancestors().nth(4).unwrap().to_owned()
 }
 
 #[test]
@@ -123,9 +117,9 @@ fn stores_of_different_names_are_matched_by_origin() {
     }
     sync_both(&machines);
 
-    assert_ne!(name_of(&store(desktop)), name_of(&store(laptop)));
+    assert_ne!(name_of(&desktop.store()), name_of(&laptop.store()));
     assert_eq!((logs(desktop).len(), logs(desktop)), (3, logs(laptop)));
-    let record: Value = serde_json::from_str(&read(&store(laptop).join("project.json"))).unwrap();
+    let record: Value = serde_json::from_str(&read(&laptop.store().join("project.json"))).unwrap();
     assert_eq!(record["paths"], serde_json::json!([desktop.project, laptop.project]));
 }
 
@@ -163,8 +157,8 @@ fn a_session_forgotten_on_one_machine_does_not_come_back_from_another() {
     sync_both(machines);
     laptop.write(&laptop.logs()[0], laptop.only_log() + "\nEdited here.\n");
     sync(laptop);
-    desktop.write(store(desktop).join("forgotten").join(token), "");
-    discard(&desktop.logs()[0]).unwrap();
+    desktop.write(desktop.store().join("forgotten").join(token), "");
+    remove(&desktop.logs()[0]);
 
     sync_both(machines);
 
@@ -178,24 +172,24 @@ fn a_lost_log_comes_back_but_a_renamed_one_and_a_closed_thread_do_not() {
     let [desktop, laptop] = machines;
     work(desktop, "one", "Fix the rounding in invoices");
     let pause =
-        desktop.write(store(desktop).join("pause/2026-03-04-tax-pause-01.md"), "Paused.\r\n");
-    desktop.write(store(desktop).join("labelled/täx notes.md"), "Labelled.\n");
+        desktop.write(desktop.store().join("pause/2026-03-04-tax-pause-01.md"), "Paused.\r\n");
+    desktop.write(desktop.store().join("labelled/täx notes.md"), "Labelled.\n");
     sync_both(machines);
-    assert_eq!(read(&store(laptop).join("pause").join(name_of(&pause))), "Paused.\r\n");
+    assert_eq!(read(&laptop.store().join("pause").join(name_of(&pause))), "Paused.\r\n");
 
     let log = desktop.logs().remove(0);
-    discard(&log).unwrap();
+    remove(&log);
     sync(desktop);
     std::fs::rename(&log, log.with_file_name("2026-03-04-session-01 tax.md")).unwrap();
-    discard(&pause).unwrap();
+    remove(&pause);
     sync_both(machines);
 
     assert_eq!(
         logs(laptop).iter().map(|(name, _)| name).collect::<Vec<_>>(),
         ["2026-03-04-session-01 tax.md"]
     );
-    assert!(files_under(&store(laptop).join("pause")).is_empty());
-    assert_eq!(read(&store(laptop).join("labelled/täx notes.md")), "Labelled.\n");
+    assert!(files_under(&laptop.store().join("pause")).is_empty());
+    assert_eq!(read(&laptop.store().join("labelled/täx notes.md")), "Labelled.\n");
 }
 
 #[test]
@@ -203,11 +197,12 @@ fn a_wiped_store_or_remote_is_refilled_and_deletes_nothing() {
     let (machines, remote) = &machines();
     let [desktop, laptop] = machines;
     work(desktop, "one", "Fix the rounding in invoices");
-    let pause = desktop.write(store(desktop).join("pause/2026-03-04-tax-pause-01.md"), "Paused.\n");
+    let pause =
+        desktop.write(desktop.store().join("pause/2026-03-04-tax-pause-01.md"), "Paused.\n");
     sync_both(machines);
 
-    std::fs::rename(store(laptop), laptop.home.join("lost")).unwrap();
-    files_under(&laptop.home.join("lost")).iter().for_each(|file| discard(file).unwrap());
+    std::fs::rename(laptop.store(), laptop.home.join("lost")).unwrap();
+    files_under(&laptop.home.join("lost")).iter().for_each(|file| remove(file));
     work(laptop, "two", "Speed up the invoice export please");
     sync_both(machines);
     desktop.git(&["-C", remote, "update-ref", "-d", "refs/heads/main"]);
@@ -239,4 +234,40 @@ fn sync_needs_a_remote_of_its_own() {
     assert!(home.wrapup(&["sync", "--remote", "nowhere"]).fails(1).contains("nowhere"));
     assert!(home.wrapup(&["sync", "--remote", "."]).fails(1).contains("holds something else"));
     assert!(home.wrapup(&["sync"]).fails(2).contains("--remote URL"));
+}
+
+#[test]
+fn a_number_that_is_used_again_costs_no_machine_its_log() {
+    let (machines, _) = &machines();
+    let [desktop, laptop] = machines;
+    work(desktop, "one", "Fix the rounding in invoices");
+    sync_both(machines);
+    remove(&desktop.logs()[0]);
+    work(desktop, "two", "Speed up the invoice export please");
+
+    sync_both(machines);
+
+    assert_eq!((logs(laptop).len(), logs(laptop)), (2, logs(desktop)));
+}
+
+#[test]
+fn forgetting_reaches_the_checkpoints_and_labelled_entries_of_the_other_machine() {
+    let (machines, _) = &machines();
+    let [desktop, laptop] = machines;
+    let mut session = laptop.start_session("one");
+    session.work("Fix the confidential invoices", "src/app.rs", "Fixed.");
+    let save = ["checkpoint", "save", "tax", "--body", "-"];
+    session.wrapup(&save, "## Decisions\n- Keep it confidential\n").ok();
+    sync(laptop);
+    sync(desktop);
+    let holders = |home: &Sandbox| {
+        let files = files_under(&home.store()).into_iter();
+        files.filter(|file| read(file).contains("confidential")).count()
+    };
+    assert!(holders(desktop) == 1 && holders(laptop) > 1);
+    desktop.write(desktop.store().join("forgotten").join(&session.token), "");
+
+    sync_both(machines);
+
+    assert_eq!([desktop, laptop].map(holders), [0, 0]);
 }

@@ -165,7 +165,9 @@ impl Ledger {
         if self.lines.is_none_or(|lines| lines <= transcripts + transcripts / 4 + 50) {
             return Ok(());
         }
-        self.entries.retain(|path, entry| entry.pending || Path::new(path).exists());
+        let is_transcript =
+            |entry: &Entry| entry.stamp != Stamp::default() && Path::new(&entry.path).exists();
+        self.entries.retain(|_, entry| entry.pending || is_transcript(entry));
         self.rewrite()
     }
 

@@ -1,27 +1,50 @@
 //! Picks the transcripts that are worth reading, from their size, their time and their first rows.
 
 use std::collections::{HashMap, HashSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use chrono::TimeDelta;
 use rayon::prelude::*;
 
 use super::Sweep;
 use super::ledger::{Entry, Stamp, Verdict};
-use crate::Result;
 use crate::base::hash;
 use crate::facts::model::Time;
 use crate::flows::recovery::select;
 use crate::flows::recovery::shelves::beginning;
 use crate::flows::session::Session;
+use crate::store::Store;
+use crate::store::state::process::Liveness;
 use crate::store::state::sessions::Record;
 use crate::transcript::Found;
+use crate::{Env, Result};
 
 pub struct Candidate {
     pub found: Found,
     /// Where and when the session began.
     pub folder: PathBuf,
     pub began: Time,
+}
+
+/// The sessions that the hooks began to capture, which are recovered from their checkpoints.
+struct Captured {
+    dead: HashSet<String>,
+    by_store: HashMap<PathBuf, HashSet<String>>,
+}
+
+impl Captured {
+    fn new(env: &Env) -> Self {
+        let dead =
+            Record::all(env).into_iter().filter(|record| record.liveness() == Liveness::Dead);
+        Self { dead: dead.map(|record| record.token).collect(), by_store: HashMap::new() }
+    }
+
+    fn has(&mut self, store: &Store, token: &str) -> bool {
+        let files = || store.checkpoints().unwrap_or_default().into_iter();
+        let tokens = || files().map(|file| file.name.token).collect();
+        self.dead.contains(token)
+            || self.by_store.entry(store.root.clone()).or_insert_with(tokens).contains(token)
+    }
 }
 
 impl Sweep<'_> {
@@ -37,37 +60,22 @@ impl Sweep<'_> {
         });
         let mut running = select::running(self.env);
         running.extend(Session::current_id(self.env).map(hash::token));
-        let listed: HashSet<_> =
-            Record::all(self.env).into_iter().map(|record| record.token).collect();
-        let mut checkpointed = HashMap::new();
+        let mut captured = Captured::new(self.env);
         let idle_since =
             self.env.now.to_utc() - TimeDelta::minutes(self.options.idle_minutes.into());
         let mut candidates = Vec::new();
         for candidate in opened.collect::<Vec<_>>() {
             let Candidate { found, folder, .. } = &candidate;
             let (token, entry) = (hash::token(&found.session_id), self.ledger.reopen(found));
-            if !self.options.all && !self.shelves.same_project(folder, &self.env.cwd) {
+            if !self.covers(folder) {
                 if entry.attempts == 0 && !entry.pending {
                     self.record(Entry { cwd: Some(folder.clone()), ..entry })?;
                 }
                 continue;
             }
-            let shelf = self.shelves.at(folder).ok();
-            let has_checkpoints = shelf.as_ref().is_some_and(|shelf| {
-                let store = &shelf.space.store;
-                let tokens = || {
-                    store
-                        .checkpoints()
-                        .unwrap_or_default()
-                        .into_iter()
-                        .map(|file| file.name.token)
-                        .collect::<HashSet<_>>()
-                };
-                checkpointed.entry(store.root.clone()).or_insert_with(tokens).contains(&token)
-            });
-            if shelf.is_some_and(|shelf| shelf.excluded) {
-                self.report.skipped.excluded += 1;
-            } else if (has_checkpoints || listed.contains(&token)) && !entry.is_half_done() {
+            let is_captured =
+                self.shelves.at(folder).is_ok_and(|shelf| captured.has(&shelf.space.store, &token));
+            if is_captured && !entry.is_half_done() {
                 self.with_checkpoints.insert(token);
             } else if running.contains(&token)
                 || (self.options.idle_minutes > 0 && found.modified > idle_since)
@@ -77,13 +85,8 @@ impl Sweep<'_> {
                 candidates.push(candidate);
             }
         }
-        candidates.sort_by(|a, b| {
-            (a.began, a.found.modified, &a.found.path).cmp(&(
-                b.began,
-                b.found.modified,
-                &b.found.path,
-            ))
-        });
+        candidates
+            .sort_by_cached_key(|each| (each.began, each.found.modified, each.found.path.clone()));
         Ok(candidates)
     }
 
@@ -98,10 +101,14 @@ impl Sweep<'_> {
             } += 1;
             return false;
         }
-        self.options.all
-            || entry
-                .cwd
-                .as_ref()
-                .is_none_or(|folder| self.shelves.same_project(folder, &self.env.cwd))
+        entry.cwd.clone().is_none_or(|folder| self.covers(&folder))
+    }
+
+    /// Whether this run deals with sessions that began in `folder`. It counts the excluded.
+    fn covers(&mut self, folder: &Path) -> bool {
+        let in_reach = self.options.all || self.shelves.same_project(folder, &self.env.cwd);
+        let excluded = in_reach && self.shelves.at(folder).is_ok_and(|shelf| shelf.excluded);
+        self.report.skipped.excluded += usize::from(excluded);
+        in_reach && !excluded
     }
 }

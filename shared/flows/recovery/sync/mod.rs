@@ -11,7 +11,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use crate::facts::redact::Redactor;
+use super::remote::without_credentials;
 use crate::store::{Lock, Patience};
 use crate::{Env, Error, Result};
 use mirror::{Mirror, Tree};
@@ -55,7 +55,7 @@ pub fn sync(env: &Env, remote: Option<&str>) -> Result<Synced> {
             "run `wrapup sync --remote URL` with an empty private repository",
         )
     })?;
-    let remote = Redactor::new(&Default::default()).redact(&url).into_owned();
+    let remote = without_credentials(&url);
     let mut synced = Synced { remote, ..Synced::default() };
     for _ in 1..ATTEMPTS {
         let tip = mirror.fetch(&url)?;

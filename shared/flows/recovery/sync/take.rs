@@ -13,12 +13,15 @@ use crate::base::error::if_present;
 use crate::base::files::{self, MAX_DOCUMENT_BYTES};
 use crate::document::Frontmatter;
 use crate::flows::recovery::renumber;
+use crate::flows::{Workspace, handoff};
 use crate::store::state::recent::Recent;
+use crate::store::state::sessions::Record;
 use crate::store::{Lock, LogIndex, Patience, Project, Store};
 use crate::{Env, Error, Result};
 
 /// Files whose contents are in memory at one time.
 const BATCH: usize = 200;
+const MARKERS: &str = "forgotten/";
 const ACTIVE_THREAD: &str = "pause/_active.md";
 
 /// One file's bytes here, at the last sync and on the remote.
@@ -52,14 +55,12 @@ pub fn take_in(
     let base = if pair.synced_before { pair.part_of(base) } else { Tree::new() };
     let (ours, theirs) = (pair.snapshot(mirror)?, pair.part_of(theirs));
     let names: BTreeSet<&str> = ours.keys().chain(theirs.keys()).map(String::as_str).collect();
-    let is_marker = |name: &&str| name.starts_with("forgotten/");
-    let differs = |name: &&str| ours.get(*name) != theirs.get(*name);
-    let newly_forgotten = names.iter().any(|name| is_marker(name) && differs(name));
-    // Markers go last, so that a kill before the purge is through repeats it.
-    let (markers, documents): (Vec<_>, Vec<_>) = names.iter().copied().partition(is_marker);
-    let forgotten = markers.iter().filter_map(|name| name.rsplit('/').next()).collect();
-    let documents = documents.into_iter().filter(|name| newly_forgotten || differs(name));
-    let due: Vec<_> = documents.chain(markers.into_iter().filter(differs)).collect();
+    let forgotten: HashSet<_> =
+        names.iter().filter_map(|name| name.strip_prefix(MARKERS)).collect();
+    let is_news = |token: &&str| !base.contains_key(&format!("{MARKERS}{token}"));
+    let newly_forgotten: Vec<_> = forgotten.iter().copied().filter(is_news).collect();
+    let is_due = |name: &&str| !newly_forgotten.is_empty() || ours.get(*name) != theirs.get(*name);
+    let due: Vec<_> = names.iter().copied().filter(is_due).collect();
 
     let before = synced.received + synced.removed;
     let mut taker = Taker { env, mirror, pair, theirs: &theirs, forgotten, index: None, synced };
@@ -73,11 +74,24 @@ pub fn take_in(
             taker.settle(&Versions { name, ours, base, theirs })?;
         }
     }
-    if synced.received + synced.removed == before {
+    if synced.received + synced.removed == before && newly_forgotten.is_empty() {
         return Ok(ours);
     }
-    Recent::forget(env, &Project::open(env, &files::name_of(&pair.home), &pair.home)?)?;
+    let is_this = |project: &Project| project.home == pair.home;
+    if let Some(project) = Project::all(env)?.into_iter().find(is_this) {
+        let space = Workspace::of(env, project);
+        newly_forgotten.iter().try_for_each(|token| purge(&space, token))?;
+        Recent::forget(env, &space.project)?;
+    }
     pair.snapshot(mirror)
+}
+
+/// Removes what only this machine has of a forgotten session: checkpoints and labelled entries.
+fn purge(space: &Workspace, token: &str) -> Result<()> {
+    let lock = Lock::session(space.env, token, Patience::Command)?;
+    Record::unlist(space.env, &lock, token)?;
+    space.store.checkpoints_of(token)?.iter().try_for_each(|file| files::discard(&file.path))?;
+    handoff::forget(space, token, false).map(drop)
 }
 
 impl Taker<'_> {
@@ -131,7 +145,7 @@ impl Taker<'_> {
         base: Option<&Vec<u8>>,
         theirs: &[u8],
     ) -> Result<Vec<u8>> {
-        if name == ACTIVE_THREAD || name.starts_with("forgotten/") {
+        if name == ACTIVE_THREAD || name.starts_with(MARKERS) {
             return Ok(theirs.to_vec());
         }
         let one_session = token_of(ours) == token_of(theirs);
