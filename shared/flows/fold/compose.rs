@@ -5,7 +5,7 @@ use chrono::NaiveDate;
 use super::{Fold, Sorted};
 use crate::base::files;
 use crate::document::escape::code;
-use crate::document::log::{SESSION_KEYS, Status};
+use crate::document::log::{SESSION_KEYS, Status, THREAD_KEY};
 use crate::document::{Document, FORMAT, Heading, Item};
 use crate::facts::model::Ending;
 use crate::store::{CheckpointFile, Stored, proof};
@@ -86,6 +86,12 @@ pub(super) fn draft<'a>(
     let status =
         if was_wrapped && only_settled && !adds_notes() { Status::Wrapped } else { closing.status };
     closing.keys.entries().for_each(|(key, _)| log.front.copy(key, &closing.keys));
+    if let Some(slug) = closing.keys.get(THREAD_KEY).filter(|_| !closing.snapshots.is_empty()) {
+        let slug = code(&slug);
+        log.add_remark(format!(
+            "Closes the thread {slug}. Each section has its snapshots oldest first."
+        ));
+    }
     status.stamp(&mut log.front);
     if status == Status::Recovered {
         sorted.dates().into_iter().for_each(|date| log.add_recovery_marker(fold.token, date));

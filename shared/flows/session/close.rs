@@ -46,8 +46,7 @@ impl Session<'_> {
 
     /// The session's logs that can be read, oldest first.
     pub fn logs(&self) -> Result<Vec<Stored>> {
-        let paths = self.with_index(|index| Ok(index.logs_of(self.token())))?;
-        Ok(paths.iter().filter_map(|path| Stored::read(path).ok()).collect())
+        self.with_index(|index| Stored::read_all(index.logs_of(self.token())))
     }
 
     /// Folds the session's checkpoints into its log.

@@ -10,6 +10,7 @@ use serde::Serialize;
 
 use super::{Slug, Thread, finalize};
 use crate::Result;
+use crate::base::error::if_readable;
 use crate::base::files::{self, MAX_DOCUMENT_BYTES};
 use crate::document::Frontmatter;
 use crate::document::log::{Status, THREAD_KEY};
@@ -84,11 +85,14 @@ fn closed_slug(front: &Frontmatter) -> Option<Slug> {
 
 /// Any session's, since the wrap-up that was killed may have been another's.
 fn logs_that_closed(space: &Workspace<'_>, slug: &Slug) -> Result<Vec<Stored>> {
-    let closed_it = |path: &PathBuf| {
-        files::read_text(path, MAX_DOCUMENT_BYTES)
-            .is_ok_and(|text| closed_slug(&Frontmatter::split(&text).0).as_ref() == Some(slug))
-    };
-    space.store.logs()?.into_iter().filter(closed_it).map(|path| Stored::read(&path)).collect()
+    let mut found = Vec::new();
+    for path in space.store.logs()? {
+        let text = if_readable(files::read_text(&path, MAX_DOCUMENT_BYTES))?;
+        if text.and_then(|text| closed_slug(&Frontmatter::split(&text).0)).as_ref() == Some(slug) {
+            found.push(path);
+        }
+    }
+    Stored::read_all(found)
 }
 
 /// Completes the closing of the active thread, if one of these logs began it.
@@ -102,7 +106,7 @@ pub(super) fn finish(space: &Workspace<'_>, lock: &Lock, logs: &[Stored]) -> Res
     // The run that published a log may have died before making its name durable.
     logs.iter().try_for_each(|log| files::sync_dir(files::parent_of(&log.path)))?;
     let (proof, _) = Proof::from_logs(lock, logs.iter().copied());
-    for snapshot in thread.history().snapshots {
+    for snapshot in thread.history()?.snapshots {
         if proof.covers(&snapshot.path, &snapshot.bytes) {
             proof.delete(&snapshot.path)?;
         }

@@ -9,7 +9,7 @@ use chrono::{DateTime, Local};
 
 use super::thread::{History, section, written_at};
 use crate::base::text::{head, one_line};
-use crate::document::escape::{code, inline};
+use crate::document::escape::{code, inline, unescape};
 use crate::document::task::Task;
 use crate::document::turn::Told;
 use crate::document::{Document, Heading, Item, Kind, body, standing};
@@ -210,5 +210,5 @@ fn first_open_task<'i>(items: impl Iterator<Item = &'i Item>) -> Option<String> 
     let mut all =
         items.filter(|item| !body::says_none(item)).filter_map(|item| Task::parse(&item.text));
     let task = all.find(|task| task.is_open() && !task.stale)?;
-    Some(inline(&crate::document::escape::unescape(task.text.lines().next()?)))
+    Some(inline(&unescape(task.text.lines().next()?)))
 }

@@ -8,25 +8,24 @@ use std::path::PathBuf;
 use super::draft::Draft;
 use super::thread::{History, Origin, is_automatic};
 use super::{Thread, closing};
-use crate::Result;
 use crate::base::files;
 use crate::flows::Workspace;
 use crate::flows::session::Session;
 use crate::store::{Patience, Stored};
+use crate::{Error, Result};
 
 /// Adds the session's snapshot to the active thread if one is due, and returns it.
 pub fn run(session: &Session<'_>, patience: Patience) -> Result<Option<PathBuf>> {
     let (space, token) = (&session.space, session.token());
-    if Thread::active_slug(&space.store).is_none() {
+    if Thread::active_slug(&space.store)?.is_none() {
         return Ok(None);
     }
     let lock = Thread::lock(space, patience)?;
     closing::finish(space, &lock, &session.logs()?)?;
     let Some(mut thread) = Thread::active(&space.store)? else { return Ok(None) };
     let files = space.store.checkpoints_of(token)?;
-    let checkpoints: Vec<Stored> =
-        files.iter().filter_map(|file| Stored::read(&file.path).ok()).collect();
-    let history = thread.history();
+    let checkpoints = Stored::read_all(files.into_iter().map(|file| file.path))?;
+    let history = thread.history()?;
     let own = history.latest_of(Some(token));
     let belongs = own.is_some()
         || thread.was_resumed_by(space, token)
@@ -95,6 +94,6 @@ fn is_newer(checkpoint: &Stored, snapshot: &Stored) -> bool {
 }
 
 /// A failure here never keeps a session from its log, so it is only told.
-pub fn warning(error: &crate::Error) -> String {
+pub fn warning(error: &Error) -> String {
     format!("the active thread got no snapshot of this session: {error}")
 }

@@ -51,7 +51,7 @@ pub fn active(space: &Workspace<'_>) -> Result<Option<Overview>> {
 
 /// The active thread first, then the latest.
 pub fn all(space: &Workspace<'_>) -> Result<Vec<Overview>> {
-    let active = Thread::active_slug(&space.store);
+    let active = Thread::active_slug(&space.store)?;
     let overview = |thread: Thread| {
         let is_active = Some(&thread.slug) == active.as_ref();
         Overview::of(thread, is_active)
@@ -71,7 +71,7 @@ pub struct Warning {
 pub fn warnings(space: &Workspace<'_>) -> Result<Vec<Warning>> {
     let (store, mut warnings) = (&space.store, Vec::new());
     let pointer = space.env.display(&store.thread_pointer());
-    if store.active_thread().is_some() && Thread::active_slug(store).is_none() {
+    if store.active_thread().is_some() && Thread::active_slug(store)?.is_none() {
         warnings.push(Warning {
             message: format!("{pointer} holds no valid slug, so no thread is active"),
             remedy: "run `wrapup resume SLUG`, or empty that file".to_owned(),

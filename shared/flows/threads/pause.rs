@@ -64,12 +64,12 @@ pub fn pause(env: &Env, request: &Request<'_>) -> Result<Report> {
     };
 
     let lock = Thread::lock(&space, Patience::Command)?;
-    let slug = match given.or_else(|| Thread::active_slug(&space.store)) {
+    let slug = match given.or(Thread::active_slug(&space.store)?) {
         Some(slug) => slug,
         None => suggest(&space, &facts, origin.token)?,
     };
     let mut thread = Thread::named(&space.store, slug)?;
-    let mut history = thread.history();
+    let mut history = thread.history()?;
     let draft = |history: &History| {
         Draft { session: &facts, token: origin.token, history }.manual(body.clone())
     };
@@ -101,7 +101,7 @@ fn suggest(space: &Workspace<'_>, facts: &Document, token: Option<&str>) -> Resu
     let refusal = |what: String| Error::usage(what, "name one: wrapup pause SLUG");
     let slug = facts.title().and_then(|title| Slug::suggested_by(&title));
     let slug = slug.ok_or_else(|| refusal("no thread is active".to_owned()))?;
-    let history = Thread::named(&space.store, slug.clone())?.history();
+    let history = Thread::named(&space.store, slug.clone())?.history()?;
     if history.snapshots.is_empty() || history.latest_of(token).is_some() {
         Ok(slug)
     } else {

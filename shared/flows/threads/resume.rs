@@ -48,7 +48,7 @@ pub fn resume(env: &Env, session: Option<&str>, slug: Option<&str>) -> Result<Re
         None => (Workspace::here(env)?, None),
     };
     let lock = Thread::lock(&space, Patience::Command)?;
-    let wanted = given.or_else(|| Thread::active_slug(&space.store));
+    let wanted = given.or(Thread::active_slug(&space.store)?);
     let (mut found, others): (Vec<Thread>, Vec<Thread>) = Thread::all(&space.store)?
         .into_iter()
         .partition(|thread| Some(&thread.slug) == wanted.as_ref());
@@ -63,7 +63,7 @@ pub fn resume(env: &Env, session: Option<&str>, slug: Option<&str>) -> Result<Re
     };
     let switched_from = thread.activate(&space, &lock)?;
     token.iter().try_for_each(|token| thread.note_resumed_by(&space, &lock, token))?;
-    Ok(Report { switched_from, others, ..describe(&thread, thread.history(), token.as_deref()) })
+    Ok(Report { switched_from, others, ..describe(&thread, thread.history()?, token.as_deref()) })
 }
 
 fn describe(thread: &Thread, mut history: History, token: Option<&str>) -> Report {

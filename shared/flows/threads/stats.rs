@@ -77,7 +77,7 @@ impl Counted {
             token: entry.token.clone(),
             date: named_date(&entry.path)?,
             status: Some(entry.status),
-            changed: entry.changed,
+            changed: !entry.read_only,
             unattended: entry.unattended,
             continues: false,
         })

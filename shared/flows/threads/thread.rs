@@ -8,11 +8,12 @@ use std::path::PathBuf;
 use chrono::{DateTime, Local, NaiveDate};
 
 use super::Slug;
-use crate::Result;
 use crate::base::files::{self, MAX_CONFIG_BYTES};
+use crate::base::hash;
 use crate::document::{Document, FORMAT, Heading};
 use crate::flows::Workspace;
 use crate::store::{Lock, Patience, Store, Stored, names};
+use crate::{Error, Result};
 
 const MANUAL: &str = "manual";
 const AUTOMATIC: &str = "auto-finalize";
@@ -24,6 +25,17 @@ pub struct Snapshot {
     pub number: u32,
     pub date: NaiveDate,
     pub path: PathBuf,
+}
+
+impl Snapshot {
+    fn read(&self) -> Result<Stored> {
+        let stored = Stored::read(&self.path)?;
+        if stored.bytes.is_empty() {
+            // A sync tool's placeholder must not hide the state in the snapshot before it.
+            return Err(Error::bad_file(&self.path, "it is empty", "restore or delete it"));
+        }
+        Ok(stored)
+    }
 }
 
 /// Every snapshot of a store, by thread and then in order. No file is opened.
@@ -57,13 +69,13 @@ impl Thread {
         Lock::named(space.env, &format!("the threads of {}", space.project.id), patience)
     }
 
-    /// The slug in `_active.md`, unless it is none.
-    pub fn active_slug(store: &Store) -> Option<Slug> {
-        Slug::parse(&store.active_thread()?)
+    /// The slug in `_active.md`, unless it is none. A failing disk is not taken for "no thread".
+    pub fn active_slug(store: &Store) -> Result<Option<Slug>> {
+        Ok(store.read_thread_pointer()?.and_then(|text| Slug::parse(&text)))
     }
 
     pub fn active(store: &Store) -> Result<Option<Self>> {
-        Self::active_slug(store).map(|slug| Self::named(store, slug)).transpose()
+        Self::active_slug(store)?.map(|slug| Self::named(store, slug)).transpose()
     }
 
     pub fn named(store: &Store, slug: Slug) -> Result<Self> {
@@ -77,7 +89,7 @@ impl Thread {
         let thread = |own: &[Snapshot]| Self { slug: own[0].slug.clone(), snapshots: own.to_vec() };
         let mut all: Vec<Self> =
             snapshots(store)?.chunk_by(|a, b| a.slug == b.slug).map(thread).collect();
-        let bare = Self::active_slug(store).filter(|slug| all.iter().all(|own| own.slug != *slug));
+        let bare = Self::active_slug(store)?.filter(|slug| all.iter().all(|own| own.slug != *slug));
         all.extend(bare.map(|slug| Self { slug, snapshots: Vec::new() }));
         Ok(all)
     }
@@ -88,18 +100,19 @@ impl Thread {
 
     /// The latest snapshot that can be read.
     pub(super) fn latest(&self) -> Option<Stored> {
-        self.snapshots.iter().rev().find_map(|snapshot| Stored::read(&snapshot.path).ok())
+        self.snapshots.iter().rev().find_map(|snapshot| snapshot.read().ok())
     }
 
-    pub(super) fn history(&self) -> History {
+    pub(super) fn history(&self) -> Result<History> {
         let mut history = History::default();
         for snapshot in &self.snapshots {
-            match Stored::read(&snapshot.path) {
+            match snapshot.read() {
                 Ok(stored) => history.snapshots.push(stored),
+                Err(error) if error.is_passing() => return Err(error),
                 Err(error) => history.warnings.push(error.to_string()),
             }
         }
-        history
+        Ok(history)
     }
 
     /// Writes the next snapshot.
@@ -127,7 +140,7 @@ impl Thread {
         let path = dir.join(format!("{date}-{}-pause-{number:02}.md", self.slug));
         if !files::write_new(&path, content.to_string().as_bytes())? {
             let cause = "another program has just written a snapshot of this name";
-            return Err(crate::Error::bad_file(&path, cause, "run the command again"));
+            return Err(Error::bad_file(&path, cause, "run the command again"));
         }
         self.snapshots.push(Snapshot { slug: self.slug.clone(), number, date, path: path.clone() });
         Ok(path)
@@ -135,7 +148,7 @@ impl Thread {
 
     /// Makes this the active thread, and returns the other one that was.
     pub(super) fn activate(&self, space: &Workspace<'_>, _lock: &Lock) -> Result<Option<Slug>> {
-        let (before, pointer) = (Self::active_slug(&space.store), space.store.thread_pointer());
+        let (before, pointer) = (Self::active_slug(&space.store)?, space.store.thread_pointer());
         if before.as_ref() == Some(&self.slug) {
             return Ok(None);
         }
@@ -155,11 +168,7 @@ impl Thread {
     /// A machine-local hint, one token a line: resuming must leave the store's content as it is.
     fn resumers_file(&self, space: &Workspace<'_>) -> PathBuf {
         let dir = space.env.state_dir.join(format!("v{FORMAT}")).join("resumed");
-        dir.join(format!(
-            "{}-{}",
-            space.project.id,
-            crate::base::hash::prefix(self.slug.as_str(), 16)
-        ))
+        dir.join(format!("{}-{}", space.project.id, hash::prefix(self.slug.as_str(), 16)))
     }
 
     fn resumers(&self, space: &Workspace<'_>) -> String {

@@ -40,6 +40,8 @@ pub struct Entry {
     pub ended: i64,
     pub status: Status,
     pub changed: bool,
+    /// It is known to have changed nothing. Another tool's log says neither this nor `changed`.
+    pub read_only: bool,
     pub unattended: bool,
     pub did_real_work: bool,
     /// The client process that closed it last, which is how `/clear` finds the session it left.
@@ -53,7 +55,8 @@ fn stamp(path: &Path) -> i64 {
 impl Entry {
     pub fn of(path: &Path, log: &Document) -> Self {
         let (front, modified) = (&log.front, stamp(path));
-        let changed = front.flag("changed") || !front.has("changed");
+        let changed = front.flag("changed");
+        let read_only = !changed && front.has("changed");
         let status = Status::of(front);
         let was_written_in = || {
             log.all_items().any(|item| {
@@ -79,8 +82,9 @@ impl Entry {
             ended: front.time("ended").or_else(end_of_day).map_or(0, |time| time.timestamp()),
             status,
             changed,
+            read_only,
             unattended: front.flag("unattended"),
-            did_real_work: changed
+            did_real_work: !read_only
                 || status == Status::Wrapped
                 || log.turns().count() >= TURNS_OF_REAL_TALK
                 || was_written_in(),

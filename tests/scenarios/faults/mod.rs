@@ -4,7 +4,7 @@
 mod injected;
 mod races;
 #[cfg(target_os = "linux")]
-mod strace;
+pub mod strace;
 
 use wrapup::base::files::name_of;
 

@@ -49,7 +49,7 @@ fn closing_folds_every_item_in_order_and_the_briefing_tells_the_latest_state() {
         assert!(places.is_sorted(), "{lead}\n{log}");
     }
     assert_eq!(variant(&log), ["synthesized_from_pause", "pause_slug"]);
-    assert!(log.contains("\npause_slug: auth\n"));
+    assert_has(&log, &["\npause_slug: auth\n", "\nCloses the thread `auth`."]);
     assert!(
         snapshots(&home).is_empty() && !pointer(&home).exists() && home.checkpoints().is_empty()
     );

@@ -182,6 +182,14 @@ fn in_a_busy_project_the_reminder_goes_by_the_whole_window() {
 }
 
 #[test]
+fn another_tools_auto_saved_log_earns_no_nudge() {
+    let home = Sandbox::new();
+    onebrain_log(&home, &home.store(), "2026-03-03", 1, "auto-saved: true\n");
+    let next = home.start_session("a");
+    assert!(next.context().contains("Record of") && next.banner().is_empty());
+}
+
+#[test]
 fn a_fresh_start_cues_the_model_to_offer_a_wrap_up() {
     let home = Sandbox::new();
     assert!(home.start_session("a").context().ends_with("signs off, offer /wrapup."));

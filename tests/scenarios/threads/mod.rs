@@ -3,6 +3,8 @@
 mod closing;
 mod discipline;
 mod finalize;
+#[cfg(target_os = "linux")]
+mod killed;
 mod notes;
 mod pausing;
 

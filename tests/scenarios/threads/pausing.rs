@@ -151,6 +151,17 @@ fn resume_tells_the_latest_state_and_the_whole_threads_open_items() {
 }
 
 #[test]
+fn an_empty_snapshot_is_warned_of_and_hides_no_earlier_one() {
+    let home = Sandbox::new();
+    paused_thread(&home, "printer");
+    home.write(home.store().join("pause/2026-03-04-printer-pause-02.md"), "");
+    let resumed = home.wrapup(&["resume"]);
+    assert!(resumed.stderr.contains("pause-02.md: it is empty"), "{resumed:?}");
+    assert!(resumed.ok().contains("Step after printer."));
+    assert!(home.start_session("b").context().contains("Step after printer."));
+}
+
+#[test]
 fn a_start_names_the_thread_within_the_briefings_limit() {
     let home = Sandbox::new();
     let mut session = home.start_session("a");
