@@ -34,3 +34,5 @@ jobs:
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: rustup update stable
       - run: .ci/run
+        env:
+          CHROMIUM: google-chrome
