@@ -58,6 +58,6 @@ fn is_secret(key: &str, value: &Value) -> bool {
     let secret_word = |word| matches!(word, "webhook" | "url" | "key" | "token" | "secret");
     // A redaction pattern may spell out the very secret that it is for.
     key == "redact.patterns"
-        || key.split(['.', '_']).any(secret_word)
+        || key.rsplit(['.', '_']).next().is_some_and(secret_word)
         || value.to_string().contains("://")
 }

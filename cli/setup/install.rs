@@ -5,7 +5,9 @@ use std::process::ExitCode;
 
 use serde::Serialize;
 use wrapup::base::client::Client;
+use wrapup::base::text::count;
 use wrapup::flows::Workspace;
+use wrapup::flows::recovery::sweep;
 use wrapup::{Env, Result};
 
 use super::changes::{Args, Changes};
@@ -22,6 +24,8 @@ struct Report {
     self_test: Vec<&'static str>,
     /// Where this project's logs go.
     logs: PathBuf,
+    /// The most past sessions that a sweep could give a log.
+    rescuable: usize,
 }
 
 pub fn run(args: &Args, Context { env, out }: &Context) -> Result<ExitCode> {
@@ -29,13 +33,18 @@ pub fn run(args: &Args, Context { env, out }: &Context) -> Result<ExitCode> {
     let changes = args.carry_out(env, Plan::install)?;
     let tested =
         if changes.dry_run { Ok(Vec::new()) } else { self_test::run(env, &changes.plan.target) };
-    let report = Report { changes, self_test: tested.as_ref().cloned().unwrap_or_default(), logs };
+    let report = Report {
+        changes,
+        self_test: tested.as_ref().cloned().unwrap_or_default(),
+        logs,
+        rescuable: sweep::rescuable(env),
+    };
     let done = out.report(&report, |report| print(report, env))?;
     // The changes were made, so they are reported even when the self-test fails.
     Ok(tested.map_or_else(|error| output::fail(&error), |_| done))
 }
 
-fn print(Report { changes, self_test, logs }: &Report, env: &Env) {
+fn print(Report { changes, self_test, logs, rescuable }: &Report, env: &Env) {
     changes.print(env);
     if !changes.changed {
         say!("Already installed: nothing to change.");
@@ -45,6 +54,12 @@ fn print(Report { changes, self_test, logs }: &Report, env: &Env) {
     }
     say!("{} {}.", styled(GOOD, "Self-test passed:"), self_test.join(", "));
     say!("Each project has a folder for its logs. This one's: {}", plain(env.display(logs)));
+    if *rescuable > 0 {
+        let sessions = count(*rescuable, "past session");
+        say!(
+            "Found {sessions} with no log. `wrapup sweep --all` rescues any that changed something."
+        );
+    }
     if changes.changed {
         let next = match changes.plan.target.client {
             Client::Claude => "Start Claude Code and work as usual.",

@@ -9,6 +9,7 @@ use wrapup::base::{hash, text};
 use wrapup::facts::model::{Ending, Turn};
 use wrapup::flows::Workspace;
 use wrapup::flows::orphans::{self, Verdict};
+use wrapup::flows::threads::overview;
 use wrapup::store::state::errors;
 use wrapup::store::state::sessions::Record;
 use wrapup::store::{LogIndex, Project, Stored};
@@ -35,6 +36,7 @@ pub fn examine(env: &Env, hooked: &[Target]) -> Vec<Finding> {
     findings.push(or_error("store", check_store(&space)));
     findings.push(or_error("capture", check_capture(&space, hooked)));
     findings.push(or_error("checkpoints", check_checkpoints(&space)));
+    findings.extend(check_threads(&space));
     findings.push(check_errors(env));
     findings
 }
@@ -146,6 +148,16 @@ fn check_checkpoints(space: &Workspace<'_>) -> Result<Finding> {
     let message = format!("left by {} with no log", text::count(groups.len(), "ended session"));
     Ok(Finding::warning("checkpoints", message, "run `wrapup recover --orphans`")
         .fixed_by(Fix::RecoverOrphans))
+}
+
+fn check_threads(space: &Workspace<'_>) -> Vec<Finding> {
+    match overview::warnings(space) {
+        Ok(warnings) => warnings
+            .into_iter()
+            .map(|it| Finding::warning("thread", it.message, it.remedy))
+            .collect(),
+        Err(error) => vec![Finding::of_error("thread", &error)],
+    }
 }
 
 fn check_errors(env: &Env) -> Finding {

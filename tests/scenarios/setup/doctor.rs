@@ -157,3 +157,10 @@ fn stale_checkpoints_are_folded_by_fix() {
     assert_fixed(&home);
     assert!(home.only_log().contains("Fix the rounding"));
 }
+
+#[test]
+fn an_active_thread_without_snapshots_is_pointed_out() {
+    let home = installed();
+    home.write(home.store().join("pause/_active.md"), "billing\n");
+    assert_found(&home, &["warning thread", "billing"]);
+}

@@ -199,3 +199,10 @@ fn codex_and_gemini_get_their_own_events_units_and_flag() {
             .contains("no local settings")
     );
 }
+
+#[test]
+fn install_mentions_the_sessions_from_before_it() {
+    let home = Sandbox::new();
+    home.session("last-week").user_says("Fix the rounding");
+    assert!(home.wrapup(&["install"]).ok().contains("Found 1 past session with no log"));
+}
