@@ -7,6 +7,7 @@ use anstyle::Style;
 use wrapup::Result;
 use wrapup::base::text::count;
 use wrapup::flows::Workspace;
+use wrapup::flows::recall::flatten;
 use wrapup::flows::recall::why::{self, Basis, Cause, Exchange, Why};
 
 use super::layout::{self, short};
@@ -95,9 +96,9 @@ fn session(cause: &Cause) {
 fn exchange(turn: &Exchange) {
     say!();
     let time = turn.at.map(|at| at.format("%H:%M ").to_string()).unwrap_or_default();
-    field("Offered", &short(&turn.in_reply_to, 200), FAINT);
+    field("Offered", &short(&flatten(&turn.in_reply_to), 200), FAINT);
     field("Asked", &format!("{time}{}", short(&turn.asked, 300)), STRONG);
-    field("Answered", &short(&turn.answered.replace("**", ""), 400), Style::new());
+    field("Answered", &short(&flatten(&turn.answered), 300), Style::new());
     field("Changed", &short(&turn.files.join(", "), 200), FAINT);
     for commit in &turn.commits {
         field("Committed", &short(&format!("{} {}", commit.sha, commit.subject), 100), FAINT);

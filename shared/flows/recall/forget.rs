@@ -11,11 +11,12 @@ use super::{Origin, stored_files};
 use crate::base::files::{self, MAX_DOCUMENT_BYTES};
 use crate::base::hash;
 use crate::document::{FORMAT, Frontmatter};
-use crate::flows::{Workspace, catalog, handoff};
+use crate::flows::session::Session;
+use crate::flows::{Workspace, catalog, handoff, threads};
 use crate::store::names::{self, CheckpointName};
 use crate::store::state::recent::Recent;
 use crate::store::state::sessions::Record;
-use crate::store::{Lock, Patience, Project};
+use crate::store::{Lock, Patience, Project, Store, Stored};
 use crate::{Env, Error, Result};
 
 pub const OUT_OF_REACH: [&str; 5] = [
@@ -44,37 +45,33 @@ pub struct Forgotten {
 
 impl<'a> Forgetting<'a> {
     pub fn find(env: &'a Env, name: &str) -> Result<Self> {
+        // Elsewhere no name means the running session, and an unset variable must not cost that.
+        if name.trim().is_empty() {
+            return Err(Error::usage("no session is named", "`wrapup list` shows them"));
+        }
         let token = if names::is_token(name) { name.to_owned() } else { hash::token(name) };
-        let space = match Record::read(env, &token) {
-            Some(own) => {
-                Workspace::of(env, Project::open(env, &own.project_id, &own.project_root)?)
-            }
-            None => Workspace::here(env)?,
-        };
+        let holder = holder_of(env, &token)?;
+        let is_held = holder.is_some();
+        let by_transcript = || Some(Session::named(env, Some(name)).ok()?.space);
+        let space = holder.or_else(by_transcript).map_or_else(|| Workspace::here(env), Ok)?;
         let found = catalog::find(&space, name);
-        let mut forgetting = Self { space, session: Origin::default(), token: Some(token.clone()) };
+        let mut forgetting = Self { space, session: Origin::default(), token: Some(token) };
         let session = match found {
             Ok(session) => session,
             // Only a snapshot or a labelled entry is left of it, or a first try was cut short.
-            Err(_) if forgetting.space.store.is_forgotten(&token) => return Ok(forgetting),
-            Err(error) => {
-                let plan = forgetting.plan()?;
-                let is_unknown = plan.removed.is_empty() && plan.labelled.is_empty();
-                return if is_unknown { Err(error) } else { Ok(forgetting) };
+            Err(_) if is_held => return Ok(forgetting),
+            Err(error) => return Err(error),
+        };
+        if let Some(path) = &session.path {
+            let place = |path: &Path| {
+                files::landing_place(files::parent_of(path)).join(files::name_of(path))
+            };
+            let (given, name) = (place(path), path.file_name());
+            let is_it = |own: &PathBuf| own.file_name() == name && place(own) == given;
+            if !stored_files(&forgetting.space.store)?.iter().any(is_it) {
+                let hint = "run this in the log's project, or name that with -C";
+                return Err(Error::bad_file(path, "it is not a log in this project's store", hint));
             }
-        };
-        let store = &forgetting.space.store;
-        let is_stored = |path: &PathBuf| {
-            let folder = files::landing_place(files::parent_of(path));
-            path.starts_with(&store.root) && !path.iter().any(|part| part == "..")
-                || folder.starts_with(files::landing_place(&store.root))
-        };
-        let is_session = |path: &PathBuf| {
-            session.token.is_some() || store.logs().is_ok_and(|logs| logs.contains(path))
-        };
-        if let Some(path) = session.path.as_ref().filter(|p| !is_stored(p) || !is_session(p)) {
-            let hint = "run this in the log's project, or name that with -C";
-            return Err(Error::bad_file(path, "it is not a log in this project's store", hint));
         }
         // Old tokens were process ids, which several sessions may share.
         let is_own = |token: &String| {
@@ -91,10 +88,16 @@ impl<'a> Forgetting<'a> {
         let mut plan = Forgotten { token: self.token.clone(), ..Forgotten::default() };
         match &self.token {
             Some(token) => {
-                plan.removed = self.files_of(token)?;
+                plan.removed = files_of(&self.space.store, token)?;
+                plan.removed.extend(drafts_of(self.space.env, token)?);
                 plan.labelled = handoff::forget(&self.space, token, true)?;
             }
             None => plan.removed.extend(self.session.path.clone()),
+        }
+        for stored in plan.removed.iter().filter_map(|path| Stored::read(path).ok()) {
+            if let Some(format) = stored.document.format().filter(|format| *format > FORMAT) {
+                return Err(Error::newer_format(&stored.path, format));
+            }
         }
         plan.out_of_reach.extend(OUT_OF_REACH.map(str::to_owned));
         for link in plan.removed.iter().filter(|path| path.is_symlink()) {
@@ -105,6 +108,8 @@ impl<'a> Forgetting<'a> {
     }
 
     pub fn carry_out(mut self) -> Result<Forgotten> {
+        // What would stop it halfway stops it here, with nothing changed.
+        self.plan()?;
         self.space.project.register()?;
         let Workspace { env, store, project, .. } = &self.space;
         if let Some(token) = &self.token {
@@ -116,34 +121,53 @@ impl<'a> Forgetting<'a> {
         if let Some(token) = &self.token {
             Record::unlist(env, &lock, token)?;
             handoff::forget(&self.space, token, false)?;
+            let (_labels, dir) = (handoff::lock(env)?, store.labelled_dir());
+            files::clear_temporaries(&dir, &files::names_in(&dir)?, "");
         }
         forgotten.removed.iter().try_for_each(|path| files::discard(path))?;
         Recent::forget(env, project)?;
         super::report::discard_all(env)?;
         Ok(forgotten)
     }
+}
 
-    /// Its logs, checkpoints and snapshots, with their copies and temporaries, and its drafts.
-    fn files_of(&self, token: &str) -> Result<Vec<PathBuf>> {
-        let (env, store) = (self.space.env, &self.space.store);
-        let mut own = stored_files(store)?;
-        own.retain(|path| !path.starts_with(store.labelled_dir()) && belongs(path, token));
-        let slug = store.active_thread().unwrap_or_default();
-        let mut thread = files::all_under(&store.pause_dir())?;
-        thread.retain(|path| {
-            names::split(&files::name_of(path), "pause").is_some_and(|(_, of, _)| of == slug)
-        });
-        if !thread.is_empty() && thread.iter().all(|snapshot| own.contains(snapshot)) {
-            own.insert(0, store.thread_pointer());
-        }
-        // A draft is `SKILL-SESSION_ID.md`.
-        let is_own_draft = |path: &PathBuf| {
-            let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-            stem.match_indices('-').any(|(at, _)| hash::token(&stem[at + 1..]) == token)
-        };
-        own.extend(files::all_under(&env.drafts_dir())?.into_iter().filter(is_own_draft));
-        Ok(own)
+/// The project that has anything of a session, or its marker. This one is asked first.
+fn holder_of<'a>(env: &'a Env, token: &str) -> Result<Option<Workspace<'a>>> {
+    if let Some(record) = Record::read(env, token) {
+        let project = Project::open(env, &record.project_id, &record.project_root)?;
+        return Ok(Some(Workspace::of(env, project)));
     }
+    for space in std::iter::once(Workspace::here(env)?).chain(super::workspaces(env, true)?) {
+        if space.store.is_forgotten(token)
+            || !files_of(&space.store, token)?.is_empty()
+            || !handoff::forget(&space, token, true)?.is_empty()
+        {
+            return Ok(Some(space));
+        }
+    }
+    Ok(None)
+}
+
+/// A session's logs, checkpoints and snapshots, with their copies and temporaries.
+fn files_of(store: &Store, token: &str) -> Result<Vec<PathBuf>> {
+    let mut own = stored_files(store)?;
+    own.retain(|path| !path.starts_with(store.labelled_dir()) && belongs(path, token));
+    // The name of a thread that has nothing else in it can be telling.
+    let (mut thread, active) = (threads::snapshots(store)?, store.active_thread());
+    thread.retain(|snapshot| Some(snapshot.slug.to_string()) == active);
+    if !thread.is_empty() && thread.iter().all(|snapshot| own.contains(&snapshot.path)) {
+        own.insert(0, store.thread_pointer());
+    }
+    Ok(own)
+}
+
+/// A draft is `SKILL-SESSION_ID.md`.
+fn drafts_of(env: &Env, token: &str) -> Result<Vec<PathBuf>> {
+    let is_own = |path: &PathBuf| {
+        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+        stem.match_indices('-').any(|(at, _)| hash::token(&stem[at + 1..]) == token)
+    };
+    Ok(files::all_under(&env.drafts_dir())?.into_iter().filter(is_own).collect())
 }
 
 fn belongs(path: &Path, token: &str) -> bool {

@@ -129,7 +129,7 @@ fn days_of(document: &Document, date: Option<NaiveDate>) -> Option<(NaiveDate, N
 }
 
 /// Markdown as one line of words, without the signs that lay it out.
-fn flatten(markdown: &str) -> String {
+pub fn flatten(markdown: &str) -> String {
     let is_layout = |line: &&str| {
         ["<details>", "</details>", "<!--", "```"].iter().any(|start| line.starts_with(start))
             || line.chars().all(|sign| "-|: ".contains(sign))

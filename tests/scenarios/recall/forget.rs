@@ -53,3 +53,28 @@ fn only_a_log_of_the_store_is_removed_and_a_shared_token_takes_no_other() {
     assert!(outside.exists() && !logs[0].exists() && logs[1].exists());
     assert!(!home.store().join("forgotten").exists());
 }
+
+#[test]
+fn a_session_is_forgotten_in_its_own_project_from_anywhere_but_never_by_an_empty_name() {
+    let home = Sandbox::new();
+    let elsewhere = home.home.to_str().unwrap();
+    let mut session = home.start_session("a");
+    session.work("Feed the otter", "a.rs", "Fed.");
+    assert!(session.wrapup(&["forget", "-y", ""], "").fails(2).contains("no session is named"));
+    session.exit();
+    let (log, text) = (home.logs().remove(0), home.only_log());
+    home.write(&log, text.replace("format: 1", "format: 9"));
+    assert!(home.wrapup(&["forget", "-y", "a"]).fails(1).contains("newer wrapup"));
+    assert!(log.exists() && !home.store().join("forgotten").exists());
+    home.write(&log, text);
+
+    // No hook has seen this one: its transcript alone tells its project.
+    let mut unseen = home.session("b");
+    unseen.user_says("Walk the otter");
+    unseen.claude_says("Walked.");
+    for (id, token) in [("a", &session.token), ("b", &unseen.token)] {
+        home.wrapup(&["-C", elsewhere, "forget", "-y", id]).ok();
+        assert!(home.store().join("forgotten").join(token).exists());
+    }
+    assert!(files_with(&home, "otter").is_empty());
+}

@@ -66,7 +66,10 @@ impl Query {
             terms.retain(|term| !term.is_filler());
         }
         let mut seen = std::collections::HashSet::new();
-        terms.retain(|term| seen.insert((term.words.clone(), term.required)));
+        terms.retain(|term| {
+            let stems: Vec<Vec<u8>> = term.words.iter().map(|word| word.stem().to_vec()).collect();
+            seen.insert((stems, term.required))
+        });
         if terms.is_empty() {
             return Err(Error::usage("there is nothing to search for", "give a word or two"));
         }

@@ -12,8 +12,9 @@ const STARTS_WORDS: usize = 4;
 const INSIDE_WORDS: usize = 5;
 const LONGEST_ENDING: usize = 40;
 
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug)]
 pub struct Word {
+    typed: String,
     stem: String,
     /// The stem lost a `y`, as in "retry" and "retries".
     lost_y: bool,
@@ -37,7 +38,11 @@ impl Word {
             .or_else(|| without("es", 4).or_else(|| without("es", 3).filter(hisses)))
             .or_else(|| without("s", 2).filter(|stem| is_singular(stem)))
             .or_else(|| without("e", 4));
-        Self { stem: stem.unwrap_or(word).to_owned(), lost_y: y_stem.is_some() }
+        Self {
+            typed: word.to_owned(),
+            stem: stem.unwrap_or(word).to_owned(),
+            lost_y: y_stem.is_some(),
+        }
     }
 
     pub fn stem(&self) -> &[u8] {
@@ -54,10 +59,12 @@ impl Word {
         if !starts_word && self.stem.len() < INSIDE_WORDS {
             return None;
         }
+        let is_as_typed = folded.bytes[start..].starts_with(self.typed.as_bytes());
+        let first = if is_as_typed { start + self.typed.len() } else { stem_end };
         let last = folded.bytes.len().min(stem_end + LONGEST_ENDING);
-        let end = (stem_end..last).find(|at| is_boundary(source, folded, *at)).unwrap_or(last);
+        let end = (first..last).find(|at| is_boundary(source, folded, *at)).unwrap_or(last);
         let ending = &folded.bytes[stem_end..end];
-        let fit = if self.takes(ending) {
+        let fit = if (is_as_typed && end == first) || self.takes(ending) {
             1.0
         } else if self.stem.len() >= STARTS_WORDS && !self.lost_y {
             0.5
