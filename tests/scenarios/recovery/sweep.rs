@@ -217,3 +217,17 @@ fn a_sweep_that_could_not_finish_a_log_is_finished_by_the_next() {
 
     assert!(session.log().contains(BANNER) && home.checkpoints().is_empty());
 }
+
+#[test]
+fn the_quick_count_is_an_upper_bound_that_a_sweep_brings_to_zero() {
+    let home = Sandbox::new();
+    let rescuable = || wrapup::flows::recovery::sweep::rescuable(&home.env());
+    let mut hooked = home.start_session("hooked");
+    hooked.work("Add a health check", "src/health.rs", "Added.");
+    hooked.exit();
+    home.session("chat").user_says("What does this do?");
+    past_session(&home, "lost", "Fix the rounding in invoices");
+
+    assert_eq!(rescuable(), 2);
+    assert_eq!((recovered(&sweep(&home, &[])), rescuable()), (1, 0));
+}
