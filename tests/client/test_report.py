@@ -82,7 +82,9 @@ def test_the_page_filters_by_keyboard_alone():
             browser.press("Escape", "Tab")
         browser.press("Enter")
         assert browser.texts(".title") == ["Cafe"]
-        browser.press("Enter")
+        browser.press("/", *"cafe")
+        assert browser.texts("mark") == ["Cafe", "Café"]
+        browser.press("Escape", "Tab", "Enter")
         browser.value("document.querySelector('#calendar [tabindex=\"0\"]').focus()")
         browser.press(*["ArrowUp"] * 5, "Enter")
         assert browser.texts(".title") == ["Limits"]
@@ -94,9 +96,9 @@ def test_a_long_history_is_built_a_page_at_a_time_in_either_theme():
     with World(install=False) as world, Browser() as browser:
         browser.screen(1000, 700, "dark")
         browser.open(report(world, logs))
-        assert (len(browser.texts(".session")), browser.texts(".log")) == (50, [])
+        assert (len(browser.texts(".session")), browser.texts(".log")) == (30, [])
         browser.value("document.getElementById('more').click()")
-        assert len(browser.texts(".session")) == 100
+        assert len(browser.texts(".session")) == 60
         browser.press("/", *"996x")
         assert browser.texts(".title") == ["Task 996x"]
         background = "getComputedStyle(document.body).backgroundColor"

@@ -1,7 +1,7 @@
 // The list, its filters and the search. Only a page of rows is built at a time, and a log only
 // when it is opened, so the cost of a key press does not grow with the page.
 
-const PAGE = 50;
+const PAGE = 30;
 const STATES = ["running", "wrapped", "auto-saved", "recovered", "unverified", "orphaned"];
 const ENTITIES = { lt: "<", gt: ">", amp: "&", quot: '"' };
 
@@ -10,6 +10,7 @@ const newest = sessions.find((session) => session.day && session.day <= today)?.
 const view = { words: [], states: new Set(), project: "", day: "", lastMonday: mondayOf(newest), rest: [] };
 
 const fold = (text) => text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
+const literal = (text) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 
 function textOf(html) {
   const blocksApart = html.replace(/<\/?(?:code|strong|em|a)\b[^>]*>/g, "").replace(/<[^>]*>/g, " ");
@@ -17,8 +18,15 @@ function textOf(html) {
 }
 
 function searchable(session) {
-  const { title, project, branch, token } = session;
-  return (session.folded ??= fold([title, project, branch, token, textOf(session.html)].join(" ")));
+  if (session.folded === undefined) {
+    const { title, project, branch, token, html } = session;
+    const start = Math.max(0, html.indexOf("<h2>"));
+    // Excerpts come from below the header, which the row itself shows.
+    session.text = textOf(html.slice(start).replace(/<h2>.*?<\/h2>/g, "")).trim();
+    const rest = [title, project, branch, token, textOf(html.slice(0, start)), ...Array.from(html.matchAll(/<h2>([^<]*)/g), (heading) => heading[1])];
+    session.folded = fold(`${session.text} ${rest.join(" ")}`);
+  }
+  return session.folded;
 }
 
 // In slices, so that the first key press finds the text ready and the page never stalls.
@@ -33,46 +41,54 @@ function wordsOf(typed) {
   return parts.map(([, phrase, word]) => phrase?.trim() ?? singular(word)).filter(Boolean);
 }
 
-// Finds the words in text that still has its accents.
-function pattern() {
-  const letter = (sign) => `${sign.replace(/[\\^$.*+?()[\]{}|/]/, "\\$&")}\\p{M}*`;
-  return new RegExp(view.words.map((word) => [...word].map(letter).join("")).join("|"), "giu");
+// Where a text has the words, as [start, end] in order.
+function spansIn(text) {
+  let [folded, offsets] = ["", []];
+  for (const { index, 0: piece } of text.matchAll(/[\0-\x7f]+|[^]/gu)) {
+    const plain = fold(piece);
+    for (let at = 0; at < plain.length; at++) offsets.push(index + (plain.length === piece.length ? at : 0));
+    folded += plain;
+  }
+  return [...folded.matchAll(view.finder)].map(({ index, 0: word }) => [offsets[index], offsets[index + word.length] ?? text.length]);
 }
 
-function marked(text, finder) {
-  if (!finder) return [text];
-  const pieces = text.normalize("NFD").split(new RegExp(`(${finder.source})`, "iu"));
-  return pieces.map((piece, index) => (index % 2 ? make("mark", "", piece.normalize()) : piece.normalize()));
+function marked(text) {
+  const pieces = [];
+  let at = 0;
+  for (const [start, end] of view.finder ? spansIn(text) : []) {
+    pieces.push(text.slice(at, start), make("mark", "", text.slice(start, end)));
+    at = end;
+  }
+  return [...pieces, text.slice(at)];
 }
 
-// From below the header, which the row itself shows.
-function excerpt({ html }, finder) {
-  const body = html.slice(Math.max(0, html.indexOf("<h2>"))).replace(/<h2>.*?<\/h2>/g, "");
-  const text = textOf(body).trim().normalize("NFD");
-  const start = Math.max(0, text.search(finder) - 60);
+function excerpt({ text, folded }) {
+  // Folding moves an offset only a little, so the match is near it.
+  const found = folded.search(view.finder);
+  const near = Math.max(0, (found < text.length + 400 ? found : 0) - 400);
+  const start = Math.max(0, near + (spansIn(text.slice(near, near + 800))[0]?.[0] ?? -near) - 60);
   let part = text.slice(start, start + 200);
   if (start) part = part.replace(/^(?:\S{0,20} )?/, "…");
   if (start + 200 < text.length) part = part.replace(/(?: \S{0,20})?$/, "…");
-  return make("span", "excerpt", ...marked(part, finder));
+  return make("span", "excerpt", ...marked(part));
 }
 
 function highlightOpenLogs() {
   if (!CSS.highlights) return;
   const found = new Highlight();
   CSS.highlights.set("found", found);
-  if (!view.words.length) return;
-  const finder = pattern();
+  if (!view.finder) return;
   for (const log of document.querySelectorAll(".session[open] > .log")) {
     const walker = document.createTreeWalker(log, NodeFilter.SHOW_TEXT);
     for (let node; (node = walker.nextNode()); ) {
-      for (const { index, 0: text } of node.data.matchAll(finder)) {
-        found.add(new StaticRange({ startContainer: node, startOffset: index, endContainer: node, endOffset: index + text.length }));
+      for (const [startOffset, endOffset] of spansIn(node.data)) {
+        found.add(new StaticRange({ startContainer: node, startOffset, endContainer: node, endOffset }));
       }
     }
   }
 }
 
-function row(session, finder) {
+function row(session) {
   const state = make("span", "state", session.state);
   state.dataset.state = session.state;
   const facts = [
@@ -82,10 +98,10 @@ function row(session, finder) {
     session.commits && count(session.commits, "commit"),
     session.token,
   ];
-  const title = make("span", "title", ...marked(session.title, finder));
+  const title = make("span", "title", ...marked(session.title));
   const summary = make("summary", "", make("span", "time", session.time ?? ""), title, state);
   summary.append(make("span", "facts", facts.filter(Boolean).join(" · ")));
-  if (finder) summary.append(excerpt(session, finder));
+  if (view.finder) summary.append(excerpt(session));
   const details = make("details", "session", summary);
   const addLog = () => {
     if (details.lastChild === summary) details.append(Object.assign(make("article", "log"), { innerHTML: session.html }));
@@ -96,11 +112,11 @@ function row(session, finder) {
 }
 
 function showMore() {
-  const [rows, finder] = [[], view.words.length && pattern()];
+  const rows = [];
   for (const session of view.rest.splice(0, PAGE)) {
     if (session.day !== view.lastDay) rows.push(make("h2", "", session.day ? longDay(session.day) : "Undated"));
     view.lastDay = session.day;
-    rows.push(row(session, finder));
+    rows.push(row(session));
   }
   byId("sessions").append(...rows);
   byId("more").hidden = !view.rest.length;
@@ -117,6 +133,7 @@ function drawCharts() {
 
 function update() {
   view.words = wordsOf(byId("search").value);
+  view.finder = view.words.length && new RegExp(view.words.map(literal).join("|"), "g");
   view.project = byId("project").value;
   view.found = sessions.filter(
     (session) =>
@@ -131,7 +148,18 @@ function update() {
   view.lastDay = undefined;
   byId("sessions").replaceChildren();
   showMore();
+}
+
+function refresh() {
+  update();
   drawCharts();
+}
+
+// The charts wait for a pause in the typing.
+function onTyping() {
+  update();
+  clearTimeout(view.pause);
+  view.pause = setTimeout(() => byId("calendar").matches(":focus-within") || drawCharts(), 250);
 }
 
 function stateChip(state) {
@@ -141,14 +169,14 @@ function stateChip(state) {
   chip.onclick = () => {
     if (!view.states.delete(state)) view.states.add(state);
     chip.ariaPressed = view.states.has(state);
-    update();
+    refresh();
   };
   return chip;
 }
 
 function chooseDay(day) {
   view.day = day === view.day ? "" : day;
-  update();
+  refresh();
   byId("calendar").querySelector(`[value="${day}"]`)?.focus();
 }
 
@@ -184,7 +212,8 @@ function start() {
   byId("project").append(...projects.map((project) => new Option(project, project)));
   byId("project").hidden = projects.length < 2;
   byId("states").append(...STATES.map(stateChip));
-  byId("search").oninput = byId("project").onchange = update;
+  byId("search").oninput = onTyping;
+  byId("project").onchange = refresh;
   byId("calendar").onclick = (event) => event.target.value && chooseDay(event.target.value);
   byId("calendar").onkeydown = moveInCalendar;
   byId("day").onclick = () => chooseDay(view.day);
@@ -193,7 +222,7 @@ function start() {
   byId("more").onclick = () => showMore().find((element) => element.matches(".session")).firstChild.focus();
   byId("theme").onclick = switchTheme;
   document.onkeydown = onKey;
-  update();
+  refresh();
   setTimeout(prepare, 0, 0);
 }
 
