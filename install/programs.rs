@@ -103,8 +103,11 @@ fn unquote(text: &str) -> Option<String> {
         .or_else(|| is_plain.then(|| text.to_owned()))
 }
 
+/// The folders on PATH that do not depend on the current one, each with its drive on Windows.
 fn search_path(env: &Env) -> impl Iterator<Item = PathBuf> {
-    std::env::split_paths(env.var("PATH").unwrap_or_default()).filter(|folder| folder.has_root())
+    std::env::split_paths(env.var("PATH").unwrap_or_default())
+        .filter(|folder| folder.has_root())
+        .filter_map(|folder| std::path::absolute(folder).ok())
 }
 
 pub fn on_path(env: &Env, name: &str) -> Option<PathBuf> {
