@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::{Origin, stored_files};
+use super::{Origin, stored_files, with_scopes};
 use crate::base::files::{self, MAX_DOCUMENT_BYTES};
 use crate::base::hash;
 use crate::document::{FORMAT, Frontmatter};
@@ -54,7 +54,11 @@ impl<'a> Forgetting<'a> {
         let is_held = holder.is_some();
         let by_transcript = || Some(Session::named(env, Some(name)).ok()?.space);
         let space = holder.or_else(by_transcript).map_or_else(|| Workspace::here(env), Ok)?;
-        let found = catalog::find(&space, name);
+        let space = Workspace::of(env, space.project);
+        let mut tries =
+            with_scopes(&space).into_iter().skip(1).map(|own| catalog::find(&own, name));
+        let found = catalog::find(&space, name)
+            .or_else(|error| tries.find(Result::is_ok).unwrap_or(Err(error)));
         let mut forgetting = Self { space, session: Origin::default(), token: Some(token) };
         let session = match found {
             Ok(session) => session,
@@ -68,7 +72,9 @@ impl<'a> Forgetting<'a> {
             };
             let (given, name) = (place(path), path.file_name());
             let is_it = |own: &PathBuf| own.file_name() == name && place(own) == given;
-            if !stored_files(&forgetting.space.store)?.iter().any(is_it) {
+            let stored =
+                with_scopes(&forgetting.space).into_iter().map(|own| stored_files(&own.store));
+            if !stored.collect::<Result<Vec<_>>>()?.iter().flatten().any(is_it) {
                 let hint = "run this in the log's project, or name that with -C";
                 return Err(Error::bad_file(path, "it is not a log in this project's store", hint));
             }
@@ -78,7 +84,14 @@ impl<'a> Forgetting<'a> {
             names::is_token(token)
                 || (token.starts_with(name) && token.bytes().all(|b| b.is_ascii_alphanumeric()))
         };
-        forgetting.token = session.token.clone().filter(is_own);
+        // A marker for today's notes would take those still to be written, in any time zone.
+        let is_still_used = |token: &String| {
+            let mut days =
+                env.today().pred_opt().into_iter().flat_map(|day| day.iter_days().take(3));
+            days.any(|day| threads::note::is_days_log(token, day))
+        };
+        forgetting.token =
+            session.token.clone().filter(|token| is_own(token) && !is_still_used(token));
         forgetting.session = Origin::of(&session);
         Ok(forgetting)
     }
@@ -88,7 +101,9 @@ impl<'a> Forgetting<'a> {
         let mut plan = Forgotten { token: self.token.clone(), ..Forgotten::default() };
         match &self.token {
             Some(token) => {
-                plan.removed = files_of(&self.space.store, token)?;
+                for space in with_scopes(&self.space) {
+                    plan.removed.extend(files_of(&space.store, token)?);
+                }
                 plan.removed.extend(drafts_of(self.space.env, token)?);
                 plan.labelled = handoff::forget(&self.space, token, true)?;
             }

@@ -14,7 +14,8 @@ use crate::base::{files, hash};
 use crate::document::task::{self, Task};
 use crate::document::{Document, Heading, without_marks};
 use crate::flows::Workspace;
-use crate::flows::catalog::{self, Listed};
+use crate::flows::catalog::{self, Listed, Listing};
+use crate::flows::threads::{self, Snapshot};
 use crate::store::{Lock, Patience, Stored};
 use crate::{Error, Result};
 
@@ -41,15 +42,30 @@ pub struct OpenTask {
 pub fn list(spaces: &[Workspace<'_>], period: Period) -> Result<Tasks> {
     let mut list = Tasks::default();
     for space in spaces {
-        let listing = if period.is_bounded() {
+        let mut listing = if period.is_bounded() || space.store != space.project.store() {
             sessions_where(space, |_| true, |s| period.overlaps(days_of(&s.document, s.date)))?
         } else {
             catalog::list(space, RECENT_SESSIONS, |_| true)?
         };
+        add_snapshots(space, &mut listing, period)?;
         list.tasks.extend(open_in(space, &listing.sessions));
         list.warnings.extend(listing.warnings);
     }
     Ok(list)
+}
+
+/// A paused thread's tasks are open too, and `resume` offers them.
+fn add_snapshots(space: &Workspace<'_>, listing: &mut Listing, period: Period) -> Result<()> {
+    let snapshots = threads::snapshots(&space.store)?.into_iter().rev();
+    for Snapshot { slug, date, path, .. } in snapshots.filter(|own| period.holds(Some(own.date))) {
+        let title = Some(format!("pause: {slug}"));
+        match Listed::of_log(space, &path) {
+            Ok(read) => listing.sessions.push(Listed { title, date: Some(date), ..read }),
+            Err(error) => listing.warnings.push(error.to_string()),
+        }
+    }
+    listing.sessions.sort_by_cached_key(|session| std::cmp::Reverse(session.recency()));
+    Ok(())
 }
 
 fn id_of(space: &Workspace<'_>, task: Task<'_>) -> String {
@@ -61,7 +77,10 @@ fn id_of(space: &Workspace<'_>, task: Task<'_>) -> String {
 pub(super) fn open_in(space: &Workspace<'_>, sessions: &[Listed]) -> Vec<OpenTask> {
     let (mut open, mut settled) = (Vec::new(), HashSet::new());
     for session in sessions {
-        let mut closed = Vec::new();
+        let (mut closed, mut origin) = (Vec::new(), Origin::of(session));
+        let is_snapshot =
+            origin.path.as_ref().is_some_and(|p| p.starts_with(space.store.pause_dir()));
+        origin.state = origin.state.filter(|_| !is_snapshot);
         for task in task::tasks_in(session.document.items(Heading::Actions)) {
             let (id, identity) = (id_of(space, task), task.identity());
             if !task.is_open() {
@@ -72,7 +91,7 @@ pub(super) fn open_in(space: &Workspace<'_>, sessions: &[Listed]) -> Vec<OpenTas
                     text: flatten(task.text),
                     due: task.due().map(str::to_owned),
                     stale: task.stale,
-                    session: Origin::of(session),
+                    session: origin.clone(),
                 });
             }
         }
@@ -88,7 +107,8 @@ pub fn tick(spaces: &[Workspace<'_>], names: &[String]) -> Result<Tasks> {
     for space in spaces {
         let has_box = |text: &str| text.contains("] ");
         let has_tasks = |s: &Listed| s.document.items(Heading::Actions).next().is_some();
-        let listing = sessions_where(space, has_box, has_tasks)?;
+        let mut listing = sessions_where(space, has_box, has_tasks)?;
+        add_snapshots(space, &mut listing, Period::default())?;
         open.extend(open_in(space, &listing.sessions));
         warnings.extend(listing.warnings);
         with_tasks.extend(listing.sessions.into_iter().map(|session| (space, session)));

@@ -78,3 +78,28 @@ fn a_session_is_forgotten_in_its_own_project_from_anywhere_but_never_by_an_empty
     }
     assert!(files_with(&home, "otter").is_empty());
 }
+
+#[test]
+fn forgetting_todays_notes_does_not_doom_the_next_one() {
+    let home = Sandbox::new();
+    home.wrapup(&["note", "oops"]).ok();
+    home.wrapup(&["forget", "-y", "2026-03-04-session-01"]).ok();
+    assert!(home.logs().is_empty() && !home.store().join("forgotten").exists());
+}
+
+#[test]
+fn a_log_in_a_scopes_folder_is_searched_redacted_and_forgotten() {
+    let home = Sandbox::new();
+    let token = past_session(&home, "a", "Feed the otter ACME-7741", "a.rs", "Fed.");
+    let log = home.logs().remove(0);
+    let moved = home.write(home.home.join("work/session/2026-03-04-session-01.md"), read(&log));
+    remove(&log);
+    home.configure(
+        "[redact]\npatterns = ['ACME-7741']\n[recover.scope_folders]\nwork = '~/work'\n",
+    );
+    assert!(home.wrapup(&["search", "otter"]).ok().contains(&token));
+    home.wrapup(&["redact"]).ok();
+    assert!(files_with(&home, "ACME-7741").iter().all(|path| path.ends_with("config.toml")));
+    home.wrapup(&["forget", "-y", "2026-03-04-session-01"]).ok();
+    assert!(!moved.exists() && home.store().join("forgotten").join(token).exists());
+}

@@ -102,3 +102,11 @@ fn encodings_are_kept_and_a_newer_format_is_named_and_left() {
     assert!(saved.0.ends_with("- Café [REDACTED]\n") && saved.1 == encoding);
     assert_eq!(files_with(&home, SECRET), [newer]);
 }
+
+#[test]
+fn a_secret_in_a_threads_name_is_reported() {
+    let home = Sandbox::new();
+    home.write(home.store().join("pause/2026-03-04-deploy-acme-7741-pause-01.md"), "Later");
+    home.configure(PATTERN);
+    assert!(home.wrapup(&["redact"]).fails(1).contains("its name matches a pattern"));
+}

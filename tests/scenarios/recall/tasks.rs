@@ -90,3 +90,14 @@ fn the_digest_tells_of_the_period_alone() {
     assert!(home.wrapup(&["digest", "--since", "2w"]).ok().contains("- Long ago.\n"));
     assert!(home.wrapup(&["digest", "--since", "today"]).ok().ends_with("No sessions.\n"));
 }
+
+#[test]
+fn a_paused_threads_tasks_are_listed_and_ticked() {
+    let home = Sandbox::new();
+    plans(&home, "a", &[("Start Redis", "pending")]).exit();
+    let text = "## Action Items\n- [ ] Start Redis\n- [ ] Buy oil\n";
+    let snapshot = home.write(home.store().join("pause/2026-03-04-zoo-pause-01.md"), text);
+    assert_eq!(open(&home, "/text"), ["Start Redis", "Buy oil"]);
+    home.wrapup(&["tasks", "done", "redis"]).ok();
+    assert_eq!(read(&snapshot), text.replacen("[ ]", "[x]", 1));
+}

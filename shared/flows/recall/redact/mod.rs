@@ -19,7 +19,7 @@ use crate::document::log::Consumed;
 use crate::facts::redact::{MARK, Redactor};
 use crate::flows::handoff::browse::Found;
 use crate::flows::handoff::history::History;
-use crate::flows::{Workspace, handoff};
+use crate::flows::{Workspace, handoff, threads};
 use crate::store::names::CheckpointName;
 use crate::store::state::errors;
 use crate::store::state::recent::Recent;
@@ -147,6 +147,7 @@ impl Run<'_> {
                 paths.into_iter().partition(|path| path.starts_with(&labelled_dir));
             if round == 0 {
                 self.report.checked += documents.len();
+                self.check_names(space, &labelled)?;
                 self.labelled(space, labelled)?;
             }
             let changed = self.report.changed.len();
@@ -157,6 +158,20 @@ impl Run<'_> {
         }
         let is_stale = !self.report.dry_run && self.report.changed.len() > before;
         if is_stale { Recent::forget(self.env, &space.project) } else { Ok(()) }
+    }
+
+    /// A thread or a label may be named after a prompt. Names link files, so they are only reported.
+    fn check_names(&mut self, space: &Workspace<'_>, labelled: &[PathBuf]) -> Result<()> {
+        let snapshots = threads::snapshots(&space.store)?.into_iter();
+        let stem = |path: &PathBuf| Some((path.file_stem()?.to_str()?.to_owned(), path.clone()));
+        let named = snapshots.map(|own| (own.slug.to_string(), own.path));
+        for (name, path) in named.chain(labelled.iter().filter_map(stem)) {
+            if [name.to_uppercase(), name].iter().any(|name| self.redactor.find(name).is_some()) {
+                let cause = "its name matches a pattern, and names are not redacted";
+                self.note(Err(Error::bad_file(&path, cause, "")));
+            }
+        }
+        Ok(())
     }
 
     /// The store's `paths`, and the copies that wrapup keeps in memories.

@@ -81,7 +81,7 @@ fn folder(env: &Env) -> PathBuf {
 }
 
 /// Removes the pages in their default place, which hold copies of logs.
-pub(super) fn discard_all(env: &Env) -> Result<()> {
+pub fn discard_all(env: &Env) -> Result<()> {
     files::all_under(&folder(env))?.iter().try_for_each(|page| files::discard(page))
 }
 
