@@ -1,0 +1,19 @@
+//! Any transcript that can be read gives a log that would pass the fold's check.
+
+#![no_main]
+
+use wrapup::document::{Document, evidence};
+use wrapup::facts::{Rules, read_whole};
+use wrapup::flows::session::document_of;
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let dir = tempfile::tempdir().unwrap();
+    let path = dir.path().join("session.jsonl");
+    std::fs::write(&path, bytes).unwrap();
+    let Ok(whole) = read_whole(&path, &Rules::new(&Default::default())) else { return };
+    let log = document_of(&whole, "session").to_string();
+    let turns = whole.turns.iter().filter(|turn| !turn.housekeeping);
+    let sources: Vec<_> =
+        turns.map(|turn| Document::parse(&evidence::of_turn(turn).to_string())).collect();
+    assert_eq!(Document::parse(&log).first_missing(&sources), None, "{log}");
+});

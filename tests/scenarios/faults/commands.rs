@@ -1,0 +1,126 @@
+//! Every other command that writes: after a fault and a second run, all is as if nothing happened.
+
+use std::cell::OnceCell;
+use std::collections::BTreeMap;
+
+use super::strace::at_every_call;
+use crate::support::{Sandbox, files_under, read};
+
+/// The documents and settings in the sandbox, without what may fairly differ after a retry.
+fn outcome(home: &Sandbox) -> BTreeMap<String, String> {
+    let store = home.wrapup_home.join("stores");
+    let kept = |path: &std::path::PathBuf| {
+        !path.starts_with(home.wrapup_home.join("state"))
+            && (path.extension().is_some_and(|end| end == "md") || path.ends_with("settings.json"))
+    };
+    let entry = |path: std::path::PathBuf| {
+        let inside = path.strip_prefix(&store).map(|rest| rest.iter().skip(1).collect());
+        let name: std::path::PathBuf = inside.unwrap_or_else(|_| path.strip_prefix(&home.home).unwrap().to_owned());
+        let text = read(&path).replace(home.home.to_str().unwrap(), "~");
+        let body = wrapup::document::Frontmatter::split(&text).1.lines();
+        let body: Vec<_> = body.filter_map(wrapup::document::without_marks).collect();
+        (name.display().to_string(), format!("{} {}", text.contains("\nrecapped:"), body.join("\n")))
+    };
+    files_under(&home.home).into_iter().filter(kept).map(entry).collect()
+}
+
+fn converges(args: &[&str], prepare: impl Fn(&Sandbox)) {
+    let expected = OnceCell::new();
+    at_every_call(&args.join(" "), |home, trial| {
+        prepare(home);
+        let before = outcome(home);
+        trial.run(home, home.command("wrapup").args(args), "");
+        let again = home.wrapup(args);
+        let after = outcome(home);
+        assert_ne!(after, before, "{}: {again:?}", trial.name);
+        assert_eq!(expected.get_or_init(|| after.clone()), &after, "{}: {again:?}", trial.name);
+    });
+}
+
+fn with_a_log(home: &Sandbox) {
+    let mut session = home.start_session("a");
+    session.user_says("Use ACME-123 for the upload");
+    session.claude_plans(&[("Rotate the key", "pending")]);
+    session.claude_edits("a.rs");
+    session.claude_says("Done.");
+    session.exit();
+}
+
+fn with_a_transcript(home: &Sandbox) {
+    let mut session = home.session("a");
+    session.user_says("From before the install");
+    session.claude_edits("a.rs");
+    session.claude_says("Done.");
+    home.pass_minutes(200);
+}
+
+fn with_settings(home: &Sandbox) {
+    home.write(home.claude_dir.join("settings.json"), "{\n  \"model\": \"opus\"\n}\n");
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn uninstall() {
+    converges(&["uninstall"], |home| {
+        with_settings(home);
+        home.wrapup(&["install"]).ok();
+    });
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn sweep() {
+    converges(&["sweep"], with_a_transcript);
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn verify() {
+    converges(&["verify", "2026-03-04-session-01"], |home| {
+        with_a_transcript(home);
+        home.wrapup(&["sweep"]).ok();
+    });
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn note() {
+    converges(&["note", "Remember the milk"], |_| {});
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn recap() {
+    converges(&["recap", "--mark"], with_a_log);
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn labelled_checkpoint() {
+    converges(&["checkpoint", "save", "upload-key", "--body", "body.txt"], |home| {
+        home.configure("[memories]\nauto_memory = 'off'");
+        home.write(".serena/project.yml", "project_name: demo\n");
+        home.write("body.txt", "## Next\n- Rotate the key\n");
+    });
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn tasks_done() {
+    converges(&["tasks", "done", "Rotate"], with_a_log);
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn redact() {
+    converges(&["redact"], |home| {
+        with_a_log(home);
+        home.configure("[redact]\npatterns = ['ACME-[0-9]+']");
+    });
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn forget() {
+    converges(&["forget", "--yes", &wrapup::base::hash::token("a")], with_a_log);
+}
