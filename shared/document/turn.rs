@@ -8,7 +8,9 @@ use super::{Item, Kind, Mark};
 use crate::base::text::{count, head, one_line};
 use crate::facts::model::{DecisionKind, Ending, RequestKind, Time, Turn};
 
-const HEADING_CHARS: usize = 100;
+/// A request up to the first length is its turn's heading; a longer one is quoted under its start.
+const WHOLE_IN_HEADING_CHARS: usize = 160;
+const HEADING_CHARS: usize = 80;
 /// A quote longer than this shows its start, with the rest folded away.
 const FOLD_AFTER: Size = Size { lines: 18, chars: 1600 };
 const SHOWN_OF_FOLDED: Size = Size { lines: 10, chars: 900 };
@@ -98,7 +100,7 @@ fn start_time(turn: &Turn) -> String {
 
 fn title(turn: &Turn) -> String {
     let request = turn.request.text.as_str();
-    let start = &request[..request.floor_char_boundary(HEADING_CHARS * 8)];
+    let start = &request[..request.floor_char_boundary(HEADING_CHARS * 10)];
     match turn.request.kind {
         RequestKind::CarriedPlan => {
             let name = start.lines().find_map(super::heading::split).map_or("", |(_, name)| name);
@@ -107,6 +109,9 @@ fn title(turn: &Turn) -> String {
                 .into_owned()
         }
         _ if request.trim().is_empty() => "(no request)".to_owned(),
+        _ if !request.contains('\n') && request.chars().nth(WHOLE_IN_HEADING_CHARS).is_none() => {
+            one_line(request)
+        }
         _ => head(&one_line(start), HEADING_CHARS).into_owned(),
     }
 }

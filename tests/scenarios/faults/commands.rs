@@ -15,11 +15,15 @@ fn outcome(home: &Sandbox) -> BTreeMap<String, String> {
     };
     let entry = |path: std::path::PathBuf| {
         let inside = path.strip_prefix(&store).map(|rest| rest.iter().skip(1).collect());
-        let name: std::path::PathBuf = inside.unwrap_or_else(|_| path.strip_prefix(&home.home).unwrap().to_owned());
+        let name: std::path::PathBuf =
+            inside.unwrap_or_else(|_| path.strip_prefix(&home.home).unwrap().to_owned());
         let text = read(&path).replace(home.home.to_str().unwrap(), "~");
         let body = wrapup::document::Frontmatter::split(&text).1.lines();
         let body: Vec<_> = body.filter_map(wrapup::document::without_marks).collect();
-        (name.display().to_string(), format!("{} {}", text.contains("\nrecapped:"), body.join("\n")))
+        (
+            name.display().to_string(),
+            format!("{} {}", text.contains("\nrecapped:"), body.join("\n")),
+        )
     };
     files_under(&home.home).into_iter().filter(kept).map(entry).collect()
 }
