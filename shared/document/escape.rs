@@ -1,8 +1,8 @@
 //! Puts users' text into Markdown so that it stays text: it opens no heading, comment, tag, image
 //! or query, and leaves no fence or code span open. Code keeps its exact characters.
 
-use super::fence::{self, Fence};
 use super::heading;
+use super::syntax::{self, Fence};
 use crate::base::text::{one_line, printable};
 
 /// What to do with a heading inside the text.
@@ -117,8 +117,8 @@ pub(super) fn no_dataview(text: &str) -> String {
 /// How many lines a fenced block has, if every Markdown parser would agree on where it ends.
 fn fenced_length(fence: Fence, lines: &[&str]) -> Option<usize> {
     let last = lines.iter().skip(1).position(|line| fence.is_closed_by(line))? + 1;
-    let stays_in = |line: &&str| line.trim().is_empty() || fence::indent(line) >= fence.indent;
-    (fence::indent(lines[last]) == fence.indent && lines[..last].iter().all(stays_in))
+    let stays_in = |line: &&str| line.trim().is_empty() || syntax::indent(line) >= fence.indent;
+    (syntax::indent(lines[last]) == fence.indent && lines[..last].iter().all(stays_in))
         .then_some(last + 1)
 }
 
@@ -191,7 +191,7 @@ fn container_prefix(line: &str) -> usize {
     let mut rest = line;
     loop {
         rest = rest.trim_start_matches([' ', '\t', '>']);
-        match super::item::bullet_content(rest) {
+        match super::syntax::bullet_content(rest) {
             Some(content) => rest = content,
             None => return line.len() - rest.len(),
         }

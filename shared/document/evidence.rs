@@ -1,7 +1,7 @@
 //! A turn's facts as the items of each section, and the bullets of evidence read back.
 
 use super::escape::{self, bold, code, inline};
-use super::turn::clock;
+use super::turn::{clock, split_commit};
 use super::{Document, Heading, Item, task, turn};
 use crate::facts::model::{Command, Decision, DecisionKind, Outcome, Reference, Turn};
 
@@ -103,11 +103,6 @@ pub(super) fn command_of(item: &Item) -> Option<&str> {
     let rest =
         rest.strip_prefix(": ").and_then(escape::split_code).map_or(rest, |(_, after)| after);
     rest.trim().is_empty().then_some(command)
-}
-
-pub(super) fn split_commit(text: &str) -> Option<(String, String)> {
-    escape::split_code(text)
-        .map(|(sha, subject)| (sha.to_owned(), escape::unescape(subject.trim())))
 }
 
 impl Document {

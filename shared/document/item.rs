@@ -4,10 +4,11 @@ use std::fmt::{self, Write};
 
 use chrono::{DateTime, FixedOffset, Local, SecondsFormat};
 
-use super::fence::Fences;
+use super::syntax::{Fences, bullet_content};
 use super::{BOUNDARY, heading};
 use crate::base::hash;
 
+pub const RECOVERY_MARKER: &str = "<!-- recovery-of: ";
 const MARK_START: &str = "<!-- wrapup ";
 const MARK_END: &str = " -->";
 
@@ -144,8 +145,7 @@ impl Item {
     /// A bullet's mark ends its first line; any other follows the item's first paragraph.
     pub(super) fn write(&self, out: &mut String, marks: bool) {
         let Some(mark) = self.mark.as_ref().filter(|_| marks) else {
-            let mut lines =
-                self.text.split('\n').filter(|line| marks || !super::log::is_recovery_marker(line));
+            let mut lines = self.text.split('\n').filter(|line| marks || !is_recovery_marker(line));
             return lines.by_ref().for_each(|line| out.extend([line, "\n"]));
         };
         let (first, rest) = self.text.split_at(self.mark_offset());
@@ -221,9 +221,12 @@ impl fmt::Display for Mark {
 
 /// A document's line without wrapup's comments, or nothing if it is only a comment.
 pub fn without_marks(line: &str) -> Option<&str> {
-    let hidden =
-        line == BOUNDARY || Mark::parse(line).is_some() || super::log::is_recovery_marker(line);
+    let hidden = line == BOUNDARY || Mark::parse(line).is_some() || is_recovery_marker(line);
     (!hidden).then(|| Mark::split_off(line).0)
+}
+
+pub(super) fn is_recovery_marker(line: &str) -> bool {
+    line.starts_with(RECOVERY_MARKER) && line.trim_end().ends_with("-->")
 }
 
 pub(super) fn whole_seconds(time: DateTime<Local>) -> DateTime<FixedOffset> {
@@ -236,13 +239,6 @@ pub(super) fn shape_of(first_line: &str) -> Shape {
         _ if bullet_content(first_line).is_some() => Shape::Bullet,
         _ => Shape::Prose,
     }
-}
-
-pub(super) fn bullet_content(text: &str) -> Option<&str> {
-    let after_number = text.trim_start_matches(|c: char| c.is_ascii_digit());
-    let signs: &[char] =
-        if after_number.len() < text.len() { &['.', ')'] } else { &['-', '*', '+'] };
-    after_number.strip_prefix(signs)?.strip_prefix([' ', '\t'])
 }
 
 /// Blind to blank lines and to spaces at line ends, which editors change unasked.

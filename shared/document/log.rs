@@ -6,13 +6,14 @@ use chrono::{DateTime, Local, NaiveDate, Offset};
 use serde::{Deserialize, Serialize};
 
 use super::escape::{self, bold, code};
+pub use super::item::RECOVERY_MARKER;
+use super::item::is_recovery_marker;
 use super::{Document, FORMAT, Frontmatter, Heading, Item, Kind, Mark, Shape};
 use crate::base::client::Client;
 use crate::base::text::{count, head, one_line};
 
 /// Stands under the title of a log that was rebuilt from a transcript alone.
 pub const UNVERIFIED: &str = "[RECOVERED -- UNVERIFIED]";
-pub const RECOVERY_MARKER: &str = "<!-- recovery-of: ";
 /// Names the pause thread that a log closed. Unlike `pause_slug`, it outlasts a later close.
 pub const THREAD_KEY: &str = "thread";
 const TITLE: &str = "# Session Summary";
@@ -91,10 +92,6 @@ impl Consumed {
             && self.sha256.len() == 16
             && self.sha256.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'))
     }
-}
-
-pub(super) fn is_recovery_marker(line: &str) -> bool {
-    line.starts_with(RECOVERY_MARKER) && line.trim_end().ends_with("-->")
 }
 
 fn recovery_marker(token: &str, date: NaiveDate) -> String {

@@ -21,7 +21,7 @@ enum Identity {
 fn identity(section: Option<Heading>, item: &Item) -> Identity {
     if let (Some(Kind::Turn), Some(id)) = (item.kind(), item.id()) {
         Identity::Turn(id.to_owned())
-    } else if let Some(task) = Task::parse(&item.text).filter(|_| item.shape() == Shape::Bullet) {
+    } else if let Some((task, _)) = task_of(item) {
         Identity::Task(task.identity())
     } else if let Some(command) =
         evidence::command_of(item).filter(|_| section == Some(Heading::Commands))
@@ -30,6 +30,13 @@ fn identity(section: Option<Heading>, item: &Item) -> Identity {
     } else {
         Identity::Text(wording(item))
     }
+}
+
+/// A task's own line, and the details that are indented under it.
+fn task_of(item: &Item) -> Option<(Task<'_>, String)> {
+    let (line, details) = item.text.split_once('\n').unwrap_or((&item.text, ""));
+    let task = Task::parse(line).filter(|_| item.shape() == Shape::Bullet)?;
+    Some((task, significant_lines(details)))
 }
 
 fn wording(item: &Item) -> String {
@@ -104,6 +111,11 @@ impl Document {
             *rev = item.rev().max(*rev);
         }
         let state_rev = self.state_rev();
+        let details: HashSet<String> =
+            self.all_items().filter_map(task_of).map(|(_, details)| details).collect();
+        let has_details = |item: &Item| {
+            task_of(item).is_none_or(|(_, own)| own.is_empty() || details.contains(&own))
+        };
         let holds = |known: Option<Heading>, item: &Item| {
             let superseded = || match identity(known, item) {
                 _ if is_replaceable_state(item) => state_rev >= Some(item.rev()),
@@ -111,7 +123,7 @@ impl Document {
                     item.is_pristine() && revs.get(&turn) >= Some(&item.rev())
                 }
                 Identity::Text(_) => false,
-                other => revs.contains_key(&other),
+                other => revs.contains_key(&other) && has_details(item),
             };
             let has_its_id =
                 || item.kind() != Some(Kind::Turn) || revs.contains_key(&identity(known, item));
@@ -197,13 +209,15 @@ fn update_turn(old: &mut Item, new: &Item) -> Option<Item> {
     (!loser.is_pristine() && wording(&loser) != wording(old)).then(|| Item::plain(loser.text))
 }
 
-/// Gives a task its later state. An open one with another due date is a task of its own.
+/// Gives a task its later state. One with another due date or other details is kept beside it.
 fn update_task(old: &mut Item, new: &Item) -> bool {
-    let (Some(was), Some(now)) = (Task::parse(&old.text), Task::parse(&new.text)) else {
-        return false;
-    };
-    let other_date = was.due().is_some() && was.due() != now.due();
-    if other_date && now.due().is_some() {
+    let (Some((was, had)), Some((now, has))) = (task_of(old), task_of(new)) else { return false };
+    let loses_date = was.due().is_some() && was.due() != now.due();
+    let loses_details = !had.is_empty() && had != has;
+    let only_sign = loses_date || loses_details;
+    if only_sign
+        && ((now.due().is_some() && now.due() != was.due()) || (!has.is_empty() && has != had))
+    {
         if was.is_open() && !now.is_open() {
             old.text = task::with_sign(&old.text, now.sign);
         }
@@ -211,7 +225,7 @@ fn update_task(old: &mut Item, new: &Item) -> bool {
     }
     // Going stale is only wrapup's guess, and does not reopen what a person has ticked.
     if was.is_open() || !now.stale {
-        old.text = if other_date { task::with_sign(&old.text, now.sign) } else { new.text.clone() };
+        old.text = if only_sign { task::with_sign(&old.text, now.sign) } else { new.text.clone() };
     }
     old.mark = old.mark.take().or_else(|| new.mark.clone());
     true

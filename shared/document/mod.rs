@@ -6,7 +6,6 @@
 pub mod body;
 pub mod escape;
 pub mod evidence;
-mod fence;
 pub mod frontmatter;
 mod heading;
 mod item;
@@ -15,6 +14,7 @@ mod merge;
 pub mod note;
 mod parse;
 pub mod standing;
+mod syntax;
 pub mod task;
 #[cfg(test)]
 mod tests;

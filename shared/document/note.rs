@@ -1,6 +1,6 @@
 //! Adds tasks to somebody's project note, and keeps every byte that it had.
 
-use super::fence::Fences;
+use super::syntax::Fences;
 use super::task::Task;
 use super::{Heading, heading};
 

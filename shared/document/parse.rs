@@ -1,8 +1,8 @@
 //! Splits Markdown into sections and items by its lines, so that the text itself is never
 //! re-rendered. A fence left open is closed, lest it swallow what is merged in after it.
 
-use super::fence::Fences;
 use super::item::shape_of;
+use super::syntax::Fences;
 use super::{BOUNDARY, Document, Frontmatter, Item, Mark, Section, Shape, heading};
 
 pub(super) fn document(text: &str) -> Document {

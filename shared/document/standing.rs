@@ -138,7 +138,7 @@ pub fn final_question(reply: &str) -> Option<String> {
         .max();
     let question = &line[sentence_start.unwrap_or(0)..line.ceil_char_boundary(last + 1)];
     let question =
-        super::item::bullet_content(question.trim()).unwrap_or(question).replace("**", "");
+        super::syntax::bullet_content(question.trim()).unwrap_or(question).replace("**", "");
     Some(tail(question.trim(), 400).into_owned())
 }
 

@@ -1,6 +1,6 @@
 //! Task bullets: `- [ ] Oil the hinge 📅 2026-03-09`.
 
-use super::item::bullet_content;
+use super::syntax::bullet_content;
 use super::{Item, escape};
 use crate::base::text::one_line;
 use crate::facts::model::{self, TaskStatus};
@@ -59,7 +59,7 @@ pub fn with_sign(bullet: &str, sign: char) -> String {
 /// Each task of some items, nested ones too, with its line.
 pub fn tasks_in<'a>(items: impl Iterator<Item = &'a Item>) -> impl Iterator<Item = Task<'a>> {
     items.flat_map(|item| {
-        let mut fences = super::fence::Fences::default();
+        let mut fences = super::syntax::Fences::default();
         item.text.lines().filter(move |line| !fences.inside(line)).filter_map(Task::parse)
     })
 }

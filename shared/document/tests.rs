@@ -82,6 +82,12 @@ fn a_tasks_latest_state_wins() {
 }
 
 #[test]
+fn ticking_a_task_keeps_its_details() {
+    let log = merged(&["## Action Items\n- [ ] Oil\n  - the hinge", "## Action Items\n- [x] Oil"]);
+    assert_eq!(log, "## Action Items\n\n- [x] Oil\n  - the hinge\n");
+}
+
+#[test]
 fn a_repeated_command_appears_once_unless_someone_wrote_on_it() {
     let run = |runs, outcome| {
         let command = Command {

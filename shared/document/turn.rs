@@ -229,11 +229,15 @@ impl Told {
                         rest = after;
                     }
                 }
-                Some(("Committed" | "committed", rest)) => {
-                    self.commits.extend(super::evidence::split_commit(rest))
-                }
+                Some(("Committed" | "committed", rest)) => self.commits.extend(split_commit(rest)),
                 _ => {}
             }
         }
     }
+}
+
+/// The hash and subject in "`3fa91c2` Limit logins".
+pub(super) fn split_commit(text: &str) -> Option<(String, String)> {
+    escape::split_code(text)
+        .map(|(sha, subject)| (sha.to_owned(), escape::unescape(subject.trim())))
 }

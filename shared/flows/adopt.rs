@@ -119,6 +119,9 @@ fn bring_along(
     for folder in Store::FOLDERS {
         for path in files::all_under(&old.root.join(folder))? {
             let name = files::name_of(&path);
+            if !is_stored_file(folder, &name) {
+                continue;
+            }
             let log = Stored::read_own(&path).ok().filter(|_| folder == "session");
             let token = names::CheckpointName::parse(&name)
                 .map(|name| name.token)
@@ -142,6 +145,15 @@ fn bring_along(
         }
     }
     Ok(())
+}
+
+/// An adopted folder may also hold the project's own files, which stay.
+fn is_stored_file(folder: &str, name: &str) -> bool {
+    let is_markdown = names::original(name).to_lowercase().ends_with(".md");
+    match folder {
+        "forgotten" => name.bytes().all(|byte| byte.is_ascii_alphanumeric()),
+        _ => is_markdown,
+    }
 }
 
 /// Creates a file unless it exists, and says whether it has these bytes now.

@@ -100,11 +100,11 @@ pub(super) fn draft<'a>(
         log.set_unverified(closing.unverified && sorted.logs.is_empty());
         name_earlier_logs(&mut log, sorted, fold.token);
     }
+    log.preamble.retain(|remark| {
+        !sorted.unpreserved.iter().any(|file| remark.text == left_out(&file.path))
+    });
     for (path, _) in &sorted.unreadable {
-        log.add_remark(format!(
-            "Not included, because it could not be read: {}. The file is kept.",
-            code(&files::name_of(path))
-        ));
+        log.add_remark(left_out(path));
     }
     if !sorted.malformed.is_empty() {
         log.front.set_flag("reproved", true);
@@ -116,6 +116,11 @@ pub(super) fn draft<'a>(
     }
     log.set_consumed(&consumed);
     Some(Draft { document: log, target: existing.map_or(Target::New(date), Target::Existing) })
+}
+
+fn left_out(path: &std::path::Path) -> String {
+    let name = code(&files::name_of(path));
+    format!("Not included, because it could not be read: {name}. The file is kept.")
 }
 
 fn name_earlier_logs(log: &mut Document, sorted: &Sorted, token: &str) {

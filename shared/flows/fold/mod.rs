@@ -14,7 +14,6 @@ use serde::Serialize;
 pub use compose::can_extend;
 
 use super::Workspace;
-use crate::Result;
 use crate::base::files;
 use crate::document::log::Status;
 use crate::document::{Document, Frontmatter};
@@ -23,6 +22,7 @@ use crate::store::proof::{Proof, Swept};
 use crate::store::state::process::Process;
 use crate::store::state::recent::{Entry, Recent};
 use crate::store::{CheckpointFile, Lock, LogIndex, Stored};
+use crate::{Error, Result};
 use publish::Published;
 
 /// How a session is being closed.
@@ -35,11 +35,19 @@ pub struct Closing {
     pub keys: Frontmatter,
     /// A new log is to carry the banner of one rebuilt from a transcript alone.
     pub unverified: bool,
+    /// Fail, and leave all for the next run, if a file might be readable then.
+    pub can_wait: bool,
 }
 
 impl Closing {
     pub fn new(status: Status) -> Self {
-        Self { status, snapshots: Vec::new(), keys: Frontmatter::default(), unverified: false }
+        Self {
+            status,
+            snapshots: Vec::new(),
+            keys: Frontmatter::default(),
+            unverified: false,
+            can_wait: false,
+        }
     }
 }
 
@@ -83,7 +91,7 @@ pub struct Fold<'a> {
 pub struct Sorted {
     pub logs: Vec<Stored>,
     pub preserved: Vec<PathBuf>,
-    pub unreadable: Vec<(PathBuf, String)>,
+    pub unreadable: Vec<(PathBuf, Error)>,
     pub unpreserved: Vec<Stored>,
     /// Logs whose `consumed:` list voided the proofs.
     pub malformed: Vec<PathBuf>,
@@ -108,11 +116,11 @@ impl Sorted {
             match Stored::read_own(&path) {
                 Ok(file) if proof.covers(&path, &file.bytes) => sorted.preserved.push(path),
                 // It may be another tool's write in progress, or a sync tool's placeholder.
-                Ok(file) if file.bytes.is_empty() => {
-                    sorted.unreadable.push((path.clone(), format!("{} is empty", path.display())))
-                }
+                Ok(file) if file.bytes.is_empty() => sorted
+                    .unreadable
+                    .push((path.clone(), Error::bad_file(&path, "it is empty", ""))),
                 Ok(file) => sorted.unpreserved.push(file),
-                Err(error) => sorted.unreadable.push((path, error.to_string())),
+                Err(error) => sorted.unreadable.push((path, error)),
             }
         }
         Ok(sorted)
@@ -145,6 +153,10 @@ impl Fold<'_> {
                 .chain(checkpoints.iter().map(|file| file.path.clone()))
         };
         let mut sorted = Sorted::new(self.lock, index.logs_of(self.token), paths())?;
+        let passing = sorted.unreadable.iter().position(|(_, error)| error.is_passing());
+        if let Some(at) = passing.filter(|_| self.closing.can_wait) {
+            return Err(sorted.unreadable.swap_remove(at).1);
+        }
         let mut folded =
             Folded { log: sorted.logs.last().map(|log| log.path.clone()), ..Folded::default() };
         if let Some(draft) = compose::draft(self, &sorted, &checkpoints) {
@@ -205,10 +217,10 @@ impl Fold<'_> {
         let blank = sorted
             .unpreserved
             .into_iter()
-            .map(|file| (file.path.clone(), format!("{} has no content", file.path.display())));
+            .map(|file| (file.path.clone(), Error::bad_file(&file.path, "it has no content", "")));
         for (path, cause) in sorted.unreadable.into_iter().chain(blank) {
             folded.left.push((path, Reason::Unread));
-            folded.warnings.push(cause);
+            folded.warnings.push(cause.to_string());
         }
         let voided = |log: &PathBuf| {
             format!(

@@ -4,7 +4,8 @@ use std::path::Path;
 
 use chrono::{DateTime, Local, TimeDelta, Utc};
 
-use super::{Session, capture};
+use super::Session;
+use super::describe::describe;
 use crate::Result;
 use crate::base::encoding::Encoding;
 use crate::base::files;
@@ -23,7 +24,7 @@ const QUIET: TimeDelta = TimeDelta::seconds(60);
 
 pub(super) struct Writer<'s, 'a> {
     session: &'s Session<'a>,
-    /// The transcript and its progress, from which a new checkpoint's identity is taken.
+    /// The keys that each new checkpoint starts with.
     identity: Frontmatter,
     open: Option<Open>,
     bulk: bool,
@@ -70,7 +71,9 @@ impl<'s, 'a> Writer<'s, 'a> {
             self.written.closed |= self.open.as_ref().is_some_and(|open| !open.closed);
             self.flush()?;
         }
-        let at = turn.at.with_timezone(&Local);
+        // A transcript without times gives its turns the epoch.
+        let known_at = Some(turn.at).filter(|at| at.timestamp() > 0);
+        let at = known_at.map_or(self.session.space.env.now, |at| at.with_timezone(&Local));
         let open = self.open_or_create(at)?;
         if !open.turns.contains(&turn.id) {
             open.turns.push(turn.id.clone());
@@ -84,7 +87,7 @@ impl<'s, 'a> Writer<'s, 'a> {
     pub fn describe(&mut self, now: &Standing, last: Option<&Turn>) -> Result<()> {
         self.load_last();
         if let Some(open) = &mut self.open {
-            capture::describe(&mut open.stored.document.front, now);
+            describe(&mut open.stored.document.front, now);
             open.additions.extend(last.map(|last| standing::of_session(now, last)));
             open.dirty = true;
         }
@@ -251,15 +254,5 @@ impl Session<'_> {
             self.space.project.register()?;
         }
         Ok(written.closed)
-    }
-
-    pub(super) fn identity_front(&self) -> Frontmatter {
-        let mut front = Frontmatter::default();
-        if let Some(id) = &self.record.session_id {
-            front.set("client", self.record.client.name());
-            front.set_text("session_id", id);
-        }
-        front.set_flag("unattended", !self.record.attended);
-        front
     }
 }

@@ -26,9 +26,9 @@ impl Session<'_> {
         }
         let patience = if share == Share::Hook { Patience::Hook } else { Patience::Command };
         let finalized = finalize::run(self, patience);
+        let status = if was_ended { Status::AutoSaved } else { Status::Recovered };
         // A transcript that cannot be read must not keep the checkpoints from their log.
-        let folded =
-            self.fold(Closing::new(if was_ended { Status::AutoSaved } else { Status::Recovered }));
+        let folded = self.fold(Closing { can_wait: share == Share::Hook, ..Closing::new(status) });
         let is_done =
             |folded: &Folded| folded.left.iter().all(|(_, reason)| *reason == Reason::Unread);
         if caught_up.is_ok()

@@ -3,12 +3,14 @@
 mod capture;
 mod checkpoints;
 mod close;
+mod describe;
 mod known;
 
 use std::path::{Path, PathBuf};
 
-pub use capture::{CaughtUp, Share, TurnEnd, document_of};
+pub use capture::{CaughtUp, Share, TurnEnd};
 pub use close::Closed;
+pub use describe::document_of;
 
 use super::Workspace;
 use crate::base::client::Client;
@@ -97,6 +99,7 @@ impl<'a> Session<'a> {
             let hint = "pass --session with the session's id, or the token that wrapup gave when it started";
             return Err(Error::usage("cannot tell which session this is for", hint));
         };
+        refuse_abbreviation(env, name)?;
         let here = Workspace::here(env)?;
         let is_token = names::is_token(name)
             || (name.len() < 16 && !here.store.checkpoints_of(name)?.is_empty());
@@ -230,5 +233,22 @@ impl<'a> Session<'a> {
         }
         self.space.project.register()?;
         self.record.save(self.space.env, &self.lock, self.progress.as_ref())
+    }
+}
+
+/// The start of an open session's id or token would otherwise be taken for a session of its own.
+fn refuse_abbreviation(env: &Env, name: &str) -> Result<()> {
+    if !(4..16).contains(&name.len()) || !name.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+        return Ok(());
+    }
+    let mut names = Record::all(env)
+        .into_iter()
+        .flat_map(|record| record.session_id.into_iter().chain([record.token]));
+    match names.find(|whole| whole.len() > name.len() && whole.starts_with(name)) {
+        Some(whole) => Err(Error::usage(
+            format!("{name} is only the start of {whole}"),
+            "give --session all of it",
+        )),
+        None => Ok(()),
     }
 }

@@ -28,7 +28,8 @@ pub(super) fn dead_sessions(
     own_token: &str,
     owner: Option<&Process>,
 ) -> Vec<Document> {
-    let (started, mut logs) = (Instant::now(), Vec::new());
+    // The clock starts with the first recovery, so that even a slow machine makes one.
+    let (mut started, mut logs) = (None, Vec::new());
     let idle =
         |record: &Record| space.env.now.to_utc() - record.captured_at.unwrap_or(record.listed_at);
     let is_ours = |record: &Record| record.project_id == space.project.id;
@@ -42,9 +43,13 @@ pub(super) fn dead_sessions(
         };
         let is_wanted = was_mine(record)
             || ((is_ours(record) || idle(record) > OTHER_PROJECTS_AFTER) && is_due());
-        if record.token == own_token || !is_wanted || started.elapsed() > BUDGET {
+        if record.token == own_token
+            || !is_wanted
+            || started.is_some_and(|at: Instant| at.elapsed() > BUDGET)
+        {
             return true;
         }
+        started.get_or_insert_with(Instant::now);
         let outcome = match recover(space, record, owner.filter(|_| was_mine(record))) {
             // Whoever holds the lock is doing this work.
             Err(Error::Busy(_)) => None,

@@ -2,6 +2,7 @@
 //!
 //! Invariant: a note is written at most once, and only gains lines. Nothing here fails a wrap-up.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
@@ -67,11 +68,15 @@ pub fn route(space: &Workspace<'_>, log: &Document) -> Option<Report> {
     let story: String =
         log.items(Heading::WorkedOn).flat_map(|item| [item.text.as_str(), "\n"]).collect();
     let by_story = best(&notes, &story);
+    let sent = OnceCell::new();
     let mut by_note: BTreeMap<&Path, Vec<&str>> = BTreeMap::new();
     for task in tasks {
         match (best(&notes, task), &by_story) {
-            (Match::One(note), _) | (Match::None, &Match::One(note)) => {
-                by_note.entry(&note.path).or_default().push(task)
+            (Match::One(note), _) => by_note.entry(&note.path).or_default().push(task),
+            (Match::None, &Match::One(note)) => {
+                // The story grows between two saves, and may have led elsewhere the first time.
+                let earlier = sent.get_or_init(|| tasks_by_note(&notes)).get(&identity(task));
+                by_note.entry(earlier.copied().unwrap_or(&note.path)).or_default().push(task);
             }
             (Match::Tie(tied), _) => {
                 let names: Vec<String> =
@@ -161,6 +166,22 @@ fn best<'a>(notes: &'a [Note], text: &str) -> Match<'a> {
     }
 }
 
+fn identity(text: &str) -> String {
+    Task { sign: ' ', text, stale: false }.identity()
+}
+
+/// A note that has each task. One that cannot be read has none.
+fn tasks_by_note(notes: &[Note]) -> BTreeMap<String, &Path> {
+    let mut found = BTreeMap::new();
+    for Note { path, .. } in notes {
+        let text = files::read_text(path, MAX_DOCUMENT_BYTES).unwrap_or_default();
+        found.extend(
+            text.lines().filter_map(Task::parse).map(|task| (task.identity(), path.as_path())),
+        );
+    }
+    found
+}
+
 /// Adds those of the tasks that the note lacks, and returns them.
 fn add_to_note<'a>(space: &Workspace<'_>, path: &Path, tasks: &[&'a str]) -> Result<Vec<&'a str>> {
     let _alone = Lock::named(space.env, "the project notes", Patience::Command)?;
@@ -169,11 +190,8 @@ fn add_to_note<'a>(space: &Workspace<'_>, path: &Path, tasks: &[&'a str]) -> Res
         decoded.map_err(|cause| Error::bad_file(path, cause.to_string(), "save it as UTF-8"))?;
     let mut present: BTreeSet<String> =
         text.lines().filter_map(Task::parse).map(Task::identity).collect();
-    let new: Vec<&str> = tasks
-        .iter()
-        .copied()
-        .filter(|text| present.insert(Task { sign: ' ', text, stale: false }.identity()))
-        .collect();
+    let new: Vec<&str> =
+        tasks.iter().copied().filter(|text| present.insert(identity(text))).collect();
     if !new.is_empty() {
         files::write(path, &charset.encode(&note::with_tasks(&text, &new)))?;
     }

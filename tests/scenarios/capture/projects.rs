@@ -105,6 +105,16 @@ fn a_proposed_folder_is_offered_once_and_only_init_accepts_it() {
 }
 
 #[test]
+fn a_second_init_leaves_the_projects_own_files_where_they_are() {
+    let home = Sandbox::new();
+    let source = home.write("session/mod.rs", "");
+    home.wrapup(&["init", "--logs", "."]).ok();
+    work_in(&home, "a", &home.project);
+    assert_eq!(home.wrapup(&["init", "--logs", "logs", "--json"]).json()["moved"], 1);
+    assert!(source.exists());
+}
+
+#[test]
 fn init_needs_a_vault_or_a_folder_inside_the_project() {
     let home = Sandbox::new();
     assert!(home.wrapup(&["init"]).fails(2).contains("--logs DIR"));

@@ -77,7 +77,7 @@ fn a_group_becomes_one_log_under_its_earliest_date_oldest_group_first() {
         entries.iter().all(|entry| log.replace('"', "").contains(entry))
             && home.checkpoints().is_empty()
     );
-    assert!(!home.start_session("b").banner().contains("orphaned"));
+    assert_eq!(home.start_session("b").banner(), "");
 }
 
 #[test]

@@ -46,7 +46,7 @@ fn each_open_task_goes_to_its_one_best_note() {
     assert!(tasks.iter().all(|task| home.only_log().contains(task)));
 
     let before = read(&seeds);
-    assert_eq!(save(&home, "", &tasks)["routed"].as_array().unwrap().len(), 0);
+    assert_eq!(save(&home, "Then the garden shed.", &tasks)["routed"].as_array().unwrap().len(), 0);
     assert_eq!(read(&seeds), before);
 }
 

@@ -94,6 +94,9 @@ fn save_never_guesses_the_session() {
     let mut session = home.start_session("a");
     session.work("A piece", "a.rs", "Done.");
     assert!(home.wrapup(&["save"]).fails(2).contains("--session"));
+    assert!(
+        home.wrapup(&["save", "--session", &session.token[..8]]).fails(2).contains(&session.token)
+    );
     let under_codex =
         Ran::of(session.command("wrapup").arg("save").env("CODEX_THREAD_ID", "x"), "");
     assert!(under_codex.fails(2).contains("--session") && home.logs().is_empty());

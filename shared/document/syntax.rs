@@ -1,4 +1,4 @@
-//! Code fences, inside which no line has any meaning.
+//! What a line of Markdown is: a bullet, or part of a code fence, where nothing has a meaning.
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Fence {
@@ -52,4 +52,12 @@ impl Fences {
         };
         was_open.is_some()
     }
+}
+
+/// What follows the sign of a bullet.
+pub(super) fn bullet_content(text: &str) -> Option<&str> {
+    let after_number = text.trim_start_matches(|c: char| c.is_ascii_digit());
+    let signs: &[char] =
+        if after_number.len() < text.len() { &['.', ')'] } else { &['-', '*', '+'] };
+    after_number.strip_prefix(signs)?.strip_prefix([' ', '\t'])
 }
