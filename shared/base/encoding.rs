@@ -65,6 +65,15 @@ impl Encoding {
         Ok((text.replace("\r\n", "\n").replace('\r', "\n"), Self { charset, crlf }))
     }
 
+    /// For a file that will not be written back: bytes that do not decode read as U+FFFD, and
+    /// there is no encoding then.
+    pub fn decode_leniently(bytes: &[u8]) -> (String, Option<Self>) {
+        match Self::decode(bytes) {
+            Ok((text, encoding)) => (text, Some(encoding)),
+            Err(_) => (String::from_utf8_lossy(bytes).replace("\r\n", "\n"), None),
+        }
+    }
+
     /// Encodes text that has LF line ends.
     pub fn encode(self, text: &str) -> Vec<u8> {
         if self.crlf {

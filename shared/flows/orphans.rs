@@ -232,7 +232,7 @@ fn recover_group(
             .into_iter()
             .for_each(|file| report.skip(space.env, file.path, Reason::ConcurrentDuringRecovery));
     } else if report.dry_run {
-        rehearse(&session, index, files, report)?;
+        rehearse(&mut session, index, files, report)?;
     } else {
         session.recall_identity()?;
         if let Closed::Folded(folded) = session.close(Share::All)? {
@@ -244,18 +244,23 @@ fn recover_group(
 
 /// Reports what recovering a group would do.
 fn rehearse(
-    session: &Session<'_>,
+    session: &mut Session<'_>,
     index: &LogIndex,
     files: Vec<CheckpointFile>,
     report: &mut Report,
 ) -> Result<()> {
+    let stored_turns = session.stored()?.turns().count();
+    let whole = session.preview()?;
     let (space, token) = (&session.space, session.token());
-    let Some(date) = files.first().map(|file| file.name.date) else { return Ok(()) };
+    let first_turn = || Some(whole.turns().nth(stored_turns)?.mark.as_ref()?.at?.date_naive());
+    let Some(date) = files.first().map(|file| file.name.date).or_else(first_turn) else {
+        return Ok(());
+    };
     let sorted =
         Sorted::new(&session.lock, index.logs_of(token), files.into_iter().map(|file| file.path))?;
     let mut unread: Vec<PathBuf> = sorted.unreadable.iter().map(|(path, _)| path.clone()).collect();
     let checkpoints = sorted.unpreserved.iter().map(|file| file.path.clone());
-    if sorted.has_content() {
+    if sorted.has_content() || first_turn().is_some() {
         let log =
             match sorted.logs.iter().rfind(|log| super::fold::can_extend(&log.document, token)) {
                 Some(log) => log.path.clone(),
@@ -264,7 +269,7 @@ fn rehearse(
                     .month_dir(date)
                     .join(index.take_number(&space.store, date)?.to_string()),
             };
-        let title = sorted.unpreserved.iter().find_map(|file| file.document.title());
+        let title = whole.title();
         report.recovered.push(Recovered {
             log,
             checkpoints: checkpoints.collect(),

@@ -9,6 +9,7 @@ use chrono::NaiveDate;
 use super::names::{self, LogName};
 use super::{Lock, Store};
 use crate::Result;
+use crate::base::encoding::Encoding;
 use crate::base::error::if_readable;
 use crate::base::files::{self, MAX_DOCUMENT_BYTES};
 use crate::document::Frontmatter;
@@ -83,9 +84,8 @@ impl LogIndex {
     pub fn of(logs: &[PathBuf]) -> Result<Self> {
         let index = Self::default();
         for path in logs {
-            let Some(text) = if_readable(files::read_text(path, MAX_DOCUMENT_BYTES))? else {
-                continue;
-            };
+            let Some(bytes) = if_readable(files::read(path, MAX_DOCUMENT_BYTES))? else { continue };
+            let (text, _) = Encoding::decode_leniently(&bytes);
             let (front, body) = Frontmatter::split(&text);
             let at_line_start = |at: &usize| *at == 0 || body.as_bytes()[at - 1] == b'\n';
             let markers =

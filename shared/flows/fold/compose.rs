@@ -11,20 +11,9 @@ use crate::facts::model::Ending;
 use crate::store::{CheckpointFile, Stored, proof};
 
 /// Keys that describe a checkpoint or a snapshot as a file, and mean nothing in a log.
-const FILE_KEYS: [&str; 12] = [
-    "tags",
-    "date",
-    "session_token",
-    "checkpoint",
-    "pause",
-    "task_slug",
-    "trigger",
-    "format",
-    "merged",
-    "recapped",
-    "topics",
-    "time",
-];
+const FILE_KEYS: [&str; 8] =
+    ["date", "session_token", "checkpoint", "pause", "task_slug", "trigger", "format", "merged"];
+const FILE_TAGS: [&str; 4] = ["tags", "checkpoint", "pause", "session-log"];
 
 pub(super) struct Draft<'a> {
     pub document: Document,
@@ -136,14 +125,21 @@ fn name_earlier_logs(log: &mut Document, sorted: &Sorted, token: &str) {
     }
 }
 
-/// A file's content. Keys that someone added to its frontmatter are content too.
-fn content_of(file: &Stored, token: &str) -> Document {
+/// A file's content. Whatever someone added to its frontmatter is content too, and so is text
+/// that a missing `---` left inside it.
+pub(super) fn content_of(file: &Stored, token: &str) -> Document {
     let mut content = file.document.clone();
-    let is_theirs = |key: &str| !FILE_KEYS.contains(&key) && !SESSION_KEYS.contains(&key);
-    for (_, raw) in
-        file.document.front.entries().filter(|(key, raw)| is_theirs(key) && !raw.trim().is_empty())
-    {
-        content.push(Heading::References, Item::plain(format!("- {}", code(raw.trim()))));
+    let is_standard = |key: &str, raw: &str| match key {
+        "tags" => raw.split(|c: char| c.is_whitespace() || ":,[]'\"".contains(c)).all(|word| {
+            matches!(word, "" | "-") || FILE_TAGS.iter().any(|tag| tag.eq_ignore_ascii_case(word))
+        }),
+        _ if raw.contains('\n') => false,
+        _ => SESSION_KEYS.contains(&key) || (FILE_KEYS.contains(&key) && !raw.contains(" #")),
+    };
+    for (key, raw) in file.document.front.entries().map(|(key, raw)| (key, raw.trim())) {
+        if !raw.is_empty() && !is_standard(key, raw) {
+            content.push(Heading::References, Item::plain(format!("- {}", code(raw))));
+        }
     }
     // A thread's snapshots come from other sessions, and do not describe this one.
     if content.front.get("session_token").is_some_and(|other| other != token) {

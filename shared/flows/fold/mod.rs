@@ -127,7 +127,7 @@ impl Sorted {
     }
 
     pub fn has_content(&self) -> bool {
-        self.unpreserved.iter().any(|file| file.document.has_content())
+        self.unpreserved.iter().any(|file| compose::content_of(file, "").has_content())
     }
 
     /// The dates in the names of the checkpoints that go into the log, in order.

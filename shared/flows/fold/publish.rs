@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use super::compose::{Draft, Target};
+use super::compose::{Draft, Target, content_of};
 use super::{Fold, Sorted};
 use crate::base::encoding::Encoding;
 use crate::base::files::{self, MAX_DOCUMENT_BYTES, Staged};
@@ -108,8 +108,9 @@ fn flaw(fold: &Fold<'_>, sorted: &Sorted, log: &Stored, written: &[u8]) -> Optio
     {
         Some("a recovery marker is missing".to_owned())
     } else {
-        let missing =
-            document.first_missing(sorted.unpreserved.iter().map(|file| &file.document))?;
+        let sources: Vec<_> =
+            sorted.unpreserved.iter().map(|file| content_of(file, fold.token)).collect();
+        let missing = document.first_missing(&sources)?;
         Some(format!("it lacks “{}”", head(&missing.text, 60)))
     }
 }

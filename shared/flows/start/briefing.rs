@@ -180,14 +180,22 @@ fn details(log: &Document) -> Vec<Line> {
     let has_summary = log.items(Heading::WorkedOn).any(|item| item.kind() == Some(Kind::Wrap));
     let is_prose = |item: &&crate::document::Item| match item.kind() {
         Some(Kind::Wrap) => true,
-        Some(Kind::Turn | Kind::Draft) => false,
-        _ => !has_summary && !log.front.has(THREAD_KEY),
+        Some(_) => false,
+        None => !has_summary && !log.front.has(THREAD_KEY),
     };
     let summary: Vec<String> = log
         .items(Heading::WorkedOn)
         .filter(is_prose)
         .map(|item| unescape(item.content()))
         .collect();
+    let is_note = |item: &&crate::document::Item| {
+        !matches!(item.kind(), None | Some(Kind::Turn | Kind::Wrap | Kind::Draft))
+    };
+    let notes = log
+        .items(Heading::WorkedOn)
+        .rev()
+        .filter(is_note)
+        .map(|note| quoted(&unescape(note.content()), 140));
     let decisions =
         log.items(Heading::Decisions).rev().map(|item| short(&unescape(item.content()), 110));
     vec![
@@ -218,6 +226,7 @@ fn details(log: &Document) -> Vec<Line> {
             }),
         ),
         Line::new("Summary: ", 1, (!summary.is_empty()).then(|| quoted(&summary.join(" "), 260))),
+        Line::new("Notes: ", 2, notes),
         Line::new(
             "Files: ",
             4,

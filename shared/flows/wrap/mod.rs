@@ -18,6 +18,7 @@ use crate::base::hash;
 use crate::document::log::Status;
 use crate::document::{Document, Kind, body};
 use crate::store::state::notices::Notices;
+use crate::store::state::recent::Recent;
 use crate::store::{Patience, Stored, names};
 use crate::{Env, Error, Result};
 
@@ -60,7 +61,7 @@ pub fn save(
     progress: &mut dyn FnMut(usize, usize),
 ) -> Result<Report> {
     let mut session = if request.last {
-        previous_unwrapped(env, request.session)?
+        previous_unwrapped(env, request)?
     } else {
         Session::named(env, request.session)?
     };
@@ -72,9 +73,7 @@ pub fn save(
             caught_up.err().map(|error| format!("the latest turns are not in the log: {error}")),
         );
     }
-    let summary = request
-        .body
-        .map(|text| body::parse(&session.space.rules().redactor.redact(text), Kind::Wrap, env.now));
+    let summary = summary_of(&session.space, request);
     if let Some(summary) = summary.clone().filter(Document::has_content) {
         session.add(summary, false)?;
     }
@@ -170,7 +169,23 @@ pub fn last_unwrapped(space: &Workspace<'_>, asking: Option<&str>) -> Result<Pre
     })
 }
 
-fn previous_unwrapped<'a>(env: &'a Env, asking: Option<&str>) -> Result<Session<'a>> {
+fn previous_unwrapped<'a>(env: &'a Env, request: &Request<'_>) -> Result<Session<'a>> {
     let space = Workspace::here(env)?;
-    Session::of_token(&space, &last_unwrapped(&space, asking)?.entry.token, Patience::Command)
+    // A repeated command must not go on to give its summary to the session before.
+    let summary = summary_of(&space, request).filter(Document::has_content);
+    let has_it =
+        |path| Stored::read(path).is_ok_and(|log| log.document.first_missing(&summary).is_none());
+    let recent = Recent::current(env, &space.project, &space.store)?.entries;
+    let mut wrapped =
+        recent.iter().filter(|entry| summary.is_some() && entry.status == Status::Wrapped);
+    let token = match wrapped.next().filter(|entry| has_it(&entry.path)) {
+        Some(entry) => entry.token.clone(),
+        None => last_unwrapped(&space, request.session)?.entry.token,
+    };
+    Session::of_token(&space, &token, Patience::Command)
+}
+
+fn summary_of(space: &Workspace<'_>, request: &Request<'_>) -> Option<Document> {
+    let rules = space.rules();
+    Some(body::parse(&rules.redactor.redact(request.body?), Kind::Wrap, space.env.now))
 }

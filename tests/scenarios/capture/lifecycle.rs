@@ -161,6 +161,22 @@ fn a_recapped_or_newer_log_is_left_alone_and_a_new_one_links_to_it() {
 }
 
 #[test]
+fn a_log_saved_in_a_legacy_encoding_is_left_alone_and_not_repeated() {
+    let home = Sandbox::new();
+    let mut session = home.start_session("a");
+    session.work("First request", "a.rs", "Done.");
+    session.exit();
+    let latin = [home.only_log().as_bytes(), b"\nCaf\xE9\n"].concat();
+    let first = home.write(&home.logs()[0], &latin);
+    session.resume();
+    session.work("Second request", "b.rs", "Done.");
+    session.exit();
+    let second = read(&home.logs()[1]);
+    assert!(second.matches("\n### ").count() == 1 && second.contains("session-01.md"), "{second}");
+    assert_eq!(std::fs::read(first).unwrap(), latin);
+}
+
+#[test]
 fn deleting_the_state_at_any_time_loses_and_doubles_nothing() {
     let home = Sandbox::new();
     home.configure("[checkpoint]\nmessages = 2");

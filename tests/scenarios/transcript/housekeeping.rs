@@ -111,7 +111,8 @@ fn a_command_counts_only_if_the_model_answers_or_it_does_something() {
 fn a_session_is_saved_by_a_skill_or_a_log_until_more_work_follows() {
     let mut rules = rules();
     rules.saving_skills = vec!["save".into(), "checkpoint".into()];
-    rules.logs_folders = vec!["/vault/logs".into()];
+    let logs = std::path::absolute("/vault/logs").unwrap();
+    rules.logs_folders = vec![logs.clone()];
     let saved = |play: &dyn Fn(&mut Session)| {
         let facts = facts_under(&rules, |session| {
             session.user_says("Fix it");
@@ -128,7 +129,7 @@ fn a_session_is_saved_by_a_skill_or_a_log_until_more_work_follows() {
 
     assert!(saved(&skill));
     assert!(saved(&|session| session.claude_uses("Skill", json!({"skill": "save"}), "", true)));
-    assert!(saved(&|session| session.claude_edits("/vault/logs/today.md")));
+    assert!(saved(&|session| session.claude_edits(logs.join("today.md").to_str().unwrap())));
     assert!(saved(&|session| {
         session.claude_edits("docs/session-logs/today.md");
         session.claude_runs("git commit -am log", "", true);

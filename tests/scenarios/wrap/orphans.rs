@@ -282,6 +282,27 @@ fn whatever_a_checkpoint_holds_survives() {
 }
 
 #[test]
+fn text_that_a_missing_rule_left_in_the_frontmatter_survives() {
+    let home = vault("");
+    let text = "---\ntags: [checkpoint, urgent]\ndate: 2026-03-01 # a Sunday\ntrigger: stop\n## Key Decisions\n- Beans\n\n---\n";
+    home.age_file(&home.write(format!("07-logs/checkpoint/{}.md", name("03-01", 1)), text), 100);
+    recover(&home);
+    assert!(["urgent", "a Sunday", "Beans"].iter().all(|part| home.only_log().contains(part)));
+}
+
+#[test]
+fn a_dry_run_sees_a_session_that_was_killed_in_its_first_turn() {
+    let home = Sandbox::new();
+    let mut session = home.start_session("a");
+    session.user_says("Cut off");
+    session.kill();
+    let rehearsed = home.wrapup(&["recover", "--orphans", "--dry-run", "--json"]).json();
+    assert!(home.logs().is_empty() && home.checkpoints().is_empty());
+    assert_eq!(rehearsed["recovered"][0]["log"], recover(&home)["recovered"][0]["log"]);
+    assert!(home.only_log().contains("Cut off"));
+}
+
+#[test]
 fn the_report_names_five_files_and_counts_the_rest() {
     let home = vault("");
     (1..=7).for_each(|number| drop(foreign_checkpoint(&home, &name("03-04", number), "Beans", 5)));

@@ -168,6 +168,23 @@ fn save_last_wraps_up_the_previous_session_and_not_this_one() {
 }
 
 #[test]
+fn repeating_save_last_leaves_the_session_before_alone() {
+    let home = Sandbox::new();
+    for id in ["older", "newer"] {
+        let mut session = home.start_session(id);
+        session.work("A piece", "a.rs", "Done.");
+        session.exit();
+    }
+    (0..2).for_each(|_| {
+        drop(home.wrapup_with_input(&["save", "--last", "--body", "-"], SUMMARY).ok())
+    });
+    assert_eq!(
+        home.logs().iter().map(|log| is_wrapped(&read(log))).collect::<Vec<_>>(),
+        [false, true]
+    );
+}
+
+#[test]
 fn a_note_is_asked_for_only_when_wanted_at_a_close_and_never_in_a_loop() {
     let home = Sandbox::new();
     let mut session = home.start_session("a");
