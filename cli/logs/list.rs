@@ -4,8 +4,8 @@ use std::process::ExitCode;
 
 use wrapup::Result;
 use wrapup::base::text::{count, head, one_line};
-use wrapup::flows::Workspace;
 use wrapup::flows::catalog::{self, Listed, State};
+use wrapup::flows::recall;
 
 use crate::Context;
 use crate::output::{FAINT, GOOD, NOTICE, plain, styled, warn};
@@ -28,7 +28,7 @@ pub struct Args {
 pub fn run(args: &Args, Context { env, out }: &Context) -> Result<ExitCode> {
     let limit = args.limit.unwrap_or(if out.json || args.unverified { usize::MAX } else { 20 });
     let (mut sessions, mut is_partial) = (Vec::new(), false);
-    for space in Workspace::one_or_all(env, args.all)? {
+    for space in recall::workspaces(env, args.all)? {
         let mut listing = catalog::list(&space, limit, |session| {
             !args.unverified || session.document.is_unverified()
         })?;

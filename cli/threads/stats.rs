@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use wrapup::Result;
 use wrapup::base::text::count;
-use wrapup::flows::Workspace;
+use wrapup::flows::recall;
 use wrapup::flows::threads::stats::{self, Day, Stats};
 
 use crate::Context;
@@ -26,7 +26,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, Context { env, out }: &Context) -> Result<ExitCode> {
-    let stats = stats::of(env, &Workspace::one_or_all(env, args.all)?, args.days)?;
+    let stats = stats::of(env, &recall::workspaces(env, args.all)?, args.days)?;
     stats.warnings.iter().for_each(warn);
     out.report(&stats, print)
 }

@@ -176,11 +176,11 @@ pub fn list(
         listing.sessions.iter().filter_map(|open| open.path.clone()).collect();
     listing.sessions.retain(&wanted);
     // A session that was resumed lately may have a log with an old name.
-    let lately: Vec<PathBuf> = Recent::current(space.env, &space.project, &space.store)?
-        .entries
-        .into_iter()
-        .map(|entry| entry.path)
-        .collect();
+    let mut lately: Vec<PathBuf> = Vec::new();
+    if !space.is_scoped() {
+        let recent = Recent::current(space.env, &space.project, &space.store)?;
+        lately.extend(recent.entries.into_iter().map(|entry| entry.path));
+    }
     let (at_least, mut taken) = (lately.len(), 0);
     for (at, path) in lately.into_iter().chain(space.store.logs()?.into_iter().rev()).enumerate() {
         if !seen.insert(path.clone()) {
@@ -206,7 +206,22 @@ pub fn list(
 }
 
 /// The session that a log's path or name, a token, a token's start or a session id names.
+/// A scope's folder is asked when the project's own store has nothing of it.
 pub fn find(space: &Workspace<'_>, name: &str) -> Result<Listed> {
+    let own = find_in_store(space, name);
+    let has_checkpoints =
+        |token: &String| space.store.checkpoints_of(token).is_ok_and(|files| !files.is_empty());
+    let is_stored =
+        |own: &Listed| own.path.is_some() || own.token.as_ref().is_some_and(has_checkpoints);
+    if own.as_ref().is_ok_and(is_stored) {
+        return own;
+    }
+    let scopes = space.with_scopes().into_iter().skip(1);
+    let mut found = scopes.filter_map(|scope| find_in_store(&scope, name).ok());
+    found.find(|session| session.path.is_some()).map_or(own, Ok)
+}
+
+fn find_in_store(space: &Workspace<'_>, name: &str) -> Result<Listed> {
     let given_path = space.env.resolve(Path::new(name));
     if given_path.is_file() {
         return Listed::of_log(space, &given_path);
@@ -280,7 +295,11 @@ fn unlisted_session(space: &Workspace<'_>, name: &str) -> Result<Listed> {
 
 pub fn latest(space: &Workspace<'_>) -> Result<Listed> {
     let hint = "`wrapup doctor` tells whether capture works; `wrapup sweep` rescues past sessions";
-    list(space, 1, |_| true)?.sessions.pop().ok_or_else(|| {
+    let mut newest = Vec::new();
+    for space in space.with_scopes() {
+        newest.extend(list(&space, 1, |_| true)?.sessions);
+    }
+    newest.into_iter().max_by_key(Listed::recency).ok_or_else(|| {
         Error::failed(format!("no session is stored for {}", space.project.root.display()), hint)
     })
 }

@@ -43,6 +43,37 @@ impl<'a> Workspace<'a> {
         Ok(Project::all(env)?.into_iter().map(|project| Self::of(env, project)).collect())
     }
 
+    /// The logs folder that the user gave each scope. A relative one lies in the project's store.
+    pub fn scope_stores(&self) -> impl Iterator<Item = (&String, Store)> {
+        let root = |folder: &Path| {
+            if folder.starts_with("~") {
+                self.env.resolve(folder)
+            } else {
+                self.store.root.join(folder)
+            }
+        };
+        let folders = self.config.recover.scope_folders.iter();
+        folders.map(move |(scope, folder)| (scope, Store { root: root(folder) }))
+    }
+
+    /// The project with its own store, and then with each scope's that this does not cover.
+    pub fn with_scopes(&self) -> Vec<Self> {
+        let mut spaces = vec![self.clone()];
+        for (_, store) in self.scope_stores() {
+            let is_covered = store.root.starts_with(self.store.session_dir())
+                || spaces.iter().any(|space| space.store == store);
+            if !is_covered {
+                spaces.push(Self { store, ..self.clone() });
+            }
+        }
+        spaces
+    }
+
+    /// Whether its store is a scope's folder.
+    pub fn is_scoped(&self) -> bool {
+        self.store != self.project.store()
+    }
+
     pub fn rules(&self) -> Rules {
         let (mut rules, listed) = (Rules::new(&self.config), &self.config.recover);
         rules.id_patterns.clone_from(&listed.id_patterns);

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::{Origin, stored_files, with_scopes};
+use super::{Origin, stored_files};
 use crate::base::files::{self, MAX_DOCUMENT_BYTES};
 use crate::base::hash;
 use crate::document::{FORMAT, Frontmatter};
@@ -55,10 +55,7 @@ impl<'a> Forgetting<'a> {
         let by_transcript = || Some(Session::named(env, Some(name)).ok()?.space);
         let space = holder.or_else(by_transcript).map_or_else(|| Workspace::here(env), Ok)?;
         let space = Workspace::of(env, space.project);
-        let mut tries =
-            with_scopes(&space).into_iter().skip(1).map(|own| catalog::find(&own, name));
-        let found = catalog::find(&space, name)
-            .or_else(|error| tries.find(Result::is_ok).unwrap_or(Err(error)));
+        let found = catalog::find(&space, name);
         let mut forgetting = Self { space, session: Origin::default(), token: Some(token) };
         let session = match found {
             Ok(session) => session,
@@ -73,7 +70,7 @@ impl<'a> Forgetting<'a> {
             let (given, name) = (place(path), path.file_name());
             let is_it = |own: &PathBuf| own.file_name() == name && place(own) == given;
             let stored =
-                with_scopes(&forgetting.space).into_iter().map(|own| stored_files(&own.store));
+                forgetting.space.with_scopes().into_iter().map(|own| stored_files(&own.store));
             if !stored.collect::<Result<Vec<_>>>()?.iter().flatten().any(is_it) {
                 let hint = "run this in the log's project, or name that with -C";
                 return Err(Error::bad_file(path, "it is not a log in this project's store", hint));
@@ -84,14 +81,7 @@ impl<'a> Forgetting<'a> {
             names::is_token(token)
                 || (token.starts_with(name) && token.bytes().all(|b| b.is_ascii_alphanumeric()))
         };
-        // A marker for today's notes would take those still to be written, in any time zone.
-        let is_still_used = |token: &String| {
-            let mut days =
-                env.today().pred_opt().into_iter().flat_map(|day| day.iter_days().take(3));
-            days.any(|day| threads::note::is_days_log(token, day))
-        };
-        forgetting.token =
-            session.token.clone().filter(|token| is_own(token) && !is_still_used(token));
+        forgetting.token = session.token.clone().filter(is_own);
         forgetting.session = Origin::of(&session);
         Ok(forgetting)
     }
@@ -101,7 +91,7 @@ impl<'a> Forgetting<'a> {
         let mut plan = Forgotten { token: self.token.clone(), ..Forgotten::default() };
         match &self.token {
             Some(token) => {
-                for space in with_scopes(&self.space) {
+                for space in self.space.with_scopes() {
                     plan.removed.extend(files_of(&space.store, token)?);
                 }
                 plan.removed.extend(drafts_of(self.space.env, token)?);
@@ -124,11 +114,12 @@ impl<'a> Forgetting<'a> {
 
     pub fn carry_out(mut self) -> Result<Forgotten> {
         // What would stop it halfway stops it here, with nothing changed.
-        self.plan()?;
+        let plan = self.plan()?;
         self.space.project.register()?;
         let Workspace { env, store, project, .. } = &self.space;
-        if let Some(token) = &self.token {
-            files::write(&store.forgotten_marker(token), format!("format: {FORMAT}\n").as_bytes())?;
+        if let Some(token) = self.token.as_ref().filter(|token| !store.is_forgotten(token)) {
+            let marker = format!("format: {FORMAT}\n{}", threads::note::listing(&plan.removed));
+            files::write(&store.forgotten_marker(token), marker.as_bytes())?;
         }
         let locked = self.token.as_ref().or(self.session.token.as_ref());
         let lock = Lock::session(env, locked.map_or("", String::as_str), Patience::Command)?;

@@ -24,29 +24,17 @@ use crate::document::{Document, Item, escape};
 use crate::store::Store;
 use crate::{Env, Result};
 
-/// This project, or every project. Projects that share a store count once.
+/// This project, or every project, with the scopes' folders. Those that share a store count once.
 pub fn workspaces(env: &Env, all: bool) -> Result<Vec<Workspace<'_>>> {
     let mut spaces = Workspace::one_or_all(env, all)?;
     if all {
         // A store that was copied into place may have no record yet.
         spaces.extend(Workspace::here(env).ok().filter(|here| here.store.root.is_dir()));
     }
-    let mut spaces: Vec<_> = spaces.iter().flat_map(with_scopes).collect();
+    let mut spaces: Vec<_> = spaces.iter().flat_map(Workspace::with_scopes).collect();
     let mut seen = std::collections::HashSet::new();
     spaces.retain(|space| seen.insert(space.store.root.clone()));
     Ok(spaces)
-}
-
-/// A project with its own store, and then with each folder that the user gave a scope.
-fn with_scopes<'a>(space: &Workspace<'a>) -> Vec<Workspace<'a>> {
-    let Workspace { env, config, store, .. } = space;
-    let root = |folder: &PathBuf| {
-        if folder.starts_with("~") { env.resolve(folder) } else { store.root.join(folder) }
-    };
-    let is_apart = |root: &PathBuf| *root != store.root && !root.starts_with(store.session_dir());
-    let roots = config.recover.scope_folders.values().map(root).filter(is_apart);
-    let scoped = roots.map(|root| Workspace { store: Store { root }, ..space.clone() });
-    std::iter::once(space.clone()).chain(scoped).collect()
 }
 
 /// The session that something was found in.

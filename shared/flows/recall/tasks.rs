@@ -42,7 +42,7 @@ pub struct OpenTask {
 pub fn list(spaces: &[Workspace<'_>], period: Period) -> Result<Tasks> {
     let mut list = Tasks::default();
     for space in spaces {
-        let mut listing = if period.is_bounded() || space.store != space.project.store() {
+        let mut listing = if period.is_bounded() || space.is_scoped() {
             sessions_where(space, |_| true, |s| period.overlaps(days_of(&s.document, s.date)))?
         } else {
             catalog::list(space, RECENT_SESSIONS, |_| true)?

@@ -72,26 +72,14 @@ impl<'a> Shelf<'a> {
 
     /// The logs folder that the user gave a scope, if any.
     pub fn store_of_scope(&self, scope: &str) -> Option<Store> {
-        let mut stores = self.scope_stores();
+        let mut stores = self.space.scope_stores();
         stores.find(|(name, _)| name.to_lowercase() == scope.to_lowercase()).map(|(_, store)| store)
     }
 
     /// Every store that may hold one of the project's sessions, its own first.
     pub fn stores(&self) -> impl Iterator<Item = Store> {
-        std::iter::once(self.space.store.clone()).chain(self.scope_stores().map(|(_, store)| store))
-    }
-
-    /// A relative folder lies in the project's own store.
-    fn scope_stores(&self) -> impl Iterator<Item = (&String, Store)> {
-        let Workspace { env, config, store, .. } = &self.space;
-        let root = |folder: &Path| {
-            if folder.starts_with("~") { env.resolve(folder) } else { store.root.join(folder) }
-        };
-        config
-            .recover
-            .scope_folders
-            .iter()
-            .map(move |(scope, folder)| (scope, Store { root: root(folder) }))
+        std::iter::once(self.space.store.clone())
+            .chain(self.space.scope_stores().map(|(_, store)| store))
     }
 }
 

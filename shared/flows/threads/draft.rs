@@ -18,6 +18,7 @@ use crate::facts::model::Ending;
 /// OneBrain knows an automatic snapshot by these words.
 const AUTOMATIC: &str = "Auto-finalized at session end.";
 const REQUEST_CHARS: usize = 200;
+const UNLESS_DONE: &str = "Unless it is done by now: ";
 const REQUESTS_LISTED: usize = 10;
 const FILES_LISTED: usize = 20;
 
@@ -116,15 +117,15 @@ impl Draft<'_> {
             .any(|told| !told.files.is_empty() || !told.commits.is_empty());
         let standing_step = || {
             let last = self.history.snapshots.last().filter(|_| !moved_on)?;
-            section(&last.document, Heading::ResumeWith)
+            step_of(&last.document)
         };
         let failing = || {
             let failure = self.session.items(Heading::Outcomes).rfind(|item| is_state(item))?;
             Some(format!("Fix this: {}", failure.content().trim_start_matches("❌ ")))
         };
         let earlier_step = || {
-            let step = section(&self.history.latest_manual()?.document, Heading::ResumeWith)?;
-            Some(format!("Unless it is done by now: {}", one_line(step.lines().next()?)))
+            let step = step_of(&self.history.latest_manual()?.document)?;
+            Some(format!("{UNLESS_DONE}{}", one_line(step.lines().next()?)))
         };
         question()
             .or_else(summarised)
@@ -204,6 +205,15 @@ fn request_of(turn: &Item) -> String {
 fn tasks(document: &Document) -> impl Iterator<Item = (Task<'_>, &Item)> {
     let real = document.items(Heading::Actions).filter(|item| !body::says_none(item));
     real.filter_map(|item| Some((Task::parse(&item.text)?, item)))
+}
+
+/// A snapshot's Resume With. Where that is a task which has been ticked since, its next open one.
+pub(super) fn step_of(snapshot: &Document) -> Option<String> {
+    let step = section(snapshot, Heading::ResumeWith)?;
+    let words = |text: &str| one_line(&unescape(text.lines().next().unwrap_or_default()));
+    let named = words(step.strip_prefix(UNLESS_DONE).unwrap_or(&step));
+    let is_ticked = tasks(snapshot).any(|(task, _)| !task.is_open() && words(task.text) == named);
+    if is_ticked { first_open_task(snapshot.items(Heading::Actions)) } else { Some(step) }
 }
 
 fn first_open_task<'i>(items: impl Iterator<Item = &'i Item>) -> Option<String> {

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use chrono::NaiveDate;
 use serde::Serialize;
 
-use crate::base::hash;
+use crate::base::{files, hash};
 use crate::document::escape::{self, Headings};
 use crate::document::log::Status;
 use crate::document::task::Task;
@@ -15,8 +15,12 @@ use crate::document::{Document, Heading, Item, Kind};
 use crate::flows::Workspace;
 use crate::flows::fold::Closing;
 use crate::flows::session::{Session, Share, TurnEnd};
-use crate::store::{LogIndex, Patience};
+use crate::store::{LogIndex, Patience, Store, Stored};
 use crate::{Env, Error, Result};
+
+/// So many digits of a token are the same for all of a day's logs.
+const DAY_DIGITS: usize = 12;
+const LISTING: &str = "notes: ";
 
 #[derive(Debug)]
 pub struct Request<'a> {
@@ -61,26 +65,79 @@ pub fn record(env: &Env, request: &Request<'_>) -> Result<Report> {
     })
 }
 
-/// The token under which a day's notes from outside any session are kept.
-fn day_token(date: NaiveDate) -> String {
+/// The token under which a day's notes from outside any session are kept. Once it is forgotten the
+/// day goes on under another, which differs only in its end.
+fn day_token(store: &Store, date: NaiveDate) -> String {
+    let first = first_token(date);
+    let later = (0..=u16::MAX).map(|number| format!("{}{number:04x}", &first[..DAY_DIGITS]));
+    let mut tokens = std::iter::once(first.clone()).chain(later);
+    tokens.find(|token| !store.is_forgotten(token)).unwrap_or_else(|| first.clone())
+}
+
+fn first_token(date: NaiveDate) -> String {
     hash::token(&format!("wrapup notes of {date}"))
 }
 
 /// Whether the log with this token and date holds a day's notes, and so is no session.
 pub fn is_days_log(token: &str, date: NaiveDate) -> bool {
-    token == day_token(date)
+    token.starts_with(&first_token(date)[..DAY_DIGITS])
 }
 
 fn in_the_days_log(space: &Workspace<'_>, request: &Request<'_>) -> Result<Report> {
+    let (log, warnings) = add_to_today(space, request.document(space))?;
+    Ok(request.report(log, warnings))
+}
+
+/// Gives the log, and the fold's warnings.
+fn add_to_today(space: &Workspace<'_>, notes: Document) -> Result<(Option<PathBuf>, Vec<String>)> {
     let today = space.env.today();
-    let mut session = Session::of_token(space, &day_token(today), Patience::Command)?;
+    let mut session = Session::of_token(space, &day_token(&space.store, today), Patience::Command)?;
     let index = LogIndex::of(&space.store.logs_between(today, today)?)?;
     session.share_index(&index);
-    session.add(request.document(space), false)?;
+    session.add(notes, false)?;
     let mut closing = Closing::new(Status::Wrapped);
     closing.keys.set_text("title", "Notes of the day");
     let folded = session.fold(closing)?;
-    Ok(request.report(folded.log, folded.warnings))
+    Ok((folded.log, folded.warnings))
+}
+
+/// Those of some files that are a day's log.
+fn days_logs(paths: &[PathBuf]) -> impl Iterator<Item = Document> {
+    let documents = paths.iter().filter_map(|path| Some(Stored::read(path).ok()?.document));
+    documents.filter(|Document { front, .. }| {
+        let named = front.get("session_token").zip(front.date("date"));
+        named.is_some_and(|(token, date)| is_days_log(&token, date))
+    })
+}
+
+/// The line by which a marker says which notes were forgotten with these files, if any were.
+pub fn listing(paths: &[PathBuf]) -> String {
+    let logs: Vec<Document> = days_logs(paths).collect();
+    let ids: Vec<&str> = logs.iter().flat_map(Document::all_items).filter_map(Item::id).collect();
+    if ids.is_empty() { String::new() } else { format!("{LISTING}{}\n", ids.join(" ")) }
+}
+
+/// Every machine keeps a day's notes under one token. When another forgets it, the notes here that
+/// its `marker` does not list were never seen there, and go on in today's log.
+pub fn keep_unlisted(space: &Workspace<'_>, token: &str, marker: &str) -> Result<()> {
+    let Some(listed) = marker.lines().find_map(|line| line.strip_prefix(LISTING)) else {
+        return Ok(());
+    };
+    let is_unlisted = |id: &str| listed.split_whitespace().all(|forgotten| forgotten != id);
+    let mut kept = Document::default();
+    for log in days_logs(&LogIndex::scan(&space.store)?.logs_of(token)) {
+        for section in &log.sections {
+            for item in section.items().filter(|item| item.id().is_some_and(is_unlisted)) {
+                kept.push(section.known.unwrap_or(Heading::Decisions), item.clone());
+            }
+        }
+    }
+    if kept.sections.is_empty() {
+        return Ok(());
+    }
+    // With the marker in place, today's log is not the one that is about to go.
+    files::write(&space.store.forgotten_marker(token), marker.as_bytes())?;
+    add_to_today(space, kept).map(drop)
 }
 
 impl Request<'_> {

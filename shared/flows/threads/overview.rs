@@ -3,11 +3,11 @@
 use chrono::{DateTime, Local, NaiveDate};
 use serde::Serialize;
 
-use super::thread::{section, token_of, written_at};
+use super::draft::step_of;
+use super::thread::{token_of, written_at};
 use super::{Slug, Thread};
 use crate::Result;
 use crate::base::text::one_line;
-use crate::document::Heading;
 use crate::document::escape::unescape;
 use crate::flows::Workspace;
 
@@ -30,7 +30,7 @@ impl Overview {
     fn of(thread: Thread, active: bool) -> Self {
         let latest = thread.latest();
         let latest = latest.as_ref();
-        let step = latest.and_then(|latest| section(&latest.document, Heading::ResumeWith));
+        let step = latest.and_then(|latest| step_of(&latest.document));
         Self {
             active,
             snapshots: thread.snapshots.len(),

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use chrono::NaiveDate;
 use serde::Serialize;
 
+use super::draft::step_of;
 use super::thread::{History, is_automatic, section, token_of};
 use super::{Slug, Thread};
 use crate::document::escape::unescape;
@@ -93,7 +94,9 @@ fn describe(thread: &Thread, mut history: History, token: Option<&str>) -> Repor
         already_resumed: token.is_some() && latest.and_then(token_of).as_deref() == token,
         branch: history.branch(),
         where_i_stopped: said(latest, Heading::WhereIStopped),
-        resume_with: said(latest, Heading::ResumeWith),
+        resume_with: latest
+            .and_then(|latest| step_of(&latest.document))
+            .map(|step| unescape(&step)),
         last_pause: said(last_pause, Heading::WhereIStopped),
         decisions: listed(Heading::Decisions),
         open_tasks: merged.open_tasks().map(|task| unescape(task.text)).collect(),

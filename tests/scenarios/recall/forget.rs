@@ -84,7 +84,10 @@ fn forgetting_todays_notes_does_not_doom_the_next_one() {
     let home = Sandbox::new();
     home.wrapup(&["note", "oops"]).ok();
     home.wrapup(&["forget", "-y", "2026-03-04-session-01"]).ok();
-    assert!(home.logs().is_empty() && !home.store().join("forgotten").exists());
+    assert!(home.logs().is_empty() && home.store().join("forgotten").exists());
+    home.wrapup(&["note", "precious"]).ok();
+    assert!(home.only_log().contains("precious") && !home.only_log().contains("oops"));
+    assert_eq!(home.wrapup(&["stats", "--json"]).json()["sessions_opened"], 0);
 }
 
 #[test]

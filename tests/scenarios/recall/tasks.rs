@@ -101,3 +101,24 @@ fn a_paused_threads_tasks_are_listed_and_ticked() {
     home.wrapup(&["tasks", "done", "redis"]).ok();
     assert_eq!(read(&snapshot), text.replacen("[ ]", "[x]", 1));
 }
+
+#[test]
+fn a_thread_stops_offering_a_ticked_task() {
+    let home = Sandbox::new();
+    let mut session = home.start_session("a");
+    session.work("Look at the tide table", "a.rs", "Looked.");
+    let body = "## Action Items\n- [ ] Fix overflow\n- [ ] Buy oil\n";
+    session.wrapup(&["pause", "--body", "-"], body).ok();
+    session.exit();
+    assert!(home.wrapup(&["threads"]).ok().contains("Fix overflow"));
+
+    home.wrapup(&["tasks", "done", "overflow"]).ok();
+
+    let mut next = home.start_session("b");
+    for said in [next.context().to_owned(), next.wrapup(&["resume"], "").ok()] {
+        assert!(said.contains("Buy oil") && !said.contains("Fix overflow"), "{said}");
+    }
+    next.work("Go on with the tide table", "a.rs", "Done.");
+    next.wrapup(&["save", "--thread"], "").ok();
+    assert_eq!(open(&home, "/text"), ["Buy oil"]);
+}

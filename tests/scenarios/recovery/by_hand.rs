@@ -175,6 +175,15 @@ fn a_scope_goes_into_the_frontmatter_and_can_have_its_own_folder() {
     assert!(home.only_log().contains("scope: \"client:Acme\""));
     assert_eq!(facts(&home, &session)["scope"], "client:Acme");
     assert_eq!(verdict(&home, &session), [true, true, false]);
+
+    let unverified = || home.wrapup(&["list", "--unverified"]).ok();
+    assert!(unverified().contains(&session.token));
+    for show in [&["show"][..], &["show", "one"], &["show", &session.token]] {
+        assert!(home.wrapup(show).ok().contains(BANNER), "{show:?}");
+    }
+    assert_eq!(home.wrapup(&["stats", "--json"]).json()["recovered"], 1);
+    home.wrapup(&["verify", &session.token]).ok();
+    assert!(unverified().contains("No unverified logs"));
 }
 
 #[test]

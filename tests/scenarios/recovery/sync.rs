@@ -271,3 +271,104 @@ fn forgetting_reaches_the_checkpoints_and_labelled_entries_of_the_other_machine(
 
     assert_eq!([desktop, laptop].map(holders), [0, 0]);
 }
+
+/// The files with a word in them that wrapup wrote: in its home, or in the client's memory.
+fn holding(home: &Sandbox, word: &str) -> Vec<std::path::PathBuf> {
+    let mut files = [files_under(&home.wrapup_home), files_under(&home.claude_dir)].concat();
+    files.retain(|file| {
+        file.extension().is_some_and(|end| end == "md" || end == "html")
+            && read(file).contains(word)
+    });
+    files
+}
+
+#[test]
+fn forgetting_a_days_notes_takes_those_and_no_later_one_on_either_machine() {
+    for order in [[0, 1, 0, 1], [1, 0, 1, 0]] {
+        let (machines, _) = &machines();
+        let [desktop, laptop] = machines;
+        desktop.wrapup(&["note", "oops"]).ok();
+        sync_both(machines);
+        desktop.wrapup(&["forget", "-y", "2026-03-04-session-01"]).ok();
+        desktop.wrapup(&["note", "precious"]).ok();
+        laptop.wrapup(&["note", "unseen"]).ok();
+
+        for at in order {
+            sync(&machines[at]);
+        }
+
+        assert_eq!(logs(desktop), logs(laptop));
+        let all = format!("{:?}", logs(laptop));
+        assert_eq!(
+            ["oops", "precious", "unseen"].map(|word| all.contains(word)),
+            [false, true, true],
+            "{all}"
+        );
+    }
+}
+
+#[test]
+fn a_redacted_secret_does_not_come_back_with_the_other_machines_edit() {
+    for (first, task) in [(0, "other"), (1, "other"), (0, "rotate"), (1, "rotate")] {
+        let (machines, _) = &machines();
+        let [desktop, laptop] = machines;
+        let mut session = desktop.start_session("one");
+        session.work("Work on the ACME-123456 feature", "src/app.rs", "Done.");
+        let body = "## Action Items\n- [ ] Rotate ACME-123456\n- [ ] other\n";
+        session.wrapup(&["save", "--body", "-"], body).ok();
+        session.exit();
+        sync_both(machines);
+        desktop.configure("[redact]\npatterns = ['ACME-[0-9]{6}']\n");
+        desktop.wrapup(&["redact"]).ok();
+        laptop.wrapup(&["tasks", "done", task]).ok();
+
+        sync(&machines[first]);
+        sync_both(machines);
+        sync_both(machines);
+
+        let all = format!("{:?}", logs(desktop));
+        assert!(!all.contains("123456") && all.contains("- [x] "), "{all}");
+        assert_eq!(logs(desktop), logs(laptop));
+        // Without the pattern, the laptop cannot merge two changes to one line.
+        assert_eq!(logs(desktop).len(), if (first, task) == (0, "rotate") { 2 } else { 1 });
+    }
+}
+
+#[test]
+fn forgetting_reaches_the_other_machines_memory_and_report() {
+    let (machines, _) = &machines();
+    let [desktop, laptop] = machines;
+    let mut session = laptop.start_session("one");
+    session.work("Work on the walrus feature", "src/app.rs", "Done.");
+    session.wrapup(&["checkpoint", "save", "tide-cache"], "").ok();
+    session.exit();
+    laptop.wrapup(&["report"]).ok();
+    sync_both(machines);
+    assert_eq!(holding(laptop, "walrus").len(), 4, "log, label, memory and report");
+
+    desktop.wrapup(&["forget", "-y", &session.token]).ok();
+    sync_both(machines);
+
+    let left = [holding(desktop, "walrus"), holding(laptop, "walrus")].concat();
+    assert!(left.is_empty(), "{left:?}");
+}
+
+#[test]
+fn one_label_saved_on_both_machines_holds_every_entry_in_order() {
+    let (machines, _) = &machines();
+    for round in 0..2 {
+        for (at, home) in machines.iter().enumerate() {
+            home.set_clock(&format!("2026-03-05T1{round}:0{at}:00Z"));
+            let save = ["checkpoint", "save", "tide-cache", "--body", "-"];
+            home.wrapup_with_input(&save, format!("## Next\n- step {round}{at}\n")).ok();
+        }
+        sync_both(machines);
+    }
+
+    for home in machines {
+        let [label] = &files_under(&home.store().join("labelled"))[..] else { panic!("split") };
+        let text = read(label);
+        let steps: Vec<_> = text.lines().filter_map(|line| line.strip_prefix("- step ")).collect();
+        assert_eq!(steps, ["11", "10", "01", "00"]);
+    }
+}

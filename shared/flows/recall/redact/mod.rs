@@ -27,6 +27,7 @@ use crate::store::state::sessions::Record;
 use crate::store::{Lock, Patience, Stored, proof};
 use crate::{Env, Error, Result};
 use scrub::Sums;
+pub use scrub::file as redacted;
 
 /// A fold may move a secret into a new log between the survey and the lock.
 const MAX_ROUNDS: usize = 3;

@@ -5,8 +5,9 @@
 
 use std::collections::HashMap;
 
+use crate::base::encoding::Encoding;
 use crate::document::escape::bold;
-use crate::document::{Document, Frontmatter, Item, Shape, task};
+use crate::document::{Document, FORMAT, Frontmatter, Item, Shape, task};
 use crate::facts::redact::Redactor;
 use crate::flows::handoff::history::History;
 
@@ -147,4 +148,22 @@ pub fn reads_as(text: &str, document: &Document) -> bool {
         (document.sections.len(), items.filter_map(|item| item.mark.clone()).collect::<Vec<_>>())
     };
     outline(&Document::parse(text)) == outline(document)
+}
+
+/// A whole file's bytes redacted, unless they hold no secret or cannot safely be changed.
+pub fn file(bytes: &[u8], is_labelled: bool, redactor: &Redactor) -> Option<Vec<u8>> {
+    let (text, encoding) = Encoding::decode(bytes).ok()?;
+    let clean = if is_labelled {
+        let original = History::parse(&text);
+        let mut clean = original.clone();
+        history(&mut clean, redactor);
+        (clean != original && original.newer_format().is_none()).then(|| clean.render())?
+    } else {
+        let original = Document::parse(&text);
+        let mut clean = original.clone();
+        document(&mut clean, redactor, &mut Sums::new());
+        let is_due = clean != original && original.format().is_none_or(|format| format <= FORMAT);
+        is_due.then(|| clean.to_string()).filter(|text| reads_as(text, &clean))?
+    };
+    Some(encoding.encode(&clean))
 }

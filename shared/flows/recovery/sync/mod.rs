@@ -3,6 +3,7 @@
 //! A round takes the remote's changes into the stores, then pushes whatever still differs. A kill
 //! or a lost race only repeats the round. Checkpoints and machine-local state never leave.
 
+mod merge;
 mod mirror;
 mod pair;
 mod take;

@@ -1,18 +1,23 @@
 //! Takes the remote's changes into one store, file by file, against what both last agreed on.
 //!
 //! Invariant: a file here is replaced or deleted only when the sync history holds its exact
-//! bytes, a merge or a renumbered copy holds its content, or its session was forgotten.
+//! bytes, a merge or a renumbered copy holds its content, or its session was forgotten. Whatever
+//! is written has passed this machine's redaction.
 
 use std::collections::{BTreeSet, HashSet};
 
 use super::mirror::{Mirror, Tree};
 use super::pair::Pair;
-use super::{Renumbered, Synced};
+use super::{Renumbered, Synced, merge};
 use crate::base::encoding::Encoding;
 use crate::base::error::if_present;
 use crate::base::files::{self, MAX_DOCUMENT_BYTES};
+use crate::config::Config;
 use crate::document::Frontmatter;
+use crate::facts::redact::Redactor;
+use crate::flows::recall::{redact, report};
 use crate::flows::recovery::renumber;
+use crate::flows::threads::note;
 use crate::flows::{Workspace, handoff};
 use crate::store::state::recent::Recent;
 use crate::store::state::sessions::Record;
@@ -22,6 +27,7 @@ use crate::{Env, Error, Result};
 /// Files whose contents are in memory at one time.
 const BATCH: usize = 200;
 const MARKERS: &str = "forgotten/";
+const LABELLED: &str = "labelled/";
 const ACTIVE_THREAD: &str = "pause/_active.md";
 
 /// One file's bytes here, at the last sync and on the remote.
@@ -38,6 +44,7 @@ struct Taker<'a> {
     pair: &'a Pair,
     theirs: &'a Tree,
     forgotten: HashSet<&'a str>,
+    redactor: Redactor,
     /// The logs here, read when one turns out to be missing.
     index: Option<LogIndex>,
     synced: &'a mut Synced,
@@ -53,17 +60,33 @@ pub fn take_in(
     synced: &mut Synced,
 ) -> Result<Tree> {
     let base = if pair.synced_before { pair.part_of(base) } else { Tree::new() };
-    let (ours, theirs) = (pair.snapshot(mirror)?, pair.part_of(theirs));
+    let (mut ours, theirs) = (pair.snapshot(mirror)?, pair.part_of(theirs));
+    let mut markers =
+        ours.iter().chain(&theirs).map(|(name, id)| (name.clone(), id.clone())).collect::<Tree>();
+    markers.retain(|name, _| name.starts_with(MARKERS));
+    let forgotten = markers.keys().map(|name| &name[MARKERS.len()..]).collect();
+    let news = markers.iter().filter(|(name, _)| !base.contains_key(*name));
+    let (newly_forgotten, ids): (Vec<_>, Vec<_>) =
+        news.map(|(name, id)| (&name[MARKERS.len()..], id.as_str())).unzip();
+    // First, since it is by the store's labels that their copies in memories are found.
+    if !newly_forgotten.is_empty()
+        && let Some(space) = workspace_of(env, pair)?
+    {
+        for (token, marker) in newly_forgotten.iter().zip(mirror.read(&ids)?) {
+            note::keep_unlisted(&space, token, &String::from_utf8_lossy(&marker))?;
+            purge(&space, token)?;
+        }
+        report::discard_all(env)?;
+        ours = pair.snapshot(mirror)?;
+    }
     let names: BTreeSet<&str> = ours.keys().chain(theirs.keys()).map(String::as_str).collect();
-    let forgotten: HashSet<_> =
-        names.iter().filter_map(|name| name.strip_prefix(MARKERS)).collect();
-    let is_news = |token: &&str| !base.contains_key(&format!("{MARKERS}{token}"));
-    let newly_forgotten: Vec<_> = forgotten.iter().copied().filter(is_news).collect();
     let is_due = |name: &&str| !newly_forgotten.is_empty() || ours.get(*name) != theirs.get(*name);
     let due: Vec<_> = names.iter().copied().filter(is_due).collect();
 
     let before = synced.received + synced.removed;
-    let mut taker = Taker { env, mirror, pair, theirs: &theirs, forgotten, index: None, synced };
+    let redactor = Redactor::new(&Config::load(env, None).redact);
+    let mut taker =
+        Taker { env, mirror, pair, theirs: &theirs, forgotten, redactor, index: None, synced };
     for batch in due.chunks(BATCH) {
         let ids =
             |name: &str| [&ours, &base, &theirs].map(|tree| tree.get(name).map(String::as_str));
@@ -77,13 +100,17 @@ pub fn take_in(
     if synced.received + synced.removed == before && newly_forgotten.is_empty() {
         return Ok(ours);
     }
-    let is_this = |project: &Project| project.home == pair.home;
-    if let Some(project) = Project::all(env)?.into_iter().find(is_this) {
-        let space = Workspace::of(env, project);
+    if let Some(space) = workspace_of(env, pair)? {
+        // Again, for the labelled entries that have just come in.
         newly_forgotten.iter().try_for_each(|token| purge(&space, token))?;
         Recent::forget(env, &space.project)?;
     }
     pair.snapshot(mirror)
+}
+
+fn workspace_of<'a>(env: &'a Env, pair: &Pair) -> Result<Option<Workspace<'a>>> {
+    let project = Project::all(env)?.into_iter().find(|project| project.home == pair.home);
+    Ok(project.map(|project| Workspace::of(env, project)))
 }
 
 /// Removes what only this machine has of a forgotten session: checkpoints and labelled entries.
@@ -97,7 +124,7 @@ fn purge(space: &Workspace, token: &str) -> Result<()> {
 impl Taker<'_> {
     fn settle(&mut self, file: &Versions) -> Result<()> {
         let is_forgotten = |bytes: &Vec<u8>| {
-            !file.name.starts_with("labelled/")
+            !file.name.starts_with(LABELLED)
                 && token_of(bytes).is_some_and(|token| self.forgotten.contains(token.as_str()))
         };
         let [ours, base, theirs] = [&file.ours, &file.base, &file.theirs]
@@ -118,7 +145,30 @@ impl Taker<'_> {
             (Some(ours), Some(theirs)) => Some(self.keep_both(file.name, ours, base, theirs)?),
             _ => ours.or(theirs).cloned(),
         };
+        if outcome == file.ours {
+            return Ok(());
+        }
+        let outcome = outcome.map(|bytes| self.redacted(file.name, &bytes));
         if outcome == file.ours { Ok(()) } else { self.replace(file, outcome) }
+    }
+
+    fn redacted(&self, name: &str, bytes: &[u8]) -> Vec<u8> {
+        let is_document = name.ends_with(".md") && name != ACTIVE_THREAD;
+        let clean = || redact::redacted(bytes, name.starts_with(LABELLED), &self.redactor);
+        is_document.then(clean).flatten().unwrap_or_else(|| bytes.to_vec())
+    }
+
+    fn merged(
+        &self,
+        name: &str,
+        ours: &[u8],
+        base: Option<&[u8]>,
+        theirs: &[u8],
+    ) -> Option<Vec<u8>> {
+        let by_entry = || merge::by_entry(ours, base.unwrap_or_default(), theirs);
+        (name.starts_with(LABELLED).then(by_entry).flatten())
+            .or_else(|| self.mirror.merge(ours, base?, theirs))
+            .or_else(|| merge::by_line(ours, base?, theirs))
     }
 
     /// A log that is missing here was lost, unless it is still here under another name.
@@ -148,9 +198,10 @@ impl Taker<'_> {
         if name == ACTIVE_THREAD || name.starts_with(MARKERS) {
             return Ok(theirs.to_vec());
         }
-        let one_session = token_of(ours) == token_of(theirs);
-        if let Some(merged) =
-            base.filter(|_| one_session).and_then(|base| self.mirror.merge(ours, base, theirs))
+        let [ours, theirs] = &[ours, theirs].map(|bytes| self.redacted(name, bytes));
+        let base = base.map(|bytes| self.redacted(name, bytes));
+        if token_of(ours) == token_of(theirs)
+            && let Some(merged) = self.merged(name, ours, base.as_deref(), theirs)
         {
             return Ok(merged);
         }
