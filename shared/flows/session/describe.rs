@@ -1,0 +1,92 @@
+//! The keys and the state that describe a session in its checkpoints and its log.
+
+use std::path::Path;
+
+use chrono::Local;
+
+use super::Session;
+use crate::base::{files, hash};
+use crate::document::log::Status;
+use crate::document::{Document, Frontmatter, evidence, standing};
+use crate::facts::Whole;
+use crate::facts::model::{Standing, Turn};
+use crate::store::state::sessions::Progress;
+use crate::transcript;
+
+impl Session<'_> {
+    /// The keys that say whose files these are.
+    pub(super) fn facts_front(&self, transcript: &Path, progress: &Progress) -> Frontmatter {
+        let mut front = self.identity_front();
+        let root =
+            progress.cursor.standing().root.or_else(|| transcript::opening(transcript)?.root);
+        root.into_iter().for_each(|root| front.set_text("root", &root));
+        progress.known.parent.iter().for_each(|parent| front.set_text("forked_from", parent));
+        front
+    }
+
+    pub(super) fn identity_front(&self) -> Frontmatter {
+        let mut front = Frontmatter::default();
+        if let Some(id) = &self.record.session_id {
+            front.set("client", self.record.client.name());
+            front.set_text("session_id", id);
+        }
+        front.set_flag("unattended", !self.record.attended);
+        front
+    }
+}
+
+/// A transcript's facts as the log that they would make.
+pub fn document_of(whole: &Whole, session_id: &str) -> Document {
+    let turns: Vec<&Turn> = whole.turns.iter().filter(|turn| !turn.housekeeping).collect();
+    let date = whole.standing.started.unwrap_or_default().with_timezone(&Local).date_naive();
+    let mut front = Frontmatter::default();
+    front.set("client", whole.client.name());
+    front.set_text("session_id", session_id);
+    front.set("changed", whole.standing.changed);
+    whole
+        .standing
+        .started
+        .into_iter()
+        .for_each(|started| front.set_time("started", started.with_timezone(&Local)));
+    let state = turns.last().map(|last| state_of(&front, &whole.standing, last));
+    let mut log = Document::new_log(&hash::token(session_id), date, Status::Recovered);
+    log.set_number(date, 1);
+    log.absorb(turns.iter().map(|turn| evidence::of_turn(turn)).chain(state).collect());
+    log
+}
+
+pub(super) fn state_of(identity: &Frontmatter, now: &Standing, last: &Turn) -> Document {
+    let mut state = Document { front: identity.clone(), ..standing::of_session(now, last) };
+    describe(&mut state.front, now);
+    if let Some(started) = now.started.filter(|_| !state.front.has("started")) {
+        state.front.set_time("started", started.with_timezone(&Local));
+    }
+    state
+}
+
+/// Writes down what the session is about, and how far it has been captured.
+pub(super) fn describe(front: &mut Frontmatter, now: &Standing) {
+    let texts = [
+        ("root", &now.root),
+        ("through", &now.through),
+        ("title", &now.title),
+        ("branch", &now.branch),
+        ("checkout", &now.checkout),
+    ];
+    for (key, text) in texts {
+        text.iter().for_each(|text| front.set_text(key, text));
+    }
+    let is_worktree = |checkout: &String| {
+        checkout.contains("worktree") && !Path::new(checkout).exists()
+            || files::read(&Path::new(checkout).join(".git"), 4096)
+                .is_ok_and(|link| memchr::memmem::find(&link, b"worktrees").is_some())
+    };
+    let in_worktree = now.checkout.as_ref().is_some_and(is_worktree);
+    if in_worktree || front.has("worktree") {
+        front.set("worktree", in_worktree);
+    }
+    now.ended
+        .filter(|ended| ended.timestamp() > 0)
+        .into_iter()
+        .for_each(|ended| front.set_time("ended", ended.with_timezone(&Local)));
+}
