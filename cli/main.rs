@@ -69,7 +69,19 @@ pub struct Context {
 }
 
 fn main() -> ExitCode {
-    run(Cli::parse()).unwrap_or_else(|error| output::fail(&error))
+    run(parse()).unwrap_or_else(|error| output::fail(&error))
+}
+
+fn parse() -> Cli {
+    // A status line runs after every reply, and building the parser costs more than its work.
+    if std::env::args_os().skip(1).eq(["status", "--line"]) {
+        return Cli {
+            directory: None,
+            json: false,
+            command: Command::Logs(logs::Command::STATUS_LINE),
+        };
+    }
+    Cli::parse()
 }
 
 fn run(cli: Cli) -> Result<ExitCode> {

@@ -19,7 +19,7 @@ use crate::output::{FAINT, NOTICE, plain, styled};
 pub struct Args {
     /// One short segment for a status line; the client's JSON may be on standard input
     #[arg(long)]
-    line: bool,
+    pub(super) line: bool,
 }
 
 pub fn run(args: &Args, Context { env, out }: &Context) -> Result<ExitCode> {
