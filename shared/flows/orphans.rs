@@ -223,7 +223,11 @@ fn recover_group(
     let mut session = Session::of_token(space, &group.token, Patience::Command)?;
     session.share_index(index);
     // The verdict is from before the lock was held.
-    let files = space.store.checkpoints_of(&group.token)?;
+    let is_untouched = !group.files.is_empty() && group.files.iter().all(|file| file.path.exists());
+    if is_untouched && session.record.session_id.is_none() {
+        session.share_listing(group.files.clone());
+    }
+    let files = session.checkpoints()?;
     if files.is_empty() && !group.files.is_empty() {
         return Ok(());
     }

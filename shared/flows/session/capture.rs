@@ -28,7 +28,7 @@ pub enum Share {
 }
 
 impl Share {
-    const HOOK_BYTES: u64 = 96 << 20;
+    const HOOK_BYTES: u64 = 64 << 20;
 }
 
 /// What the caller knows of the latest turn that the transcript may not show yet.

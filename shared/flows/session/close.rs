@@ -59,7 +59,7 @@ impl Session<'_> {
             closing,
             closed_by,
         };
-        let checkpoints = self.space.store.checkpoints_of(self.token())?;
+        let checkpoints = self.checkpoints()?;
         if checkpoints.is_empty()
             && fold.closing.snapshots.is_empty()
             && fold.closing.status != Status::Wrapped

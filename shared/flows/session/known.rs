@@ -49,8 +49,7 @@ impl Session<'_> {
 
     /// The session's logs, then its checkpoints. Files that cannot be read are left out.
     pub(super) fn own_documents(&self, index: &LogIndex) -> Result<(Vec<Document>, Vec<Document>)> {
-        let checkpoints =
-            self.space.store.checkpoints_of(self.token())?.into_iter().map(|file| file.path);
+        let checkpoints = self.checkpoints()?.into_iter().map(|file| file.path);
         Ok((read_all(index.logs_of(self.token()))?, read_all(checkpoints)?))
     }
 

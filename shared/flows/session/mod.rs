@@ -17,7 +17,7 @@ use crate::base::client::Client;
 use crate::base::hash;
 use crate::store::state::process::{Liveness, Process};
 use crate::store::state::sessions::{Left, Progress, Record};
-use crate::store::{Lock, LogIndex, Patience, Project, Stored, names};
+use crate::store::{CheckpointFile, Lock, LogIndex, Patience, Project, Stored, names};
 use crate::{Env, Error, Result, transcript};
 
 /// What a hook, or a transcript's name, says of a session.
@@ -42,6 +42,8 @@ pub struct Session<'a> {
     listed: bool,
     /// A reading of all the store's logs, where the caller has one for many sessions.
     index: Option<&'a LogIndex>,
+    /// Its checkpoints as a survey of many sessions found them, until it writes one itself.
+    surveyed: Option<Vec<CheckpointFile>>,
 }
 
 impl<'a> Session<'a> {
@@ -147,7 +149,7 @@ impl<'a> Session<'a> {
     ) -> Result<Self> {
         let space =
             Workspace::of(env, Project::open(env, &record.project_id, &record.project_root)?);
-        Ok(Self { space, record, lock, progress, listed: true, index: None })
+        Ok(Self { space, record, lock, progress, listed: true, index: None, surveyed: None })
     }
 
     fn unlisted(space: Workspace<'a>, token: &str, lock: Lock) -> Self {
@@ -170,7 +172,7 @@ impl<'a> Session<'a> {
             checkpoint: None,
             captured_at: None,
         };
-        Self { space, record, lock, progress: None, listed: false, index: None }
+        Self { space, record, lock, progress: None, listed: false, index: None, surveyed: None }
     }
 
     fn filter_allowed(self, folder: &Path) -> Option<Self> {
@@ -183,7 +185,7 @@ impl<'a> Session<'a> {
         if self.record.session_id.is_some() {
             return Ok(());
         }
-        let newest = match self.space.store.checkpoints_of(self.token())?.pop() {
+        let newest = match self.checkpoints()?.pop() {
             Some(checkpoint) => Some(checkpoint.path),
             None => self.with_index(|index| Ok(index.logs_of(self.token()).pop()))?,
         };
@@ -204,6 +206,16 @@ impl<'a> Session<'a> {
     /// Spares this session a reading of the logs of its own.
     pub fn share_index(&mut self, index: &'a LogIndex) {
         self.index = Some(index);
+    }
+
+    /// Spares this session a listing of its own. The fold still lists before it publishes.
+    pub fn share_listing(&mut self, checkpoints: Vec<CheckpointFile>) {
+        self.surveyed = Some(checkpoints);
+    }
+
+    /// Its checkpoints, oldest first.
+    pub fn checkpoints(&self) -> Result<Vec<CheckpointFile>> {
+        self.surveyed.clone().map_or_else(|| self.space.store.checkpoints_of(self.token()), Ok)
     }
 
     /// Lists the session as open, with `owner` among its owners.
