@@ -6,6 +6,7 @@ mod handoff;
 mod learn;
 mod recall;
 mod recovery;
+mod released;
 mod setup;
 pub mod support;
 mod threads;
