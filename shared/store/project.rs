@@ -207,7 +207,10 @@ impl Project {
             !logs.join(folder).is_symlink()
                 || files::landing_place(&logs.join(folder)).starts_with(&self.root)
         };
-        self.root.is_dir() && logs.starts_with(&self.root) && Store::FOLDERS.iter().all(inside)
+        // Only a project that is known to be gone gives its store up, not one on a failing disk.
+        !matches!(self.root.try_exists(), Ok(false))
+            && logs.starts_with(&self.root)
+            && Store::FOLDERS.iter().all(inside)
     }
 }
 

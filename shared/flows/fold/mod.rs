@@ -79,6 +79,14 @@ pub struct Folded {
     pub warnings: Vec<String>,
 }
 
+impl Folded {
+    /// Whether nothing was published because a file changed under the fold.
+    pub fn was_overtaken(&self) -> bool {
+        self.published.is_none()
+            && self.left.iter().any(|(_, reason)| *reason == Reason::ConcurrentDuringRecovery)
+    }
+}
+
 pub struct Fold<'a> {
     pub space: &'a Workspace<'a>,
     pub lock: &'a Lock,

@@ -96,6 +96,10 @@ impl<'a> Past<'a> {
     ) -> Result<Self> {
         let shelf = shelves.at(folder)?;
         let whole = facts::read_whole(path, &shelf.rules)?;
+        let was_misplaced = folder == files::parent_of(path) && beginning(path).0 != folder;
+        if was_misplaced {
+            return Err(Error::bad_file(path, "its first rows could not be read", "try again"));
+        }
         let named = || path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         let session_id =
             id.map(str::to_owned).or(whole.standing.session_id.clone()).unwrap_or_else(named);
@@ -208,6 +212,7 @@ impl<'a> Past<'a> {
         session.take_in(&self.path, &self.whole)?;
         let mut closing =
             Closing::new(if reviewed.is_some() { Status::Wrapped } else { Status::Recovered });
+        closing.can_wait = true;
         closing.unverified = !seen_by_hooks && reviewed.is_none();
         closing.keys.set_text("scope", &self.scope);
         let mut folded = session.fold(Closing { status: Status::Recovered, ..closing.clone() })?;
@@ -224,6 +229,9 @@ impl<'a> Past<'a> {
             folded = session.fold(closing)?;
         }
         session.save()?;
+        if folded.was_overtaken() {
+            return Err(Error::failed("its files changed while they were folded", "try again"));
+        }
         let log = folded.log.or_else(|| self.index.logs_of(&token).pop());
         let unverified = folded.published.as_ref().is_some_and(Document::is_unverified);
         let (title, written) = (self.whole.standing.title.clone(), folded.published.is_some());

@@ -9,7 +9,6 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::fold::Reason;
 use super::session::{Session, Share, TurnEnd};
 use super::start::briefing::{Previous, Situation};
 use super::threads::{closing, summary};
@@ -85,9 +84,7 @@ pub fn save(
         // An earlier session left its snapshot when it closed, and later ones may have followed.
         closing::keeping_thread(&mut session, !request.last)?
     };
-    if folded.published.is_none()
-        && folded.left.iter().any(|(_, reason)| *reason == Reason::ConcurrentDuringRecovery)
-    {
+    if folded.was_overtaken() {
         return Err(Error::failed(
             "the session's files changed while they were folded; the summary is kept in a checkpoint",
             "run `wrapup save` again",

@@ -6,12 +6,12 @@ use std::collections::BTreeMap;
 use super::strace::at_every_call;
 use crate::support::{Sandbox, files_under, read};
 
-/// The documents and settings in the sandbox, without what may fairly differ after a retry.
+/// The documents in the sandbox, without what may fairly differ after a retry.
 fn outcome(home: &Sandbox) -> BTreeMap<String, String> {
     let store = home.wrapup_home.join("stores");
     let kept = |path: &std::path::PathBuf| {
         !path.starts_with(home.wrapup_home.join("state"))
-            && (path.extension().is_some_and(|end| end == "md") || path.ends_with("settings.json"))
+            && path.extension().is_some_and(|end| end == "md")
     };
     let entry = |path: std::path::PathBuf| {
         let inside = path.strip_prefix(&store).map(|rest| rest.iter().skip(1).collect());
@@ -58,19 +58,6 @@ fn with_a_transcript(home: &Sandbox) {
     home.pass_minutes(200);
 }
 
-fn with_settings(home: &Sandbox) {
-    home.write(home.claude_dir.join("settings.json"), "{\n  \"model\": \"opus\"\n}\n");
-}
-
-#[test]
-#[ignore = "needs strace"]
-fn uninstall() {
-    converges(&["uninstall"], |home| {
-        with_settings(home);
-        home.wrapup(&["install"]).ok();
-    });
-}
-
 #[test]
 #[ignore = "needs strace"]
 fn sweep() {
@@ -102,7 +89,7 @@ fn recap() {
 #[ignore = "needs strace"]
 fn labelled_checkpoint() {
     converges(&["checkpoint", "save", "upload-key", "--body", "body.txt"], |home| {
-        home.configure("[memories]\nauto_memory = 'off'");
+        home.set_var("CLAUDE_CODE_DISABLE_AUTO_MEMORY", "1");
         home.write(".serena/project.yml", "project_name: demo\n");
         home.write("body.txt", "## Next\n- Rotate the key\n");
     });

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::Sweep;
 use super::ledger::{Entry, Stamp, Verdict};
-use crate::base::hash;
+use crate::base::{files, hash};
 use crate::facts::model::Time;
 use crate::flows::recovery::select;
 use crate::flows::recovery::shelves::beginning;
@@ -68,7 +68,9 @@ impl Sweep<'_> {
             let Candidate { found, folder, .. } = &candidate;
             let (token, entry) = (hash::token(&found.session_id), self.ledger.reopen(found));
             if !self.covers(folder) {
-                if entry.attempts == 0 && !entry.pending {
+                // A transcript that named no folder may only have failed to read this time.
+                let is_placed = folder != files::parent_of(&found.path);
+                if is_placed && entry.attempts == 0 && !entry.pending {
                     self.record(Entry { cwd: Some(folder.clone()), ..entry })?;
                 }
                 continue;
