@@ -15,6 +15,8 @@ use crate::store::{CheckpointFile, LogIndex, Patience, names};
 use crate::{Env, Error, Result};
 
 const LEAST_GUARD_MINUTES: i64 = 60;
+/// With more orphans than this still to go, a fold asks for new files by name and does not list.
+const CROWD: usize = 200;
 
 /// The checkpoints of one token. A listed session that has none yet is a group too.
 #[derive(Debug)]
@@ -195,7 +197,9 @@ pub fn recover(
                 .warnings
                 .push(format!("checkpoints with {token} may come from more than one session"));
         }
-        if let Err(error) = recover_group(space, &index, group, &mut report) {
+        if let Err(error) =
+            recover_group(space, &index, group, orphans.len() - done > CROWD, &mut report)
+        {
             let reason = if matches!(error, Error::Busy(_)) {
                 Reason::ConcurrentDuringRecovery
             } else {
@@ -218,6 +222,7 @@ fn recover_group(
     space: &Workspace<'_>,
     index: &LogIndex,
     group: &Group,
+    in_a_crowd: bool,
     report: &mut Report,
 ) -> Result<()> {
     let mut session = Session::of_token(space, &group.token, Patience::Command)?;
@@ -225,7 +230,7 @@ fn recover_group(
     // The verdict is from before the lock was held.
     let is_untouched = !group.files.is_empty() && group.files.iter().all(|file| file.path.exists());
     if is_untouched && session.record.session_id.is_none() {
-        session.share_listing(group.files.clone());
+        session.share_listing(group.files.clone(), in_a_crowd);
     }
     let files = session.checkpoints()?;
     if files.is_empty() && !group.files.is_empty() {

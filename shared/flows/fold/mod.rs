@@ -93,6 +93,8 @@ pub struct Fold<'a> {
     pub token: &'a str,
     pub closing: Closing,
     pub closed_by: Option<Process>,
+    /// So many checkpoints are being folded that listing them for each would take quadratic time.
+    pub in_a_crowd: bool,
 }
 
 /// A token's files, by what its logs say of them.

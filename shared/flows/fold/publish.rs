@@ -117,8 +117,13 @@ fn flaw(fold: &Fold<'_>, sorted: &Sorted, log: &Stored, written: &[u8]) -> Optio
 
 /// Whether the token's files are still the ones that were read.
 fn is_unchanged(fold: &Fold<'_>, sorted: &Sorted, listed: &[CheckpointFile]) -> Result<bool> {
-    Ok(fold.space.store.tidy_checkpoints_of(fold.lock, fold.token)? == listed
-        && sorted.unpreserved.iter().all(is_as_read))
+    let store = &fold.space.store;
+    let has_same_names = if fold.in_a_crowd {
+        !store.has_grown(fold.token, listed, fold.space.env.today())
+    } else {
+        store.tidy_checkpoints_of(fold.lock, fold.token)? == listed
+    };
+    Ok(has_same_names && sorted.unpreserved.iter().all(is_as_read))
 }
 
 fn is_as_read(file: &Stored) -> bool {

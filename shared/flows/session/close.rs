@@ -58,6 +58,7 @@ impl Session<'_> {
             token: &self.record.token,
             closing,
             closed_by,
+            in_a_crowd: self.in_a_crowd,
         };
         let checkpoints = self.checkpoints()?;
         if checkpoints.is_empty()

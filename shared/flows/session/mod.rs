@@ -44,6 +44,7 @@ pub struct Session<'a> {
     index: Option<&'a LogIndex>,
     /// Its checkpoints as a survey of many sessions found them, until it writes one itself.
     surveyed: Option<Vec<CheckpointFile>>,
+    in_a_crowd: bool,
 }
 
 impl<'a> Session<'a> {
@@ -149,7 +150,16 @@ impl<'a> Session<'a> {
     ) -> Result<Self> {
         let space =
             Workspace::of(env, Project::open(env, &record.project_id, &record.project_root)?);
-        Ok(Self { space, record, lock, progress, listed: true, index: None, surveyed: None })
+        Ok(Self {
+            space,
+            record,
+            lock,
+            progress,
+            listed: true,
+            index: None,
+            surveyed: None,
+            in_a_crowd: false,
+        })
     }
 
     fn unlisted(space: Workspace<'a>, token: &str, lock: Lock) -> Self {
@@ -172,7 +182,16 @@ impl<'a> Session<'a> {
             checkpoint: None,
             captured_at: None,
         };
-        Self { space, record, lock, progress: None, listed: false, index: None, surveyed: None }
+        Self {
+            space,
+            record,
+            lock,
+            progress: None,
+            listed: false,
+            index: None,
+            surveyed: None,
+            in_a_crowd: false,
+        }
     }
 
     fn filter_allowed(self, folder: &Path) -> Option<Self> {
@@ -208,9 +227,9 @@ impl<'a> Session<'a> {
         self.index = Some(index);
     }
 
-    /// Spares this session a listing of its own. The fold still lists before it publishes.
-    pub fn share_listing(&mut self, checkpoints: Vec<CheckpointFile>) {
-        self.surveyed = Some(checkpoints);
+    /// Spares this session a listing of its own. The fold still looks again before it publishes.
+    pub fn share_listing(&mut self, checkpoints: Vec<CheckpointFile>, in_a_crowd: bool) {
+        (self.surveyed, self.in_a_crowd) = (Some(checkpoints), in_a_crowd);
     }
 
     /// Its checkpoints, oldest first.

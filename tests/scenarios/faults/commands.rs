@@ -35,6 +35,11 @@ fn converges(args: &[&str], prepare: impl Fn(&Sandbox)) {
         let before = outcome(home);
         trial.run(home, home.command("wrapup").args(args), "");
         let again = home.wrapup(args);
+        // A checkpoint that could not be deleted waits until it is old enough to be an orphan.
+        for checkpoint in home.checkpoints().iter().filter(|_| !home.logs().is_empty()) {
+            home.age_file(checkpoint, 100);
+            home.wrapup(&["recover", "--orphans"]).ok();
+        }
         let after = outcome(home);
         assert_ne!(after, before, "{}: {again:?}", trial.name);
         assert_eq!(expected.get_or_init(|| after.clone()), &after, "{}: {again:?}", trial.name);

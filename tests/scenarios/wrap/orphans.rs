@@ -303,6 +303,19 @@ fn a_dry_run_sees_a_session_that_was_killed_in_its_first_turn() {
 }
 
 #[test]
+fn a_waking_owners_next_checkpoint_is_noticed_without_a_listing() {
+    for (day, number) in [("02-10", 2), ("02-11", 1), ("03-03", 1), ("03-04", 1), ("03-05", 1)] {
+        let home = vault("");
+        let store = wrapup::store::Store { root: home.store() };
+        foreign_checkpoint(&home, &name("02-10", 1), "Beans", 100);
+        let (listed, today) = (store.checkpoints().unwrap(), home.now().date_naive());
+        assert!(!store.has_grown(TOKEN, &listed, today));
+        foreign_checkpoint(&home, &name(day, number), "Awake", 0);
+        assert!(store.has_grown(TOKEN, &listed, today), "{day}");
+    }
+}
+
+#[test]
 fn the_report_names_five_files_and_counts_the_rest() {
     let home = vault("");
     (1..=7).for_each(|number| drop(foreign_checkpoint(&home, &name("03-04", number), "Beans", 5)));
