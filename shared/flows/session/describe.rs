@@ -43,11 +43,6 @@ pub fn document_of(whole: &Whole, session_id: &str) -> Document {
     front.set("client", whole.client.name());
     front.set_text("session_id", session_id);
     front.set("changed", whole.standing.changed);
-    whole
-        .standing
-        .started
-        .into_iter()
-        .for_each(|started| front.set_time("started", started.with_timezone(&Local)));
     let state = turns.last().map(|last| state_of(&front, &whole.standing, last));
     let mut log = Document::new_log(&hash::token(session_id), date, Status::Recovered);
     log.set_number(date, 1);
@@ -58,7 +53,7 @@ pub fn document_of(whole: &Whole, session_id: &str) -> Document {
 pub(super) fn state_of(identity: &Frontmatter, now: &Standing, last: &Turn) -> Document {
     let mut state = Document { front: identity.clone(), ..standing::of_session(now, last) };
     describe(&mut state.front, now);
-    if let Some(started) = now.started.filter(|_| !state.front.has("started")) {
+    if let Some(started) = now.started {
         state.front.set_time("started", started.with_timezone(&Local));
     }
     state
