@@ -5,13 +5,14 @@ use std::process::ExitCode;
 
 use wrapup::Env;
 use wrapup::Result;
+use wrapup::base::client::Client;
 use wrapup::base::error::IoContext;
 use wrapup::base::text::{count, one_line};
+use wrapup::flows::Workspace;
 use wrapup::flows::threads::summary::Part;
 use wrapup::flows::threads::{closing, overview};
 use wrapup::flows::wrap::recap::Reminder;
 use wrapup::flows::wrap::{self, Report, Request, routing};
-use wrapup::flows::{Workspace, learn};
 
 use super::orphan_report;
 use crate::Context;
@@ -62,7 +63,8 @@ pub fn run(args: &Args, Context { env, out }: &Context) -> Result<ExitCode> {
 }
 
 fn has_a_person(env: &Env) -> bool {
-    learn::require_person(env, io::stdin().is_terminal() && io::stdout().is_terminal()).is_ok()
+    let has_terminal = io::stdin().is_terminal() && io::stdout().is_terminal();
+    has_terminal && env.tool_call_of(&Client::ALL).is_none()
 }
 
 fn asks_to_close(env: &Env) -> Result<bool> {

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use chrono::{DateTime, Local, NaiveDate};
 
+use super::client::Client;
 use super::error::{Error, Result};
 
 #[derive(Debug, Clone)]
@@ -78,6 +79,27 @@ impl Env {
 
     pub fn hooks_disabled(&self) -> bool {
         self.var("WRAPUP_DISABLE").is_some_and(|value| !matches!(value, "0" | "false"))
+    }
+
+    /// The variable which shows that a model of one of these clients runs this command.
+    pub fn tool_call_of(&self, clients: &[Client]) -> Option<&'static str> {
+        let mut names = clients.iter().flat_map(|client| client.tool_call_variables());
+        names.find(|name| self.var(name).is_some()).copied()
+    }
+
+    /// The session that a client's variables name. A client started from another inherits its.
+    pub fn session_of(&self, client: Client) -> Option<&str> {
+        self.var(client.session_variable()?)
+    }
+
+    /// The Claude Code process that runs this hook or command.
+    pub fn claude_pid(&self) -> Option<u32> {
+        self.var("CLAUDE_PID")?.trim().parse().ok().filter(|pid| *pid > 0)
+    }
+
+    /// Whether Claude Code runs with nobody watching, as under `-p`.
+    pub fn claude_is_unattended(&self) -> bool {
+        self.var("CLAUDE_CODE_SESSION_ATTENDED") == Some("0")
     }
 
     /// Claude Code's own folder.

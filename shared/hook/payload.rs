@@ -44,8 +44,8 @@ impl Call {
                 .filter(|text| !text.trim().is_empty())
         };
         let Some(session_id) = field("session_id") else { return Ok(None) };
-        // These variables are inherited by any other client that is started from Claude Code.
-        let claude_var = |name: &str| env.var(name).filter(|_| client == Client::Claude);
+        // Claude Code's variables are inherited by any other client that is started from it.
+        let claude = (client == Client::Claude).then_some(env);
         let source = match field("source").as_deref() {
             None | Some("startup") => Source::Startup,
             Some("clear") => Source::Clear,
@@ -58,7 +58,8 @@ impl Call {
             "StopFailure" => Ending::ApiError,
             _ => Ending::Finished,
         };
-        let folder = claude_var("CLAUDE_PROJECT_DIR")
+        let folder = claude
+            .and_then(|env| env.var("CLAUDE_PROJECT_DIR"))
             .map(str::to_owned)
             .or_else(|| field("cwd"))
             .unwrap_or_default();
@@ -68,7 +69,7 @@ impl Call {
                 client,
                 transcript: field("transcript_path").map(|path| env.resolve(Path::new(&path))),
                 folder: env.resolve(Path::new(&folder)),
-                attended: claude_var("CLAUDE_CODE_SESSION_ATTENDED") != Some("0"),
+                attended: !claude.is_some_and(Env::claude_is_unattended),
                 is_new: false,
             },
             source,
@@ -77,9 +78,7 @@ impl Call {
                 .or_else(|| field("prompt_response"))
                 .filter(|_| ending == Ending::Finished),
             is_forced: fields.get("stop_hook_active").is_some_and(|value| value.get() == "true"),
-            client_pid: claude_var("CLAUDE_PID")
-                .and_then(|pid| pid.trim().parse().ok())
-                .filter(|pid| *pid > 0),
+            client_pid: claude.and_then(Env::claude_pid),
         }))
     }
 

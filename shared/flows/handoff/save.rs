@@ -204,8 +204,7 @@ impl Saved {
         if Session::current_id(env).is_none() {
             return;
         }
-        let client =
-            env.var("CLAUDE_PID").and_then(|pid| Process::with_pid(pid.trim().parse().ok()?));
+        let client = env.claude_pid().and_then(Process::with_pid);
         let client = client.ok_or_else(|| Error::failed("CLAUDE_PID names no client process", ""));
         match client.and_then(|client| reload::arm(env, &client, label, document)) {
             Ok(()) => self.armed = true,

@@ -13,16 +13,13 @@ use super::learnings::{Learnings, Lesson};
 use super::proposal::{self, Approval, Proposal};
 use super::workspace::Workspace;
 use super::{hold, require};
+use crate::base::client::Client;
 use crate::base::{files, hash};
 use crate::{Env, Error, Result};
 
-/// What the clients set for the commands that their models run.
-const TOOL_CALL_VARIABLES: [&str; 5] =
-    ["CLAUDECODE", "CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID", "CODEX_SANDBOX", "GEMINI_CLI"];
-
 /// Holds unless a person could be the one answering.
 pub fn require_person(env: &Env, has_terminal: bool) -> Result<()> {
-    if let Some(name) = TOOL_CALL_VARIABLES.iter().find(|name| env.var(name).is_some()) {
+    if let Some(name) = env.tool_call_of(&Client::ALL) {
         return Err(Error::Hold(format!(
             "this is a client's tool call ({name} is set); a person reviews, in their own terminal"
         )));

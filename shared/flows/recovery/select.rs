@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::shelves::beginning;
 use super::{Past, Shelves, State};
+use crate::base::client::Client;
 use crate::base::files::{self, MAX_CONFIG_BYTES};
 use crate::base::hash;
 use crate::facts::model::Time;
@@ -74,7 +75,7 @@ fn turns_of(past: &Past) -> usize {
 /// This project's latest session with a turn in it, other than the one that asks.
 pub fn latest<'a>(shelves: &Shelves<'a>) -> Result<Past<'a>> {
     let env = shelves.env;
-    let askers = [Session::current_id(env), env.var("CODEX_THREAD_ID")];
+    let askers = [Session::current_id(env), env.session_of(Client::Codex)];
     let others =
         newest_first(env).into_iter().filter(|found| !askers.contains(&Some(&found.session_id)));
     for found in others.filter(|found| is_here(shelves, found)) {

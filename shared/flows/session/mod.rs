@@ -122,7 +122,7 @@ impl<'a> Session<'a> {
                 client: client.unwrap_or_default(),
                 transcript: None,
                 folder: env.cwd.clone(),
-                attended: env.var("CLAUDE_CODE_SESSION_ATTENDED") != Some("0"),
+                attended: !env.claude_is_unattended(),
                 is_new: false,
             };
             Self::open(env, identity, Patience::Command)?
@@ -136,10 +136,8 @@ impl<'a> Session<'a> {
     /// The id of the Claude Code session that runs this command.
     pub fn current_id(env: &Env) -> Option<&str> {
         // Another client that was started from Claude Code inherits an id that is not its own.
-        let in_another_client = ["CODEX_THREAD_ID", "CODEX_SANDBOX", "GEMINI_CLI"]
-            .iter()
-            .any(|name| env.var(name).is_some());
-        env.var("CLAUDE_CODE_SESSION_ID").filter(|_| !in_another_client)
+        let in_another_client = env.tool_call_of(&[Client::Codex, Client::Gemini]).is_some();
+        env.session_of(Client::Claude).filter(|_| !in_another_client)
     }
 
     fn listed(
