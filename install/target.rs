@@ -1,9 +1,10 @@
 //! What differs between clients and scopes: files, event names and time-outs.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::Serialize;
 use wrapup::base::client::Client;
+use wrapup::store::Checkout;
 use wrapup::{Env, Error, Result};
 
 use super::programs::{self, Hook};
@@ -143,6 +144,6 @@ impl Target {
 }
 
 /// The top of this worktree, which is where a client looks for a project's settings.
-fn checkout(env: &Env) -> &Path {
-    env.cwd.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(&env.cwd)
+fn checkout(env: &Env) -> PathBuf {
+    Checkout::find(&env.cwd).map_or_else(|| env.cwd.clone(), |checkout| checkout.root)
 }

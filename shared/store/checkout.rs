@@ -20,7 +20,8 @@ impl Checkout {
         folder.ancestors().find_map(Self::at)
     }
 
-    fn at(root: &Path) -> Option<Self> {
+    /// The checkout whose top folder is `root`.
+    pub fn at(root: &Path) -> Option<Self> {
         let dot_git = root.join(".git");
         if std::fs::metadata(&dot_git).ok()?.is_dir() {
             let root = root.to_owned();

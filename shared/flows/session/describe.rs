@@ -5,11 +5,12 @@ use std::path::Path;
 use chrono::Local;
 
 use super::Session;
-use crate::base::{files, hash};
+use crate::base::hash;
 use crate::document::log::Status;
 use crate::document::{Document, Frontmatter, evidence, standing};
 use crate::facts::Whole;
 use crate::facts::model::{Standing, Turn};
+use crate::store::Checkout;
 use crate::store::state::sessions::Progress;
 use crate::transcript;
 
@@ -71,12 +72,7 @@ pub(super) fn describe(front: &mut Frontmatter, now: &Standing) {
     for (key, text) in texts {
         text.iter().for_each(|text| front.set_text(key, text));
     }
-    let is_worktree = |checkout: &String| {
-        checkout.contains("worktree") && !Path::new(checkout).exists()
-            || files::read(&Path::new(checkout).join(".git"), 4096)
-                .is_ok_and(|link| memchr::memmem::find(&link, b"worktrees").is_some())
-    };
-    let in_worktree = now.checkout.as_ref().is_some_and(is_worktree);
+    let in_worktree = now.checkout.as_deref().is_some_and(is_worktree);
     if in_worktree || front.has("worktree") {
         front.set("worktree", in_worktree);
     }
@@ -84,4 +80,12 @@ pub(super) fn describe(front: &mut Frontmatter, now: &Standing) {
         .filter(|ended| ended.timestamp() > 0)
         .into_iter()
         .for_each(|ended| front.set_time("ended", ended.with_timezone(&Local)));
+}
+
+/// Of a checkout that has been removed, only the name can tell.
+fn is_worktree(root: &str) -> bool {
+    match Checkout::at(Path::new(root)) {
+        Some(checkout) => checkout.is_worktree(),
+        None => root.contains("worktree") && !Path::new(root).exists(),
+    }
 }
