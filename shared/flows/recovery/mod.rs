@@ -5,7 +5,6 @@
 
 mod past;
 pub mod prose;
-mod remote;
 mod renumber;
 pub mod review;
 mod scope;

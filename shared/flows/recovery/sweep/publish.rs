@@ -7,10 +7,10 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use crate::adapters::git;
+use crate::adapters::git::{self, remote};
 use crate::base::files::{self, MAX_DOCUMENT_BYTES};
 use crate::base::text::count;
-use crate::flows::recovery::{remote, renumber};
+use crate::flows::recovery::renumber;
 use crate::{Error, Result};
 
 const TRAILER: &str = "Recovered-by: wrapup sweep";

@@ -4,8 +4,8 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use crate::adapters::git::remote;
 use crate::base::files;
-use crate::flows::recovery::remote;
 use crate::{Env, Error, Result};
 
 const BRANCH: &str = "refs/heads/main";

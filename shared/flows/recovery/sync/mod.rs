@@ -12,7 +12,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::remote::without_credentials;
+use crate::adapters::git::remote::without_credentials;
 use crate::store::{Lock, Patience};
 use crate::{Env, Error, Result};
 use mirror::{Mirror, Tree};

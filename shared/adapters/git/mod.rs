@@ -1,5 +1,7 @@
 //! Runs git, without ever letting it wait for a person.
 
+pub(crate) mod remote;
+
 use std::ffi::OsStr;
 use std::path::Path;
 use std::process::{Command, Stdio};

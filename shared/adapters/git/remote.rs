@@ -7,17 +7,17 @@ use std::time::{Duration, Instant};
 
 use tempfile::tempfile;
 
-use crate::adapters::git;
 use crate::base::error::IoContext;
 use crate::base::text;
 use crate::facts::redact::Redactor;
 use crate::{Error, Result};
 
 const TIME_LIMIT: Duration = Duration::from_secs(300);
+const TIME_TO_CLEAN_UP: Duration = Duration::from_secs(5);
 
 /// A git command that may reach a remote.
 pub fn command(dir: &Path) -> Command {
-    let mut git = git::command(dir);
+    let mut git = super::command(dir);
     // An empty program turns off every password dialog, the configured ones too.
     git.env("GIT_ASKPASS", "");
     // Forced to ask a program that fails, ssh leaves the terminal alone whatever its own settings.
@@ -68,7 +68,7 @@ fn wait(mut child: Child, limit: Duration) -> io::Result<bool> {
     // Asked to end, git removes its lock files; killed, it would leave the repository locked.
     let asked = cfg!(unix)
         && Command::new("sh").args(["-c", "kill $0", &child.id().to_string()]).status().is_ok();
-    if !asked || status_within(&mut child, Duration::from_secs(5))?.is_none() {
+    if !asked || status_within(&mut child, TIME_TO_CLEAN_UP)?.is_none() {
         child.kill()?;
         child.wait()?;
     }
