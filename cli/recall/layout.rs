@@ -7,7 +7,6 @@ use anstyle::AnsiColor;
 use chrono::NaiveDate;
 use unicode_width::UnicodeWidthStr;
 use wrapup::base::text::{head, one_line};
-use wrapup::flows::catalog::State;
 use wrapup::flows::recall::Origin;
 
 use crate::output::{plain, styled};
@@ -35,11 +34,10 @@ pub fn name(session: &Origin) -> Option<String> {
 
 /// The project, the branch, a state worth knowing of, and the session's name.
 pub fn whereabouts(session: &Origin, with_project: bool) -> Vec<String> {
-    let is_notable = |state: &State| matches!(state, State::Running | State::Unverified);
     let parts = [
         with_project.then(|| session.project.clone()),
         session.branch.clone(),
-        session.state.filter(is_notable).map(|state| state.name().to_owned()),
+        session.state.filter(|state| state.is_provisional()).map(|state| state.name().to_owned()),
         name(session),
     ];
     parts.into_iter().flatten().map(|part| short(&part, 40)).collect()

@@ -8,7 +8,7 @@ use wrapup::base::files::{self, Staged};
 use wrapup::base::{hash, text};
 use wrapup::facts::model::{Ending, Turn};
 use wrapup::flows::Workspace;
-use wrapup::flows::orphans::{self, Verdict};
+use wrapup::flows::orphans::{self, Group};
 use wrapup::flows::threads::overview;
 use wrapup::store::state::errors;
 use wrapup::store::state::sessions::Record;
@@ -141,7 +141,7 @@ fn is_stored(
 
 fn check_checkpoints(space: &Workspace<'_>) -> Result<Finding> {
     let mut groups = orphans::survey(space, &Record::all(space.env))?;
-    groups.retain(|group| group.verdict == Verdict::Orphan && !group.files.is_empty());
+    groups.retain(Group::awaits_recovery);
     if groups.is_empty() {
         return Ok(Finding::ok("checkpoints", "none is stale"));
     }

@@ -53,6 +53,11 @@ pub fn of_session(standing: &Standing, last: &Turn) -> Document {
     document
 }
 
+/// What a state item of What Worked / Didn't Work says is failing, as Markdown.
+pub fn failure(item: &Item) -> Option<&str> {
+    (item.kind() == Some(Kind::State)).then(|| item.content().trim_start_matches("❌ "))
+}
+
 fn where_it_stopped(ending: &str, standing: &Standing, last: &Turn) -> String {
     let mut sentences = vec![ending.to_owned()];
     let unanswered = last.replies.is_empty() && last.ending != Ending::Wrapped;

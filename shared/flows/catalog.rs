@@ -40,6 +40,11 @@ impl State {
         }
     }
 
+    /// Whether a reader should be told of it, since the text may yet change or be wrong.
+    pub fn is_provisional(self) -> bool {
+        matches!(self, Self::Running | Self::Unverified)
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Wrapped => "wrapped",

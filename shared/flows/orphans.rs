@@ -26,6 +26,13 @@ pub struct Group {
     pub verdict: Verdict,
 }
 
+impl Group {
+    /// Whether it has checkpoints that nobody but a recovery will fold.
+    pub fn awaits_recovery(&self) -> bool {
+        self.verdict == Verdict::Orphan && !self.files.is_empty()
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Verdict {
     /// Its owner is known to run.

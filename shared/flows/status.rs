@@ -34,10 +34,7 @@ pub struct Status {
 pub fn of(space: &Workspace<'_>) -> Result<Status> {
     let groups = orphans::survey(space, &Record::all(space.env))?;
     let files = || groups.iter().flat_map(|group| &group.files);
-    let orphans = groups
-        .iter()
-        .filter(|group| group.verdict == Verdict::Orphan && !group.files.is_empty())
-        .count();
+    let orphans = groups.iter().filter(|group| group.awaits_recovery()).count();
     let mut warnings = space.config.problems.clone();
     warnings.extend(
         space

@@ -6,7 +6,7 @@ use crate::base::files;
 use crate::config::Config;
 use crate::facts::Rules;
 use crate::store::{Checkout, Project, Store};
-use crate::{Env, Result};
+use crate::{Env, Error, Result};
 
 #[derive(Debug, Clone)]
 pub struct Workspace<'a> {
@@ -86,6 +86,15 @@ impl<'a> Workspace<'a> {
     /// Whether the user keeps this project, or this folder of it, out of wrapup.
     pub fn excludes(&self, folder: &Path) -> bool {
         self.config.excludes(self.env, &self.project.root) || self.config.excludes(self.env, folder)
+    }
+
+    /// Refuses a command's write from a folder that is excluded.
+    pub fn unless_excluded(self) -> Result<Self> {
+        if self.excludes(&self.env.cwd) {
+            let hint = "see `exclude` in `wrapup config`";
+            return Err(Error::failed("nothing is stored for this folder: it is excluded", hint));
+        }
+        Ok(self)
     }
 
     /// The folder in the project that its own files propose as the store, until one is adopted.

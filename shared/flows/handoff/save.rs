@@ -63,13 +63,7 @@ pub struct Missed {
 }
 
 pub fn save(env: &Env, request: &Request) -> Result<Saved> {
-    let mut space = super::workspace(env)?;
-    if space.excludes(&env.cwd) {
-        return Err(Error::failed(
-            "nothing is stored for this folder",
-            "see `exclude` in `wrapup config`",
-        ));
-    }
+    let mut space = super::workspace(env)?.unless_excluded()?;
     let redactor = Redactor::new(&space.config.redact);
     let given = request.label.as_ref().filter(|text| !text.trim().is_empty());
     let given = given.map(|text| Label::given(&redactor.redact(text))).transpose()?;

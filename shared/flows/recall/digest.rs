@@ -9,9 +9,9 @@ use crate::Result;
 use crate::base::text::head;
 use crate::document::escape::{bold, code, inline, unescape};
 use crate::document::turn::Told;
-use crate::document::{Document, Heading, Item, Kind};
+use crate::document::{Document, Heading, Item, Kind, standing};
 use crate::flows::Workspace;
-use crate::flows::catalog::{Listed, State};
+use crate::flows::catalog::Listed;
 
 const SUMMARY_CHARS: usize = 240;
 
@@ -87,8 +87,7 @@ fn project(space: &Workspace<'_>, sessions: &[Listed], period: Period) -> Projec
         let stands = |item: &&Item| is_latest || item.kind() != Some(Kind::State);
         let questions = log.items(Heading::Questions).filter(stands).map(|i| flatten(i.content()));
         add_new(&mut project.questions, questions.filter(|text| !says_none(text)));
-        let failing = log.items(Heading::Outcomes).filter(|item| item.kind() == Some(Kind::State));
-        let failing = failing.filter(stands).map(|item| item.content().trim_start_matches("❌ "));
+        let failing = log.items(Heading::Outcomes).filter(stands).filter_map(standing::failure);
         add_new(&mut project.failing, failing.map(flatten));
     }
     project
@@ -165,9 +164,13 @@ impl Digest {
 impl Done {
     fn bullet(&self) -> String {
         let title = self.session.title.as_deref().unwrap_or("Untitled");
-        let is_notable = |state: &State| matches!(state, State::Running | State::Unverified);
         let mut remarks = Vec::from_iter(self.session.branch.as_deref().map(code));
-        remarks.extend(self.session.state.filter(is_notable).map(|state| state.name().to_owned()));
+        remarks.extend(
+            self.session
+                .state
+                .filter(|state| state.is_provisional())
+                .map(|state| state.name().to_owned()),
+        );
         let remarks =
             if remarks.is_empty() { String::new() } else { format!(" ({})", remarks.join(", ")) };
         // Another tool's log has no title but the start of its summary.

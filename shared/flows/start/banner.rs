@@ -8,7 +8,7 @@ use crate::base::text::{count, head, one_line};
 use crate::document::Document;
 use crate::document::log::Status;
 use crate::flows::Workspace;
-use crate::flows::orphans::{self, Verdict};
+use crate::flows::orphans;
 use crate::flows::threads::stats;
 use crate::store::state::errors;
 use crate::store::state::notices::Notices;
@@ -40,9 +40,7 @@ pub(super) fn orphans(
     records: &[Record],
     own_token: &str,
 ) -> Result<Option<String>> {
-    let is_orphan = |group: &&orphans::Group| {
-        group.verdict == Verdict::Orphan && !group.files.is_empty() && group.token != own_token
-    };
+    let is_orphan = |group: &&orphans::Group| group.awaits_recovery() && group.token != own_token;
     Ok(match orphans::survey(space, records)?.iter().filter(is_orphan).count() {
         0 => None,
         1 => Some("wrapup: 1 orphaned session has checkpoints → /recover".to_owned()),

@@ -120,8 +120,9 @@ impl Draft<'_> {
             step_of(&last.document)
         };
         let failing = || {
-            let failure = self.session.items(Heading::Outcomes).rfind(|item| is_state(item))?;
-            Some(format!("Fix this: {}", failure.content().trim_start_matches("❌ ")))
+            let failure =
+                self.session.items(Heading::Outcomes).rev().find_map(standing::failure)?;
+            Some(format!("Fix this: {failure}"))
         };
         let earlier_step = || {
             let step = step_of(&self.history.latest_manual()?.document)?;
@@ -187,10 +188,6 @@ impl Draft<'_> {
             into.push(heading, Item::plain(&item.text));
         }
     }
-}
-
-fn is_state(item: &Item) -> bool {
-    item.kind() == Some(Kind::State)
 }
 
 fn time_of(item: &Item) -> Option<DateTime<Local>> {

@@ -17,16 +17,3 @@ mod thread;
 
 pub use slug::Slug;
 pub use thread::{Snapshot, Thread, snapshots};
-
-use super::Workspace;
-use crate::{Env, Error, Result};
-
-/// The project for a write from outside any session.
-fn allowed_here(env: &Env) -> Result<Workspace<'_>> {
-    let space = Workspace::here(env)?;
-    if space.excludes(&env.cwd) {
-        let hint = "see `exclude` in `wrapup config`";
-        return Err(Error::failed("nothing is stored for this folder: it is excluded", hint));
-    }
-    Ok(space)
-}

@@ -48,7 +48,7 @@ pub fn record(env: &Env, request: &Request<'_>) -> Result<Report> {
         return Err(Error::usage("the note is empty", "give its text: wrapup note 'TEXT'"));
     }
     if request.session.or_else(|| Session::current_id(env)).is_none() {
-        return in_the_days_log(&super::allowed_here(env)?, request);
+        return in_the_days_log(&Workspace::here(env)?.unless_excluded()?, request);
     }
     let mut session = Session::named(env, request.session)?;
     // A transcript that cannot be read must not cost the note.

@@ -52,7 +52,7 @@ pub fn pause(env: &Env, request: &Request<'_>) -> Result<Report> {
             warnings.extend(failures.into_iter().flatten().map(|error| error.to_string()));
             (session.space.clone(), session.stored()?)
         }
-        None => (super::allowed_here(env)?, Document::default()),
+        None => (Workspace::here(env)?.unless_excluded()?, Document::default()),
     };
     let body =
         text.map(|text| body::parse(&space.rules().redactor.redact(text), Kind::Note, env.now));
