@@ -8,9 +8,10 @@ use serde::Serialize;
 
 use super::history::{Entry, History};
 use super::label::Label;
+use super::places::{Originals, site};
 use super::shelf::{self, label_of};
-use super::{Originals, site};
 use crate::adapters::memories::{self, Kind, Memory};
+use crate::base::files;
 use crate::flows::Workspace;
 use crate::store::Store;
 use crate::{Error, Result};
@@ -96,7 +97,7 @@ impl Found {
             let time =
                 document.history.entries.iter().filter(|e| wanted(e)).map(|e| e.time).max()?;
             // Entries of one second are told apart by their files.
-            Some((time, document.kind == Kind::Store, crate::base::files::modified(&document.path)))
+            Some((time, document.kind == Kind::Store, files::modified(&document.path)))
         };
         let dated = self.documents.iter().filter_map(|d| Some((newest(d)?, &d.label)));
         dated.max_by_key(|(time, _)| *time).map(|(_, label)| label)
@@ -135,7 +136,10 @@ impl Found {
     pub fn show(mut self, name: &str, newest_only: bool) -> Result<Shown> {
         let label = Label::spelled(name);
         let Some(at) = self.documents.iter().position(|d| label_of(&d.path).is(&label)) else {
-            let is_wanted = |error: &Error| matches!(error, Error::BadFile { path, .. } | Error::Io { path, .. } if label_of(path).is(&label));
+            let is_wanted = |error: &Error| match error {
+                Error::BadFile { path, .. } | Error::Io { path, .. } => label_of(path).is(&label),
+                _ => false,
+            };
             let hint = self.near(&label).map_or_else(
                 || "see `wrapup checkpoint list`".to_owned(),
                 |near| format!("did you mean `{near}`?"),

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::browse::Found;
-use super::{reindex, reload, shelf, site};
+use super::places::site;
+use super::{reindex, reload, shelf};
 use crate::adapters::memories::{self, Kind};
 use crate::base::files;
 use crate::flows::Workspace;

@@ -57,6 +57,15 @@ impl Entry {
         self.text.lines().filter(|line| !line.starts_with(MARK)).collect::<Vec<_>>().join("\n")
     }
 
+    /// How many bytes of `text` are its heading and our comment, which hold the document together.
+    pub fn frame_length(&self) -> usize {
+        let is_frame = |(at, line): &(usize, &str)| {
+            *at == 0 || line.trim().is_empty() || line.starts_with(MARK)
+        };
+        let frame = self.text.split_inclusive('\n').enumerate().take_while(is_frame);
+        frame.map(|(_, line)| line.len()).sum()
+    }
+
     pub fn is(&self, other: &Self) -> bool {
         if self.id.is_some() { self.id == other.id } else { self.text == other.text }
     }

@@ -11,6 +11,8 @@ use crate::{Error, Result};
 const MAX_BYTES: usize = 120;
 /// Where a label made from a heading or a title is cut.
 const DERIVED_CHARS: usize = 48;
+/// How alike two spellings are, from 0 to 1, when one looks like a typo of the other.
+const NEAR: f64 = 0.8;
 const ARCHIVE: &str = "_checkpoint_archive_";
 
 /// Words that say nothing about the work, and names that a memory or Windows keeps for itself.
@@ -96,7 +98,7 @@ impl Label {
         let [ours, theirs] = [self, other].map(|label| label.0.split('_').collect::<BTreeSet<_>>());
         let shared = ours.intersection(&theirs).count();
         let contained = shared >= 2 && shared == ours.len().min(theirs.len());
-        let similar = strsim::normalized_damerau_levenshtein(&self.key(), &other.key()) >= 0.8;
+        let similar = strsim::normalized_damerau_levenshtein(&self.key(), &other.key()) >= NEAR;
         !self.is(other) && (contained || similar)
     }
 

@@ -9,6 +9,7 @@ mod forget;
 mod git_state;
 pub mod history;
 pub mod label;
+mod places;
 mod plan;
 pub mod reindex;
 pub mod reload;
@@ -16,16 +17,13 @@ pub mod save;
 mod shelf;
 mod work;
 
-use std::path::{Path, PathBuf};
-
 pub use forget::forget;
 
 use super::Workspace;
 use super::session::Session;
-use crate::adapters::memories::{Memory, Site};
 use crate::base::{files, hash};
 use crate::store::state::sessions::Record;
-use crate::store::{Lock, Patience, Store};
+use crate::store::{Lock, Patience};
 use crate::{Env, Result};
 
 /// The lock to hold while changing any labelled document.
@@ -43,24 +41,5 @@ pub fn workspace(env: &Env) -> Result<Workspace<'_>> {
     match record.filter(encloses) {
         Some(record) => Workspace::at(env, &record.project_root),
         None => Workspace::here(env),
-    }
-}
-
-fn site<'a>(space: &'a Workspace<'_>, serena_dir: Option<&'a Path>) -> Site<'a> {
-    Site { env: space.env, primary: &space.project.root, identity: &space.project.id, serena_dir }
-}
-
-/// The store's folder, as the plainest of memories.
-struct Originals(PathBuf);
-
-impl Originals {
-    fn of(store: &Store) -> Self {
-        Self(store.labelled_dir())
-    }
-}
-
-impl Memory for Originals {
-    fn folder(&self) -> &Path {
-        &self.0
     }
 }

@@ -15,6 +15,8 @@ use crate::{Env, Error, Result};
 
 /// How often a command's patience is spent on a reindex that still runs: half an hour in all.
 const WAITS: usize = 90;
+#[cfg(windows)]
+const NO_WINDOW_OWN_GROUP: u32 = 0x0800_0200;
 
 /// Starts `wrapup checkpoint reindex`, detached. Returns false if Basic Memory's CLI is not at hand.
 pub fn start(env: &Env, project: &str) -> Result<bool> {
@@ -28,7 +30,7 @@ pub fn start(env: &Env, project: &str) -> Result<bool> {
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);
     #[cfg(windows)]
-    std::os::windows::process::CommandExt::creation_flags(&mut command, 0x0800_0200); // No window, own group.
+    std::os::windows::process::CommandExt::creation_flags(&mut command, NO_WINDOW_OWN_GROUP);
     command.spawn().map(|_| true).at("run", &program)
 }
 

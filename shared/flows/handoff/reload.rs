@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::history::{Entry, History};
 use super::label::Label;
+use crate::base::error::if_present;
 use crate::base::files::{self, MAX_CONFIG_BYTES, MAX_DOCUMENT_BYTES};
 use crate::base::{hash, text};
 use crate::document::FORMAT;
@@ -138,8 +139,7 @@ pub fn on_restart(
     if std::fs::rename(&path, used_path(env, token)).is_err() {
         return Ok(None);
     }
-    let document =
-        crate::base::error::if_present(files::read_text(&flag.document, MAX_DOCUMENT_BYTES))?;
+    let document = if_present(files::read_text(&flag.document, MAX_DOCUMENT_BYTES))?;
     Ok(History::parse(&document.unwrap_or_default()).entries.first().map(|entry| Reloaded {
         context: briefing(&label, entry),
         banner: format!(

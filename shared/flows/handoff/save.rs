@@ -10,9 +10,10 @@ use serde::Serialize;
 use super::browse::Found;
 use super::history::Entry;
 use super::label::Label;
+use super::places::{Originals, site};
 use super::shelf::Shelved;
 use super::work::Work;
-use super::{Originals, compose, reindex, reload, site};
+use super::{compose, reindex, reload};
 use crate::adapters::memories::relocate::{self, Relocated};
 use crate::adapters::memories::{self, Kind, Memory, Presence};
 use crate::base::files;
@@ -71,7 +72,8 @@ pub fn save(env: &Env, request: &Request) -> Result<Saved> {
         warnings: [space.config.problems.clone(), redactor.problems()].concat(),
         ..Saved::default()
     };
-    let work = Work::gather(env, request, redactor, &mut saved.warnings)?;
+    let (session, plan) = (request.session.as_deref(), request.plan.as_deref());
+    let work = Work::gather(env, session, plan, redactor, &mut saved.warnings)?;
     let body = work.body(request.body.as_deref(), &mut saved.warnings);
 
     let serena = request.serena.as_ref().map(|dir| env.resolve(dir));

@@ -7,7 +7,6 @@ use super::git_state::GitState;
 use super::history::{self, Entry};
 use super::label::Label;
 use super::plan::Plan;
-use super::save::Request;
 use super::{compose, reload};
 use crate::base::hash;
 use crate::document::Document;
@@ -29,9 +28,11 @@ pub struct Work {
 }
 
 impl Work {
+    /// `session` and `plan` are those that the command line named.
     pub fn gather(
         env: &Env,
-        request: &Request,
+        session: Option<&str>,
+        plan: Option<&Path>,
         redactor: Redactor,
         warnings: &mut Vec<String>,
     ) -> Result<Self> {
@@ -47,8 +48,8 @@ impl Work {
             redactor,
             git,
         };
-        if request.session.is_some() || Session::current_id(env).is_some() {
-            let mut session = Session::named(env, request.session.as_deref())?;
+        if session.is_some() || Session::current_id(env).is_some() {
+            let mut session = Session::named(env, session)?;
             work.token = Some(session.token().to_owned());
             work.session_id = session.record.session_id.clone().or_else(|| work.token.clone());
             match session.preview() {
@@ -59,7 +60,7 @@ impl Work {
             }
         }
         let read = |path: &Path| Plan::read(&env.resolve(path), &work.redactor);
-        work.plan = match (&request.plan, work.facts.plans().next_back()) {
+        work.plan = match (plan, work.facts.plans().next_back()) {
             (Some(named), _) => Some(read(named)?),
             (None, Some(used)) => read(Path::new(used))
                 .map_err(|error| warnings.push(format!("the session's plan is left out: {error}")))
@@ -85,12 +86,12 @@ impl Work {
             let branch = self.git.as_ref()?.topic_branch()?;
             found.latest(|entry| entry.branch() == Some(branch)).cloned()
         };
-        let label = (given
+        let label = given
             .or_else(|| self.plan.as_ref()?.label())
             .or_else(of_session)
-            .or_else(of_branch))
-        .or_else(|| Label::derived(&self.facts.title()?))
-        .ok_or_else(|| {
+            .or_else(of_branch)
+            .or_else(|| Label::derived(&self.facts.title()?));
+        let label = label.ok_or_else(|| {
             let hint = "give one, as in `wrapup checkpoint save login-rate-limit`";
             Error::usage("this work has no label yet, and no plan or title to make one from", hint)
         })?;

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use super::draft::Draft;
 use super::thread::{History, Origin, is_automatic};
-use super::{Thread, closing};
+use super::{Thread, half_closed};
 use crate::base::files;
 use crate::flows::Workspace;
 use crate::flows::session::Session;
@@ -21,7 +21,7 @@ pub fn run(session: &Session<'_>, patience: Patience) -> Result<Option<PathBuf>>
         return Ok(None);
     }
     let lock = Thread::lock(space, patience)?;
-    closing::finish(space, &lock, &session.logs()?)?;
+    half_closed::finish(space, &lock, &session.logs()?)?;
     let Some(mut thread) = Thread::active(&space.store)? else { return Ok(None) };
     let files = space.store.checkpoints_of(token)?;
     let checkpoints = Stored::read_all(files.into_iter().map(|file| file.path))?;

@@ -6,6 +6,7 @@
 pub mod closing;
 mod draft;
 pub mod finalize;
+mod half_closed;
 pub mod note;
 pub mod overview;
 pub mod pause;

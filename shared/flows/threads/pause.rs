@@ -45,7 +45,7 @@ pub fn pause(env: &Env, request: &Request<'_>) -> Result<Report> {
     let is_outside = text.is_some() && request.session.or(Session::current_id(env)).is_none();
     let mut session = (!is_outside).then(|| Session::named(env, request.session)).transpose()?;
     let mut warnings = Vec::new();
-    let (space, facts) = match &mut session {
+    let (mut space, facts) = match &mut session {
         Some(session) => {
             let failures =
                 [session.catch_up(Share::All, TurnEnd::Unknown).err(), session.save().err()];
@@ -68,6 +68,7 @@ pub fn pause(env: &Env, request: &Request<'_>) -> Result<Report> {
         Some(slug) => slug,
         None => suggest(&space, &facts, origin.token)?,
     };
+    space.project.register()?;
     let mut thread = Thread::named(&space.store, slug)?;
     let mut history = thread.history()?;
     let draft = |history: &History| {

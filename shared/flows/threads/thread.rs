@@ -1,7 +1,7 @@
 //! A thread's files: its snapshots, the pointer to the active one, and who has resumed it.
 //!
-//! Invariant: a snapshot is written once, under a name that was free. Only [`super::closing`]
-//! deletes one, and it needs a log's proof.
+//! Invariant: a snapshot is written once, under a name that was free. Only a log's proof
+//! deletes one.
 
 use std::path::PathBuf;
 
@@ -123,7 +123,6 @@ impl Thread {
         origin: &Origin<'_>,
         mut content: Document,
     ) -> Result<PathBuf> {
-        space.project.clone().register()?;
         let (dir, date) = (space.store.pause_dir(), space.env.today());
         files::clear_temporaries(&dir, &files::names_in(&dir)?, "");
         let number = self.snapshots.last().map_or(0, |last| last.number).saturating_add(1);

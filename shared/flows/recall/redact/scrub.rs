@@ -133,11 +133,7 @@ fn front(front: &mut Frontmatter, redactor: &Redactor) {
 pub fn history(history: &mut History, redactor: &Redactor) {
     history.head = redactor.redact(&history.head).into_owned();
     for entry in &mut history.entries {
-        let is_fixed = |(at, line): &(usize, &str)| {
-            *at == 0 || line.trim().is_empty() || line.starts_with("<!-- wrapup-entry ")
-        };
-        let fixed = entry.text.split_inclusive('\n').enumerate().take_while(is_fixed);
-        entry.text = keeping(&entry.text, fixed.map(|(_, line)| line.len()).sum(), redactor);
+        entry.text = keeping(&entry.text, entry.frame_length(), redactor);
     }
 }
 
