@@ -134,6 +134,7 @@ pub(super) fn content_of(file: &Stored, token: &str) -> Document {
             matches!(word, "" | "-") || FILE_TAGS.iter().any(|tag| tag.eq_ignore_ascii_case(word))
         }),
         _ if raw.contains('\n') => false,
+        "time" => file.document.front.has("pause") && file.document.front.time(key).is_some(),
         _ => SESSION_KEYS.contains(&key) || (FILE_KEYS.contains(&key) && !raw.contains(" #")),
     };
     for (key, raw) in file.document.front.entries().map(|(key, raw)| (key, raw.trim())) {

@@ -43,6 +43,7 @@ fn closing_folds_every_item_in_order_and_the_briefing_tells_the_latest_state() {
     last.exit();
 
     let log = home.only_log();
+    assert!(!log.contains("`time: "), "a snapshot's own keys are no content\n{log}");
     for lead in ["Stopped at", "Step after", "Worked on", "Decided", "Task", "Why"] {
         let places: Vec<_> =
             tags.iter().map(|tag| log.find(&format!("{lead} {tag}")).unwrap()).collect();
