@@ -5,9 +5,8 @@
 
 use std::collections::HashMap;
 
-use chrono::{DateTime, Local};
-
-use super::thread::{History, section, written_at};
+use super::since::{self, time_of};
+use super::thread::{History, section};
 use crate::base::text::{head, one_line};
 use crate::document::escape::{code, inline, unescape};
 use crate::document::task::Task;
@@ -19,6 +18,7 @@ use crate::facts::model::Ending;
 const AUTOMATIC: &str = "Auto-finalized at session end.";
 const REQUEST_CHARS: usize = 200;
 const UNLESS_DONE: &str = "Unless it is done by now: ";
+const GO_ON_FROM: &str = "Go on from";
 const REQUESTS_LISTED: usize = 10;
 const FILES_LISTED: usize = 20;
 
@@ -30,8 +30,9 @@ pub(super) struct Draft<'a> {
 }
 
 impl Draft<'_> {
-    /// The short snapshot of a session that is closing.
-    pub fn automatic(&self) -> Document {
+    /// The short snapshot of a session that is closing. One that others have overtaken since it
+    /// was last active leaves their step standing.
+    pub fn automatic(&self, is_overtaken: bool) -> Document {
         let how = match self.session.ending() {
             Some(Ending::Awaiting) => Some("The reply awaits an answer."),
             Some(Ending::Interrupted) => Some("It was interrupted."),
@@ -42,7 +43,8 @@ impl Draft<'_> {
         let mut snapshot = self.open_items();
         let stopped = format!("{AUTOMATIC} {}", self.where_i_stopped(how));
         snapshot.push(Heading::WhereIStopped, Item::plain(stopped));
-        let step = self.unfinished_request().unwrap_or_else(|| self.next_step());
+        let theirs = self.standing_step().filter(|_| is_overtaken);
+        let step = theirs.or_else(|| self.unfinished_request()).unwrap_or_else(|| self.next_step());
         snapshot.push(Heading::ResumeWith, Item::plain(step));
         self.linked(snapshot)
     }
@@ -88,8 +90,11 @@ impl Draft<'_> {
 
     /// The items of the session that came after its last snapshot of this thread.
     fn since_last<'i>(&self, items: impl Iterator<Item = &'i Item>) -> Vec<&'i Item> {
-        let last = self.history.latest_of(self.token).and_then(written_at);
-        items.filter(|item| last.is_none() || time_of(item) > last).collect()
+        since::after(self.history.latest_of(self.token), items)
+    }
+
+    fn standing_step(&self) -> Option<String> {
+        step_of(&self.history.snapshots.last()?.document)
     }
 
     fn unfinished_request(&self) -> Option<String> {
@@ -111,14 +116,7 @@ impl Draft<'_> {
             actions.retain(|item| item.kind() == Some(Kind::Wrap));
             first_open_task(actions.into_iter())
         };
-        let moved_on = turns
-            .iter()
-            .map(|turn| Told::of(turn))
-            .any(|told| !told.files.is_empty() || !told.commits.is_empty());
-        let standing_step = || {
-            let last = self.history.snapshots.last().filter(|_| !moved_on)?;
-            step_of(&last.document)
-        };
+        let standing_step = || self.standing_step().filter(|_| !since::moved_on(&turns));
         let failing = || {
             let failure =
                 self.session.items(Heading::Outcomes).rev().find_map(standing::failure)?;
@@ -126,6 +124,8 @@ impl Draft<'_> {
         };
         let earlier_step = || {
             let step = step_of(&self.history.latest_manual()?.document)?;
+            // That names no step, only the request that was then the last.
+            let step = Some(step).filter(|step| !step.starts_with(&format!("{GO_ON_FROM} “")))?;
             Some(format!("{UNLESS_DONE}{}", one_line(step.lines().next()?)))
         };
         question()
@@ -135,7 +135,7 @@ impl Draft<'_> {
             .or_else(|| first_open_task(self.task_changes(|task| task.is_open()).all_items()))
             .or_else(earlier_step)
             .or_else(|| first_open_task(self.open_items().all_items()))
-            .or_else(|| Some(format!("Go on from {}.", request_of(self.session.turns().last()?))))
+            .or_else(|| Some(format!("{GO_ON_FROM} {}.", request_of(self.session.turns().last()?))))
             .unwrap_or_else(|| "Choose the first step.".to_owned())
     }
 
@@ -188,10 +188,6 @@ impl Draft<'_> {
             into.push(heading, Item::plain(&item.text));
         }
     }
-}
-
-fn time_of(item: &Item) -> Option<DateTime<Local>> {
-    Some(item.mark.as_ref()?.at?.with_timezone(&Local))
 }
 
 fn request_of(turn: &Item) -> String {

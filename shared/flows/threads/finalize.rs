@@ -6,8 +6,8 @@
 use std::path::PathBuf;
 
 use super::draft::Draft;
-use super::thread::{History, Origin, is_automatic};
-use super::{Thread, half_closed};
+use super::thread::{History, Origin, is_automatic, time_of};
+use super::{Thread, half_closed, since};
 use crate::base::files;
 use crate::flows::Workspace;
 use crate::flows::session::Session;
@@ -34,17 +34,27 @@ pub fn run(session: &Session<'_>, patience: Patience) -> Result<Option<PathBuf>>
         return Ok(None);
     }
 
+    let last_active = checkpoints.iter().filter_map(|own| since::last_active(&own.document)).max();
+    let last_active = last_active.map_or(space.env.now, |time| time.min(space.env.now));
+    let thread_time = history.snapshots.last().and_then(time_of);
+    let is_overtaken =
+        Some(last_active) < thread_time && !own.is_some_and(|own| history.ends_with(own));
     let facts = session.stored()?;
-    let content = Draft { session: &facts, token: Some(token), history: &history }.automatic();
+    let draft = Draft { session: &facts, token: Some(token), history: &history };
+    let content = draft.automatic(is_overtaken);
     // The last rows of a turn that wrapped up land after it did so, and bring no news.
     if own.is_some_and(|own| own.document.readable() == content.readable()) {
         return Ok(None);
     }
-    // Only work takes a thread to another branch.
-    let worked_on = checkpoints.iter().rfind(|checkpoint| has_change(checkpoint));
+    // Only the latest work takes a thread to another branch.
+    let worked_on = checkpoints.iter().rfind(|own| has_change(own)).filter(|_| !is_overtaken);
     let branch = worked_on.and_then(|checkpoint| checkpoint.document.front.get("branch"));
-    let origin =
-        Origin { token: Some(token), branch: branch.or_else(|| history.branch()), automatic: true };
+    let origin = Origin {
+        token: Some(token),
+        branch: branch.or_else(|| history.branch()),
+        automatic: true,
+        time: thread_time.map_or(last_active, |time| time.max(last_active)).min(space.env.now),
+    };
     thread.append(space, &lock, &origin, content).map(Some)
 }
 
@@ -52,12 +62,15 @@ fn has_change(checkpoint: &Stored) -> bool {
     checkpoint.document.front.flag("changed")
 }
 
-/// Outside git, and for a thread that names no branch, any change counts.
+/// Outside git, and for a thread that names no branch, any change counts. One from before the last
+/// deliberate pause does not: whoever paused has said where the work stood after it.
 fn changed_its_branch(space: &Workspace<'_>, history: &History, checkpoints: &[Stored]) -> bool {
     let branch = history.branch().filter(|_| Workspace::checkout_of(&space.project.root).is_some());
+    let paused_at = history.latest_manual().and_then(time_of);
     checkpoints.iter().any(|checkpoint| {
         has_change(checkpoint)
             && (branch.is_none() || checkpoint.document.front.get("branch") == branch)
+            && since::last_active(&checkpoint.document).is_none_or(|time| Some(time) >= paused_at)
     })
 }
 

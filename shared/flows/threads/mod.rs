@@ -11,6 +11,7 @@ pub mod note;
 pub mod overview;
 pub mod pause;
 pub mod resume;
+mod since;
 mod slug;
 pub mod stats;
 pub mod summary;

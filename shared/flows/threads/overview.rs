@@ -4,7 +4,7 @@ use chrono::{DateTime, Local, NaiveDate};
 use serde::Serialize;
 
 use super::draft::step_of;
-use super::thread::{token_of, written_at};
+use super::thread::{time_of, token_of};
 use super::{Slug, Thread};
 use crate::Result;
 use crate::base::text::one_line;
@@ -35,7 +35,7 @@ impl Overview {
             active,
             snapshots: thread.snapshots.len(),
             first_date: thread.first_date(),
-            updated: latest.and_then(written_at),
+            updated: latest.and_then(time_of),
             token: latest.and_then(token_of),
             branch: latest.and_then(|latest| latest.document.front.get("branch")),
             resume_with: step.map(|step| one_line(&unescape(&step))),

@@ -61,6 +61,7 @@ pub fn pause(env: &Env, request: &Request<'_>) -> Result<Report> {
         branch: (session.as_ref().and_then(|session| session.standing()?.branch))
             .or_else(|| Workspace::checkout_of(&env.cwd)?.branch()),
         automatic: false,
+        time: env.now,
     };
 
     let lock = Thread::lock(&space, Patience::Command)?;

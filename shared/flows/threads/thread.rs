@@ -62,6 +62,8 @@ pub(super) struct Origin<'a> {
     pub token: Option<&'a str>,
     pub branch: Option<String>,
     pub automatic: bool,
+    /// The moment that it describes. For a crashed session that is long before it is written.
+    pub time: DateTime<Local>,
 }
 
 impl Thread {
@@ -134,7 +136,7 @@ impl Thread {
         front.set("pause", format_args!("{number:02}"));
         front.set("trigger", if origin.automatic { AUTOMATIC } else { MANUAL });
         front.set("format", FORMAT);
-        front.set_time("time", space.env.now);
+        front.set_time("time", origin.time);
         origin.branch.iter().for_each(|branch| front.set_text("branch", branch));
         let path = dir.join(format!("{date}-{}-pause-{number:02}.md", self.slug));
         if !files::write_new(&path, content.to_string().as_bytes())? {
@@ -234,8 +236,8 @@ pub(super) fn is_automatic(snapshot: &Stored) -> bool {
     snapshot.document.front.get("trigger").is_some_and(|word| word.eq_ignore_ascii_case(AUTOMATIC))
 }
 
-/// When a snapshot was written. One of OneBrain's has only its day, which counts from its start.
-pub(super) fn written_at(snapshot: &Stored) -> Option<DateTime<Local>> {
+/// The moment that a snapshot describes. One of OneBrain's has only its day, from its start.
+pub(super) fn time_of(snapshot: &Stored) -> Option<DateTime<Local>> {
     snapshot.document.front.time("time").or_else(|| {
         let (date, ..) = names::split(&files::name_of(&snapshot.path), "pause")?;
         date.and_time(chrono::NaiveTime::MIN).and_local_timezone(Local).earliest()

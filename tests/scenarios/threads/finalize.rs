@@ -51,6 +51,56 @@ fn a_crashed_session_leaves_its_snapshot_before_the_next_start_names_the_thread(
     assert_eq!(snapshots(&home).len(), 2);
 }
 
+fn resume_with(home: &Sandbox) -> Value {
+    home.wrapup(&["threads", "--json"]).json()[0]["resume_with"].clone()
+}
+
+/// A session in the middle of a turn that has changed a file.
+fn at_work<'a>(home: &'a Sandbox, request: &str) -> Session<'a> {
+    let mut session = home.start_session(request);
+    session.user_says(request);
+    session.claude_edits("a.rs");
+    home.pass_minutes(60);
+    session
+}
+
+#[test]
+fn work_from_before_the_last_pause_is_no_part_of_the_thread() {
+    let home = Sandbox::new();
+    let mut unrelated = at_work(&home, "Move the lexer");
+    paused_thread(&home, "printer");
+    unrelated.kill();
+    assert!(home.start_session("next").banner().contains("recovered a crashed session"));
+    assert_eq!((snapshots(&home).len(), resume_with(&home)), (1, "Step after printer.".into()));
+}
+
+#[test]
+fn the_latest_work_sets_the_step_in_whichever_order_sessions_close() {
+    for order in [[0, 1], [1, 0]] {
+        let home = Sandbox::new();
+        paused_thread(&home, "printer");
+        let mut sessions = [at_work(&home, "The earlier"), at_work(&home, "The later")];
+        for at in order {
+            sessions[at].kill();
+            home.wrapup(&["recover", "--orphans"]).ok();
+            home.pass_minutes(60);
+        }
+        assert_eq!(snapshots(&home).len(), 3);
+        assert_eq!(resume_with(&home), "Finish the request “The later”.", "{order:?}");
+    }
+}
+
+#[test]
+fn a_pause_that_named_no_step_does_not_outlast_the_next_request() {
+    let home = Sandbox::new();
+    let mut session = home.start_session("a");
+    session.work("Print the barcode", "a.rs", "It prints.");
+    skill(&mut session, "pause", &["pause", "printer"], "");
+    session.work("Wrap the names", "a.rs", "Wrapped.");
+    session.exit();
+    assert_eq!(resume_with(&home), "Go on from “Wrap the names”.");
+}
+
 #[test]
 fn in_git_a_session_belongs_by_resuming_or_by_a_change_on_the_threads_branch() {
     let home = Sandbox::new();
