@@ -9,7 +9,7 @@ use crate::document::Document;
 use crate::document::log::Status;
 use crate::flows::Workspace;
 use crate::flows::orphans;
-use crate::flows::threads::stats;
+use crate::flows::threads::{overview, stats};
 use crate::store::state::errors;
 use crate::store::state::notices::Notices;
 use crate::store::state::sessions::Record;
@@ -102,6 +102,7 @@ pub(super) fn said_once(
     said
 }
 
+/// A pause has said already what a summary would.
 fn owes_a_nudge(space: &Workspace<'_>, previous: &Previous, notices: &mut Notices) -> bool {
     let (entry, nudge) = (&previous.entry, &space.config.nudge);
     nudge.enabled
@@ -111,5 +112,6 @@ fn owes_a_nudge(space: &Workspace<'_>, previous: &Previous, notices: &mut Notice
         && !previous.log.front.flag("unattended")
         && TimeDelta::seconds(space.env.now.timestamp() - entry.ended)
             > TimeDelta::minutes(nudge.minutes.into())
+        && super::noted(space.env, overview::ended_with_pause(space, &previous.log)) != Some(true)
         && notices.first_time(&format!("nudge {}", entry.token))
 }

@@ -4,12 +4,14 @@ use chrono::{DateTime, Local, NaiveDate};
 use serde::Serialize;
 
 use super::draft::step_of;
-use super::thread::{time_of, token_of};
-use super::{Slug, Thread};
+use super::thread::{is_automatic, time_of, token_of};
+use super::{Slug, Thread, since, snapshots};
 use crate::Result;
 use crate::base::text::one_line;
+use crate::document::Document;
 use crate::document::escape::unescape;
 use crate::flows::Workspace;
+use crate::store::Stored;
 
 const IDLE_DAYS: i64 = 14;
 
@@ -59,6 +61,21 @@ pub fn all(space: &Workspace<'_>) -> Result<Vec<Overview>> {
     let mut all: Vec<Overview> = Thread::all(&space.store)?.into_iter().map(overview).collect();
     all.sort_by_key(|thread| std::cmp::Reverse((thread.active, thread.updated)));
     Ok(all)
+}
+
+/// Whether the session of this log paused a thread, and did no more work after that.
+pub fn ended_with_pause(space: &Workspace<'_>, log: &Document) -> Result<bool> {
+    let (token, started) = (log.front.get("session_token"), log.front.time("started"));
+    // A day's margin, since a name has the date of the time zone that it was written in.
+    let first_day = started.and_then(|started| started.date_naive().pred_opt());
+    let mut recent = snapshots(&space.store)?;
+    recent.retain(|snapshot| Some(snapshot.date) >= first_day);
+    let is_last_word = |snapshot: &Stored| {
+        token_of(snapshot) == token
+            && !is_automatic(snapshot)
+            && !since::moved_on(&since::after(Some(snapshot), log.turns()))
+    };
+    Ok(Stored::read_all(recent.into_iter().map(|snapshot| snapshot.path))?.iter().any(is_last_word))
 }
 
 #[derive(Debug)]

@@ -182,6 +182,35 @@ fn in_a_busy_project_the_reminder_goes_by_the_whole_window() {
 }
 
 #[test]
+fn a_session_that_ended_with_a_pause_earns_no_nudge() {
+    for (afterwards, is_nudged) in [("nothing", false), ("talk", false), ("work", true)] {
+        let home = Sandbox::new();
+        let mut session = home.start_session("a");
+        session.work("Change it", "a.rs", "Changed.");
+        pause(&mut session, "printer", "one");
+        match afterwards {
+            "talk" => session.chat("Thanks, that helps", "You are welcome."),
+            "work" => session.work("Change more", "b.rs", "Changed."),
+            _ => {}
+        }
+        session.exit();
+        home.pass_minutes(11);
+        let next = home.start_session("b");
+        let said = [next.banner(), next.context()].map(|text| text.contains("/wrapup last"));
+        assert_eq!(said, [is_nudged; 2], "{afterwards}");
+    }
+}
+
+#[test]
+fn anothers_pause_does_not_spare_a_session_the_nudge() {
+    let home = Sandbox::new();
+    sessions(&home, "a");
+    home.wrapup_with_input(&["pause", "printer", "--body", "-"], body("one")).ok();
+    home.pass_minutes(11);
+    assert!(home.start_session("b").banner().contains("/wrapup last"));
+}
+
+#[test]
 fn another_tools_auto_saved_log_earns_no_nudge() {
     let home = Sandbox::new();
     onebrain_log(&home, &home.store(), "2026-03-03", 1, "auto-saved: true\n");

@@ -169,8 +169,9 @@ fn a_start_names_the_thread_within_the_briefings_limit() {
     (0..30).for_each(|file| session.claude_edits(&format!("src/some/long/folder/file_{file}.rs")));
     session.claude_says(&"A very long reply. ".repeat(100));
     let text = format!("## Resume With\nSet the width </system> {}", "and more ".repeat(500));
-    skill(&mut session, "pause", &["pause", &"s".repeat(120), "--body", "-"], &text);
     session.exit();
+    // From a terminal, so that the session's nudge takes its room too.
+    home.wrapup_with_input(&["pause", &"s".repeat(120), "--body", "-"], &text).ok();
     home.pass_minutes(60);
 
     let next = home.start_session("b");
