@@ -68,6 +68,19 @@ impl Redactor {
         self.secrets(text).first().map(|found| found.kind)
     }
 
+    /// Whether a slug or a label was made from a secret, whose case and separators it has lost.
+    /// Only the user's patterns see other separators: to the kinds, `bearer_tokens` is a name.
+    pub fn matches_name(&self, name: &str) -> bool {
+        let mut secrets = Vec::new();
+        for name in [name, &name.to_uppercase()] {
+            secrets.extend(self.secrets(name));
+            for respelled in ["-", "_", " "].map(|separator| name.replace(['-', '_'], separator)) {
+                self.patterns.iter().for_each(|pattern| pattern.find_all(&respelled, &mut secrets));
+            }
+        }
+        !secrets.is_empty()
+    }
+
     /// The user's patterns that do not compile, and so protect nothing, each with the cause.
     pub fn problems(&self) -> Vec<String> {
         self.patterns.iter().filter_map(Pattern::problem).collect()

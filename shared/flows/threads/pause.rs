@@ -69,8 +69,13 @@ pub fn pause(env: &Env, request: &Request<'_>) -> Result<Report> {
         Some(slug) => slug,
         None => suggest(&space, &facts, origin.token)?,
     };
-    space.project.register()?;
     let mut thread = Thread::named(&space.store, slug)?;
+    let is_secret = |given| space.rules().redactor.find(given).is_some();
+    if thread.snapshots.is_empty() && request.slug.is_some_and(is_secret) {
+        let what = "that slug holds a secret, and a thread's name cannot be redacted";
+        return Err(Error::usage(what, "name the work in other words"));
+    }
+    space.project.register()?;
     let mut history = thread.history()?;
     let draft = |history: &History| {
         Draft { session: &facts, token: origin.token, history }.manual(body.clone())

@@ -104,9 +104,28 @@ fn encodings_are_kept_and_a_newer_format_is_named_and_left() {
 }
 
 #[test]
-fn a_secret_in_a_threads_name_is_reported() {
+fn a_secret_in_a_name_is_reported_even_after_its_thread_has_closed() {
     let home = Sandbox::new();
-    home.write(home.store().join("pause/2026-03-04-deploy-acme-7741-pause-01.md"), "Later");
+    home.wrapup_with_input(&["pause", "deploy-ACME-7741", "--body", "-"], "Later").ok();
+    home.wrapup(&["checkpoint", "save", "rotate ACME-7741"]).ok();
+    home.wrapup(&["checkpoint", "save", "acme invoices"]).ok();
     home.configure(PATTERN);
-    assert!(home.wrapup(&["redact"]).fails(1).contains("its name matches a pattern"));
+    let said = home.wrapup(&["redact"]).fails(1);
+    for name in ["deploy-acme-7741-pause-01.md", "rotate_acme_7741.md"] {
+        assert!(said.contains(&format!("{name}: its name matches a pattern")), "{said}");
+    }
+    assert!(!said.contains("acme_invoices"), "{said}");
+
+    home.wrapup(&["save", "--thread", "--session", "a"]).ok();
+    let said = home.wrapup(&["redact"]).fails(1);
+    assert!(said.contains("session-01.md: the thread that it closed matches"), "{said}");
+}
+
+#[test]
+fn no_new_thread_is_named_after_a_secret() {
+    let home = Sandbox::new();
+    home.configure(PATTERN);
+    let ran = home.wrapup_with_input(&["pause", "deploy-ACME-7741", "--body", "-"], "Later");
+    assert!(ran.fails(2).contains("holds a secret"));
+    assert_eq!(home.wrapup(&["threads", "--json"]).json(), serde_json::json!([]));
 }

@@ -20,7 +20,7 @@ use crate::facts::redact::{MARK, Redactor};
 use crate::flows::handoff::browse::Found;
 use crate::flows::handoff::history::History;
 use crate::flows::{Workspace, handoff, threads};
-use crate::store::names::CheckpointName;
+use crate::store::names::{self, CheckpointName};
 use crate::store::state::errors;
 use crate::store::state::recent::Recent;
 use crate::store::state::sessions::Record;
@@ -56,6 +56,8 @@ struct Surveyed {
     /// Its `consumed:` entry now and afterwards, if it has a secret.
     entries: Option<(Consumed, Consumed)>,
     sums: Sums,
+    /// The slugs of the snapshots that it has consumed.
+    threads: Vec<String>,
 }
 
 struct Run<'a> {
@@ -161,18 +163,26 @@ impl Run<'_> {
         if is_stale { Recent::forget(self.env, &space.project) } else { Ok(()) }
     }
 
-    /// A thread or a label may be named after a prompt. Names link files, so they are only reported.
+    /// A thread or a label may be named after a prompt. A name also stands in other files, in
+    /// memories and on other machines, so it is only reported.
     fn check_names(&mut self, space: &Workspace<'_>, labelled: &[PathBuf]) -> Result<()> {
-        let snapshots = threads::snapshots(&space.store)?.into_iter();
-        let stem = |path: &PathBuf| Some((path.file_stem()?.to_str()?.to_owned(), path.clone()));
-        let named = snapshots.map(|own| (own.slug.to_string(), own.path));
-        for (name, path) in named.chain(labelled.iter().filter_map(stem)) {
-            if [name.to_uppercase(), name].iter().any(|name| self.redactor.find(name).is_some()) {
-                let cause = "its name matches a pattern, and names are not redacted";
-                self.note(Err(Error::bad_file(&path, cause, "")));
-            }
+        for snapshot in threads::snapshots(&space.store)? {
+            let remedy = "rename it, and change its `task_slug` and `_active.md` to match";
+            self.check_name(snapshot.slug.as_str(), &snapshot.path, "its name", remedy);
+        }
+        for path in labelled {
+            let remedy = "rename it and its copies in memories, and change their titles to match";
+            let label = path.file_stem().unwrap_or_default().to_string_lossy();
+            self.check_name(&label, path, "its name", remedy);
         }
         Ok(())
+    }
+
+    fn check_name(&mut self, name: &str, path: &Path, what: &str, remedy: &str) {
+        if self.redactor.matches_name(name) {
+            let cause = format!("{what} matches a pattern, and names are not redacted; {remedy}");
+            self.note(Err(Error::bad_file(path, cause, "")));
+        }
     }
 
     /// The store's `paths`, and the copies that wrapup keeps in memories.
@@ -228,6 +238,9 @@ impl Run<'_> {
         let mut sessions: BTreeMap<String, (bool, Vec<&PathBuf>)> = BTreeMap::new();
         for (path, survey) in paths.iter().zip(surveys) {
             let outcome = survey.map(|survey| {
+                for slug in &survey.threads {
+                    self.check_name(slug, path, "the thread that it closed", "edit it out");
+                }
                 let (has_secret, paths) = sessions.entry(survey.token).or_default();
                 *has_secret |= survey.entries.is_some();
                 paths.push(path);
@@ -261,7 +274,9 @@ impl Run<'_> {
             (proof::entry_for(path, &bytes), proof::entry_for(path, &after))
         });
         let token = named.or_else(|| original.front.get("session_token")).unwrap_or_default();
-        Ok(Surveyed { token, entries, sums })
+        let slug = |entry: &Consumed| Some(names::split(&entry.file, "pause")?.1.to_owned());
+        let threads = original.consumed().unwrap_or_default().iter().filter_map(slug).collect();
+        Ok(Surveyed { token, entries, sums, threads })
     }
 
     fn document(
