@@ -9,7 +9,7 @@ use crate::Result;
 use crate::base::text::head;
 use crate::document::escape::{bold, code, inline, unescape};
 use crate::document::turn::Told;
-use crate::document::{Document, Heading, Item, Kind, standing};
+use crate::document::{Document, Heading, Item, Kind, body, standing};
 use crate::flows::Workspace;
 use crate::flows::catalog::Listed;
 
@@ -85,16 +85,13 @@ fn project(space: &Workspace<'_>, sessions: &[Listed], period: Period) -> Projec
         // What a session was left with is dealt with by the next one on its branch.
         let is_latest = sessions[..at].iter().all(|newer| newer.branch != session.branch);
         let stands = |item: &&Item| is_latest || item.kind() != Some(Kind::State);
-        let questions = log.items(Heading::Questions).filter(stands).map(|i| flatten(i.content()));
-        add_new(&mut project.questions, questions.filter(|text| !says_none(text)));
+        let questions = log.items(Heading::Questions).filter(stands);
+        let questions = questions.filter(|item| !body::says_none(item));
+        add_new(&mut project.questions, questions.map(|item| flatten(item.content())));
         let failing = log.items(Heading::Outcomes).filter(stands).filter_map(standing::failure);
         add_new(&mut project.failing, failing.map(flatten));
     }
     project
-}
-
-fn says_none(text: &str) -> bool {
-    text.trim_end_matches('.').eq_ignore_ascii_case("none")
 }
 
 fn add_new<T: PartialEq>(list: &mut Vec<T>, more: impl Iterator<Item = T>) {
@@ -105,18 +102,25 @@ fn add_new<T: PartialEq>(list: &mut Vec<T>, more: impl Iterator<Item = T>) {
     }
 }
 
+/// What someone wrote of the session, else its reply, else its notes.
 fn summary(log: &Document, turns: &[&Item]) -> String {
-    let is_prose = |item: &&Item| !matches!(item.kind(), Some(Kind::Turn | Kind::Draft));
-    let written: Vec<String> =
-        log.items(Heading::WorkedOn).filter(is_prose).map(|i| flatten(i.content())).collect();
-    if !written.is_empty() {
-        return head(&written.join(" "), SUMMARY_CHARS).into_owned();
-    }
-    // "Pushed." tells nothing: the reply to the last change does.
-    let told: Vec<Told> =
-        turns.iter().map(|t| Told::of(t)).filter(|t| !t.reply.is_empty()).collect();
-    let last = told.iter().rfind(|turn| !turn.files.is_empty()).or(told.last());
-    last.map(|turn| opening(&turn.reply)).unwrap_or_default()
+    let written = |is_wanted: fn(Option<Kind>) -> bool| {
+        let items = log.items(Heading::WorkedOn).filter(|item| is_wanted(item.kind()));
+        let texts: Vec<String> = items.map(|item| flatten(item.content())).collect();
+        (!texts.is_empty()).then(|| head(&texts.join(" "), SUMMARY_CHARS).into_owned())
+    };
+    written(|kind| matches!(kind, None | Some(Kind::Wrap)))
+        .or_else(|| telling_reply(turns))
+        .or_else(|| written(|kind| !matches!(kind, Some(Kind::Turn | Kind::Draft))))
+        .unwrap_or_default()
+}
+
+/// "Pushed." tells nothing: the reply to the last change does.
+fn telling_reply(turns: &[&Item]) -> Option<String> {
+    let told = turns.iter().map(|turn| Told::of(turn));
+    let told: Vec<Told> = told.filter(|turn| !turn.reply.is_empty()).collect();
+    let last = told.iter().rfind(|turn| !turn.files.is_empty()).or(told.last())?;
+    Some(opening(&last.reply))
 }
 
 /// A reply's first paragraphs, as many as it takes to say something.

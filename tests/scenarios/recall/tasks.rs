@@ -92,6 +92,23 @@ fn the_digest_tells_of_the_period_alone() {
 }
 
 #[test]
+fn a_note_stands_for_a_session_in_the_digest_only_where_there_is_no_reply() {
+    let home = Sandbox::new();
+    let mut session = home.start_session("a");
+    session.work("Limit the logins to five", "a.rs", "Added a token bucket.");
+    home.wrapup(&["note", "--session", "a", "Staging resets on Mondays"]).ok();
+    home.wrapup(&["note", "--session", "a", "--section", "question", "Nothing open"]).ok();
+    session.exit();
+    home.wrapup(&["note", "Called the shop"]).ok();
+    let digest = home.wrapup(&["digest"]).ok();
+    assert!(
+        digest.contains(": Added a token bucket.") && digest.contains(": Called the shop"),
+        "{digest}"
+    );
+    assert!(!digest.contains("Staging") && !digest.contains("### Open"), "{digest}");
+}
+
+#[test]
 fn a_paused_threads_tasks_are_listed_and_ticked() {
     let home = Sandbox::new();
     plans(&home, "a", &[("Start Redis", "pending")]).exit();
