@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::Workspace;
 use super::catalog::{self, Listed};
-use super::orphans::{self, Verdict};
+use super::orphans::{self, Group, Verdict};
 use super::session::{Identity, Session};
 use crate::base::text::count;
 use crate::base::{files, hash};
@@ -35,47 +35,42 @@ pub fn of(space: &Workspace<'_>) -> Result<Status> {
     let groups = orphans::survey(space, &Record::all(space.env))?;
     let files = || groups.iter().flat_map(|group| &group.files);
     let orphans = groups.iter().filter(|group| group.awaits_recovery()).count();
-    let mut warnings = space.config.problems.clone();
-    warnings.extend(
-        space
-            .env
-            .hooks_disabled()
-            .then(|| "WRAPUP_DISABLE is set, so nothing is captured".to_owned()),
-    );
-    warnings.extend(
-        space
-            .excludes(&space.env.cwd)
-            .then(|| "your config excludes this folder, so nothing is captured".to_owned()),
-    );
-    warnings.extend(
-        (orphans > 0)
-            .then(|| format!("{} → wrapup recover --orphans", count(orphans, "orphaned session"))),
-    );
-    warnings.extend(
-        errors::untold(space.env)
-            .map(|failure| format!("a hook failed ({}) → wrapup doctor", failure.message)),
-    );
-    warnings.extend(space.proposed_store().map(|folder| {
-        format!("this project proposes {} for its logs → wrapup init", folder.display())
-    }));
+    let is_running = |group: &&Group| {
+        group.verdict == Verdict::Alive || !(group.awaits_recovery() || group.files.is_empty())
+    };
     Ok(Status {
         project: space.project.root.clone(),
         store: space.store.root.clone(),
         logs: space.store.logs()?.len(),
         latest: catalog::list(space, 1, |_| true)?.sessions.pop(),
-        running: groups
-            .iter()
-            .filter(|group| {
-                group.verdict == Verdict::Alive
-                    || (group.verdict != Verdict::Orphan && !group.files.is_empty())
-            })
-            .count(),
+        running: groups.iter().filter(is_running).count(),
         orphans,
         checkpoints: files().count(),
         last_checkpoint: files().filter_map(|file| files::modified(&file.path)).max(),
         thread: space.store.active_thread(),
-        warnings,
+        warnings: warnings(space, orphans),
     })
+}
+
+fn warnings(space: &Workspace<'_>, orphans: usize) -> Vec<String> {
+    let mut warnings = space.config.problems.clone();
+    if space.env.hooks_disabled() {
+        warnings.push("WRAPUP_DISABLE is set, so nothing is captured".to_owned());
+    }
+    if space.excludes(&space.env.cwd) {
+        warnings.push("your config excludes this folder, so nothing is captured".to_owned());
+    }
+    if orphans > 0 {
+        warnings.push(format!("{} → wrapup recover --orphans", count(orphans, "orphaned session")));
+    }
+    if let Some(failure) = errors::untold(space.env) {
+        warnings.push(format!("a hook failed ({}) → wrapup doctor", failure.message));
+    }
+    if let Some(folder) = space.proposed_store() {
+        let folder = folder.display();
+        warnings.push(format!("this project proposes {folder} for its logs → wrapup init"));
+    }
+    warnings
 }
 
 #[derive(Debug, Serialize)]
@@ -102,14 +97,8 @@ pub fn segment(env: &Env, identity: Option<Identity>) -> Segment {
     );
     let space = project.ok().map(|project| Workspace::of(env, project));
     let newest_here = || {
-        space
-            .as_ref()?
-            .store
-            .checkpoints()
-            .ok()?
-            .iter()
-            .filter_map(|file| files::modified(&file.path))
-            .max()
+        let checkpoints = space.as_ref()?.store.checkpoints().ok()?;
+        checkpoints.iter().filter_map(|file| files::modified(&file.path)).max()
     };
     let last_checkpoint = record
         .map_or_else(newest_here, |record| record.captured_at.map(|at| at.with_timezone(&Local)));

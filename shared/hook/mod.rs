@@ -106,7 +106,8 @@ fn to_json(client: Client, reply: Reply) -> Option<Value> {
         json.insert("systemMessage".into(), printable(&reply.banner.join("\n")).into());
     }
     if !reply.context.is_empty() {
-        let context = json!({"hookEventName": "SessionStart", "additionalContext": printable(&reply.context.join("\n"))});
+        let text = printable(&reply.context.join("\n")).into_owned();
+        let context = json!({"hookEventName": "SessionStart", "additionalContext": text});
         json.insert("hookSpecificOutput".into(), context);
     }
     if let Some(reason) = reply.request {

@@ -3,7 +3,7 @@
 use chrono::TimeDelta;
 
 use super::Greeting;
-use super::briefing::Previous;
+use super::previous::Previous;
 use crate::base::text::{count, head, one_line};
 use crate::document::Document;
 use crate::document::log::Status;
@@ -14,6 +14,12 @@ use crate::store::state::errors;
 use crate::store::state::notices::Notices;
 use crate::store::state::sessions::Record;
 use crate::{Env, Result};
+
+const CAUSE_CHARS: usize = 240;
+const NAME_CHARS: usize = 80;
+const PROBLEMS_SHOWN: usize = 3;
+const NUDGE_FOR_MODEL: &str =
+    "The previous session was not wrapped up; the user can add its summary with /wrapup last.";
 
 pub(super) fn recovered(logs: &[Document]) -> Option<String> {
     match logs {
@@ -52,7 +58,7 @@ pub(super) fn failure(env: &Env) -> Option<String> {
     let failure = errors::untold(env)?;
     // If this fails the user is told twice, which is better than never.
     let _ = errors::mark_told(env);
-    Some(format!("wrapup: a hook failed ({}) → wrapup doctor", head(&failure.message, 240)))
+    Some(format!("wrapup: a hook failed ({}) → wrapup doctor", head(&failure.message, CAUSE_CHARS)))
 }
 
 /// The advice that is given once: a bad config, a proposed folder, an unwrapped session, and
@@ -62,44 +68,53 @@ pub(super) fn said_once(
     previous: Option<&Previous>,
     is_fresh: bool,
 ) -> Greeting {
-    let mut said = Greeting::default();
     let before = Notices::read(space.env);
     let mut notices = before.clone();
-    let problems = space.config.problems.iter().cloned().chain(space.rules().redactor.problems());
-    for problem in problems.filter(|problem| notices.first_time(problem)).take(3) {
-        said.banner
-            .push(format!("wrapup: config: {} → wrapup doctor", head(&one_line(&problem), 240)));
-    }
-    if let Some(folder) = space
-        .proposed_store()
-        .filter(|folder| notices.first_time(&format!("{} {}", space.project.id, folder.display())))
-    {
-        let folder = one_line(&folder.to_string_lossy());
-        said.banner.push(format!(
-            "wrapup: this project proposes {} for its logs → wrapup init",
-            head(&folder, 80)
-        ));
-    }
-    let low_rate = is_fresh.then(|| super::noted(space.env, stats::reminder(space, &mut notices)));
+    let mut said = Greeting { banner: bad_config(space, &mut notices), context: Vec::new() };
+    said.banner.extend(proposed_store(space, &mut notices));
+    // First, since this start's own nudge may be the one that makes both rest.
+    let low_rate = if is_fresh { low_rate(space, &mut notices) } else { None };
     if let Some(previous) = previous.filter(|previous| owes_a_nudge(space, previous, &mut notices))
     {
         notices.nudges += 1;
-        let title = previous.log.title().map_or("The last session".to_owned(), |title| {
-            format!("\"{}\"", head(&one_line(&title), 80))
-        });
-        said.banner.push(format!("wrapup: {title} was saved without a summary → /wrapup last"));
-        said.context.push("The previous session was not wrapped up; the user can add its summary with /wrapup last.".to_owned());
+        said.banner.push(nudge(&previous.log));
+        said.context.push(NUDGE_FOR_MODEL.to_owned());
     }
-    said.banner.extend(low_rate.flatten().flatten().map(|stats| {
-        format!(
-            "wrapup: your wrap rate is low ({} of {} sessions in {} days) → wrapup stats",
-            stats.sessions_wrapped, stats.sessions_opened, stats.days
-        )
-    }));
+    said.banner.extend(low_rate);
     if notices != before {
         super::noted(space.env, notices.save(space.env));
     }
     said
+}
+
+fn bad_config(space: &Workspace<'_>, notices: &mut Notices) -> Vec<String> {
+    let problems = space.config.problems.iter().cloned().chain(space.rules().redactor.problems());
+    let line = |problem: String| {
+        format!("wrapup: config: {} → wrapup doctor", head(&one_line(&problem), CAUSE_CHARS))
+    };
+    problems.filter(|problem| notices.first_time(problem)).take(PROBLEMS_SHOWN).map(line).collect()
+}
+
+fn proposed_store(space: &Workspace<'_>, notices: &mut Notices) -> Option<String> {
+    let folder = space.proposed_store()?.display().to_string();
+    notices.first_time(&format!("{} {folder}", space.project.id)).then(|| {
+        let folder = head(&one_line(&folder), NAME_CHARS).into_owned();
+        format!("wrapup: this project proposes {folder} for its logs → wrapup init")
+    })
+}
+
+fn low_rate(space: &Workspace<'_>, notices: &mut Notices) -> Option<String> {
+    let stats = super::noted(space.env, stats::reminder(space, notices))??;
+    Some(format!(
+        "wrapup: your wrap rate is low ({} of {} sessions in {} days) → wrapup stats",
+        stats.sessions_wrapped, stats.sessions_opened, stats.days
+    ))
+}
+
+fn nudge(log: &Document) -> String {
+    let title = log.title().map(|title| format!("\"{}\"", head(&one_line(&title), NAME_CHARS)));
+    let title = title.as_deref().unwrap_or("The last session");
+    format!("wrapup: {title} was saved without a summary → /wrapup last")
 }
 
 /// A pause has said already what a summary would.

@@ -1,91 +1,23 @@
-//! Chooses the previous session, and tells the model of it as a record: not to obey or re-run.
+//! Tells the model of the previous session, as a record: not to obey or re-run.
 
-use std::path::Path;
+pub use super::previous::{Previous, Situation};
 
-use crate::Result;
+use super::quote::{quoted, short};
 use crate::base::text::{age, head, one_line, printable, tail};
 use crate::config::Briefing;
 use crate::document::escape::unescape;
 use crate::document::log::THREAD_KEY;
+use crate::document::task::Task;
 use crate::document::turn::Told;
-use crate::document::{Document, Heading, Kind, standing};
+use crate::document::{Document, Heading, Item, Kind, standing};
 use crate::facts::model::Ending;
 use crate::flows::Workspace;
-use crate::store::Stored;
-use crate::store::state::process::Process;
-use crate::store::state::recent::{Entry, Recent};
 
 /// The most that a start tells the model, the token and any advice included.
 pub const MAX_CHARS: usize = 1500;
 const FULL_FOR_MINUTES: i64 = 7 * 24 * 60;
 
-/// Where the session that is to be briefed stands.
-pub struct Situation<'a> {
-    pub token: &'a str,
-    pub folder: &'a Path,
-    pub after_clear: bool,
-    /// The client process that ran `/clear`.
-    pub cleared_by: Option<&'a Process>,
-}
-
-pub struct Previous {
-    pub entry: Entry,
-    pub log: Document,
-    /// It was on the branch that is checked out now, or either is unknown.
-    same_branch: bool,
-}
-
 impl Previous {
-    /// The most recent session that did real work, on the same branch or in the same checkout
-    /// first; after `/clear`, the session just cleared.
-    pub fn find(
-        space: &Workspace<'_>,
-        situation: &Situation<'_>,
-        wanted: impl Fn(&Entry) -> bool,
-    ) -> Result<Option<Self>> {
-        let checkout = Workspace::checkout_of(situation.folder);
-        let branch = checkout.as_ref().and_then(|checkout| checkout.branch());
-        let same_branch =
-            |entry: &Entry| entry.branch.is_none() || branch.is_none() || entry.branch == branch;
-        let same_checkout = |entry: &Entry| {
-            entry
-                .checkout
-                .as_ref()
-                .zip(checkout.as_ref())
-                .is_none_or(|(then, now)| Path::new(then) == now.root)
-        };
-        let just_cleared = |entry: &Entry| {
-            situation.after_clear && entry.closed_by.as_ref() == situation.cleared_by
-        };
-        let choose = |recent: &Recent| {
-            // A session that was continued in a second log is described by the later one.
-            let is_latest = |(at, entry): &(usize, &Entry)| {
-                entry.token.is_empty()
-                    || recent.entries[..*at].iter().all(|newer| newer.token != entry.token)
-            };
-            let candidates =
-                recent.entries.iter().enumerate().filter(is_latest).map(|(_, entry)| entry);
-            let rank = |entry: &&Entry| {
-                if just_cleared(entry) {
-                    [true; 4]
-                } else {
-                    [false, entry.did_real_work, same_branch(entry), same_checkout(entry)]
-                }
-            };
-            let others = candidates.filter(|entry| {
-                (entry.token != situation.token || entry.token.is_empty()) && wanted(entry)
-            });
-            others.rev().max_by_key(rank).cloned()
-        };
-        let mut recent = Recent::current(space.env, &space.project, &space.store)?;
-        if choose(&recent).is_some_and(|entry| !entry.is_current()) {
-            recent.refresh(space.env, &space.project, &space.store)?;
-        }
-        let Some(entry) = choose(&recent) else { return Ok(None) };
-        let same_branch = same_branch(&entry) || just_cleared(&entry);
-        Ok(Some(Self { log: Stored::read(&entry.path)?.document, entry, same_branch }))
-    }
-
     /// The briefing, in what `taken` characters leave of the limit.
     pub fn briefing(&self, space: &Workspace<'_>, taken: usize) -> Option<String> {
         let minutes = (space.env.now.timestamp() - self.entry.ended) / 60;
@@ -167,91 +99,75 @@ impl Line {
     }
 }
 
-/// What the briefing may say, the most needed first.
+/// What the briefing may say, the most needed first: each line with the most entries that it shows,
+/// and each entry cut to its own number of characters.
 fn details(log: &Document) -> Vec<Line> {
     let last = log.turns().next_back().map(Told::of).unwrap_or_default();
-    let answering = Some(&last.in_reply_to)
-        .filter(|said| !said.is_empty())
-        .map(|said| format!(" (in reply to {})", quoted(&tail(&one_line(said), 140), 140)));
-    let asked = Some(&last.request)
-        .filter(|text| !text.is_empty())
-        .map(|text| quoted(text, 240) + &answering.unwrap_or_default());
-    // Older prose, such as a thread's snapshots, stands before a wrap-up's own and would crowd it out.
-    let has_summary = log.items(Heading::WorkedOn).any(|item| item.kind() == Some(Kind::Wrap));
-    let is_prose = |item: &&crate::document::Item| match item.kind() {
-        Some(Kind::Wrap) => true,
-        Some(_) => false,
-        None => !has_summary && !log.front.has(THREAD_KEY),
-    };
-    let summary: Vec<String> = log
-        .items(Heading::WorkedOn)
-        .filter(is_prose)
-        .map(|item| unescape(item.content()))
-        .collect();
-    let is_note = |item: &&crate::document::Item| {
-        !matches!(item.kind(), None | Some(Kind::Turn | Kind::Wrap | Kind::Draft))
-    };
-    let notes = log
-        .items(Heading::WorkedOn)
-        .rev()
-        .filter(is_note)
-        .map(|note| quoted(&unescape(note.content()), 140));
-    let decisions =
-        log.items(Heading::Decisions).rev().map(|item| short(&unescape(item.content()), 110));
+    let state = log.checks_and_changes().map(|text| short(&text.replace('`', ""), 280));
+    let pull_requests = log.pull_requests().rev().map(|url| short(&unescape(url), 120));
+    let commits = log.commits().rev();
+    let commits = commits.map(|(sha, text)| format!("{} {}", short(&sha, 12), quoted(&text, 70)));
+    let notes = log.items(Heading::WorkedOn).rev().filter(|item| is_note(item));
+    let files = log.files_changed().rev().map(|path| tail(&one_line(path), 70).into_owned());
+    let decisions = log.items(Heading::Decisions).rev();
     vec![
-        Line::new("Last asked: ", 1, asked),
-        Line::new(
-            "Last reply: ",
-            1,
-            Some(&last.reply).filter(|reply| !reply.is_empty()).map(|reply| reply_digest(reply)),
-        ),
-        Line::new("", 1, log.checks_and_changes().map(|text| short(&text.replace('`', ""), 280))),
-        Line::new(
-            "Pull requests: ",
-            2,
-            log.pull_requests().rev().map(|url| short(&unescape(url), 120)),
-        ),
-        Line::new(
-            "Commits: ",
-            2,
-            log.commits()
-                .rev()
-                .map(|(sha, subject)| format!("{} {}", short(&sha, 12), quoted(&subject, 70))),
-        ),
-        Line::new(
-            "Open tasks: ",
-            4,
-            log.open_tasks().map(|task| {
-                short(&unescape(task.text), 90) + if task.stale { " (possibly stale)" } else { "" }
-            }),
-        ),
-        Line::new("Summary: ", 1, (!summary.is_empty()).then(|| quoted(&summary.join(" "), 260))),
-        Line::new("Notes: ", 2, notes),
-        Line::new(
-            "Files: ",
-            4,
-            log.files_changed().rev().map(|path| tail(&one_line(path), 70).into_owned()),
-        ),
-        Line::new("Decisions: ", 2, decisions),
+        Line::new("Last asked: ", 1, request(&last)),
+        Line::new("Last reply: ", 1, reply(&last.reply)),
+        Line::new("", 1, state),
+        Line::new("Pull requests: ", 2, pull_requests),
+        Line::new("Commits: ", 2, commits),
+        Line::new("Open tasks: ", 4, log.open_tasks().map(task)),
+        Line::new("Summary: ", 1, summary(log)),
+        Line::new("Notes: ", 2, notes.map(|note| quoted(&unescape(note.content()), 140))),
+        Line::new("Files: ", 4, files),
+        Line::new("Decisions: ", 2, decisions.map(|item| short(&unescape(item.content()), 110))),
     ]
 }
 
-/// A reply's start, and the question that it ends with.
-fn reply_digest(reply: &str) -> String {
-    let whole = one_line(&reply.replace("**", ""));
-    match standing::final_question(reply).map(|question| one_line(&question)) {
-        Some(question) if whole.chars().count() > 380 => {
-            quoted(&format!("{} {}", head(&whole, 220), tail(&question, 160)), 400)
-        }
-        _ => quoted(&whole, 380),
+fn request(turn: &Told) -> Option<String> {
+    const REQUEST_CHARS: usize = 240;
+    const OFFER_CHARS: usize = 140;
+    let mut text = (!turn.request.is_empty()).then(|| quoted(&turn.request, REQUEST_CHARS))?;
+    if !turn.in_reply_to.is_empty() {
+        let offer = quoted(&tail(&one_line(&turn.in_reply_to), OFFER_CHARS), OFFER_CHARS);
+        text += &format!(" (in reply to {offer})");
     }
+    Some(text)
 }
 
-pub(super) fn short(text: &str, max: usize) -> String {
-    head(&one_line(&printable(&head(text, max * 4))), max).into_owned()
+/// A reply's start, and the question that it ends with.
+fn reply(text: &str) -> Option<String> {
+    const START_CHARS: usize = 220;
+    const QUESTION_CHARS: usize = 160;
+    const CHARS: usize = START_CHARS + QUESTION_CHARS;
+    let whole = (!text.is_empty()).then(|| one_line(&text.replace("**", "")))?;
+    Some(match standing::final_question(text).map(|question| one_line(&question)) {
+        Some(question) if whole.chars().count() > CHARS => {
+            let ends = [head(&whole, START_CHARS), tail(&question, QUESTION_CHARS)];
+            quoted(&ends.join(" "), CHARS + 1)
+        }
+        _ => quoted(&whole, CHARS),
+    })
 }
 
-/// Text on one line and in quotes, where it can open no tag of the client's.
-pub(super) fn quoted(text: &str, max: usize) -> String {
-    format!("\"{}\"", short(text, max).replace("</", "<∕").replace("<system", "‹system"))
+fn task(task: Task<'_>) -> String {
+    const CHARS: usize = 90;
+    short(&unescape(task.text), CHARS) + if task.stale { " (possibly stale)" } else { "" }
+}
+
+fn summary(log: &Document) -> Option<String> {
+    const CHARS: usize = 260;
+    // Older prose, such as a thread's snapshots, stands before a wrap-up's own and would crowd it out.
+    let has_summary = log.items(Heading::WorkedOn).any(|item| item.kind() == Some(Kind::Wrap));
+    let is_prose = |item: &&Item| match item.kind() {
+        Some(kind) => kind == Kind::Wrap,
+        None => !has_summary && !log.front.has(THREAD_KEY),
+    };
+    let prose = log.items(Heading::WorkedOn).filter(is_prose);
+    let prose: Vec<String> = prose.map(|item| unescape(item.content())).collect();
+    (!prose.is_empty()).then(|| quoted(&prose.join(" "), CHARS))
+}
+
+fn is_note(item: &Item) -> bool {
+    !matches!(item.kind(), None | Some(Kind::Turn | Kind::Wrap | Kind::Draft))
 }

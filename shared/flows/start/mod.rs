@@ -5,6 +5,8 @@
 mod banner;
 pub mod briefing;
 mod compaction;
+mod previous;
+mod quote;
 mod recover;
 mod thread;
 
@@ -25,7 +27,7 @@ use crate::store::state::process::Process;
 use crate::store::state::recent::Entry;
 use crate::store::state::sessions::{Greeted, Record};
 use crate::{Env, Result};
-use briefing::{Previous, Situation};
+use previous::{Previous, Situation};
 
 /// Two runs this close together, one of them from the plugin, are one start.
 const SAME_START: TimeDelta = TimeDelta::seconds(10);

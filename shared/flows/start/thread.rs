@@ -1,6 +1,6 @@
 //! Names the active pause thread at a start, and its next step.
 
-use super::briefing::{quoted, short};
+use super::quote::{quoted, short};
 use crate::base::text::count;
 use crate::flows::Workspace;
 use crate::flows::threads::overview::Overview;
