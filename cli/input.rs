@@ -1,6 +1,6 @@
-//! The arguments that several commands share.
+//! The arguments that several commands share, and questions on the terminal.
 
-use std::io::Read;
+use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
 use wrapup::base::error::IoContext;
@@ -67,4 +67,19 @@ fn text_is_waiting() -> bool {
     }
     #[cfg(not(unix))]
     false
+}
+
+/// A person's answer, trimmed and in lower case; none at the end of the input.
+pub fn ask(mut screen: impl Write, question: &str) -> Result<Option<String>> {
+    let mut answer = String::new();
+    let length = write!(screen, "{question} ")
+        .and_then(|()| screen.flush())
+        .and_then(|()| std::io::stdin().read_line(&mut answer))
+        .at("use", Path::new("the terminal"))?;
+    Ok((length > 0).then(|| answer.trim().to_lowercase()))
+}
+
+/// Asks a question to which anything but a yes is a no.
+pub fn agrees(screen: impl Write, question: &str) -> Result<bool> {
+    Ok(matches!(ask(screen, &format!("{question} [y/N]"))?.as_deref(), Some("y" | "yes")))
 }

@@ -6,6 +6,7 @@ pub mod plan;
 pub mod programs;
 mod receipt;
 pub mod rehearsal;
+pub mod schedule;
 mod settings;
 mod skills;
 pub mod target;

@@ -1,4 +1,4 @@
-//! `wrapup checkpoint list`.
+//! `wrapup checkpoint list`
 
 use std::process::ExitCode;
 

@@ -37,10 +37,10 @@ pub enum Command {
 impl Command {
     pub fn run(self, context: &Context) -> Result<ExitCode> {
         match self {
-            Self::Save(args) => save::run(context, args),
+            Self::Save(args) => save::run(args, context),
             Self::List => list::run(context),
-            Self::Show(args) => show::run(context, &args),
-            Self::Reset(args) => reset::run(context, &args),
+            Self::Show(args) => show::run(&args, context),
+            Self::Reset(args) => reset::run(&args, context),
             Self::Reindex { project } => {
                 reindex::run(&context.env, &project).map(|()| ExitCode::SUCCESS)
             }

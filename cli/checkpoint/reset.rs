@@ -1,4 +1,4 @@
-//! `wrapup checkpoint reset`.
+//! `wrapup checkpoint reset`
 
 use std::process::ExitCode;
 
@@ -16,7 +16,7 @@ pub struct Args {
     session: SessionArg,
 }
 
-pub fn run(Context { env, out }: &Context, args: &Args) -> Result<ExitCode> {
+pub fn run(args: &Args, Context { env, out }: &Context) -> Result<ExitCode> {
     let mut session = Session::named(env, args.session.given())?;
     session.catch_up(Share::All, TurnEnd::Unknown)?;
     let closed = session.reset_checkpoint();

@@ -1,4 +1,4 @@
-//! `wrapup checkpoint save`.
+//! `wrapup checkpoint save`
 
 use std::fmt::Display;
 use std::path::PathBuf;
@@ -29,7 +29,7 @@ pub struct Args {
     session: SessionArg,
 }
 
-pub fn run(Context { env, out }: &Context, args: Args) -> Result<ExitCode> {
+pub fn run(args: Args, Context { env, out }: &Context) -> Result<ExitCode> {
     let Args { label, body, plan, serena, session } = args;
     let saved = save(
         env,

@@ -1,4 +1,4 @@
-//! `wrapup checkpoint show`.
+//! `wrapup checkpoint show`
 
 use std::process::ExitCode;
 
@@ -17,7 +17,7 @@ pub struct Args {
     newest: bool,
 }
 
-pub fn run(Context { env, out }: &Context, args: &Args) -> Result<ExitCode> {
+pub fn run(args: &Args, Context { env, out }: &Context) -> Result<ExitCode> {
     let shown = Found::everywhere(&handoff::workspace(env)?).show(&args.label, args.newest)?;
     out.report(&shown, |shown| say!("{}", plain(shown.text.trim_end())))
 }

@@ -25,17 +25,15 @@ pub struct Args {
     approval: PathBuf,
 }
 
-impl Args {
-    pub fn run(self, Context { env, out }: &Context) -> Result<ExitCode> {
-        let (workspace, export) = self.evidence.open(env)?;
-        let (proposal, approval) = (env.resolve(&self.proposal), env.resolve(&self.approval));
-        out.report(&learn::apply(env, &workspace, &export, &proposal, &approval)?, |done| {
-            for (verb, ids) in [("Removed", &done.removed), ("Added", &done.added)] {
-                if !ids.is_empty() {
-                    say!("{verb} {}", ids.join(", "));
-                }
+pub fn run(args: &Args, Context { env, out }: &Context) -> Result<ExitCode> {
+    let (workspace, export) = args.evidence.open(env)?;
+    let (proposal, approval) = (env.resolve(&args.proposal), env.resolve(&args.approval));
+    out.report(&learn::apply(env, &workspace, &export, &proposal, &approval)?, |done| {
+        for (verb, ids) in [("Removed", &done.removed), ("Added", &done.added)] {
+            if !ids.is_empty() {
+                say!("{verb} {}", ids.join(", "));
             }
-            say!("{FILE_NAME} SHA-256: {}", done.sha256);
-        })
-    }
+        }
+        say!("{FILE_NAME} SHA-256: {}", done.sha256);
+    })
 }

@@ -39,13 +39,11 @@ fn outcome() -> impl TypedValueParser<Value = Outcome> {
     })
 }
 
-impl Args {
-    pub fn run(self, Context { env, out }: &Context) -> Result<ExitCode> {
-        let Self { id, project, session, result, task, evidence } = self;
-        let seen = Observation { id, session: session_id(&session, env)?, result, task, evidence };
-        out.report(&learn::check(env, &project.open(env)?, seen)?, |check| {
-            let Observation { id, session, result, .. } = &check.seen;
-            say!("Recorded that {id} was {} in session {session}", result.name());
-        })
-    }
+pub fn run(args: Args, Context { env, out }: &Context) -> Result<ExitCode> {
+    let Args { id, project, session, result, task, evidence } = args;
+    let seen = Observation { id, session: session_id(&session, env)?, result, task, evidence };
+    out.report(&learn::check(env, &project.open(env)?, seen)?, |check| {
+        let Observation { id, session, result, .. } = &check.seen;
+        say!("Recorded that {id} was {} in session {session}", result.name());
+    })
 }

@@ -17,20 +17,18 @@ pub struct Args {
     project: ProjectArg,
 }
 
-impl Args {
-    pub fn run(self, Context { env, out }: &Context) -> Result<ExitCode> {
-        out.report(&learn::init(&self.project.open(env)?)?, |done| {
-            let verb = if done.created { "Created" } else { "Kept" };
-            say!("{verb} {}", plain(env.display(&done.file)));
-            if done.import_added {
-                say!("Added @{FILE_NAME} to CLAUDE.md");
-            } else {
-                say!("CLAUDE.md already imports it");
-            }
-            say!("Commit both. Keep your exports out of git, and add these to .gitignore:");
-            for pattern in done.keep_out_of_git {
-                say!("  {pattern}");
-            }
-        })
-    }
+pub fn run(args: &Args, Context { env, out }: &Context) -> Result<ExitCode> {
+    out.report(&learn::init(&args.project.open(env)?)?, |done| {
+        let verb = if done.created { "Created" } else { "Kept" };
+        say!("{verb} {}", plain(env.display(&done.file)));
+        if done.import_added {
+            say!("Added @{FILE_NAME} to CLAUDE.md");
+        } else {
+            say!("CLAUDE.md already imports it");
+        }
+        say!("Commit both. Keep your exports out of git, and add these to .gitignore:");
+        for pattern in done.keep_out_of_git {
+            say!("  {pattern}");
+        }
+    })
 }

@@ -24,20 +24,18 @@ pub struct Args {
     out: PathBuf,
 }
 
-impl Args {
-    pub fn run(self, Context { env, out }: &Context) -> Result<ExitCode> {
-        let (workspace, export) = self.evidence.open(env)?;
-        let indexed = learn::inspect(&workspace, &export, &self.out)?;
-        if indexed.collapsed > 0 {
-            warn(format_args!(
-                "tool output is collapsed in {} and cannot be cited; for more of it, export from \
+pub fn run(args: &Args, Context { env, out }: &Context) -> Result<ExitCode> {
+    let (workspace, export) = args.evidence.open(env)?;
+    let indexed = learn::inspect(&workspace, &export, &args.out)?;
+    if indexed.collapsed > 0 {
+        warn(format_args!(
+            "tool output is collapsed in {} and cannot be cited; for more of it, export from \
                  claude --resume ID --settings '{{\"tui\":\"default\"}}'",
-                count(indexed.collapsed, "place")
-            ));
-        }
-        out.report(&indexed, |done| {
-            say!("Indexed {} in {}", count(done.lines, "line"), plain(env.display(&done.index)));
-            say!("Export SHA-256: {}", done.export_sha256);
-        })
+            count(indexed.collapsed, "place")
+        ));
     }
+    out.report(&indexed, |done| {
+        say!("Indexed {} in {}", count(done.lines, "line"), plain(env.display(&done.index)));
+        say!("Export SHA-256: {}", done.export_sha256);
+    })
 }

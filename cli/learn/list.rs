@@ -18,21 +18,19 @@ pub struct Args {
     project: ProjectArg,
 }
 
-impl Args {
-    pub fn run(self, Context { env, out }: &Context) -> Result<ExitCode> {
-        let listing = learn::list(env, &self.project.open(env)?)?;
-        listing.problems.iter().for_each(warn);
-        out.report(&listing, |listing| {
-            let import = if listing.imported {
-                "imported by CLAUDE.md".to_owned()
-            } else {
-                styled(NOTICE, "not imported by CLAUDE.md → wrapup learn init")
-            };
-            let lessons = count(listing.lessons.len(), "lesson");
-            say!("{}: {lessons}, {import}", plain(env.display(&listing.file)));
-            listing.lessons.iter().for_each(show);
-        })
-    }
+pub fn run(args: &Args, Context { env, out }: &Context) -> Result<ExitCode> {
+    let listing = learn::list(env, &args.project.open(env)?)?;
+    listing.problems.iter().for_each(warn);
+    out.report(&listing, |listing| {
+        let import = if listing.imported {
+            "imported by CLAUDE.md".to_owned()
+        } else {
+            styled(NOTICE, "not imported by CLAUDE.md → wrapup learn init")
+        };
+        let lessons = count(listing.lessons.len(), "lesson");
+        say!("{}: {lessons}, {import}", plain(env.display(&listing.file)));
+        listing.lessons.iter().for_each(show);
+    })
 }
 
 fn show(Record { lesson, checks }: &Record) {

@@ -29,13 +29,13 @@ pub enum Command {
 impl Command {
     pub fn run(self, context: &Context) -> Result<ExitCode> {
         match self {
-            Self::Init(args) => args.run(context),
-            Self::Inspect(args) => args.run(context),
-            Self::Propose(args) => args.run(context),
-            Self::Review(args) => args.run(context),
-            Self::Apply(args) => args.run(context),
-            Self::Check(args) => args.run(context),
-            Self::List(args) => args.run(context),
+            Self::Init(args) => init::run(&args, context),
+            Self::Inspect(args) => inspect::run(&args, context),
+            Self::Propose(args) => propose::run(&args, context),
+            Self::Review(args) => review::run(&args, context),
+            Self::Apply(args) => apply::run(&args, context),
+            Self::Check(args) => check::run(args, context),
+            Self::List(args) => list::run(&args, context),
         }
     }
 }

@@ -38,22 +38,20 @@ pub struct Args {
     index: Option<PathBuf>,
 }
 
-impl Args {
-    pub fn run(self, Context { env, out }: &Context) -> Result<ExitCode> {
-        let session = session_id(&self.session, env)?;
-        let (workspace, export) = self.evidence.open(env)?;
-        if let Some(index) = &self.index {
-            export.require_indexed_by(&workspace.root().join(index))?;
-        }
-        let draft = self.body.read(env).map_err(learn::hold)?.unwrap_or_default();
-        let proposed = learn::propose(env, &workspace, &export, &session, &draft)?;
-        self.body.discard_draft(env);
-        proposed.warnings.iter().for_each(warn);
-        out.report(&proposed, |done| {
-            let (add, remove) = (count(done.add.len(), "lesson"), done.remove.len());
-            say!("Proposed to add {add} and remove {remove}. Review it in your own terminal:");
-            let files = [("--proposal", done.proposal.as_path())];
-            say!("  {}", plain(self.evidence.next_command(env, &workspace, "review", &files)));
-        })
+pub fn run(args: &Args, Context { env, out }: &Context) -> Result<ExitCode> {
+    let session = session_id(&args.session, env)?;
+    let (workspace, export) = args.evidence.open(env)?;
+    if let Some(index) = &args.index {
+        export.require_indexed_by(&workspace.root().join(index))?;
     }
+    let draft = args.body.read(env).map_err(learn::hold)?.unwrap_or_default();
+    let proposed = learn::propose(env, &workspace, &export, &session, &draft)?;
+    args.body.discard_draft(env);
+    proposed.warnings.iter().for_each(warn);
+    out.report(&proposed, |done| {
+        let (add, remove) = (count(done.add.len(), "lesson"), done.remove.len());
+        say!("Proposed to add {add} and remove {remove}. Review it in your own terminal:");
+        let files = [("--proposal", done.proposal.as_path())];
+        say!("  {}", plain(args.evidence.next_command(env, &workspace, "review", &files)));
+    })
 }

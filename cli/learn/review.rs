@@ -1,19 +1,18 @@
 //! `wrapup learn review`
 
-use std::io::{self, IsTerminal, Write};
-use std::path::{Path, PathBuf};
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anstyle::Style;
 use similar::{ChangeTag, TextDiff};
-use wrapup::base::error::IoContext;
 use wrapup::base::text;
 use wrapup::flows::learn::{self, Change, Export, FILE_NAME, Review};
 use wrapup::{Error, Result};
 
 use super::args::EvidenceArgs;
-use crate::Context;
 use crate::output::{BAD, FAINT, GOOD, STRONG, plain, styled, warn};
+use crate::{Context, input};
 
 const NEIGHBOURS: usize = 2;
 const CITED_CHARS: usize = 2000;
@@ -32,28 +31,26 @@ pub struct Args {
     proposal: PathBuf,
 }
 
-impl Args {
-    pub fn run(self, Context { env, out }: &Context) -> Result<ExitCode> {
-        learn::require_person(env, io::stdin().is_terminal() && io::stdout().is_terminal())?;
-        let (workspace, export) = self.evidence.open(env)?;
-        let review = Review::open(&workspace, &export, &env.resolve(&self.proposal))?;
-        show_diff(review.before(), &review.after);
+pub fn run(args: &Args, Context { env, out }: &Context) -> Result<ExitCode> {
+    learn::require_person(env, io::stdin().is_terminal() && io::stdout().is_terminal())?;
+    let (workspace, export) = args.evidence.open(env)?;
+    let review = Review::open(&workspace, &export, &env.resolve(&args.proposal))?;
+    show_diff(review.before(), &review.after);
 
-        let (changes, mut accepted) = (review.changes(), Vec::new());
-        for (number, change) in (1..).zip(&changes) {
-            say!("\n{}", styled(STRONG, format_args!("Change {number} of {}", changes.len())));
-            show_change(change, &export);
-            if ask(change)? {
-                accepted.push(change.id.clone());
-            }
+    let (changes, mut accepted) = (review.changes(), Vec::new());
+    for (number, change) in (1..).zip(&changes) {
+        say!("\n{}", styled(STRONG, format_args!("Change {number} of {}", changes.len())));
+        show_change(change, &export);
+        if ask(change)? {
+            accepted.push(change.id.clone());
         }
-        out.report(&review.approve(accepted)?, |done| {
-            let Some(approval) = &done.approval else { return say!("\nNothing was approved.") };
-            say!("\nApproved {}. To change {FILE_NAME}, run:", done.accepted.join(", "));
-            let files = [("--proposal", done.proposal.as_path()), ("--approval", approval)];
-            say!("  {}", plain(self.evidence.next_command(env, &workspace, "apply", &files)));
-        })
     }
+    out.report(&review.approve(accepted)?, |done| {
+        let Some(approval) = &done.approval else { return say!("\nNothing was approved.") };
+        say!("\nApproved {}. To change {FILE_NAME}, run:", done.accepted.join(", "));
+        let files = [("--proposal", done.proposal.as_path()), ("--approval", approval)];
+        say!("  {}", plain(args.evidence.next_command(env, &workspace, "apply", &files)));
+    })
 }
 
 fn show_diff(before: &str, after: &str) {
@@ -104,20 +101,15 @@ fn ask(change: &Change) -> Result<bool> {
         (_, None) => "Remove",
         _ => "Replace",
     };
+    let question = format!("{verb} {}? [y]es, [n]o, [q]uit:", change.id);
     loop {
-        let (mut answer, mut screen) = (String::new(), io::stdout());
-        let length = write!(screen, "{verb} {}? [y]es, [n]o, [q]uit: ", change.id)
-            .and_then(|()| screen.flush())
-            .and_then(|()| io::stdin().read_line(&mut answer))
-            .at("use", Path::new("the terminal"))
-            .map_err(learn::hold)?;
-        match (length, answer.trim().to_lowercase().as_str()) {
-            (_, "y" | "yes") => return Ok(true),
-            (_, "n" | "no") => return Ok(false),
-            (0, _) | (_, "q" | "quit") => {
+        match input::ask(io::stdout(), &question).map_err(learn::hold)?.as_deref() {
+            Some("y" | "yes") => return Ok(true),
+            Some("n" | "no") => return Ok(false),
+            Some("q" | "quit") | None => {
                 return Err(Error::Hold("the review was left unfinished".to_owned()));
             }
-            _ => {}
+            Some(_) => {}
         }
     }
 }

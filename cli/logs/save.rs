@@ -1,22 +1,20 @@
 //! `wrapup save`
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
-use wrapup::Env;
-use wrapup::Result;
 use wrapup::base::client::Client;
-use wrapup::base::error::IoContext;
 use wrapup::base::text::{count, one_line};
 use wrapup::flows::Workspace;
 use wrapup::flows::threads::summary::Part;
 use wrapup::flows::threads::{closing, overview};
 use wrapup::flows::wrap::recap::Reminder;
 use wrapup::flows::wrap::{self, Report, Request, routing};
+use wrapup::{Env, Result};
 
 use super::orphan_report;
 use crate::Context;
-use crate::input::{BodyArg, SessionArg};
+use crate::input::{self, BodyArg, SessionArg};
 use crate::output::{GOOD, NOTICE, plain, styled};
 
 /// Wrap up a session: fold it into its log, with a summary
@@ -70,12 +68,7 @@ fn has_a_person(env: &Env) -> bool {
 fn asks_to_close(env: &Env) -> Result<bool> {
     let Some(thread) = overview::active(&Workspace::here(env)?)? else { return Ok(false) };
     let extent = crate::threads::extent(thread.snapshots, thread.first_date);
-    let mut answer = String::new();
-    write!(io::stdout(), "Close the thread {} ({extent})? [y/N] ", thread.slug)
-        .and_then(|()| io::stdout().flush())
-        .and_then(|()| io::stdin().read_line(&mut answer))
-        .at("ask on", "the terminal".as_ref())?;
-    Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
+    input::agrees(io::stdout(), &format!("Close the thread {} ({extent})?", thread.slug))
 }
 
 fn print_thread(thread: &closing::Report) {

@@ -2,11 +2,10 @@
 
 use std::process::ExitCode;
 
-use wrapup::Env;
-use wrapup::Result;
 use wrapup::base::text::{age, count, one_line};
 use wrapup::flows::Workspace;
 use wrapup::flows::status::{self, Status};
+use wrapup::{Env, Result};
 
 use crate::Context;
 use crate::output::{FAINT, NOTICE, plain, styled};

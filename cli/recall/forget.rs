@@ -1,16 +1,14 @@
 //! `wrapup forget`
 
-use std::io::{self, IsTerminal, Write};
-use std::path::Path;
+use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
-use wrapup::base::error::IoContext;
 use wrapup::flows::recall::forget::{Forgetting, Forgotten};
 use wrapup::{Env, Error, Result};
 
 use super::layout;
-use crate::Context;
 use crate::output::plain;
+use crate::{Context, input};
 
 /// Remove all that wrapup keeps of one session, for good
 #[derive(clap::Args)]
@@ -57,12 +55,10 @@ fn confirm(forgetting: &Forgetting<'_>, env: &Env) -> Result<()> {
         return Err(Error::usage(what, "run it in a terminal, or add --yes"));
     }
     let files = listing("This removes", &forgetting.plan()?, env);
-    let (title, mut answer) = (layout::title(&forgetting.session), String::new());
-    write!(io::stderr(), "{files}Forget “{title}”? It cannot be undone. [y/N] ")
-        .and_then(|()| io::stdin().read_line(&mut answer))
-        .at("use", Path::new("the terminal"))?;
-    match answer.trim().to_lowercase().as_str() {
-        "y" | "yes" => Ok(()),
-        _ => Err(Error::Hold("nothing was removed".to_owned())),
+    let title = layout::title(&forgetting.session);
+    if input::agrees(io::stderr(), &format!("{files}Forget “{title}”? It cannot be undone."))? {
+        Ok(())
+    } else {
+        Err(Error::Hold("nothing was removed".to_owned()))
     }
 }

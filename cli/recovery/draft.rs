@@ -1,4 +1,4 @@
-//! `wrapup draft`.
+//! `wrapup draft`
 
 use std::process::ExitCode;
 
@@ -14,14 +14,12 @@ pub struct Args {
     log: String,
 }
 
-impl Args {
-    pub fn run(self, Context { env, out }: &Context) -> Result<ExitCode> {
-        out.report(&review::draft(env, &self.log)?, |drafted| {
-            say!("{}", plain(&drafted.draft.summary));
-            for (name, items) in drafted.draft.lists() {
-                items.iter().for_each(|item| say!("- {name}: {}", plain(item)));
-            }
-            say!("\nAdded as a draft to {}", plain(env.display(&drafted.log)));
-        })
-    }
+pub fn run(args: &Args, Context { env, out }: &Context) -> Result<ExitCode> {
+    out.report(&review::draft(env, &args.log)?, |drafted| {
+        say!("{}", plain(&drafted.draft.summary));
+        for (name, items) in drafted.draft.lists() {
+            items.iter().for_each(|item| say!("- {name}: {}", plain(item)));
+        }
+        say!("\nAdded as a draft to {}", plain(env.display(&drafted.log)));
+    })
 }

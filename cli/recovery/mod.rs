@@ -40,12 +40,12 @@ pub enum Command {
 impl Command {
     pub fn run(self, context: &Context) -> Result<ExitCode> {
         match self {
-            Self::Recover(args) => args.run(context),
-            Self::Sweep(args) => args.run(context),
-            Self::Verify(args) => args.run(context),
-            Self::Draft(args) => args.run(context),
+            Self::Recover(args) => recover::run(&args, context),
+            Self::Sweep(args) => sweep::run(&args, context),
+            Self::Verify(args) => verify::run(&args, context),
+            Self::Draft(args) => draft::run(&args, context),
             Self::Schedule(command) => command.run(context),
-            Self::Sync(args) => args.run(context),
+            Self::Sync(args) => sync::run(&args, context),
         }
     }
 }

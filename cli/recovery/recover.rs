@@ -1,4 +1,4 @@
-//! `wrapup recover`.
+//! `wrapup recover`
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -52,47 +52,44 @@ pub struct Args {
     dry_run: bool,
 }
 
-impl Args {
-    pub fn run(self, context: &Context) -> Result<ExitCode> {
-        let Context { env, out } = context;
-        if self.orphans {
-            return self.fold_orphans(context);
-        }
-        let shelves = Shelves::new(env);
-        if self.list {
-            let (sessions, errors) = select::list(&shelves);
-            errors.iter().for_each(warn);
-            return out.report(sessions.as_slice(), print_list);
-        }
-        let past = match (&self.uuid, &self.path) {
-            (Some(id), _) => Past::of(&shelves, &select::by_id(env, id)?)?,
-            (_, Some(path)) => Past::at_path(&shelves, &env.resolve(path))?,
-            _ => select::latest(&shelves)?,
-        };
-        past.warnings().iter().for_each(warn);
-        if !self.auto {
-            return out.report(&past.facts(), |_| say!("{}", plain(past.preview().trim_end())));
-        }
-        let rebuilt = review::save(env, &past, self.body.read(env)?.as_deref())?;
-        self.body.discard_draft(env);
-        rebuilt.warnings.iter().for_each(warn);
-        out.report(&rebuilt, |rebuilt| print_rebuilt(env, rebuilt))
+pub fn run(args: &Args, context: &Context) -> Result<ExitCode> {
+    let Context { env, out } = context;
+    if args.orphans {
+        return fold_orphans(args, context);
     }
+    let shelves = Shelves::new(env);
+    if args.list {
+        let (sessions, errors) = select::list(&shelves);
+        errors.iter().for_each(warn);
+        return out.report(sessions.as_slice(), print_list);
+    }
+    let past = match (&args.uuid, &args.path) {
+        (Some(id), _) => Past::of(&shelves, &select::by_id(env, id)?)?,
+        (_, Some(path)) => Past::at_path(&shelves, &env.resolve(path))?,
+        _ => select::latest(&shelves)?,
+    };
+    past.warnings().iter().for_each(warn);
+    if !args.auto {
+        return out.report(&past.facts(), |_| say!("{}", plain(past.preview().trim_end())));
+    }
+    let rebuilt = review::save(env, &past, args.body.read(env)?.as_deref())?;
+    args.body.discard_draft(env);
+    rebuilt.warnings.iter().for_each(warn);
+    out.report(&rebuilt, |rebuilt| print_rebuilt(env, rebuilt))
+}
 
-    fn fold_orphans(&self, Context { env, out }: &Context) -> Result<ExitCode> {
-        let own_token = Session::current_id(env).map(hash::token);
-        let options =
-            orphans::Options { dry_run: self.dry_run, own_token: own_token.as_deref(), max: None };
-        let report =
-            orphans::recover(&Workspace::here(env)?, options, &mut orphan_report::progress())?;
-        let code = out.report(&report, |report| {
-            orphan_report::print(env, report);
-            if report.recovered.is_empty() && report.swept == 0 {
-                say!("No orphaned session was found to recover.");
-            }
-        })?;
-        Ok(if report.has_failures() { ExitCode::FAILURE } else { code })
-    }
+fn fold_orphans(args: &Args, Context { env, out }: &Context) -> Result<ExitCode> {
+    let own_token = Session::current_id(env).map(hash::token);
+    let options =
+        orphans::Options { dry_run: args.dry_run, own_token: own_token.as_deref(), max: None };
+    let report = orphans::recover(&Workspace::here(env)?, options, &mut orphan_report::progress())?;
+    let code = out.report(&report, |report| {
+        orphan_report::print(env, report);
+        if report.recovered.is_empty() && report.swept == 0 {
+            say!("No orphaned session was found to recover.");
+        }
+    })?;
+    Ok(if report.has_failures() { ExitCode::FAILURE } else { code })
 }
 
 fn print_rebuilt(env: &Env, rebuilt: &Rebuilt) {

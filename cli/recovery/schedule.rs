@@ -1,18 +1,16 @@
-//! `wrapup schedule`.
+//! `wrapup schedule`
 
-#[path = "../../install/schedule/mod.rs"]
-mod schedulers;
-
+use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
 use serde::Serialize;
-
+use wrapup::base::error::IoContext;
 use wrapup::flows::recovery::sweep::LastRun;
 use wrapup::{Env, Result};
 
 use crate::Context;
+use crate::install::schedule::{Job, Scheduler, State, Step};
 use crate::output::{FAINT, plain, styled};
-use schedulers::{Job, Scheduler, State, Step};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -21,7 +19,7 @@ pub enum Command {
     Install {
         /// The most sessions that one run recovers
         #[arg(long, value_name = "N", default_value = "50")]
-        max: std::num::NonZeroUsize,
+        max: NonZeroUsize,
         #[command(flatten)]
         change: Change,
     },
@@ -88,55 +86,41 @@ struct Status {
 
 impl Command {
     pub fn run(self, context: &Context) -> Result<ExitCode> {
-        let env = &context.env;
         match self {
-            Self::Install { max, change } => {
-                // An unreadable crontab matters only if cron turns out to be the choice.
-                let in_use =
-                    change.choice.in_use(env).ok().flatten().map(|(scheduler, _)| scheduler);
-                let scheduler =
-                    change.choice.scheduler.or(in_use).unwrap_or_else(Scheduler::detect);
-                let program = wrapup::base::error::IoContext::at(
-                    std::env::current_exe(),
-                    "find",
-                    "wrapup".as_ref(),
-                )?;
-                let steps = scheduler.install(env, &Job::sweep(env, &program, max.get())?)?;
-                let name = scheduler.name();
-                let done =
-                    format!("The sweep runs on sign-in and every four hours, through {name}.");
-                change.apply(
-                    context,
-                    Some(scheduler),
-                    steps,
-                    &done,
-                    &format!("Already scheduled, through {name}."),
-                )
-            }
-            Self::Remove { change } => {
-                let in_use = change.choice.in_use(env)?.map(|(scheduler, _)| scheduler);
-                let steps: Result<Vec<_>> =
-                    change.choice.candidates().iter().map(|each| each.remove(env)).collect();
-                let steps = steps?.into_iter().flatten().collect();
-                change.apply(
-                    context,
-                    in_use,
-                    steps,
-                    "The sweep is no longer scheduled.",
-                    "No sweep was scheduled.",
-                )
-            }
-            Self::Status { choice } => {
-                let (scheduler, state) = choice.in_use(env)?.unzip();
-                let status = Status {
-                    scheduler,
-                    state: state.unwrap_or(State::Absent),
-                    last_run: LastRun::load(env),
-                };
-                context.out.report(&status, print_status)
-            }
+            Self::Install { max, change } => install(max, &change, context),
+            Self::Status { choice } => status(&choice, context),
+            Self::Remove { change } => remove(&change, context),
         }
     }
+}
+
+fn install(max: NonZeroUsize, change: &Change, context: &Context) -> Result<ExitCode> {
+    let env = &context.env;
+    // An unreadable crontab matters only if cron turns out to be the choice.
+    let in_use = change.choice.in_use(env).ok().flatten().map(|(scheduler, _)| scheduler);
+    let scheduler = change.choice.scheduler.or(in_use).unwrap_or_else(Scheduler::detect);
+    let program = std::env::current_exe().at("find", "wrapup".as_ref())?;
+    let steps = scheduler.install(env, &Job::sweep(env, &program, max.get())?)?;
+    let name = scheduler.name();
+    let done = format!("The sweep runs on sign-in and every four hours, through {name}.");
+    let needless = format!("Already scheduled, through {name}.");
+    change.apply(context, Some(scheduler), steps, &done, &needless)
+}
+
+fn status(choice: &Choice, Context { env, out }: &Context) -> Result<ExitCode> {
+    let (scheduler, state) = choice.in_use(env)?.unzip();
+    let state = state.unwrap_or(State::Absent);
+    out.report(&Status { scheduler, state, last_run: LastRun::load(env) }, print_status)
+}
+
+fn remove(change: &Change, context: &Context) -> Result<ExitCode> {
+    let in_use = change.choice.in_use(&context.env)?.map(|(scheduler, _)| scheduler);
+    let mut steps = Vec::new();
+    for scheduler in change.choice.candidates() {
+        steps.extend(scheduler.remove(&context.env)?);
+    }
+    let (done, needless) = ("The sweep is no longer scheduled.", "No sweep was scheduled.");
+    change.apply(context, in_use, steps, done, needless)
 }
 
 impl Change {

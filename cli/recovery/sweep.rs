@@ -1,4 +1,4 @@
-//! `wrapup sweep`.
+//! `wrapup sweep`
 
 use std::num::NonZeroUsize;
 use std::process::ExitCode;
@@ -34,67 +34,65 @@ pub struct Args {
     no_alert: bool,
 }
 
-impl Args {
-    pub fn run(self, context: &Context) -> Result<ExitCode> {
-        let options = Options {
-            all: self.all,
-            dry_run: self.dry_run,
-            idle_minutes: self.idle_min,
-            max: self.max.map(NonZeroUsize::get),
-            commit: !self.no_commit,
-            alert: !self.no_alert,
-        };
-        let bar = output::progress("", 0);
-        let report = sweep::run(&context.env, options, &|stage, done, total| {
-            bar.set_length(total as u64);
-            bar.set_position(done as u64);
-            bar.set_message(stage);
-        })?;
-        drop(bar);
-        context.out.report(&report, |report| self.print(&context.env, report))?;
-        report.warnings.iter().for_each(output::warn);
-        let failures =
-            report.errors.iter().map(|failed| output::fail(&Error::failed(&failed.error, "")));
-        Ok(failures.fold(ExitCode::SUCCESS, |_, code| code))
-    }
+pub fn run(args: &Args, context: &Context) -> Result<ExitCode> {
+    let options = Options {
+        all: args.all,
+        dry_run: args.dry_run,
+        idle_minutes: args.idle_min,
+        max: args.max.map(NonZeroUsize::get),
+        commit: !args.no_commit,
+        alert: !args.no_alert,
+    };
+    let bar = output::progress("", 0);
+    let report = sweep::run(&context.env, options, &|stage, done, total| {
+        bar.set_length(total as u64);
+        bar.set_position(done as u64);
+        bar.set_message(stage);
+    })?;
+    drop(bar);
+    context.out.report(&report, |report| print(args, &context.env, report))?;
+    report.warnings.iter().for_each(output::warn);
+    let failures =
+        report.errors.iter().map(|failed| output::fail(&Error::failed(&failed.error, "")));
+    Ok(failures.fold(ExitCode::SUCCESS, |_, code| code))
+}
 
-    fn print(&self, env: &Env, report: &Report) {
-        let recovered = &report.recovered;
-        for session in recovered.iter().take(SHOWN) {
-            let place = session.log.as_ref().map_or(session.token.clone(), |log| env.display(log));
-            say!(
-                "{}  {}",
-                plain(head(session.title.as_deref().unwrap_or("Untitled"), 60)),
-                styled(FAINT, place)
-            );
-        }
-        if recovered.len() > SHOWN {
-            say!("… and {} more", recovered.len() - SHOWN);
-        }
-        match (recovered.len(), report.dry_run) {
-            (0, _) if self.all => say!("Nothing to recover."),
-            (0, _) => say!("Nothing to recover in this project; --all covers the others."),
-            (sessions, true) => say!("Would recover {}.", count(sessions, "session")),
-            (sessions, false) => say!("Recovered {}.", count(sessions, "session")),
-        }
-        print_skipped(&report.skipped);
-        for repository in &report.repositories {
-            let verb = match repository.state {
-                Some(Published::Pushed) => "Pushed",
-                Some(Published::Committed) => "Committed",
-                Some(Published::Ignored) => "Git ignores",
-                None => continue,
-            };
-            say!(
-                "{verb} {} in {}.",
-                count(repository.logs, "log"),
-                plain(env.display(&repository.root))
-            );
-        }
-        report.sync.iter().for_each(|synced| super::sync::print(env, synced));
-        if !report.dry_run && recovered.iter().any(|session| session.unverified) {
-            say!("Rebuilt logs are marked unverified: see `wrapup list --unverified`.");
-        }
+fn print(args: &Args, env: &Env, report: &Report) {
+    let recovered = &report.recovered;
+    for session in recovered.iter().take(SHOWN) {
+        let place = session.log.as_ref().map_or(session.token.clone(), |log| env.display(log));
+        say!(
+            "{}  {}",
+            plain(head(session.title.as_deref().unwrap_or("Untitled"), 60)),
+            styled(FAINT, place)
+        );
+    }
+    if recovered.len() > SHOWN {
+        say!("… and {} more", recovered.len() - SHOWN);
+    }
+    match (recovered.len(), report.dry_run) {
+        (0, _) if args.all => say!("Nothing to recover."),
+        (0, _) => say!("Nothing to recover in this project; --all covers the others."),
+        (sessions, true) => say!("Would recover {}.", count(sessions, "session")),
+        (sessions, false) => say!("Recovered {}.", count(sessions, "session")),
+    }
+    print_skipped(&report.skipped);
+    for repository in &report.repositories {
+        let verb = match repository.state {
+            Some(Published::Pushed) => "Pushed",
+            Some(Published::Committed) => "Committed",
+            Some(Published::Ignored) => "Git ignores",
+            None => continue,
+        };
+        say!(
+            "{verb} {} in {}.",
+            count(repository.logs, "log"),
+            plain(env.display(&repository.root))
+        );
+    }
+    report.sync.iter().for_each(|synced| super::sync::print(env, synced));
+    if !report.dry_run && recovered.iter().any(|session| session.unverified) {
+        say!("Rebuilt logs are marked unverified: see `wrapup list --unverified`.");
     }
 }
 

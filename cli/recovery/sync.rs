@@ -1,4 +1,4 @@
-//! `wrapup sync`.
+//! `wrapup sync`
 
 use std::process::ExitCode;
 
@@ -16,11 +16,9 @@ pub struct Args {
     remote: Option<String>,
 }
 
-impl Args {
-    pub fn run(self, context: &Context) -> Result<ExitCode> {
-        let synced = sync::sync(&context.env, self.remote.as_deref())?;
-        context.out.report(&synced, |synced| print(&context.env, synced))
-    }
+pub fn run(args: &Args, context: &Context) -> Result<ExitCode> {
+    let synced = sync::sync(&context.env, args.remote.as_deref())?;
+    context.out.report(&synced, |synced| print(&context.env, synced))
 }
 
 pub fn print(env: &Env, synced: &Synced) {

@@ -1,4 +1,4 @@
-//! `wrapup verify`.
+//! `wrapup verify`
 
 use std::process::ExitCode;
 
@@ -14,14 +14,12 @@ pub struct Args {
     log: String,
 }
 
-impl Args {
-    pub fn run(self, Context { env, out }: &Context) -> Result<ExitCode> {
-        out.report(&review::verify(env, &self.log)?, |verified| {
-            let log = plain(env.display(&verified.log));
-            say!(
-                "{} {log}",
-                if verified.changed { "Verified" } else { "Nothing was marked unverified in" }
-            );
-        })
-    }
+pub fn run(args: &Args, Context { env, out }: &Context) -> Result<ExitCode> {
+    out.report(&review::verify(env, &args.log)?, |verified| {
+        let log = plain(env.display(&verified.log));
+        say!(
+            "{} {log}",
+            if verified.changed { "Verified" } else { "Nothing was marked unverified in" }
+        );
+    })
 }
