@@ -148,7 +148,11 @@ impl Plan {
             } else {
                 "no `claude` on PATH told its version"
             };
-            self.notes.push(format!("{} left out, since {why}. A turn that is cut short is saved by the next hook instead", left_out.join(" and ")));
+            self.notes.push(format!(
+                "{} left out, since {why}. \
+                 A turn that is cut short is saved by the next hook instead",
+                left_out.join(" and ")
+            ));
         }
         Ok(())
     }

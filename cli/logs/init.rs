@@ -29,11 +29,16 @@ pub fn run(args: &Args, Context { env, out }: &Context) -> Result<ExitCode> {
         if adopted.moved > 0 {
             say!("Brought along {}.", count(adopted.moved, "file"));
         }
-        for path in &adopted.left {
-            warn(format_args!("{} stays where it is: the new store has another file of that name", path.display()));
+        for path in adopted.left.iter().map(|path| path.display()) {
+            warn(format_args!(
+                "{path} stays where it is: the new store has another file of that name"
+            ));
         }
         if !adopted.is_vault {
-            say!("Logs quote your prompts, so read them before you commit them, or add the folder to .gitignore.");
+            say!(
+                "Logs quote your prompts, so read them before you commit them, \
+                 or add the folder to .gitignore."
+            );
         }
     })
 }

@@ -10,6 +10,8 @@ use wrapup::flows::recall;
 use crate::Context;
 use crate::output::{FAINT, GOOD, NOTICE, plain, styled, warn};
 
+const USUAL_LIMIT: usize = 20;
+
 /// List this project's sessions, newest first
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  wrapup list --all --limit 50")]
@@ -26,33 +28,21 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, Context { env, out }: &Context) -> Result<ExitCode> {
-    let limit = args.limit.unwrap_or(if out.json || args.unverified { usize::MAX } else { 20 });
-    let (mut sessions, mut is_partial) = (Vec::new(), false);
-    for space in recall::workspaces(env, args.all)? {
-        let mut listing = catalog::list(&space, limit, |session| {
-            !args.unverified || session.document.is_unverified()
-        })?;
-        listing.warnings.iter().for_each(warn);
-        catalog::check_transcripts(env, &mut listing.sessions);
-        sessions.extend(listing.sessions);
-        is_partial |= listing.is_partial;
-    }
-    sessions.sort_by_cached_key(|session| std::cmp::Reverse(session.recency()));
-    is_partial |= sessions.len() > limit;
-    sessions.truncate(limit);
-    out.report(&sessions, |sessions| {
+    let usual = if out.json || args.unverified { usize::MAX } else { USUAL_LIMIT };
+    let (spaces, limit) = (recall::workspaces(env, args.all)?, args.limit.unwrap_or(usual));
+    let is_wanted = |session: &Listed| !args.unverified || session.document.is_unverified();
+    let mut listing = catalog::list_across(&spaces, limit, is_wanted)?;
+    listing.warnings.iter().for_each(warn);
+    catalog::check_transcripts(env, &mut listing.sessions);
+    out.report(&listing.sessions, |sessions| {
         sessions.iter().for_each(|session| say!("{}", row(session, args.all)));
-        if sessions.is_empty() {
-            say!(
-                "{}",
-                if args.unverified {
-                    "No unverified logs."
-                } else {
-                    "No sessions yet. `wrapup sweep` rescues past ones."
-                }
-            );
-        } else if is_partial {
-            say!("{}", styled(FAINT, "There are older ones: raise --limit."));
+        match sessions.as_slice() {
+            [] if args.unverified => say!("No unverified logs."),
+            [] => say!("No sessions yet. `wrapup sweep` rescues past ones."),
+            _ if listing.is_partial => {
+                say!("{}", styled(FAINT, "There are older ones: raise --limit."))
+            }
+            _ => {}
         }
     })
 }

@@ -35,7 +35,10 @@ pub fn run(args: &Args, Context { env, out }: &Context) -> Result<ExitCode> {
             Some(token) => {
                 say!("Session {} is forgotten, and is never stored again.", plain(token))
             }
-            None => say!("That log is gone. Its token is not its alone, so no marker keeps a sync from restoring it."),
+            None => say!(
+                "That log is gone. Its token is not its alone, \
+                 so no marker keeps a sync from restoring it."
+            ),
         }
         say!("\nwrapup cannot reach:");
         forgotten.out_of_reach.iter().for_each(|place| say!("  - {}", plain(place)));

@@ -1,4 +1,4 @@
-//! `wrapup config`. Its output gets pasted into bug reports, so it shows no URL and no secret.
+//! `wrapup config`
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -9,7 +9,7 @@ use wrapup::Result;
 use wrapup::flows::Workspace;
 
 use crate::Context;
-use crate::install::doctor::{HIDDEN, config_problems};
+use crate::install::doctor::hidden;
 use crate::output::{self, FAINT, plain, styled};
 
 #[derive(Serialize)]
@@ -31,13 +31,13 @@ pub fn run(Context { env, out }: &Context) -> Result<ExitCode> {
     let config = Workspace::here(env)?.config;
     let setting = |(key, value): (String, Value)| {
         let origin = config.origins.get(&key).cloned();
-        let value = if origin.is_some() && is_secret(&key, &value) { HIDDEN.into() } else { value };
+        let value = if origin.is_some() { hidden::setting(&key, value) } else { value };
         Setting { key, value, origin }
     };
     let report = Report {
         file: env.config_file.clone(),
         settings: config.keys().into_iter().map(setting).collect(),
-        problems: config_problems(&config),
+        problems: hidden::config_problems(&config),
     };
     out.report(&report, |report| {
         say!("{}", styled(FAINT, format_args!("# Yours go in {}", env.display(&report.file))));
@@ -52,12 +52,4 @@ pub fn run(Context { env, out }: &Context) -> Result<ExitCode> {
         }
         report.problems.iter().for_each(output::warn);
     })
-}
-
-fn is_secret(key: &str, value: &Value) -> bool {
-    let secret_word = |word| matches!(word, "webhook" | "url" | "key" | "token" | "secret");
-    // A redaction pattern may spell out the very secret that it is for.
-    key == "redact.patterns"
-        || key.rsplit(['.', '_']).next().is_some_and(secret_word)
-        || value.to_string().contains("://")
 }

@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use serde::Serialize;
-use wrapup::{Env, Result, VERSION};
+use wrapup::{Result, VERSION};
 
 use crate::Context;
 use crate::install::doctor::{self, Finding, Status};
@@ -20,26 +20,14 @@ struct Report {
 }
 
 pub fn run(fix: bool, Context { env, out }: &Context) -> Result<ExitCode> {
-    let (findings, fixed) = if fix { mend(env) } else { (doctor::examine(env), Vec::new()) };
+    let (findings, fixed) =
+        if fix { doctor::mend(env, output::warn) } else { (doctor::examine(env), Vec::new()) };
     let healthy = findings.iter().all(|finding| finding.status != Status::Problem);
     out.report(
         &Report { version: VERSION, os: std::env::consts::OS, healthy, fixed, findings },
         print,
     )?;
     Ok(if healthy { ExitCode::SUCCESS } else { ExitCode::FAILURE })
-}
-
-/// A finding counts as fixed only once a second look no longer finds it.
-fn mend(env: &Env) -> (Vec<Finding>, Vec<String>) {
-    let mut tried = Vec::new();
-    for finding in doctor::examine(env) {
-        let Some(fix) = finding.fix else { continue };
-        fix.apply(env).unwrap_or_else(output::warn);
-        tried.push(finding.message);
-    }
-    let findings = doctor::examine(env);
-    tried.retain(|message| findings.iter().all(|finding| finding.message != *message));
-    (findings, tried)
 }
 
 fn print(report: &Report) {

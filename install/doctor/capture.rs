@@ -16,7 +16,7 @@ use wrapup::store::{LogIndex, Project, Stored};
 use wrapup::transcript::{self, Found};
 use wrapup::{Env, Result, facts};
 
-use super::{Finding, Fix};
+use super::{Finding, Fix, hidden};
 use crate::install::target::Target;
 
 const RECENT_ERRORS: TimeDelta = TimeDelta::days(7);
@@ -44,7 +44,7 @@ pub fn examine(env: &Env, hooked: &[Target]) -> Vec<Finding> {
 fn check_config(space: &Workspace<'_>) -> Vec<Finding> {
     let warn =
         |problem| Finding::warning("config", problem, "correct it; the default applies meanwhile");
-    let findings: Vec<_> = super::config_problems(&space.config).into_iter().map(warn).collect();
+    let findings: Vec<_> = hidden::config_problems(&space.config).into_iter().map(warn).collect();
     if findings.is_empty() { vec![Finding::ok("config", "valid")] } else { findings }
 }
 

@@ -1,21 +1,15 @@
 //! Tells whether capture really works. Examining changes nothing; each finding names its remedy.
 
 mod capture;
+pub mod hidden;
 mod registration;
 
-use std::sync::LazyLock;
-
-use regex::Regex;
 use serde::Serialize;
-use wrapup::config::Config;
 use wrapup::flows::{Workspace, orphans};
-use wrapup::{Env, Result};
+use wrapup::{Env, Error, Result};
 
 use super::plan::Plan;
 use super::target::Target;
-
-/// Stands for a value that may be a secret.
-pub const HIDDEN: &str = "(hidden)";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -60,7 +54,7 @@ impl Finding {
         Self { status: Status::Problem, ..Self::warning(check, message, remedy) }
     }
 
-    fn of_error(check: &'static str, error: &wrapup::Error) -> Self {
+    fn of_error(check: &'static str, error: &Error) -> Self {
         Self::problem(check, error.to_string(), error.hint().unwrap_or("mend that, then try again"))
     }
 
@@ -70,7 +64,7 @@ impl Finding {
 }
 
 impl Fix {
-    pub fn apply(&self, env: &Env) -> Result<()> {
+    fn apply(&self, env: &Env) -> Result<()> {
         match self {
             Self::Install(target) => Plan::install(env, target.clone())?.apply(),
             Self::RecoverOrphans => orphans::recover(
@@ -89,10 +83,16 @@ pub fn examine(env: &Env) -> Vec<Finding> {
     findings
 }
 
-/// The config's problems, without the values that they quote.
-pub fn config_problems(config: &Config) -> Vec<String> {
-    static VALUE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#""(?:[^"\\]|\\.)*"|[a-z]+://[^\s`]+"#).expect("a valid pattern")
-    });
-    config.problems.iter().map(|problem| VALUE.replace_all(problem, HIDDEN).into_owned()).collect()
+/// Applies each fix, and gives the findings that remain and the messages of those that it mended.
+/// A finding counts as fixed only once a second look no longer finds it.
+pub fn mend(env: &Env, failed: impl Fn(Error)) -> (Vec<Finding>, Vec<String>) {
+    let mut tried = Vec::new();
+    for finding in examine(env) {
+        let Some(fix) = finding.fix else { continue };
+        fix.apply(env).unwrap_or_else(&failed);
+        tried.push(finding.message);
+    }
+    let findings = examine(env);
+    tried.retain(|message| findings.iter().all(|finding| finding.message != *message));
+    (findings, tried)
 }

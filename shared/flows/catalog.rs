@@ -170,6 +170,14 @@ pub struct Listing {
     pub warnings: Vec<String>,
 }
 
+impl Listing {
+    fn keep_newest(&mut self, limit: usize) {
+        self.sessions.sort_by_cached_key(|session| std::cmp::Reverse(session.recency()));
+        self.is_partial |= self.sessions.len() > limit;
+        self.sessions.truncate(limit);
+    }
+}
+
 /// The newest `limit` sessions that are `wanted`.
 pub fn list(
     space: &Workspace<'_>,
@@ -204,10 +212,25 @@ pub fn list(
             _ => {}
         }
     }
-    listing.sessions.sort_by_cached_key(|session| std::cmp::Reverse(session.recency()));
-    listing.is_partial |= listing.sessions.len() > limit;
-    listing.sessions.truncate(limit);
+    listing.keep_newest(limit);
     Ok(listing)
+}
+
+/// Like [`list`], of several stores together.
+pub fn list_across(
+    spaces: &[Workspace<'_>],
+    limit: usize,
+    wanted: impl Fn(&Listed) -> bool,
+) -> Result<Listing> {
+    let mut all = Listing::default();
+    for space in spaces {
+        let listing = list(space, limit, &wanted)?;
+        all.sessions.extend(listing.sessions);
+        all.warnings.extend(listing.warnings);
+        all.is_partial |= listing.is_partial;
+    }
+    all.keep_newest(limit);
+    Ok(all)
 }
 
 /// The session that a log's path or name, a token, a token's start or a session id names.
