@@ -39,13 +39,15 @@ pub enum Command {
     /// Print a shell's completion script
     #[command(
         display_order = 1000,
-        after_help = "Example:\n  wrapup completions fish > ~/.config/fish/completions/wrapup.fish"
+        after_help = "Example:\n  mkdir -p ~/.config/fish/completions\n  \
+            wrapup completions fish > ~/.config/fish/completions/wrapup.fish"
     )]
     Completions { shell: clap_complete::Shell },
     /// Print the manual page
     #[command(
         display_order = 1000,
-        after_help = "Example:\n  wrapup man > ~/.local/share/man/man1/wrapup.1"
+        after_help = "Example:\n  mkdir -p ~/.local/share/man/man1\n  \
+            wrapup man > ~/.local/share/man/man1/wrapup.1"
     )]
     Man,
 }

@@ -1,4 +1,4 @@
-//! Real Serena and real Basic Memory read what was saved. See docs/handoff.md for the set-up.
+//! Real Serena and real Basic Memory read what was saved. See docs/compatibility.md.
 
 use std::time::Instant;
 
