@@ -7,6 +7,8 @@ mod demo;
 mod doctor;
 mod install;
 mod man;
+#[cfg(test)]
+mod manual_tests;
 mod uninstall;
 
 use std::process::ExitCode;
