@@ -66,7 +66,7 @@ impl Counted {
             token: front.get("session_token").unwrap_or_default(),
             date,
             status,
-            changed: front.flag("changed") || !front.has("changed"),
+            changed: may_have_changed(front),
             unattended: front.flag("unattended"),
             continues: front.has("continues"),
         }
@@ -82,6 +82,16 @@ impl Counted {
             continues: false,
         })
     }
+}
+
+/// Another tool's log does not say, and is taken for work.
+fn may_have_changed(front: &Frontmatter) -> bool {
+    front.flag("changed") || !front.has("changed")
+}
+
+/// Whether a session counts towards the wrap rate.
+pub fn is_counted(front: &Frontmatter, is_wrapped: bool) -> bool {
+    !front.flag("unattended") && (is_wrapped || may_have_changed(front))
 }
 
 fn named_date(log: &Path) -> Option<NaiveDate> {

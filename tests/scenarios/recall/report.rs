@@ -5,6 +5,11 @@ use serde_json::Value;
 use super::{each, past_session};
 use crate::support::{Sandbox, read};
 
+fn data_of(page: &str) -> Value {
+    let (_, data) = page.split_once("application/json\">").unwrap();
+    serde_json::from_str(data.split_once("</script").unwrap().0).unwrap()
+}
+
 #[test]
 fn the_page_carries_every_session_as_inert_data() {
     let home = Sandbox::new();
@@ -15,12 +20,22 @@ fn the_page_carries_every_session_as_inert_data() {
     home.wrapup(&["report", "--out", "out/history.html"]).ok();
 
     let page = read(&home.project.join("out/history.html"));
-    let (_, data) = page.split_once("application/json\">").unwrap();
-    let data: Value = serde_json::from_str(data.split_once("</script").unwrap().0).unwrap();
+    let data = data_of(&page);
     assert_eq!(each(&data["sessions"], "/state"), ["running", "auto-saved"]);
     assert_eq!(each(&data["sessions"], "/day"), ["2026-03-05", "2026-03-04"]);
     assert!(each(&data["sessions"], "/html")[1].contains("<code>&lt;/script&gt;</code>"));
     assert!(!page.contains("<!--"));
+}
+
+#[test]
+fn a_days_notes_are_no_part_of_the_pages_wrap_rate() {
+    let home = Sandbox::new();
+    past_session(&home, "a", "Change it", "a.rs", "Changed.");
+    home.pass_minutes(24 * 60);
+    home.wrapup(&["note", "Called the shop"]).ok();
+    home.wrapup(&["report", "--out", "page.html"]).ok();
+    let sessions = &data_of(&read(&home.project.join("page.html")))["sessions"];
+    assert_eq!([&sessions[0]["owed"], &sessions[1]["owed"]], [false, true]);
 }
 
 #[test]

@@ -17,6 +17,7 @@ use crate::base::{files, hash};
 use crate::document::Kind;
 use crate::flows::Workspace;
 use crate::flows::catalog::{Listed, State};
+use crate::flows::threads::{note, stats};
 use crate::{Env, Error, Result};
 
 #[derive(Debug, Serialize)]
@@ -102,11 +103,12 @@ fn check_replaceable(path: &Path) -> Result<()> {
 impl Row {
     fn of(session: Listed) -> Self {
         let day = session.recency().0;
+        let named = session.token.as_deref().zip(session.date);
+        let is_notes = named.is_some_and(|(token, date)| note::is_days_log(token, date));
         let mut log = session.document;
         let mut days: Vec<NaiveDate> = log.turns().filter_map(day_of).chain(day).collect();
         days.sort_unstable();
         days.dedup();
-        let changed = log.front.flag("changed") || !log.front.has("changed");
         // The row above it has the title and the date already.
         log.preamble.retain(|item| {
             let is_title =
@@ -124,7 +126,7 @@ impl Row {
             time: session.ended.map(|at: DateTime<Local>| at.format("%H:%M").to_string()),
             turns: session.turns,
             commits: log.commits().count(),
-            owed: (changed || session.state == State::Wrapped) && !log.front.flag("unattended"),
+            owed: !is_notes && stats::is_counted(&log.front, session.state == State::Wrapped),
             html: markdown::to_html(&printable(&log.readable())),
         }
     }
