@@ -93,18 +93,9 @@ impl<'a> Stage<'a> {
 
     /// The text of each `checkpoint` or `session` file, in order of name.
     fn documents(&self, kind: &str) -> Vec<String> {
-        let mut found = Vec::new();
-        let mut pending = vec![self.home.path().join("stores")];
-        while let Some(path) = pending.pop() {
-            pending.extend(
-                files::names_in(&path).unwrap_or_default().iter().map(|name| path.join(name)),
-            );
-            let name = files::name_of(&path);
-            found.extend(
-                (name.contains(&format!("-{kind}-")) && name.ends_with(".md")).then_some(path),
-            );
-        }
-        found.sort();
+        let mut found = files::all_under(&self.home.path().join("stores")).unwrap_or_default();
+        let is_wanted = |name: String| name.contains(&format!("-{kind}-")) && name.ends_with(".md");
+        found.retain(|path| is_wanted(files::name_of(path)));
         found.iter().filter_map(|path| files::read_text(path, MAX_DOCUMENT_BYTES).ok()).collect()
     }
 

@@ -15,6 +15,9 @@ const ATTEMPTS: u32 = 3;
 /// A longer rate limit is respected by giving up.
 const LONGEST_WAIT_SECONDS: f64 = 30.0;
 const MAX_JSON_LOGS: usize = 200;
+/// The longest message, in UTF-16 units.
+const MESSAGE_UNITS: usize = 4000;
+const DISCORD_UNITS: usize = 2000;
 
 pub struct Alert {
     pub headline: String,
@@ -94,13 +97,13 @@ impl Alert {
                 let escape = |text: &str| {
                     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
                 };
-                json!({"text": self.message(4000, escape), "mrkdwn": false, "unfurl_links": false})
+                json!({"text": self.message(MESSAGE_UNITS, escape), "mrkdwn": false, "unfurl_links": false})
             }
             WebhookKind::Discord => {
-                json!({"content": self.message(2000, escape_discord), "allowed_mentions": {"parse": []}})
+                json!({"content": self.message(DISCORD_UNITS, escape_discord), "allowed_mentions": {"parse": []}})
             }
             WebhookKind::Json => json!({
-                "text": self.message(4000, str::to_owned),
+                "text": self.message(MESSAGE_UNITS, str::to_owned),
                 "count": self.logs.len(),
                 "logs": &self.logs[..self.logs.len().min(MAX_JSON_LOGS)],
             }),

@@ -44,14 +44,9 @@ pub fn pause(env: &Env, request: &Request<'_>) -> Result<Report> {
     // A body needs no session, so that a person can pause from a terminal.
     let is_outside = text.is_some() && request.session.or(Session::current_id(env)).is_none();
     let mut session = (!is_outside).then(|| Session::named(env, request.session)).transpose()?;
-    let mut warnings = Vec::new();
-    let (mut space, facts) = match &mut session {
-        Some(session) => {
-            let failures =
-                [session.catch_up(Share::All, TurnEnd::Unknown).err(), session.save().err()];
-            warnings.extend(failures.into_iter().flatten().map(|error| error.to_string()));
-            (session.space.clone(), session.stored()?)
-        }
+    let mut warnings = Vec::from_iter(session.iter_mut().flat_map(catch_up));
+    let (mut space, facts) = match &session {
+        Some(session) => (session.space.clone(), session.stored()?),
         None => (Workspace::here(env)?.unless_excluded()?, Document::default()),
     };
     let body =
@@ -70,10 +65,8 @@ pub fn pause(env: &Env, request: &Request<'_>) -> Result<Report> {
         None => suggest(&space, &facts, origin.token)?,
     };
     let mut thread = Thread::named(&space.store, slug)?;
-    let is_secret = |given| space.rules().redactor.find(given).is_some();
-    if thread.snapshots.is_empty() && request.slug.is_some_and(is_secret) {
-        let what = "that slug holds a secret, and a thread's name cannot be redacted";
-        return Err(Error::usage(what, "name the work in other words"));
+    if let Some(typed) = request.slug.filter(|_| thread.snapshots.is_empty()) {
+        refuse_secret(&space, typed)?;
     }
     space.project.register()?;
     let mut history = thread.history()?;
@@ -90,6 +83,20 @@ pub fn pause(env: &Env, request: &Request<'_>) -> Result<Report> {
     warnings.append(&mut history.warnings);
     let snapshots = thread.snapshots.len();
     Ok(Report { slug: thread.slug, snapshot, snapshots, resume_with, switched_from, warnings })
+}
+
+/// A transcript that cannot be read must not cost the snapshot, so failures are only told.
+fn catch_up(session: &mut Session<'_>) -> Vec<String> {
+    let failures = [session.catch_up(Share::All, TurnEnd::Unknown).err(), session.save().err()];
+    failures.iter().flatten().map(Error::to_string).collect()
+}
+
+fn refuse_secret(space: &Workspace<'_>, slug: &str) -> Result<()> {
+    if space.config.redact.enabled && space.rules().redactor.find(slug).is_some() {
+        let what = "that slug holds a secret, and a thread's name cannot be redacted";
+        return Err(Error::usage(what, "name the work in other words"));
+    }
+    Ok(())
 }
 
 /// The thread's last snapshot, if this very pause wrote it before.

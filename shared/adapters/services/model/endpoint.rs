@@ -34,7 +34,8 @@ impl Endpoint {
     pub fn context(&self) -> usize {
         // That protocol cannot ask for a size, and Ollama cuts silently at its default.
         const SAFE_UNASKED: usize = 4096;
-        let default = if self.open_ai { SAFE_UNASKED } else { 8192 };
+        const USUAL: usize = 8192;
+        let default = if self.open_ai { SAFE_UNASKED } else { USUAL };
         self.config.context.map_or(default, |tokens| tokens.get() as usize)
     }
 

@@ -27,6 +27,7 @@ const INSTRUCTIONS: &str = "You write notes on a record of a programming session
 /// For the chat template and the line that introduces a part.
 const FRAMING_TOKENS: usize = 100;
 const MIN_CONTEXT: usize = 2048;
+const MAX_REPLY_TOKENS: usize = 1000;
 const MAX_PARTS: usize = 64;
 const MAX_ITEMS: usize = 5;
 const MAX_SUMMARY_CHARS: usize = 600;
@@ -91,7 +92,7 @@ impl Drafter {
     }
 
     fn reply_tokens(&self) -> usize {
-        (self.0.context() / 4).min(1000)
+        (self.0.context() / 4).min(MAX_REPLY_TOKENS)
     }
 
     fn ask(&self, lead_in: &str, record: &str, mask: &Mask) -> Result<Prose, Failure> {
