@@ -137,11 +137,21 @@ pub fn create_dir(dir: &Path) -> Result<()> {
     builder.recursive(true).create(dir).at("create the folder", dir)
 }
 
+/// Opening a pipe that stands in a file's place would otherwise wait for its other end.
+pub fn never_waiting(options: &mut OpenOptions) -> &mut OpenOptions {
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::custom_flags(
+        options,
+        rustix::fs::OFlags::NONBLOCK.bits().cast_signed(),
+    );
+    options
+}
+
 /// Opens a file, creating it for the owner alone, and its folder too, when missing.
 pub fn open_private(path: &Path, options: &mut OpenOptions) -> Result<File> {
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(options, 0o600);
-    in_folder(parent_of(path), || options.create(true).open(path)).at("open", path)
+    in_folder(parent_of(path), || never_waiting(options).create(true).open(path)).at("open", path)
 }
 
 /// Replaces a file atomically and durably. A link is followed, and the old mode is kept.
