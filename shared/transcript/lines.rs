@@ -1,7 +1,7 @@
 //! Whole lines from a file that may be in mid-append.
 //!
-//! Invariant: the offset is always the start of a line. Memory grows with the longest line, up to
-//! [`MAX_LINE`], and not with the file.
+//! Invariant: the offset is never inside a line that can be read. Memory grows with the longest
+//! line, up to [`MAX_LINE`], and not with the file.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom};
@@ -11,6 +11,8 @@ use crate::base::error::IoContext;
 use crate::{Error, Result};
 
 pub const MAX_LINE: usize = 20 << 20;
+/// A line that goes on after this much is skipped in parts, so that a hook can stop between them.
+const LONGEST_SKIP: u64 = 64 << 20;
 const FIRST_CHUNK: usize = 16 << 10;
 const LARGEST_CHUNK: usize = 128 << 10;
 
@@ -70,6 +72,10 @@ impl<R: Read> Lines<R> {
             if skipped > 0 || self.buffer.len() > MAX_LINE {
                 skipped += self.buffer.len() as u64;
                 self.buffer.clear();
+                if skipped >= LONGEST_SKIP {
+                    self.offset += skipped;
+                    return Ok(Some(Line::Oversize));
+                }
             }
             searched = self.buffer.len();
             if self.fill()? == 0 {

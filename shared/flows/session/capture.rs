@@ -234,7 +234,7 @@ impl Reading {
                 closed.into_iter().try_for_each(|turn| self.offer(turn, sink))?;
             }
             slices -= 1;
-            if advanced.at_end || slices == 0 {
+            if advanced.at_end || slices == 0 || self.progress.cursor.offset() >= limit {
                 break advanced.at_end;
             }
         };
