@@ -5,7 +5,10 @@ use std::path::{Path, PathBuf};
 
 use wrapup::base::error::IoContext;
 use wrapup::base::files::{self, MAX_DOCUMENT_BYTES};
+use wrapup::document::check_limits;
 use wrapup::{Env, Result};
+
+const STANDARD_INPUT: &str = "standard input";
 
 #[derive(clap::Args)]
 pub struct SessionArg {
@@ -31,19 +34,17 @@ impl BodyArg {
     /// The body's text, not yet redacted. Unasked, standard input is read only if text is waiting
     /// there, since a client may leave it open for ever.
     pub fn read(&self, env: &Env) -> Result<Option<String>> {
-        match &self.body {
+        let (name, bytes) = match &self.body {
             Some(path) if path != Path::new("-") => {
-                return files::read_text(&env.resolve(path), MAX_DOCUMENT_BYTES).map(Some);
+                let path = env.resolve(path);
+                let bytes = files::read(&path, MAX_DOCUMENT_BYTES)?;
+                (path, bytes)
             }
             None if !text_is_waiting() => return Ok(None),
-            _ => {}
-        }
-        let (name, mut bytes) = (Path::new("standard input"), Vec::new());
-        std::io::stdin().take(MAX_DOCUMENT_BYTES + 1).read_to_end(&mut bytes).at("read", name)?;
-        if bytes.len() as u64 > MAX_DOCUMENT_BYTES {
-            return Err(files::too_large(name, MAX_DOCUMENT_BYTES));
-        }
-        Ok(Some(files::decode(name, &bytes)?.0))
+            _ => (PathBuf::from(STANDARD_INPUT), standard_input()?),
+        };
+        let (text, _) = files::decode(&name, &bytes)?;
+        check_limits(&name, &text).map(|()| Some(text))
     }
 
     /// Once a skill's draft is stored, its unredacted copy has no reason to stay.
@@ -55,6 +56,15 @@ impl BodyArg {
             crate::output::warn(error);
         }
     }
+}
+
+fn standard_input() -> Result<Vec<u8>> {
+    let (name, mut bytes) = (Path::new(STANDARD_INPUT), Vec::new());
+    std::io::stdin().take(MAX_DOCUMENT_BYTES + 1).read_to_end(&mut bytes).at("read", name)?;
+    if bytes.len() as u64 > MAX_DOCUMENT_BYTES {
+        return Err(files::too_large(name, MAX_DOCUMENT_BYTES));
+    }
+    Ok(bytes)
 }
 
 /// Whether a heredoc or a redirect has put a body on standard input, which must not be dropped.

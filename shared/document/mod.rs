@@ -25,6 +25,7 @@ use std::fmt;
 pub use frontmatter::Frontmatter;
 pub use heading::Heading;
 pub use item::{Item, Kind, Mark, Shape, without_marks};
+pub use parse::check_limits;
 
 /// The version stamped into everything that wrapup stores. A higher one is left untouched.
 pub const FORMAT: u32 = 1;

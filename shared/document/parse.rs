@@ -1,9 +1,31 @@
 //! Splits Markdown into sections and items by its lines, so that the text itself is never
 //! re-rendered. A fence left open is closed, lest it swallow what is merged in after it.
 
+use std::path::Path;
+
 use super::item::shape_of;
 use super::syntax::Fences;
 use super::{BOUNDARY, Document, Frontmatter, Item, Mark, Section, Shape, heading};
+use crate::{Error, Result};
+
+/// Memory grows with the items, and a merge's time with the square of the sections.
+const MAX_LINES: usize = 1_000_000;
+const MAX_SECTIONS: usize = 2000;
+
+/// Refuses a text from `path` that is past the limits on its parts.
+pub fn check_limits(path: &Path, text: &str) -> Result<()> {
+    let bytes = text.as_bytes();
+    let passed = if bytes.len() <= MAX_SECTIONS * "## a\n".len() {
+        return Ok(());
+    } else if memchr::memchr_iter(b'\n', bytes).count() > MAX_LINES {
+        format!("{MAX_LINES} lines")
+    } else if memchr::memmem::find_iter(bytes, "\n## ").count() > MAX_SECTIONS {
+        format!("{MAX_SECTIONS} sections")
+    } else {
+        return Ok(());
+    };
+    Err(Error::bad_file(path, format!("it is past the limit of {passed}"), "split or shorten it"))
+}
 
 pub(super) fn document(text: &str) -> Document {
     let (front, body) = Frontmatter::split(text);
