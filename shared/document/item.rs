@@ -7,6 +7,7 @@ use chrono::{DateTime, FixedOffset, Local, SecondsFormat};
 use super::syntax::{Fences, bullet_content};
 use super::{BOUNDARY, heading};
 use crate::base::hash;
+use crate::base::text::canonical;
 
 pub const RECOVERY_MARKER: &str = "<!-- recovery-of: ";
 const MARK_START: &str = "<!-- wrapup ";
@@ -118,10 +119,9 @@ impl Item {
 
     /// Whether wrapup wrote exactly this, so that a later version may replace it.
     pub fn is_pristine(&self) -> bool {
-        self.mark
-            .as_ref()
-            .and_then(|mark| mark.sum.as_ref())
-            .is_some_and(|written| *written == sum(&self.text))
+        self.mark.as_ref().and_then(|mark| mark.sum.as_ref()).is_some_and(|written| {
+            *written == sum(&self.text) || *written == sum(&canonical(&self.text))
+        })
     }
 
     /// Changes the text on wrapup's own account, so that it is not taken for a person's edit.

@@ -2,7 +2,7 @@
 
 use super::syntax::bullet_content;
 use super::{Item, escape};
-use crate::base::text::one_line;
+use crate::base::text::{canonical, one_line};
 use crate::facts::model::{self, TaskStatus};
 
 const IN_PROGRESS: &str = " _(in progress)_";
@@ -40,7 +40,7 @@ impl<'a> Task<'a> {
         {
             text = rest;
         }
-        one_line(text)
+        one_line(&canonical(text))
     }
 
     pub fn due(self) -> Option<&'a str> {

@@ -185,10 +185,10 @@ impl Told {
     pub fn of(item: &Item) -> Self {
         let mut lines = item.text.lines();
         let heading = lines.next().unwrap_or_default();
-        let title = heading
-            .split_once(':')
-            .and_then(|(_, rest)| rest.get(3..))
-            .unwrap_or(heading.trim_start_matches(['#', ' ']));
+        let title = match heading.split_once(':').and_then(|(_, rest)| rest.split_at_checked(2)) {
+            Some((minutes, words)) if minutes.parse::<u8>().is_ok() => words.trim_start(),
+            _ => heading.trim_start_matches('#').trim_start(),
+        };
         let mut told = Self { request: escape::unescape(title), ..Self::default() };
         let mut quotes = vec![(REPLY, String::new())];
         for line in lines.map(str::trim_end) {
