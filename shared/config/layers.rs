@@ -8,12 +8,16 @@ use serde::Deserialize;
 use serde_json::Value as Yaml;
 use toml::{Table, Value};
 
-use super::{Config, Vault};
+use super::{Config, Vault, salvage};
 use crate::Env;
+use crate::base::encoding::Encoding;
 use crate::base::error::if_present;
 use crate::base::files::{self, MAX_CONFIG_BYTES};
+use crate::base::{text, yaml};
 
 pub const PROJECT_FILE: &str = ".wrapup.toml";
+/// Several times as many as there are settings.
+const MAX_KEYS: usize = 200;
 const VAULT_FILES: [&str; 2] = ["onebrain.yml", "vault.yml"];
 const VAULT_FOLDERS: [(&str, &str); 2] =
     [("folders.logs", "07-logs"), ("folders.projects", "01-projects")];
@@ -69,47 +73,53 @@ impl Layers {
     }
 
     fn read(&mut self, file: &Path) -> Option<String> {
-        if_present(files::read_text(file, MAX_CONFIG_BYTES)).unwrap_or_else(|error| {
-            self.notes.problems.push(error.to_string());
+        let bytes = if_present(files::read(file, MAX_CONFIG_BYTES)).unwrap_or_else(|error| {
+            self.notes.problems.push(format!("{error}; none of its settings apply"));
             None
-        })
+        })?;
+        let decoded = Encoding::decode(&bytes).unwrap_or_else(|cause| {
+            self.complain(file, format_args!("{cause}; save the file as UTF-8"));
+            (Encoding::decode_leniently(&bytes).0, Encoding::default())
+        });
+        Some(decoded.0)
     }
 
     /// A TOML file's values by lower-case dotted name.
     fn read_toml(&mut self, file: &Path) -> Vec<(String, Value)> {
         let Some(text) = self.read(file) else { return Vec::new() };
-        let table = text.parse::<Table>().unwrap_or_else(|error| {
-            let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
-            let line = before.matches('\n').count() + 1;
-            self.complain(
-                file,
-                format_args!("line {line}: {}; the file is ignored", error.message()),
-            );
-            Table::new()
-        });
+        let (table, faults) = salvage::parse(&text);
+        faults.iter().take(MAX_KEYS).for_each(|fault| self.complain(file, fault));
         let flatten = |(name, value): (String, Value)| match value {
             Value::Table(section) => {
                 section.into_iter().map(|(key, value)| (format!("{name}.{key}"), value)).collect()
             }
             value => vec![(name, value)],
         };
-        table
-            .into_iter()
-            .flat_map(flatten)
-            .map(|(key, value)| (key.to_lowercase(), value))
-            .collect()
+        let mut values = table.into_iter().flat_map(flatten);
+        let first = values.by_ref().take(MAX_KEYS);
+        let first =
+            first.map(|(key, value)| (text::head(&key, 80).to_lowercase(), value)).collect();
+        if values.next().is_some() {
+            self.complain(file, format_args!("it has over {MAX_KEYS} keys; the rest are ignored"));
+        }
+        first
+    }
+
+    fn read_yaml(&mut self, file: &Path) -> Yaml {
+        // Pasted from a web page, a no-break space would make a key's line plain text.
+        let text = self.read(file).unwrap_or_default().replace(":\u{A0}", ": ");
+        let settings = yaml::parse(&text).and_then(|yaml| match yaml {
+            Yaml::Null | Yaml::Object(_) => Ok(yaml),
+            _ => Err("it has no `key: value` lines".to_owned()),
+        });
+        settings.unwrap_or_else(|cause| {
+            self.complain(file, format_args!("{cause}; the file is ignored"));
+            Yaml::Null
+        })
     }
 
     fn add_vault(&mut self, file: &Path) {
-        let text = self.read(file).unwrap_or_default();
-        let yaml: Yaml = serde_saphyr::from_str(&text).unwrap_or_else(|error| {
-            let cause = error.to_string();
-            self.complain(
-                file,
-                format_args!("{}; the file is ignored", cause.lines().next().unwrap_or_default()),
-            );
-            Yaml::Null
-        });
+        let yaml = self.read_yaml(file);
         for (key, folder) in VAULT_FOLDERS {
             self.set(file, key.to_owned(), folder.into());
         }
@@ -126,8 +136,11 @@ impl Layers {
                 number.map_or_else(|| text.into(), Value::Integer),
             );
         }
-        let last_recap = yaml_value(&yaml, "stats.last_recap")
-            .and_then(|date| date.as_str()?.get(..10)?.parse().ok());
+        let given = yaml_value(&yaml, "stats.last_recap").filter(|date| *date != "");
+        let last_recap = given.and_then(|date| date.as_str()?.get(..10)?.parse().ok());
+        if given.is_some() && last_recap.is_none() {
+            self.complain(file, "`stats.last_recap` is ignored: write it as YYYY-MM-DD");
+        }
         self.notes.vault = Some(Vault { last_recap });
     }
 
@@ -154,23 +167,51 @@ impl Layers {
     }
 
     fn set(&mut self, file: &Path, key: String, value: Value) {
-        let mut alone = Table::new();
-        insert(&mut alone, &key, value.clone());
-        let mut unknown = false;
-        let checked: Result<Config, _> = Config::deserialize(serde_ignored::Deserializer::new(
-            alone,
-            &mut |_: serde_ignored::Path<'_>| unknown = true,
-        ));
-        match checked {
-            Err(error) => {
-                self.complain(file, format_args!("`{key}` is ignored: {}", error.message()))
+        let value = match is_setting(&key, &value) {
+            Ok(true) => value,
+            Ok(false) => return self.complain(file, unknown_key(&key)),
+            Err(cause) => {
+                let fits = |value: &Value| is_setting(&key, value) == Ok(true);
+                match (readings_of(&value).into_iter().find(fits), value) {
+                    (None, _) => {
+                        return self.complain(file, format_args!("`{key}` is ignored: {cause}"));
+                    }
+                    (Some(rest), Value::Array(_)) => {
+                        self.complain(
+                            file,
+                            format_args!("an entry of `{key}` is ignored: {cause}"),
+                        );
+                        rest
+                    }
+                    (Some(meant), _) => meant,
+                }
             }
-            Ok(_) if unknown => self.complain(file, unknown_key(&key)),
-            Ok(_) => {
-                insert(&mut self.accepted, &key, value);
-                self.notes.origins.insert(key, file.to_owned());
-            }
+        };
+        insert(&mut self.accepted, &key, value);
+        self.notes.origins.insert(key, file.to_owned());
+    }
+}
+
+/// Whether the key is known, or why it cannot have this value.
+fn is_setting(key: &str, value: &Value) -> Result<bool, String> {
+    let (mut alone, mut known) = (Table::new(), true);
+    insert(&mut alone, key, value.clone());
+    let mut on_unknown = |_: serde_ignored::Path<'_>| known = false;
+    Config::deserialize(serde_ignored::Deserializer::new(alone, &mut on_unknown))
+        .map_err(|error| error.message().to_owned())?;
+    Ok(known)
+}
+
+/// What a refused value may mean: a keyword in another case, a list of one, a list's texts.
+fn readings_of(value: &Value) -> Vec<Value> {
+    match value {
+        Value::String(text) if !text.is_empty() => {
+            vec![text.to_lowercase().into(), vec![value.clone()].into()]
         }
+        Value::Array(entries) => {
+            vec![Value::Array(entries.iter().filter(|entry| entry.is_str()).cloned().collect())]
+        }
+        _ => Vec::new(),
     }
 }
 
@@ -190,7 +231,7 @@ fn yaml_value<'a>(yaml: &'a Yaml, dotted: &str) -> Option<&'a Yaml> {
     let child = |node: &'a Yaml, name: &str| {
         node.as_object()?
             .iter()
-            .find(|(key, _)| key.eq_ignore_ascii_case(name))
+            .find(|(key, _)| key.trim().eq_ignore_ascii_case(name))
             .map(|(_, value)| value)
     };
     dotted.split('.').try_fold(yaml, child).filter(|value| !value.is_null())

@@ -5,6 +5,7 @@
 mod layers;
 pub mod memories;
 pub mod recovery;
+mod salvage;
 
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
@@ -13,7 +14,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::Env;
-use crate::base::files;
+use crate::base::{files, text};
 pub use layers::{PROJECT_FILE, vault_file};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -125,7 +126,8 @@ impl Config {
     /// Whether sessions in `folder` are kept out of wrapup.
     pub fn excludes(&self, env: &Env, folder: &Path) -> bool {
         let real = |path: &Path| {
-            files::landing_place(&env.home.join(path.strip_prefix("~").unwrap_or(path)))
+            let path = files::landing_place(&env.home.join(path.strip_prefix("~").unwrap_or(path)));
+            PathBuf::from(&*text::canonical(&path.to_string_lossy()))
         };
         self.exclude.iter().any(|excluded| real(folder).starts_with(real(excluded)))
     }

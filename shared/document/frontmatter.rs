@@ -7,6 +7,8 @@ use std::fmt;
 use chrono::{DateTime, Local, NaiveDate, SecondsFormat};
 use serde::de::DeserializeOwned;
 
+use crate::base::yaml;
+
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Frontmatter {
     entries: Vec<Entry>,
@@ -86,15 +88,13 @@ impl Frontmatter {
         struct Holder<T> {
             value: T,
         }
-        let holder = serde_saphyr::from_str::<Holder<T>>(&format!("value:{value}"));
-        Some(holder.map(|holder| holder.value).map_err(|error| error.to_string()))
+        Some(yaml::parse::<Holder<T>>(&format!("value:{value}")).map(|holder| holder.value))
     }
 
     /// Whether the whole is valid YAML with each key once.
     pub fn is_valid(&self) -> bool {
         let text: String = self.entries.iter().map(|entry| entry.raw.as_str()).collect();
-        serde_saphyr::from_str::<std::collections::BTreeMap<String, serde::de::IgnoredAny>>(&text)
-            .is_ok()
+        yaml::parse::<std::collections::BTreeMap<String, serde::de::IgnoredAny>>(&text).is_ok()
     }
 
     /// Each key in lower case, with its lines as written.

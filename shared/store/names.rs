@@ -4,6 +4,8 @@ use std::fmt;
 
 use chrono::NaiveDate;
 
+use crate::base::copies;
+
 /// Ends the name of a file that was moved aside to be deleted. It still counts as that file.
 pub(super) const ASIDE_SUFFIX: &str = ".aside";
 
@@ -51,21 +53,15 @@ pub fn is_document(file_name: &str, siblings: &[String]) -> bool {
     if LogName::parse(file_name).is_some() {
         return !file_name.ends_with(ASIDE_SUFFIX);
     }
-    let Some(stem) =
-        strip_suffix_any_case(file_name, ".md").filter(|_| !file_name.starts_with(['.', '#', '~']))
-    else {
-        return false;
-    };
-    let lower = stem.to_lowercase();
-    let says_so = ["sync-conflict", "conflicted copy", "(conflict", " - copy"]
-        .iter()
-        .any(|sign| lower.contains(sign));
-    // "NAME 2.md", "NAME (1).md", "NAME copy.md", "NAME-LAPTOP.md", beside NAME.md.
+    let Some(stem) = strip_suffix_any_case(file_name, ".md") else { return false };
+    let exists = |name: &str| siblings.iter().any(|sibling| sibling == name);
+    // Beside a log, any longer name is a copy, whatever the computer is called.
     let extends_a_log = |(at, _): (usize, &str)| {
         let name = format!("{}.md", &stem[..at]);
-        LogName::parse(&name).is_some() && siblings.contains(&name)
+        LogName::parse(&name).is_some() && exists(&name)
     };
-    !says_so && !stem.match_indices([' ', '-', '.', '_']).any(extends_a_log)
+    !copies::is_copy(file_name, exists)
+        && !stem.match_indices([' ', '-', '.', '_']).any(extends_a_log)
 }
 
 fn strip_suffix_any_case<'a>(text: &'a str, suffix: &str) -> Option<&'a str> {

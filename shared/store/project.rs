@@ -231,8 +231,11 @@ pub fn normalize_origin(url: &str) -> String {
 }
 
 fn path_key(path: &Path) -> String {
-    let text = path.to_string_lossy();
-    if cfg!(windows) { text.to_lowercase().replace('\\', "/") } else { text.into_owned() }
+    comparable(&path.to_string_lossy(), cfg!(windows))
+}
+
+fn comparable(path: &str, windows: bool) -> String {
+    if windows { path.to_lowercase().replace('\\', "/") } else { path.to_owned() }
 }
 
 /// A readable name, made unique by a hash of what identifies the project.
@@ -246,7 +249,13 @@ fn folder_name(name: &str, identity: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::normalize_origin;
+    use super::{comparable, normalize_origin};
+
+    #[test]
+    fn a_path_in_another_case_is_the_same_project_only_on_windows() {
+        assert_eq!(comparable(r"D:\Work\App", true), comparable("d:/work/app", true));
+        assert_ne!(comparable("/work/App", false), comparable("/work/app", false));
+    }
 
     #[test]
     fn spellings_of_one_remote_are_one_origin() {

@@ -8,7 +8,7 @@ use super::event::Time;
 use super::stream::opening;
 use crate::Env;
 use crate::base::client::Client;
-use crate::base::files;
+use crate::base::{copies, files};
 
 const UUID_LEN: usize = 36;
 
@@ -113,14 +113,22 @@ fn of_client(env: &Env, client: Client, part: &str) -> Vec<Found> {
 fn session_id(client: Client, entry: &Entry) -> Option<String> {
     let stem = entry.name.strip_suffix(".jsonl").unwrap_or_default();
     let named = match client {
+        // No client adds to a UUID, but a sync tool adds a computer's name.
+        Client::Claude if stem.len() > UUID_LEN && stem.get(..UUID_LEN).is_some_and(is_uuid) => {
+            return None;
+        }
         Client::Claude => Some(stem),
         Client::Codex => {
             let tail = stem.len().checked_sub(UUID_LEN).and_then(|at| stem.get(at..));
-            tail.filter(|tail| tail.split('-').map(str::len).eq([8, 4, 4, 4, 12]))
+            tail.filter(|tail| is_uuid(tail))
         }
         Client::Gemini => None,
     };
     named.map(str::to_owned).or_else(|| opening(&entry.path)?.session_id)
+}
+
+fn is_uuid(text: &str) -> bool {
+    text.split('-').map(str::len).eq([8, 4, 4, 4, 12])
 }
 
 /// Adds the wanted files that lie that many folders below `folder`.
@@ -134,6 +142,9 @@ pub(super) fn walk(
         let Ok(kind) = entry.file_type() else { continue };
         if *depths.start() == 0 && entry.file_name().to_str().is_some_and(is_wanted) {
             let path = entry.path();
+            if copies::is_copy_at(&path) {
+                continue;
+            }
             let metadata = if kind.is_symlink() { fs::metadata(&path) } else { entry.metadata() };
             found.extend(metadata.ok().and_then(|metadata| Entry::new(path, &metadata)));
         } else if *depths.end() > 0 && !kind.is_file() {

@@ -28,7 +28,7 @@ pub fn json(path: &Path, limit: u64) -> Result<Value> {
 /// A YAML file's value, which is null for a file that is missing or does not parse.
 pub fn yaml(path: &Path) -> Value {
     let text = files::read_text(path, MAX_CONFIG_BYTES).unwrap_or_default();
-    serde_saphyr::from_str(&text).unwrap_or_default()
+    crate::base::yaml::parse(&text).unwrap_or_default()
 }
 
 /// Sets a key that is missing. Words that start with a letter need no quotes, as in the memories'

@@ -1,7 +1,7 @@
 //! Reads labelled checkpoints, from the store and from the memories.
 
 use std::cmp::Reverse;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use chrono::{DateTime, FixedOffset};
 use serde::Serialize;
@@ -11,6 +11,7 @@ use super::label::Label;
 use super::places::{Originals, site};
 use super::shelf::{self, label_of};
 use crate::adapters::memories::{self, Kind, Memory};
+use crate::base::copies;
 use crate::base::files;
 use crate::flows::Workspace;
 use crate::store::Store;
@@ -34,6 +35,10 @@ impl Labelled {
     }
 }
 
+fn is_original(path: &Path) -> bool {
+    !copies::is_copy_at(path)
+}
+
 /// The documents that were found, and why some could not be read.
 #[derive(Default)]
 pub struct Found {
@@ -51,16 +56,30 @@ impl Found {
 
     /// The store's documents, then this project's in each memory, whoever wrote them.
     pub fn everywhere(space: &Workspace<'_>) -> Self {
-        let mut found = Self::in_store(&space.store);
+        Self::gather(space, is_original)
+    }
+
+    /// The same with backups and conflict copies, for what must reach every trace of a text.
+    pub fn with_copies(space: &Workspace<'_>) -> Self {
+        Self::gather(space, |_| true)
+    }
+
+    fn gather(space: &Workspace<'_>, wanted: fn(&Path) -> bool) -> Self {
+        let mut found = Self::default();
+        found.add_wanted(Kind::Store, &Originals::of(&space.store), wanted);
         for (kind, memory) in memories::readable(&site(space, None), &space.config.memories) {
-            found.add(kind, &*memory);
+            found.add_wanted(kind, &*memory, wanted);
         }
         found
     }
 
     pub(super) fn add(&mut self, kind: Kind, memory: &dyn Memory) {
+        self.add_wanted(kind, memory, is_original);
+    }
+
+    fn add_wanted(&mut self, kind: Kind, memory: &dyn Memory, wanted: fn(&Path) -> bool) {
         let paths = memory.documents().map_err(|error| self.problems.push(error));
-        for path in paths.unwrap_or_default() {
+        for path in paths.unwrap_or_default().into_iter().filter(|path| wanted(path)) {
             let name = label_of(&path);
             let known = self.spelling_of(&name.archived().map_or(name, |(of, _)| of)).is_some();
             // Beyond the project's own folder, only a name that we know is worth opening.

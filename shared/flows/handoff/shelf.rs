@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use super::history::{Entry, History};
 use super::label::Label;
 use crate::adapters::memories::Memory;
+use crate::base::copies;
 use crate::base::encoding::Encoding;
 use crate::base::error::if_present;
 use crate::base::files::{self, MAX_DOCUMENT_BYTES};
@@ -52,7 +53,8 @@ pub fn is_foreign<'e>(
 impl<'a> Shelved<'a> {
     /// `ours` are the store's entries for the label.
     pub fn find(memory: &'a dyn Memory, label: &Label, ours: &[Entry]) -> Result<Self> {
-        let documents = memory.documents()?;
+        let mut documents = memory.documents()?;
+        documents.retain(|path| !copies::is_copy_at(path));
         let file_name = format!("{}.md", memory.file_stem(label.name()));
         // Further folders are for a name that another project's document has taken.
         let folders = (1..).map(|number| match number {

@@ -13,6 +13,7 @@ use super::learnings::{FILE_NAME, Learnings, Lesson};
 use super::proposal::require_session_id;
 use super::require;
 use super::workspace::Workspace;
+use crate::base::copies;
 use crate::base::{files, hash};
 use crate::config::Config;
 use crate::facts::redact::Redactor;
@@ -110,7 +111,9 @@ pub fn list(env: &Env, workspace: &Workspace) -> Result<Listing> {
     let Learnings { path, lessons, .. } = Learnings::read(workspace)?;
     let (mut checks, mut problems) = (Vec::new(), Vec::new());
     let folder = Project::find(env, workspace.root())?.home.join(FOLDER);
-    for name in files::names_in(&folder)?.iter().filter(|name| name.ends_with(".json")) {
+    let is_check =
+        |name: &&String| name.ends_with(".json") && !copies::is_copy_at(&folder.join(name));
+    for name in files::names_in(&folder)?.iter().filter(is_check) {
         match read(&folder.join(name)) {
             Ok(check) => checks.push(check),
             Err(error) => problems.push(error.to_string()),

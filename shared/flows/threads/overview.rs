@@ -7,6 +7,8 @@ use super::draft::step_of;
 use super::thread::{is_automatic, time_of, token_of};
 use super::{Slug, Thread, since, snapshots};
 use crate::Result;
+use crate::base::error::if_present;
+use crate::base::files::{self, MAX_CONFIG_BYTES};
 use crate::base::text::one_line;
 use crate::document::Document;
 use crate::document::escape::unescape;
@@ -92,6 +94,12 @@ pub fn warnings(space: &Workspace<'_>) -> Result<Vec<Warning>> {
         warnings.push(Warning {
             message: format!("{pointer} holds no valid slug, so no thread is active"),
             remedy: "run `wrapup resume SLUG`, or empty that file".to_owned(),
+        });
+    }
+    if let Err(error) = if_present(files::read_text(&store.thread_pointer(), MAX_CONFIG_BYTES)) {
+        warnings.push(Warning {
+            message: format!("{error}, so no thread is active"),
+            remedy: "run `wrapup resume SLUG`, or delete that file".to_owned(),
         });
     }
     for Overview { slug, snapshots, updated, .. } in all(space)? {

@@ -188,7 +188,7 @@ impl Run<'_> {
     /// The store's `paths`, and the copies that wrapup keeps in memories.
     fn labelled(&mut self, space: &Workspace<'_>, mut paths: Vec<PathBuf>) -> Result<()> {
         let _lock = (!self.report.dry_run).then(|| handoff::lock(self.env)).transpose()?;
-        let mut copies = Found::everywhere(space).documents;
+        let mut copies = Found::with_copies(space).documents;
         copies.retain(|copy| copy.history.entries.iter().any(|entry| entry.id.is_some()));
         paths.extend(copies.into_iter().map(|copy| copy.path));
         paths.sort();
