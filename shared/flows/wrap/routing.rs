@@ -7,13 +7,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
-use unicode_normalization::UnicodeNormalization;
 
+use crate::base::copies;
 use crate::base::encoding::Charset;
 use crate::base::files::{self, MAX_DOCUMENT_BYTES};
+use crate::base::text::canonical;
 use crate::document::task::Task;
 use crate::document::{Document, Heading, note};
 use crate::flows::Workspace;
+use crate::store::state::routed::Sent;
 use crate::store::{Lock, Patience, names};
 use crate::{Error, Result};
 
@@ -86,20 +88,20 @@ pub fn route(space: &Workspace<'_>, log: &Document) -> Option<Report> {
             (Match::None, _) => stay(task, "no note matches".to_owned()),
         }
     }
+    let token = log.front.get("session_token").unwrap_or_default();
     for (note, tasks) in by_note {
-        let added = add_to_note(space, note, &tasks);
-        for task in
-            tasks.iter().filter(|task| !added.as_ref().is_ok_and(|added| added.contains(task)))
-        {
-            stay(
-                task,
-                added.as_ref().map_or_else(Error::to_string, |_| {
-                    format!("already in {}", files::name_of(note))
-                }),
-            );
+        let outcomes = add_to_note(space, &token, note, &tasks)
+            .unwrap_or_else(|error| vec![Err(error.to_string()); tasks.len()]);
+        let mut added = Vec::new();
+        for (task, outcome) in tasks.into_iter().zip(outcomes) {
+            match outcome {
+                Ok(()) => added.push(task.to_owned()),
+                Err(reason) => stay(task, reason),
+            }
         }
-        let tasks: Vec<String> = added.unwrap_or_default().into_iter().map(str::to_owned).collect();
-        report.routed.extend((!tasks.is_empty()).then(|| Routed { note: note.to_owned(), tasks }));
+        report
+            .routed
+            .extend((!added.is_empty()).then(|| Routed { note: note.to_owned(), tasks: added }));
     }
     Some(report)
 }
@@ -124,6 +126,7 @@ fn notes_in(folder: &Path) -> Result<Vec<Note>> {
         let is_hidden = inside.iter().any(|part| part.to_string_lossy().starts_with('.'));
         if is_hidden
             || !names::is_document(&files::name_of(&path), &[])
+            || copies::is_copy_at(&path)
             || !files::landing_place(&path).starts_with(folder)
         {
             return None;
@@ -147,7 +150,7 @@ fn notes_in(folder: &Path) -> Result<Vec<Note>> {
 
 /// Text as lower-case words with a space on both sides of each, so that `contains` finds whole ones.
 fn words(text: &str) -> String {
-    let text = text.nfc().collect::<String>().to_lowercase();
+    let text = canonical(text).to_lowercase();
     text.split(|c: char| !c.is_alphanumeric())
         .filter(|word| !word.is_empty())
         .fold(" ".to_owned(), |all, word| all + word + " ")
@@ -175,25 +178,44 @@ fn tasks_by_note(notes: &[Note]) -> BTreeMap<String, &Path> {
     let mut found = BTreeMap::new();
     for Note { path, .. } in notes {
         let text = files::read_text(path, MAX_DOCUMENT_BYTES).unwrap_or_default();
-        found.extend(
-            text.lines().filter_map(Task::parse).map(|task| (task.identity(), path.as_path())),
-        );
+        found.extend(tasks_in(&text).into_iter().map(|task| (task, path.as_path())));
     }
     found
 }
 
-/// Adds those of the tasks that the note lacks, and returns them.
-fn add_to_note<'a>(space: &Workspace<'_>, path: &Path, tasks: &[&'a str]) -> Result<Vec<&'a str>> {
-    let _alone = Lock::named(space.env, "the project notes", Patience::Command)?;
+fn tasks_in(note: &str) -> BTreeSet<String> {
+    canonical(note).split(['\n', '\r']).filter_map(Task::parse).map(Task::identity).collect()
+}
+
+/// Adds the tasks that the note lacks and this session has not sent before. Each other one gets
+/// the reason why it stays.
+fn add_to_note(
+    space: &Workspace<'_>,
+    token: &str,
+    path: &Path,
+    tasks: &[&str],
+) -> Result<Vec<std::result::Result<(), String>>> {
+    let lock = Lock::named(space.env, "the project notes", Patience::Command)?;
     let decoded = Charset::decode(&files::read(path, MAX_DOCUMENT_BYTES)?);
     let (text, charset) =
         decoded.map_err(|cause| Error::bad_file(path, cause.to_string(), "save it as UTF-8"))?;
-    let mut present: BTreeSet<String> =
-        text.lines().filter_map(Task::parse).map(Task::identity).collect();
-    let new: Vec<&str> =
-        tasks.iter().copied().filter(|text| present.insert(identity(text))).collect();
+    let mut present = tasks_in(&text);
+    let mut sent = Sent::read(space.env, &space.project, &lock);
+    let mut new = Vec::new();
+    let outcome = |task| match (present.insert(identity(task)), sent.insert(token, &identity(task)))
+    {
+        (false, _) => Err(format!("already in {}", files::name_of(path))),
+        (true, false) => Err("an earlier save sent it to a note".to_owned()),
+        (true, true) => {
+            new.push(task);
+            Ok(())
+        }
+    };
+    let outcomes = tasks.iter().copied().map(outcome).collect();
     if !new.is_empty() {
         files::write(path, &charset.encode(&note::with_tasks(&text, &new)))?;
     }
-    Ok(new)
+    // Only a hint: without it the note itself still keeps a task from being doubled.
+    let _ = sent.save();
+    Ok(outcomes)
 }

@@ -5,6 +5,7 @@ pub mod errors;
 pub mod notices;
 pub mod process;
 pub mod recent;
+pub mod routed;
 pub mod sessions;
 
 use std::fs::File;
@@ -29,7 +30,8 @@ struct Lines(Option<BufReader<std::io::Take<File>>>);
 
 impl Lines {
     fn of(path: &Path) -> Self {
-        Self(File::open(path).ok().map(|file| BufReader::new(file.take(MAX_DOCUMENT_BYTES))))
+        let file = files::never_waiting(File::options().read(true)).open(path);
+        Self(file.ok().map(|file| BufReader::new(file.take(MAX_DOCUMENT_BYTES))))
     }
 
     fn next<T: DeserializeOwned>(&mut self) -> Option<T> {

@@ -51,6 +51,23 @@ fn each_open_task_goes_to_its_one_best_note() {
 }
 
 #[test]
+fn a_task_that_was_deleted_from_its_note_stays_away() {
+    let home = vault("");
+    let note = home.write("01-projects/shed.md", "# Shed\n");
+    save(&home, "", &["- [ ] Paint the shed"]);
+    assert!(read(&note).contains("Paint the shed"));
+    home.write(&note, "# Shed\n");
+
+    let routing = save(&home, "", &["- [ ] Lock the shed"]);
+
+    assert_eq!(read(&note), "# Shed\n\n## Action Items\n\n- [ ] Lock the shed\n");
+    assert_eq!(stayed(&routing), ["an earlier save sent it to a note"]);
+    let body = "## Action Items\n- [ ] Paint the shed\n";
+    home.wrapup_with_input(&["save", "--session", "another", "--body", "-"], body).ok();
+    assert!(read(&note).contains("Paint the shed"));
+}
+
+#[test]
 fn a_note_that_cannot_be_read_fails_no_wrap_up() {
     let home = vault("folders:\n  projects: work\n");
     home.write("work/shed.md", b"caf\xE9");
