@@ -4,6 +4,8 @@ mod capture;
 mod faults;
 mod handoff;
 mod learn;
+mod limits;
+mod ordinary;
 mod recall;
 mod recovery;
 mod released;

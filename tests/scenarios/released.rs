@@ -6,7 +6,7 @@ use std::path::Path;
 use crate::support::{Sandbox, files_under, read};
 
 /// A sandbox with the fixture's home folder, in which `{HOME}` stands for its path.
-fn home_of(release: &str) -> Sandbox {
+pub fn home_of(release: &str) -> Sandbox {
     let home = Sandbox::new();
     home.git_init();
     home.git(&["remote", "add", "origin", "https://example.com/club/tides"]);

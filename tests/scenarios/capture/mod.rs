@@ -1,6 +1,7 @@
 //! The three hooks.
 
 mod briefing;
+mod footprint;
 mod lifecycle;
 mod privacy;
 mod projects;
