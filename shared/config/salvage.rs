@@ -105,7 +105,8 @@ fn quoted_in(text: &str) -> Vec<Value> {
     let quoted = Regex::new(pattern).expect("a valid pattern");
     let literal = |string: &str| {
         let mut inside = string.chars();
-        (inside.next(), inside.next_back());
+        inside.next();
+        inside.next_back();
         Value::from(inside.as_str())
     };
     quoted

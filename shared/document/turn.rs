@@ -98,6 +98,14 @@ fn start_time(turn: &Turn) -> String {
     at.format(if new_day { "%b %-d, %H:%M" } else { "%H:%M" }).to_string()
 }
 
+/// A turn's heading without its `###` and its time.
+pub fn after_time(heading: &str) -> &str {
+    match heading.split_once(':').and_then(|(_, rest)| rest.split_at_checked(2)) {
+        Some((minutes, words)) if minutes.parse::<u8>().is_ok() => words.trim_start(),
+        _ => heading.trim_start_matches('#').trim_start(),
+    }
+}
+
 fn title(turn: &Turn) -> String {
     let request = turn.request.text.as_str();
     let start = &request[..request.floor_char_boundary(HEADING_CHARS * 10)];
@@ -185,10 +193,7 @@ impl Told {
     pub fn of(item: &Item) -> Self {
         let mut lines = item.text.lines();
         let heading = lines.next().unwrap_or_default();
-        let title = match heading.split_once(':').and_then(|(_, rest)| rest.split_at_checked(2)) {
-            Some((minutes, words)) if minutes.parse::<u8>().is_ok() => words.trim_start(),
-            _ => heading.trim_start_matches('#').trim_start(),
-        };
+        let title = after_time(heading);
         let mut told = Self { request: escape::unescape(title), ..Self::default() };
         let mut quotes = vec![(REPLY, String::new())];
         for line in lines.map(str::trim_end) {

@@ -19,6 +19,7 @@ pub use excerpt::Excerpt;
 pub use filter::{Filter, KINDS};
 
 use super::{Origin, day_of, flatten};
+use crate::document::turn::after_time;
 use crate::document::{Item, Kind, Section};
 use crate::flows::Workspace;
 use crate::{Error, Result};
@@ -239,9 +240,4 @@ fn searchable(item: &Item) -> &str {
         },
         _ => item.content(),
     }
-}
-
-fn after_time(heading: &str) -> &str {
-    let rest = || heading.strip_prefix("### ")?.get(2..)?.strip_prefix(':')?.get(3..);
-    rest().unwrap_or(heading)
 }
