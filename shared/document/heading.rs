@@ -148,11 +148,11 @@ pub(super) fn words(name: &str) -> String {
         .join(" ")
 }
 
-/// The level and text of a line that is a `#` heading.
+/// The level and text of a line that is a `#` heading. Pasted, it may have a no-break space.
 pub(super) fn split(line: &str) -> Option<(usize, &str)> {
     let text = line.trim_start_matches('#');
     let level = line.len() - text.len();
-    ((1..=6).contains(&level) && text.starts_with([' ', '\t']) && !text.trim().is_empty())
+    ((1..=6).contains(&level) && text.starts_with([' ', '\t', '\u{A0}']) && !text.trim().is_empty())
         .then(|| (level, text.trim()))
 }
 

@@ -31,7 +31,7 @@ const WAYS: [(&str, Saving); 9] = [
     ("decomposed accents", |_, text| text.replace('é', "e\u{301}").into()),
     ("no-break spaces", |_, text| {
         let pasted = |found: &Captures| found[0].replace(' ', "\u{A0}");
-        replace(text, r"(?m)\d\d:\d\d [A-Z].*|^\*\*Cache.*|Paint .*|messages: ", pasted)
+        replace(text, r"(?m)^### .*|^## [A-Z].*|^\*\*Cache.*|Paint .*|messages: ", pasted)
     }),
 ];
 
