@@ -111,7 +111,7 @@ fn a_compaction_gives_back_the_newest_requests_and_the_open_tasks() {
             && !context.contains("Request 0:")
             && !context.contains("A reply.")
     );
-    ["Request 29:", "The running request", "Finish the parser"]
+    ["do not run them again", "Request 29:", "The running request", "Finish the parser"]
         .iter()
         .for_each(|part| assert!(context.contains(part), "{context}"));
 }

@@ -120,3 +120,17 @@ fn a_checkpoint_that_vanished_is_captured_again() {
     session.chat("Two", "Reply two.");
     assert!(session.checkpoint_text().contains("Reply one."));
 }
+
+#[test]
+fn transcripts_are_looked_for_in_the_config_folder_that_the_environment_names() {
+    let home = Sandbox::new();
+    let elsewhere = home.home.join("work");
+    home.set_var("CLAUDE_CONFIG_DIR", &elsewhere);
+    let mut session = home.start_session("a");
+    let usual = std::mem::replace(&mut session.transcript, elsewhere.join("projects/p/a.jsonl"));
+    session.user_says("Kept elsewhere");
+    session.transcript = usual;
+    session.exit();
+    assert!(session.log().contains("Kept elsewhere"));
+    assert!(crate::support::files_under(&home.claude_dir).is_empty());
+}
