@@ -8,7 +8,7 @@ use wrapup::base::files::{self, Staged};
 use wrapup::base::{hash, text};
 use wrapup::facts::model::{Ending, Turn};
 use wrapup::flows::Workspace;
-use wrapup::flows::orphans::{self, Group};
+use wrapup::flows::orphans::{self, Waiting};
 use wrapup::flows::threads::overview;
 use wrapup::store::state::errors;
 use wrapup::store::state::sessions::Record;
@@ -35,7 +35,7 @@ pub fn examine(env: &Env, hooked: &[Target]) -> Vec<Finding> {
     let mut findings = check_config(&space);
     findings.push(or_error("store", check_store(&space)));
     findings.push(or_error("capture", check_capture(&space, hooked)));
-    findings.push(or_error("checkpoints", check_checkpoints(&space)));
+    findings.extend(check_checkpoints(&space));
     findings.extend(check_threads(&space));
     findings.push(check_errors(env));
     findings
@@ -139,15 +139,21 @@ fn is_stored(
     Ok(documents.any(|stored| stored.document.turns().any(|kept| kept.id() == Some(&turn.id))))
 }
 
-fn check_checkpoints(space: &Workspace<'_>) -> Result<Finding> {
-    let mut groups = orphans::survey(space, &Record::all(space.env))?;
-    groups.retain(Group::awaits_recovery);
-    if groups.is_empty() {
-        return Ok(Finding::ok("checkpoints", "none is stale"));
+fn check_checkpoints(space: &Workspace<'_>) -> Vec<Finding> {
+    let Waiting { recoverable, stuck } = match orphans::survey(space, &Record::all(space.env)) {
+        Ok(groups) => Waiting::among(&groups),
+        Err(error) => return vec![Finding::of_error("checkpoints", &error)],
+    };
+    if recoverable == 0 && stuck.is_empty() {
+        return vec![Finding::ok("checkpoints", "none is stale")];
     }
-    let message = format!("left by {} with no log", text::count(groups.len(), "ended session"));
-    Ok(Finding::warning("checkpoints", message, "run `wrapup recover --orphans`")
-        .fixed_by(Fix::RecoverOrphans))
+    let stale = (recoverable > 0).then(|| {
+        let message = format!("left by {} with no log", text::count(recoverable, "ended session"));
+        Finding::warning("checkpoints", message, "run `wrapup recover --orphans`")
+            .fixed_by(Fix::RecoverOrphans)
+    });
+    let stuck = stuck.into_iter().map(|it| Finding::warning("checkpoints", it.message, it.remedy));
+    stale.into_iter().chain(stuck).collect()
 }
 
 fn check_threads(space: &Workspace<'_>) -> Vec<Finding> {

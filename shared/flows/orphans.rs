@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::Workspace;
-use super::fold::{Folded, Reason, Sorted};
+use super::fold::{self, Folded, Reason, Sorted};
 use super::session::{Closed, Session, Share};
 use crate::base::files;
 use crate::store::state::process::Liveness;
@@ -17,6 +17,8 @@ use crate::{Env, Error, Result};
 const LEAST_GUARD_MINUTES: i64 = 60;
 /// With more orphans than this still to go, a fold asks for new files by name and does not list.
 const CROWD: usize = 200;
+/// Once so many orphans have proved recoverable, the rest are counted unread, to keep a start quick.
+const EXAMINED: usize = 20;
 
 /// The checkpoints of one token. A listed session that has none yet is a group too.
 #[derive(Debug)]
@@ -89,6 +91,46 @@ fn judge(space: &Workspace<'_>, owner: Liveness, files: &[CheckpointFile]) -> Ve
 /// A file's age in whole minutes. Less than a minute ahead is a file written just now.
 pub fn age_minutes(env: &Env, path: &Path) -> Option<i64> {
     Some((env.now - files::modified(path)?).num_minutes()).filter(|age| *age >= 0)
+}
+
+/// The orphans that have checkpoints, by whether recovering them can help.
+#[derive(Debug, Default)]
+pub struct Waiting {
+    pub recoverable: usize,
+    /// The files of the others, each with its cause and what to do.
+    pub stuck: Vec<Stuck>,
+}
+
+#[derive(Debug)]
+pub struct Stuck {
+    pub message: String,
+    pub remedy: String,
+}
+
+impl Waiting {
+    pub fn among<'a>(groups: impl IntoIterator<Item = &'a Group>) -> Self {
+        let mut waiting = Self::default();
+        for group in groups.into_iter().filter(|group| group.awaits_recovery()) {
+            let obstacles = || group.files.iter().map(|file| fold::obstacle(&file.path)).collect();
+            let obstacles: Option<Vec<Error>> =
+                (waiting.recoverable < EXAMINED).then(obstacles).flatten();
+            match obstacles {
+                Some(obstacles) => waiting.stuck.extend(obstacles.iter().map(Stuck::of)),
+                None => waiting.recoverable += 1,
+            }
+        }
+        waiting
+    }
+}
+
+impl Stuck {
+    fn of(obstacle: &Error) -> Self {
+        let mend = obstacle.hint().map(|hint| format!("{hint}, or ")).unwrap_or_default();
+        Self {
+            message: format!("a checkpoint cannot be recovered, and is kept ({obstacle})"),
+            remedy: format!("{mend}move it out of that folder"),
+        }
+    }
 }
 
 #[derive(Debug, Default, Serialize)]
@@ -277,14 +319,12 @@ fn rehearse(
     let mut unread: Vec<PathBuf> = sorted.unreadable.iter().map(|(path, _)| path.clone()).collect();
     let checkpoints = sorted.unpreserved.iter().map(|file| file.path.clone());
     if sorted.has_content() || first_turn().is_some() {
-        let log =
-            match sorted.logs.iter().rfind(|log| super::fold::can_extend(&log.document, token)) {
-                Some(log) => log.path.clone(),
-                None => space
-                    .store
-                    .month_dir(date)
-                    .join(index.take_number(&space.store, date)?.to_string()),
-            };
+        let log = match sorted.logs.iter().rfind(|log| fold::can_extend(&log.document, token)) {
+            Some(log) => log.path.clone(),
+            None => {
+                space.store.month_dir(date).join(index.take_number(&space.store, date)?.to_string())
+            }
+        };
         let title = whole.title();
         report.recovered.push(Recovered {
             log,

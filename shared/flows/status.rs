@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::Workspace;
 use super::catalog::{self, Listed};
-use super::orphans::{self, Group, Verdict};
+use super::orphans::{self, Group, Verdict, Waiting};
 use super::session::{Identity, Session};
 use crate::base::text::count;
 use crate::base::{files, hash};
@@ -34,7 +34,7 @@ pub struct Status {
 pub fn of(space: &Workspace<'_>) -> Result<Status> {
     let groups = orphans::survey(space, &Record::all(space.env))?;
     let files = || groups.iter().flat_map(|group| &group.files);
-    let orphans = groups.iter().filter(|group| group.awaits_recovery()).count();
+    let waiting = Waiting::among(&groups);
     let is_running = |group: &&Group| {
         group.verdict == Verdict::Alive || !(group.awaits_recovery() || group.files.is_empty())
     };
@@ -44,15 +44,15 @@ pub fn of(space: &Workspace<'_>) -> Result<Status> {
         logs: space.store.logs()?.len(),
         latest: catalog::list(space, 1, |_| true)?.sessions.pop(),
         running: groups.iter().filter(is_running).count(),
-        orphans,
+        orphans: waiting.recoverable,
         checkpoints: files().count(),
         last_checkpoint: files().filter_map(|file| files::modified(&file.path)).max(),
         thread: space.store.active_thread(),
-        warnings: warnings(space, orphans),
+        warnings: warnings(space, &waiting),
     })
 }
 
-fn warnings(space: &Workspace<'_>, orphans: usize) -> Vec<String> {
+fn warnings(space: &Workspace<'_>, waiting: &Waiting) -> Vec<String> {
     let mut warnings = space.config.problems.clone();
     if space.env.hooks_disabled() {
         warnings.push("WRAPUP_DISABLE is set, so nothing is captured".to_owned());
@@ -60,9 +60,11 @@ fn warnings(space: &Workspace<'_>, orphans: usize) -> Vec<String> {
     if space.excludes(&space.env.cwd) {
         warnings.push("your config excludes this folder, so nothing is captured".to_owned());
     }
-    if orphans > 0 {
-        warnings.push(format!("{} → wrapup recover --orphans", count(orphans, "orphaned session")));
+    if waiting.recoverable > 0 {
+        let orphans = count(waiting.recoverable, "orphaned session");
+        warnings.push(format!("{orphans} → wrapup recover --orphans"));
     }
+    warnings.extend(waiting.stuck.iter().map(|file| format!("{} → {}", file.message, file.remedy)));
     if let Some(failure) = errors::untold(space.env) {
         warnings.push(format!("a hook failed ({}) → wrapup doctor", failure.message));
     }

@@ -6,7 +6,7 @@
 mod compose;
 mod publish;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use chrono::NaiveDate;
 use serde::Serialize;
@@ -123,7 +123,7 @@ impl Sorted {
             malformed,
         };
         for path in files {
-            match Stored::read_own(&path) {
+            match read_source(&path) {
                 Ok(file) if proof.covers(&path, &file.bytes) => sorted.preserved.push(path),
                 // It may be another tool's write in progress, or a sync tool's placeholder.
                 Ok(file) if file.bytes.is_empty() => sorted
@@ -150,6 +150,29 @@ impl Sorted {
         dates.dedup();
         dates
     }
+}
+
+/// Reads a checkpoint or a snapshot. A link that came with a clone must not get another file copied.
+fn read_source(path: &Path) -> Result<Stored> {
+    let folder = || files::landing_place(files::parent_of(path));
+    if path.is_symlink() && path.is_file() && !files::landing_place(path).starts_with(folder()) {
+        let hint = "put a copy of that file in its place";
+        return Err(Error::bad_file(path, "it is a link that leads out of its folder", hint));
+    }
+    Stored::read_own(path)
+}
+
+/// Why no fold can make a log of this file until a person sees to it.
+pub fn obstacle(path: &Path) -> Option<Error> {
+    match read_source(path) {
+        Ok(file) if compose::content_of(&file, "").has_content() => None,
+        Ok(_) => Some(no_content(path)),
+        Err(error) => (!error.is_passing() && !error.is_not_found()).then_some(error),
+    }
+}
+
+fn no_content(path: &Path) -> Error {
+    Error::bad_file(path, "it has no content", "")
 }
 
 impl Fold<'_> {
@@ -224,10 +247,8 @@ impl Fold<'_> {
                 }
             }
         }
-        let blank = sorted
-            .unpreserved
-            .into_iter()
-            .map(|file| (file.path.clone(), Error::bad_file(&file.path, "it has no content", "")));
+        let blank =
+            sorted.unpreserved.into_iter().map(|file| (file.path.clone(), no_content(&file.path)));
         for (path, cause) in sorted.unreadable.into_iter().chain(blank) {
             folded.left.push((path, Reason::Unread));
             folded.warnings.push(cause.to_string());

@@ -4,16 +4,15 @@ use chrono::TimeDelta;
 
 use super::Greeting;
 use super::previous::Previous;
+use crate::Env;
 use crate::base::text::{count, head, one_line};
 use crate::document::Document;
 use crate::document::log::Status;
 use crate::flows::Workspace;
-use crate::flows::orphans;
+use crate::flows::orphans::{Stuck, Waiting};
 use crate::flows::threads::{overview, stats};
 use crate::store::state::errors;
 use crate::store::state::notices::Notices;
-use crate::store::state::sessions::Record;
-use crate::{Env, Result};
 
 const CAUSE_CHARS: usize = 240;
 const NAME_CHARS: usize = 80;
@@ -41,17 +40,25 @@ pub(super) fn recovered(logs: &[Document]) -> Option<String> {
     }
 }
 
-pub(super) fn orphans(
-    space: &Workspace<'_>,
-    records: &[Record],
-    own_token: &str,
-) -> Result<Option<String>> {
-    let is_orphan = |group: &&orphans::Group| group.awaits_recovery() && group.token != own_token;
-    Ok(match orphans::survey(space, records)?.iter().filter(is_orphan).count() {
+pub(super) fn orphans(waiting: &Waiting) -> Option<String> {
+    match waiting.recoverable {
         0 => None,
         1 => Some("wrapup: 1 orphaned session has checkpoints → /recover".to_owned()),
         many => Some(format!("wrapup: {many} orphaned sessions have checkpoints → /recover")),
-    })
+    }
+}
+
+fn stuck(files: &[Stuck], notices: &mut Notices) -> Option<String> {
+    let all: String = files.iter().map(|file| file.message.as_str()).collect();
+    match files {
+        [] => None,
+        _ if !notices.first_time(&all) => None,
+        [file] => Some(format!("wrapup: {} → {}", one_line(&file.message), file.remedy)),
+        several => Some(format!(
+            "wrapup: {} checkpoints cannot be recovered, and are kept → wrapup doctor",
+            several.len()
+        )),
+    }
 }
 
 pub(super) fn failure(env: &Env) -> Option<String> {
@@ -61,16 +68,18 @@ pub(super) fn failure(env: &Env) -> Option<String> {
     Some(format!("wrapup: a hook failed ({}) → wrapup doctor", head(&failure.message, CAUSE_CHARS)))
 }
 
-/// The advice that is given once: a bad config, a proposed folder, an unwrapped session, and
-/// at a fresh start a low wrap rate.
+/// The advice that is given once: a bad config, checkpoints that cannot be recovered, a proposed
+/// folder, an unwrapped session, and at a fresh start a low wrap rate.
 pub(super) fn said_once(
     space: &Workspace<'_>,
+    waiting: &Waiting,
     previous: Option<&Previous>,
     is_fresh: bool,
 ) -> Greeting {
     let before = Notices::read(space.env);
     let mut notices = before.clone();
     let mut said = Greeting { banner: bad_config(space, &mut notices), context: Vec::new() };
+    said.banner.extend(stuck(&waiting.stuck, &mut notices));
     said.banner.extend(proposed_store(space, &mut notices));
     // First, since this start's own nudge may be the one that makes both rest.
     let low_rate = if is_fresh { low_rate(space, &mut notices) } else { None };

@@ -16,6 +16,7 @@ use chrono::TimeDelta;
 
 use super::Workspace;
 use super::handoff::reload::{self, Restart};
+use super::orphans::{self, Waiting};
 use super::session::{Identity, Session, Share, TurnEnd};
 use super::threads::{note, overview};
 use crate::base::{files, hash};
@@ -169,11 +170,11 @@ fn look_around(
     let mut advice = Vec::from_iter(active.as_ref().filter(|_| briefs).map(thread::for_model));
     if attended {
         greeting.banner.extend(banner::recovered(&recovered));
-        greeting
-            .banner
-            .extend(noted(env, banner::orphans(space, &records, situation.token)).flatten());
+        let groups = noted(env, orphans::survey(space, &records)).unwrap_or_default();
+        let waiting = Waiting::among(groups.iter().filter(|group| group.token != situation.token));
+        greeting.banner.extend(banner::orphans(&waiting));
         greeting.banner.extend(active.as_ref().map(thread::for_user));
-        let once = banner::said_once(space, previous.as_ref(), is_fresh);
+        let once = banner::said_once(space, &waiting, previous.as_ref(), is_fresh);
         greeting.banner.extend(once.banner);
         advice.extend(once.context);
         advice.extend((is_fresh && briefs).then(|| SIGN_OFF_CUE.to_owned()));

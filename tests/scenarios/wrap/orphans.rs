@@ -258,6 +258,45 @@ fn a_file_that_cannot_be_read_is_named_and_kept() {
 }
 
 #[test]
+fn a_file_that_can_never_be_read_is_told_of_once_and_is_an_orphan_again_when_mended() {
+    for (content, advice) in [
+        (&b"caf\xE9"[..], "→ save it as UTF-8, or move it out of that folder"),
+        (b"---\nformat: 2\n---\nFrom the future", "→ upgrade wrapup, or move it"),
+        (b"", "it has no content) → move it"),
+        (b"---\ntrigger: stop\n---\n", "it has no content) → move it"),
+    ] {
+        let home = vault("");
+        let bad = home.write(format!("07-logs/checkpoint/{}.md", name("03-01", 1)), content);
+        home.age_file(&bad, 100);
+        let told = home.start_session("a").banner().to_owned();
+        assert!(told.contains(&name("03-01", 1)) && told.contains(advice), "{told}");
+        assert_eq!(told.lines().count(), 1, "{told}");
+        assert_eq!(home.start_session("b").banner(), "");
+        let status = home.wrapup(&["status", "--json"]).json();
+        assert!(status["orphans"] == 0 && status["warnings"].to_string().contains(advice));
+        assert!(home.wrapup(&["doctor"]).stdout.contains(&name("03-01", 1)));
+        assert_eq!(std::fs::read(&bad).unwrap(), content);
+
+        foreign_checkpoint(&home, &name("03-01", 1), "Beans", 100);
+        assert!(home.start_session("c").banner().contains("1 orphaned session"));
+    }
+}
+
+#[test]
+fn unreadable_files_hide_no_orphan_and_several_share_a_line() {
+    let home = vault("");
+    for name in [name("03-01", 1), "2026-03-01-fedcba9876543210-checkpoint-01".to_owned()] {
+        home.age_file(&home.write(format!("07-logs/checkpoint/{name}.md"), b"caf\xE9"), 100);
+    }
+    let told = "wrapup: 2 checkpoints cannot be recovered, and are kept → wrapup doctor";
+    assert_eq!(home.start_session("a").banner(), told);
+    foreign_checkpoint(&home, &name("03-01", 2), "Leeks", 100);
+    assert!(home.start_session("b").banner().contains("1 orphaned session"));
+    recover(&home);
+    assert_eq!(home.start_session("c").banner(), "");
+}
+
+#[test]
 fn whatever_a_checkpoint_holds_survives() {
     let home = vault("");
     let text = "\n---\nSession_Token: '0123456789abcdef'\nmood: hopeful\n---\nBefore any heading.\n## SHOPPING\n- twine\n  - green\n```\n## not a heading\n";
@@ -313,6 +352,36 @@ fn a_waking_owners_next_checkpoint_is_noticed_without_a_listing() {
         foreign_checkpoint(&home, &name(day, number), "Awake", 0);
         assert!(store.has_grown(TOKEN, &listed, today), "{day}");
     }
+}
+
+#[test]
+fn a_running_sessions_files_each_get_their_own_reason_the_gravest_first() {
+    let home = vault("");
+    foreign_checkpoint(&home, &name("03-04", 1), "Beans", 5);
+    let held = foreign_checkpoint(&home, &name("03-04", 2), "Leeks", 6);
+    foreign_log(&home, "archive/held.md", &format!("consumed:\n{}", entry(&held)));
+    home.age_file(&home.write(format!("07-logs/checkpoint/{}.md", name("03-04", 3)), ""), 7);
+    assert_eq!(reasons(&recover(&home)), [("unread", 7), ("already_recovered", 6), ("active", 5)]);
+}
+
+#[test]
+fn a_forgotten_sessions_checkpoint_gets_no_log() {
+    let home = vault("");
+    foreign_checkpoint(&home, &name("03-01", 1), "Beans", 100);
+    home.write(format!("07-logs/forgotten/{TOKEN}"), "");
+    recover(&home);
+    assert!(home.logs().is_empty());
+}
+
+#[test]
+fn a_crowd_of_orphans_is_counted_and_recovered_whole() {
+    let home = vault("");
+    for token in 0..202 {
+        foreign_checkpoint(&home, &format!("2026-03-01-{token:016x}-checkpoint-01"), "Beans", 100);
+    }
+    assert!(home.start_session("a").banner().contains("202 orphaned sessions"));
+    recover(&home);
+    assert_eq!((home.logs().len(), home.checkpoints().len()), (202, 0));
 }
 
 #[test]
