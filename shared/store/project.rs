@@ -3,12 +3,13 @@
 //! Each project has a folder in the data folder, with a `project.json` that lists the paths and
 //! origins that lead to it. That folder is also the store, until `wrapup init` adopts another.
 
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 use super::{Checkout, Store};
-use crate::base::error::if_present;
+use crate::base::error::{if_present, if_readable};
 use crate::base::files::{self, MAX_CONFIG_BYTES};
 use crate::base::hash;
 use crate::document::FORMAT;
@@ -147,6 +148,19 @@ impl Project {
 
     /// Every project that this version can read, each at the newest of its paths that exists.
     pub fn all(env: &Env) -> Result<Vec<Self>> {
+        Ok(Self::each(env)?.into_iter().flatten().collect())
+    }
+
+    /// Like [`Self::all`], except that a failing disk is an error.
+    pub(crate) fn all_or_fail(env: &Env) -> Result<Vec<Self>> {
+        let is_stray_file = |error: &Error| error.io_kind() == Some(ErrorKind::NotADirectory);
+        let each = Self::each(env)?.into_iter();
+        each.filter(|project| !project.as_ref().is_err_and(is_stray_file))
+            .filter_map(|project| if_readable(project).transpose())
+            .collect()
+    }
+
+    fn each(env: &Env) -> Result<Vec<Result<Self>>> {
         let mut ids = files::names_in(&env.stores_dir)?;
         ids.sort();
         let at_latest_path = |project: Self| {
@@ -154,10 +168,8 @@ impl Project {
             let root = paths.iter().rfind(|path| path.is_dir()).or(paths.last())?.clone();
             Some(Self { root, ..project })
         };
-        Ok(ids
-            .iter()
-            .filter_map(|id| at_latest_path(Self::open(env, id, Path::new("")).ok()?))
-            .collect())
+        let open = |id: &String| Self::open(env, id, Path::new("")).map(at_latest_path).transpose();
+        Ok(ids.iter().filter_map(open).collect())
     }
 
     /// Records what leads to this project. Call it before writing to the store.
@@ -203,14 +215,38 @@ impl Project {
     /// Whether a store at this relative path stays in the project. A clone can bring any link.
     pub fn keeps_inside(&self, logs: &Path) -> bool {
         let logs = files::landing_place(&self.root.join(logs));
-        let inside = |folder: &&str| {
-            !logs.join(folder).is_symlink()
-                || files::landing_place(&logs.join(folder)).starts_with(&self.root)
+        let inside = |folder: PathBuf| {
+            !folder.is_symlink() || files::landing_place(&folder).starts_with(&self.root)
         };
+        let numbered_in = |folder: &PathBuf| {
+            let mut names = files::names_in(folder).unwrap_or_default();
+            names.retain(|name| name.bytes().all(|byte| byte.is_ascii_digit()));
+            names.iter().map(|name| folder.join(name)).collect::<Vec<_>>()
+        };
+        let years = numbered_in(&Store { root: logs.clone() }.session_dir());
+        let months: Vec<_> = years.iter().flat_map(numbered_in).collect();
         // Only a project that is known to be gone gives its store up, not one on a failing disk.
         !matches!(self.root.try_exists(), Ok(false))
             && logs.starts_with(&self.root)
-            && Store::FOLDERS.iter().all(inside)
+            && Store::FOLDERS
+                .map(|name| logs.join(name))
+                .into_iter()
+                .chain(years)
+                .chain(months)
+                .all(inside)
+    }
+
+    /// Refuses a file of a store in the project that a link leads out of it, as a clone's may.
+    pub(crate) fn require_inside(&self, file: &Path) -> Result<()> {
+        let is_in_project =
+            |logs: &PathBuf| logs.is_relative() && file.starts_with(self.root.join(logs));
+        if self.record.logs.as_ref().is_some_and(is_in_project)
+            && !files::landing_place(file).starts_with(&self.root)
+        {
+            let cause = "a link leads from it out of the project, so it was left alone";
+            return Err(Error::bad_file(file, cause, "remove the link"));
+        }
+        Ok(())
     }
 }
 

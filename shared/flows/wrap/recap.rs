@@ -102,6 +102,10 @@ pub fn recap(space: &Workspace<'_>, mark: bool) -> Result<Recap> {
     let Backlog { logs, warnings, .. } = backlog(space)?;
     let mut recap = Recap { marked: mark, warnings, ..Recap::default() };
     for (date, path) in logs {
+        if let Err(error) = space.project.require_inside(&path) {
+            recap.warnings.push(error.to_string());
+            continue;
+        }
         let log = if mark { stamp(space, &path)? } else { Stored::read(&path)? }.document;
         let texts = |heading| {
             log.items(heading)

@@ -146,6 +146,9 @@ impl Run<'_> {
         for round in 0..MAX_ROUNDS {
             let mut paths = stored_files(&space.store)?;
             paths.retain(|path| is_markdown(path) && *path != space.store.thread_pointer());
+            paths.retain(|path| {
+                space.project.require_inside(path).map_err(|error| self.note(Err(error))).is_ok()
+            });
             let (labelled, documents): (Vec<_>, Vec<_>) =
                 paths.into_iter().partition(|path| path.starts_with(&labelled_dir));
             if round == 0 {
