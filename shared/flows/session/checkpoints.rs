@@ -158,6 +158,10 @@ impl<'s, 'a> Writer<'s, 'a> {
             && (record.left.is_some() || record.liveness() != Liveness::Dead);
         let date =
             if is_live { space.env.today() } else { first_at.date_naive().min(space.env.today()) };
+        // Names give the fold its order, so they never go back, whatever the clock or the zone does.
+        let last = self.written.last.as_ref().or(record.checkpoint.as_ref());
+        let last = last.and_then(|last| CheckpointName::parse(&last.file_name));
+        let date = last.map_or(date, |last| last.date.max(date));
         // After the first of a run, counting on spares a listing for each.
         let previous = self
             .written

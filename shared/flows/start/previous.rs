@@ -2,12 +2,17 @@
 
 use std::path::Path;
 
+use chrono::TimeDelta;
+
 use crate::Result;
 use crate::document::Document;
 use crate::flows::Workspace;
 use crate::store::state::process::Process;
 use crate::store::state::recent::{Entry, Recent};
 use crate::store::{Checkout, Stored};
+
+/// A log that ends further ahead than this is from a wrong clock, and not the latest.
+const CLOCK_SLACK: TimeDelta = TimeDelta::days(1);
 
 /// Where the session that is to be briefed stands.
 pub struct Situation<'a> {
@@ -34,8 +39,9 @@ impl Previous {
         wanted: impl Fn(&Entry) -> bool,
     ) -> Result<Option<Self>> {
         let checkout = Workspace::checkout_of(situation.folder);
-        let here =
-            Here { situation, branch: checkout.as_ref().and_then(Checkout::branch), checkout };
+        let branch = checkout.as_ref().and_then(Checkout::branch);
+        let horizon = (space.env.now + CLOCK_SLACK).timestamp();
+        let here = Here { situation, checkout, branch, horizon };
         let mut recent = Recent::current(space.env, &space.project, &space.store)?;
         if here.choose(&recent, &wanted).is_some_and(|entry| !entry.is_current()) {
             recent.refresh(space.env, &space.project, &space.store)?;
@@ -51,6 +57,8 @@ struct Here<'a> {
     situation: &'a Situation<'a>,
     checkout: Option<Checkout>,
     branch: Option<String>,
+    /// The latest end that is believed, in Unix seconds.
+    horizon: i64,
 }
 
 impl Here<'_> {
@@ -66,11 +74,12 @@ impl Here<'_> {
         oldest_first.max_by_key(|entry| self.rank(entry))
     }
 
-    fn rank(&self, entry: &Entry) -> [bool; 4] {
+    fn rank(&self, entry: &Entry) -> [bool; 5] {
         if self.just_cleared(entry) {
-            return [true; 4];
+            return [true; 5];
         }
-        [false, entry.did_real_work, self.same_branch(entry), self.same_checkout(entry)]
+        let is_past = entry.ended < self.horizon;
+        [false, entry.did_real_work, is_past, self.same_branch(entry), self.same_checkout(entry)]
     }
 
     fn just_cleared(&self, entry: &Entry) -> bool {

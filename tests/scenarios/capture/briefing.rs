@@ -119,13 +119,15 @@ fn a_compaction_gives_back_the_newest_requests_and_the_open_tasks() {
 #[test]
 fn logs_that_arrive_change_or_go_are_noticed() {
     let home = Sandbox::new();
+    home.set_clock("2026-03-31T09:00:00Z");
     ended(&home, "a", "Work on this machine");
     assert!(home.start_session("b").context().contains("Work on this machine"));
     let own = home.logs().remove(0);
     let text = read(&own)
         .replace("this machine", "the desktop")
-        .replace("2026-03-04T", "2026-04-01T")
+        .replace("2026-03-31T", "2026-04-01T")
         .replace("session_token: ", "session_token: x");
+    home.set_clock("2026-04-01T12:00:00Z");
     let arrived = home.write(home.store().join("session/2026/04/2026-04-01-session-01.md"), text);
     assert!(home.start_session("c").context().contains("Work on the desktop"));
     home.write(&arrived, read(&arrived) + "\n## Action Items\n\n- [ ] Added by hand\n");
