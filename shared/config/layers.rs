@@ -9,11 +9,11 @@ use serde_json::Value as Yaml;
 use toml::{Table, Value};
 
 use super::{Config, Vault, salvage};
-use crate::Env;
 use crate::base::encoding::Encoding;
 use crate::base::error::if_present;
 use crate::base::files::{self, MAX_CONFIG_BYTES};
 use crate::base::{text, yaml};
+use crate::{Env, Error};
 
 pub const PROJECT_FILE: &str = ".wrapup.toml";
 /// Several times as many as there are settings.
@@ -37,7 +37,8 @@ pub fn vault_file(root: &Path) -> Option<PathBuf> {
     VAULT_FILES.iter().map(|name| root.join(name)).find(|path| path.is_file())
 }
 
-pub(super) fn load(env: &Env, root: Option<&Path>) -> Config {
+/// Also gives the failure to read a file, if another try might not meet it.
+pub(super) fn load(env: &Env, root: Option<&Path>) -> (Config, Option<Error>) {
     let mut layers = Layers::default();
     for (key, value) in layers.read_toml(&env.config_file) {
         layers.set(&env.config_file, key, value);
@@ -51,13 +52,14 @@ pub(super) fn load(env: &Env, root: Option<&Path>) -> Config {
             layers.set_from_project(&file, key, value);
         }
     }
-    let Layers { accepted, notes } = layers;
+    let Layers { accepted, notes, passing } = layers;
     let settings = if accepted.is_empty() {
         Config::default()
     } else {
         accepted.try_into().unwrap_or_default()
     };
-    Config { origins: notes.origins, problems: notes.problems, vault: notes.vault, ..settings }
+    let Config { origins, problems, vault, .. } = notes;
+    (Config { origins, problems, vault, ..settings }, passing)
 }
 
 #[derive(Default)]
@@ -65,6 +67,7 @@ struct Layers {
     accepted: Table,
     /// Collects `origins`, `problems` and `vault`.
     notes: Config,
+    passing: Option<Error>,
 }
 
 impl Layers {
@@ -75,6 +78,7 @@ impl Layers {
     fn read(&mut self, file: &Path) -> Option<String> {
         let bytes = if_present(files::read(file, MAX_CONFIG_BYTES)).unwrap_or_else(|error| {
             self.notes.problems.push(format!("{error}; none of its settings apply"));
+            self.passing = self.passing.take().or(error.is_passing().then_some(error));
             None
         })?;
         let decoded = Encoding::decode(&bytes).unwrap_or_else(|cause| {

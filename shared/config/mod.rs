@@ -13,8 +13,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::Env;
 use crate::base::{files, text};
+use crate::{Env, Result};
 pub use layers::{PROJECT_FILE, vault_file};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -120,7 +120,13 @@ pub struct Vault {
 impl Config {
     /// The settings for the project at `root`, or the user's alone.
     pub fn load(env: &Env, root: Option<&Path>) -> Self {
-        layers::load(env, root)
+        layers::load(env, root).0
+    }
+
+    /// The user's settings, for work that can wait and that the defaults would do differently.
+    pub(crate) fn of_user_or_fail(env: &Env) -> Result<Self> {
+        let (config, passing) = layers::load(env, None);
+        passing.map_or(Ok(config), Err)
     }
 
     /// Whether sessions in `folder` are kept out of wrapup.

@@ -31,39 +31,50 @@ pub fn run(dir: &Path, args: &[&str]) -> Result<Vec<u8>> {
 
 /// Feeds a command its input and returns what it printed.
 pub fn finish(git: &mut Command, input: &[u8]) -> Result<Vec<u8>> {
-    let (succeeded, printed) = capture(git, input).at("run", Path::new("git"))?;
-    if succeeded {
-        return Ok(printed);
+    let (status, printed) = capture(git, input).at("run", Path::new("git"))?;
+    if status.success() { Ok(printed) } else { Err(failure(&printed)) }
+}
+
+/// Like [`finish`], for a command whose answer may be no. A git that died has not said so.
+pub fn ask(git: &mut Command) -> Result<Option<Vec<u8>>> {
+    let (status, printed) = capture(git, b"").at("run", Path::new("git"))?;
+    match status.code() {
+        Some(0) => Ok(Some(printed)),
+        Some(1..128) => Ok(None),
+        _ => Err(failure(&printed)),
     }
-    let said = String::from_utf8_lossy(&printed);
+}
+
+fn failure(stderr: &[u8]) -> Error {
+    let said = String::from_utf8_lossy(stderr);
     let said: Vec<_> = said.lines().filter(|line| !line.starts_with("hint:")).collect();
     let said = without_credentials(&text::one_line(&said.join(" ")));
-    Err(Error::failed(format!("git failed: {}", text::head(&said, 300)), ""))
+    Error::failed(format!("git failed: {}", text::head(&said, 300)), "")
 }
 
 pub fn without_credentials(text: &str) -> String {
     Redactor::new(&Default::default()).redact(text).into_owned()
 }
 
-/// Whether the command succeeded, with its standard output if so, else its standard error.
+/// How the command ended, with its standard output if it succeeded, else its standard error.
 ///
 /// The streams are files: a pipe would stay open for as long as git's own children live.
-fn capture(git: &mut Command, input: &[u8]) -> io::Result<(bool, Vec<u8>)> {
+fn capture(git: &mut Command, input: &[u8]) -> io::Result<(ExitStatus, Vec<u8>)> {
     let [mut stdin, stdout, stderr] = [tempfile()?, tempfile()?, tempfile()?];
     stdin.write_all(input)?;
     stdin.rewind()?;
     git.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
-    let succeeded = wait(git.spawn()?, TIME_LIMIT)?;
-    let (mut stream, mut bytes) = (if succeeded { stdout } else { stderr }, Vec::new());
+    let status = wait(git.spawn()?, TIME_LIMIT)?;
+    let (mut stream, mut bytes) = (if status.success() { stdout } else { stderr }, Vec::new());
     stream.rewind()?;
     stream.read_to_end(&mut bytes)?;
-    Ok((succeeded, bytes))
+    Ok((status, bytes))
 }
 
-/// Whether the child succeeded. Past the limit it is ended, and that is an error.
-fn wait(mut child: Child, limit: Duration) -> io::Result<bool> {
+/// Past the limit the child is ended, and that is an error.
+fn wait(mut child: Child, limit: Duration) -> io::Result<ExitStatus> {
     if let Some(status) = status_within(&mut child, limit)? {
-        return Ok(status.success());
+        return Ok(status);
     }
     // Asked to end, git removes its lock files; killed, it would leave the repository locked.
     let asked = cfg!(unix)

@@ -58,7 +58,7 @@ pub fn run(env: &Env, options: Options, progress: Progress) -> Result<Report> {
         Error::Busy(_) => Error::Hold("another sweep is running".to_owned()),
         other => other,
     })?;
-    let config = Config::load(env, None);
+    let config = Config::of_user_or_fail(env)?;
     let mut sweep = Sweep {
         env,
         options,

@@ -8,6 +8,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use crate::adapters::git::{self, remote};
+use crate::base::error::IoContext;
 use crate::base::files::{self, MAX_DOCUMENT_BYTES};
 use crate::base::text::count;
 use crate::flows::recovery::renumber;
@@ -25,9 +26,12 @@ const UNFINISHED: [(&str, &str); 6] = [
 ];
 
 /// The top folder of the repository that holds `dir`.
-pub fn repository_of(dir: &Path) -> Option<PathBuf> {
-    let top = git::run(dir, ["rev-parse", "--show-toplevel"]).ok()?;
-    files::real_path(Path::new(&top)).ok()
+pub fn repository_of(dir: &Path) -> Result<Option<PathBuf>> {
+    match git::run(dir, ["rev-parse", "--show-toplevel"]) {
+        Ok(top) => Ok(Some(files::real_path(Path::new(&top)).at("find", dir)?)),
+        Err(error) if error.is_passing() => Err(error),
+        Err(_) => Ok(None),
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
@@ -55,9 +59,11 @@ struct Upstream {
 }
 
 impl<'a> Publisher<'a> {
+    /// The paths have their links resolved.
     pub fn new(root: &'a Path, logs: &[PathBuf]) -> Self {
         let relative = |log: &PathBuf| {
-            let path = files::real_path(log).ok()?.strip_prefix(root).ok()?.to_str()?.to_owned();
+            let is_gone = matches!(log.try_exists(), Ok(false));
+            let path = log.strip_prefix(root).ok().filter(|_| !is_gone)?.to_str()?.to_owned();
             Some(if cfg!(windows) { path.replace('\\', "/") } else { path })
         };
         Self { root, logs: logs.iter().filter_map(relative).collect(), moved: HashMap::new() }

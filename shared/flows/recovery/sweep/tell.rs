@@ -18,10 +18,11 @@ impl Sweep<'_> {
         let mut waiting = BTreeMap::<Option<PathBuf>, Vec<(PathBuf, Entry)>>::new();
         for entry in self.ledger.entries().filter(|entry| entry.pending) {
             let Some(log) = entry.log.clone().filter(|log| self.must_push(log)) else { continue };
-            let root = roots
-                .entry(files::parent_of(&log).to_owned())
-                .or_insert_with_key(|folder| publish::repository_of(folder));
-            waiting.entry(root.clone()).or_default().push((log, entry.clone()));
+            let folder = files::parent_of(&log);
+            if !roots.contains_key(folder) {
+                roots.insert(folder.to_owned(), publish::repository_of(folder)?);
+            }
+            waiting.entry(roots[folder].clone()).or_default().push((log, entry.clone()));
         }
         for (root, entries) in waiting {
             match root {

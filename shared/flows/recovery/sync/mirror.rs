@@ -3,9 +3,11 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use crate::adapters::git::remote;
 use crate::base::files;
+use crate::store::Lock;
 use crate::{Env, Error, Result};
 
 const BRANCH: &str = "refs/heads/main";
@@ -29,21 +31,38 @@ impl Mirror {
         self.0.join("HEAD").is_file()
     }
 
-    fn git(&self, args: &[&str], input: &[u8]) -> Result<Vec<u8>> {
+    /// Whoever holds the sync's lock is the only user of this repository, so git's own are stale.
+    pub fn clear_stale_locks(&self, _sync: &Lock) -> Result<()> {
+        let top = files::names_in(&self.0)?.into_iter().map(|name| self.0.join(name));
+        top.chain(files::all_under(&self.0.join("refs"))?)
+            .filter(|path| path.extension().is_some_and(|end| end == "lock"))
+            .try_for_each(|path| files::discard(&path))
+    }
+
+    fn command(&self, args: &[&str]) -> Command {
         let mut git = remote::command(&self.0);
         git.env("GIT_DIR", &self.0)
             .env("GIT_INDEX_FILE", self.0.join("index"))
             .env_remove("GIT_WORK_TREE");
-        git.args(["-c", "user.name=wrapup", "-c", "user.email=wrapup@localhost"]);
-        remote::finish(git.args(args), input)
+        git.args(["-c", "user.name=wrapup", "-c", "user.email=wrapup@localhost"]).args(args);
+        git
+    }
+
+    fn git(&self, args: &[&str], input: &[u8]) -> Result<Vec<u8>> {
+        remote::finish(&mut self.command(args), input)
+    }
+
+    fn ask(&self, args: &[&str]) -> Result<Option<String>> {
+        let answer = remote::ask(&mut self.command(args))?;
+        Ok(answer.map(|text| String::from_utf8_lossy(&text).trim_end().to_owned()))
     }
 
     fn text(&self, args: &[&str], input: &str) -> Result<String> {
         Ok(String::from_utf8_lossy(&self.git(args, input.as_bytes())?).trim_end().to_owned())
     }
 
-    pub fn remote(&self) -> Option<String> {
-        self.exists().then(|| self.text(&["config", "remote.origin.url"], "").ok())?
+    pub fn remote(&self) -> Result<Option<String>> {
+        if self.exists() { self.ask(&["config", "remote.origin.url"]) } else { Ok(None) }
     }
 
     /// Takes a remote, once it has answered and is known to hold nothing but wrapup's stores.
@@ -58,7 +77,7 @@ impl Mirror {
                 "give sync a new, empty, private one",
             ));
         }
-        if self.remote().as_deref() != Some(url) {
+        if self.remote()?.as_deref() != Some(url) {
             self.git(&["update-ref", "-d", BASE], b"")?;
             self.git(&["config", "--", "remote.origin.url", url], b"")?;
         }
@@ -79,7 +98,7 @@ impl Mirror {
             ],
             b"",
         )?;
-        let tip = self.resolve(THEIRS);
+        let tip = self.resolve(THEIRS)?;
         if tip.is_none() && !self.text(&["for-each-ref", "refs/remotes"], "")?.is_empty() {
             return Err(Error::failed(
                 "that repository has branches, but none named main",
@@ -89,15 +108,16 @@ impl Mirror {
         Ok(tip)
     }
 
-    fn resolve(&self, name: &str) -> Option<String> {
-        self.text(&["rev-parse", "-q", "--verify", name], "").ok()
+    fn resolve(&self, name: &str) -> Result<Option<String>> {
+        self.ask(&["rev-parse", "-q", "--verify", name])
     }
 
     /// The files as of the last sync. After a rewritten or emptied remote there are none, so that
     /// nothing is taken for deleted.
     pub fn base(&self, tip: Option<&str>) -> Result<Tree> {
-        let leads_to_tip = |tip| self.git(&["merge-base", "--is-ancestor", BASE, tip], b"").is_ok();
-        if tip.is_some_and(leads_to_tip) { self.tree(BASE) } else { Ok(Tree::new()) }
+        let Some(tip) = tip else { return Ok(Tree::new()) };
+        let base = self.text(&["for-each-ref", "--merged", tip, BASE], "")?;
+        if base.is_empty() { Ok(Tree::new()) } else { self.tree(BASE) }
     }
 
     pub fn set_base(&self, commit: &str) -> Result<()> {
@@ -158,18 +178,19 @@ impl Mirror {
     }
 
     /// Both sides' changes to one file, unless they touch the same lines.
-    pub fn merge(&self, ours: &[u8], base: &[u8], theirs: &[u8]) -> Option<Vec<u8>> {
-        let staged =
-            [ours, base, theirs].map(|bytes| files::Staged::new(&self.0, "merge", bytes).ok());
-        let paths: Option<Vec<_>> =
-            staged.iter().map(|file| file.as_ref()?.path().to_str()).collect();
-        self.git(&[&["merge-file", "-p", "--"], paths?.as_slice()].concat(), b"").ok()
+    pub fn merge(&self, ours: &[u8], base: &[u8], theirs: &[u8]) -> Result<Option<Vec<u8>>> {
+        // Git fails on what it takes for binary, such as UTF-16.
+        if [ours, base, theirs].iter().any(|bytes| bytes.contains(&0)) {
+            return Ok(None);
+        }
+        let stage = |bytes| files::Staged::new(&self.0, "merge", bytes);
+        let staged = [stage(ours)?, stage(base)?, stage(theirs)?];
+        let paths = staged.iter().map(files::Staged::path);
+        remote::ask(self.command(&["merge-file", "-p", "--"]).args(paths))
     }
 
     /// Pushes `parent` with these files changed (or, with no id, removed). It never forces.
     pub fn push(&self, parent: Option<&str>, changes: &[(String, Option<String>)]) -> Result<()> {
-        // Whoever holds the sync's lock is the only user of this index, so a lock on it is stale.
-        files::discard(&self.0.join("index.lock"))?;
         self.git(&["read-tree", parent.unwrap_or("--empty")], b"")?;
         let none = "0".repeat(parent.map_or(0, str::len));
         let entry = |(path, id): &(String, Option<String>)| match id {

@@ -38,19 +38,21 @@ pub struct Renumbered {
 }
 
 pub fn is_set_up(env: &Env) -> bool {
-    Mirror::of(env).remote().is_some()
+    // In doubt, the sync is tried and tells what is wrong.
+    !matches!(Mirror::of(env).remote(), Ok(None))
 }
 
 /// Syncs with `remote`, which is remembered, or else with the one remembered.
 pub fn sync(env: &Env, remote: Option<&str>) -> Result<Synced> {
-    let _lock = Lock::named(env, "the sync", Patience::Command)?;
+    let lock = Lock::named(env, "the sync", Patience::Command)?;
     let mirror = Mirror::of(env);
+    mirror.clear_stale_locks(&lock)?;
     if let Some(remote) = remote {
         let folder = Some(env.resolve(remote.as_ref())).filter(|folder| folder.is_dir());
         let url = folder.map_or(remote.to_owned(), |folder| folder.display().to_string());
         mirror.connect(&url, |tree| tree.is_empty() || !pair::remote_folders(tree).is_empty())?;
     }
-    let url = mirror.remote().ok_or_else(|| {
+    let url = mirror.remote()?.ok_or_else(|| {
         Error::usage(
             "sync is not set up",
             "run `wrapup sync --remote URL` with an empty private repository",

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::mirror::{Mirror, Tree};
-use crate::base::error::if_present;
+use crate::base::error::{IoContext, if_present, if_readable};
 use crate::base::files::{self, MAX_CONFIG_BYTES};
 use crate::config::Config;
 use crate::document::FORMAT;
@@ -100,6 +100,12 @@ fn is_synced(name: &str) -> bool {
     })
 }
 
+fn synced_with(home: &Path) -> Result<Option<String>> {
+    let name = if_readable(files::read_text(&home.join(SYNCED_WITH), MAX_CONFIG_BYTES))?;
+    let name = name.map(|name| name.trim().to_owned());
+    Ok(name.filter(|name| is_plain(name) && !name.contains('/')))
+}
+
 impl Pair {
     pub fn all(env: &Env, mirror: &Mirror, tree: &Tree) -> Result<Vec<Self>> {
         let (folders, ids): (Vec<_>, Vec<_>) = remote_folders(tree).into_iter().unzip();
@@ -108,17 +114,16 @@ impl Pair {
             unclaimed
                 .insert(folder.to_owned(), Record::parse(&Path::new(folder).join(RECORD), &bytes)?);
         }
-        let synced_with = |home: &Path| {
-            let name = files::read_text(&home.join(SYNCED_WITH), MAX_CONFIG_BYTES).ok()?;
-            Some(name.trim().to_owned()).filter(|name| is_plain(name) && !name.contains('/'))
-        };
-        let mut projects = Project::all(env)?;
-        projects.sort_by_cached_key(|project| {
-            (synced_with(&project.home).is_none(), !unclaimed.contains_key(&project.id))
+        let mut projects = Vec::new();
+        for project in Project::all_or_fail(env)? {
+            projects.push((synced_with(&project.home)?, project));
+        }
+        projects.sort_by_key(|(earlier, project)| {
+            (earlier.is_none(), !unclaimed.contains_key(&project.id))
         });
-        let config = Config::load(env, None);
+        let config = Config::of_user_or_fail(env)?;
         let mut pairs = Vec::<Self>::new();
-        for project in projects {
+        for (earlier, project) in projects {
             let origins = Record::of_store(&project.home)?.origins;
             let by_origin = || {
                 let shares =
@@ -128,7 +133,6 @@ impl Pair {
                     .find(|(_, record)| shares(record))
                     .map(|(folder, _)| folder.clone())
             };
-            let earlier = synced_with(&project.home);
             let by_name = unclaimed.contains_key(&project.id).then(|| project.id.clone());
             let folder =
                 earlier.clone().or(by_name).or_else(by_origin).unwrap_or(project.id.clone());
@@ -145,7 +149,7 @@ impl Pair {
         }
         for (folder, theirs) in unclaimed {
             let home = env.stores_dir.join(&folder);
-            if synced_with(&home).is_none_or(|earlier| earlier == folder) {
+            if synced_with(&home)?.is_none_or(|earlier| earlier == folder) {
                 pairs.push(Self { folder, home, synced_before: false, theirs });
             }
         }
@@ -191,10 +195,14 @@ impl Pair {
         while let Some(folder) = folders.pop() {
             for name in files::names_in(&self.home.join(&folder))? {
                 let name = format!("{folder}/{name}");
-                match self.home.join(&name) {
-                    _ if !is_synced(&name) => {}
-                    path if path.is_dir() => folders.push(name),
-                    path if path.is_file() => found.push((name, path)),
+                if !is_synced(&name) {
+                    continue;
+                }
+                // A file that is passed over here counts as deleted on every machine.
+                let path = self.home.join(&name);
+                match if_present(path.metadata().at("examine", &path))? {
+                    Some(kind) if kind.is_dir() => folders.push(name),
+                    Some(kind) if kind.is_file() => found.push((name, path)),
                     _ => {}
                 }
             }

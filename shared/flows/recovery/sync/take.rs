@@ -84,7 +84,7 @@ pub fn take_in(
     let due: Vec<_> = names.iter().copied().filter(is_due).collect();
 
     let before = synced.received + synced.removed;
-    let redactor = Redactor::new(&Config::load(env, None).redact);
+    let redactor = Redactor::new(&Config::of_user_or_fail(env)?.redact);
     let mut taker =
         Taker { env, mirror, pair, theirs: &theirs, forgotten, redactor, index: None, synced };
     for batch in due.chunks(BATCH) {
@@ -109,7 +109,7 @@ pub fn take_in(
 }
 
 fn workspace_of<'a>(env: &'a Env, pair: &Pair) -> Result<Option<Workspace<'a>>> {
-    let project = Project::all(env)?.into_iter().find(|project| project.home == pair.home);
+    let project = Project::all_or_fail(env)?.into_iter().find(|project| project.home == pair.home);
     Ok(project.map(|project| Workspace::of(env, project)))
 }
 
@@ -164,11 +164,15 @@ impl Taker<'_> {
         ours: &[u8],
         base: Option<&[u8]>,
         theirs: &[u8],
-    ) -> Option<Vec<u8>> {
+    ) -> Result<Option<Vec<u8>>> {
         let by_entry = || merge::by_entry(ours, base.unwrap_or_default(), theirs);
-        (name.starts_with(LABELLED).then(by_entry).flatten())
-            .or_else(|| self.mirror.merge(ours, base?, theirs))
-            .or_else(|| merge::by_line(ours, base?, theirs))
+        Ok(match (name.starts_with(LABELLED).then(by_entry).flatten(), base) {
+            (None, Some(base)) => self
+                .mirror
+                .merge(ours, base, theirs)?
+                .or_else(|| merge::by_line(ours, base, theirs)),
+            (merged, _) => merged,
+        })
     }
 
     /// A log that is missing here was lost, unless it is still here under another name.
@@ -201,7 +205,7 @@ impl Taker<'_> {
         let [ours, theirs] = &[ours, theirs].map(|bytes| self.redacted(name, bytes));
         let base = base.map(|bytes| self.redacted(name, bytes));
         if token_of(ours) == token_of(theirs)
-            && let Some(merged) = self.merged(name, ours, base.as_deref(), theirs)
+            && let Some(merged) = self.merged(name, ours, base.as_deref(), theirs)?
         {
             return Ok(merged);
         }
