@@ -42,7 +42,7 @@ impl Plan {
         let mut settings = open(env, &target)?;
         let mut plan = Self::new(target);
         plan.register_hooks(env, &mut settings)?;
-        let rules = plan.write_skills(env);
+        let rules = plan.write_skills(env)?;
         plan.remove_skills(|name| Skill::all().all(|skill| skill.name != name))?;
         if plan.target.client == Client::Claude {
             settings.allow_only(&rules)?;
@@ -158,7 +158,7 @@ impl Plan {
     }
 
     /// Returns the permission rules for the skills that are wrapup's.
-    fn write_skills(&mut self, env: &Env) -> BTreeSet<String> {
+    fn write_skills(&mut self, env: &Env) -> Result<BTreeSet<String>> {
         let mut rules = BTreeSet::new();
         for skill in Skill::all() {
             let file = self.target.skills.join(skill.name).join(SKILL_FILE);
@@ -166,7 +166,7 @@ impl Plan {
             let kept = |why| {
                 format!("{} {why}, so it was kept. Remove it to get wrapup's", env.display(&file))
             };
-            match Installed::at(&file) {
+            match Installed::at(&file)? {
                 Installed::UsersOwn => {
                     self.notes.push(kept("is a skill of your own"));
                     continue;
@@ -180,14 +180,14 @@ impl Plan {
             }
             rules.extend(skill.rules());
         }
-        rules
+        Ok(rules)
     }
 
     fn remove_skills(&mut self, unwanted: impl Fn(&str) -> bool) -> Result<()> {
         let names = BTreeSet::from_iter(files::names_in(&self.target.skills)?);
         for name in names.into_iter().filter(|name| unwanted(name)) {
             let file = self.target.skills.join(&name).join(SKILL_FILE);
-            match Installed::at(&file) {
+            match Installed::at(&file)? {
                 Installed::Untouched(_) => {
                     self.skills_removed.push(name);
                     self.steps.push((file, None));

@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
+use wrapup::base::error::if_readable;
 use wrapup::base::files::{self, MAX_CONFIG_BYTES};
 use wrapup::base::hash;
 use wrapup::{Env, Error, Result};
@@ -39,7 +40,7 @@ impl Receipt {
     }
 
     pub fn load(path: &Path) -> Result<Option<Self>> {
-        let bytes = files::read(path, MAX_CONFIG_BYTES).unwrap_or_default();
+        let bytes = if_readable(files::read(path, MAX_CONFIG_BYTES))?.unwrap_or_default();
         match serde_json::from_slice::<Self>(&bytes).ok() {
             Some(receipt) if receipt.format > FORMAT => {
                 Err(Error::newer_format(path, receipt.format))

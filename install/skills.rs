@@ -6,6 +6,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use wrapup::Result;
 use wrapup::base::client::Client;
 use wrapup::base::files::{self, MAX_CONFIG_BYTES};
 use wrapup::base::hash;
@@ -69,7 +70,7 @@ impl Skill {
 }
 
 impl Installed {
-    pub fn at(file: &Path) -> Self {
+    pub fn at(file: &Path) -> Result<Self> {
         let text = match files::read_text(file, MAX_CONFIG_BYTES) {
             Ok(text) => text,
             Err(error)
@@ -77,17 +78,20 @@ impl Installed {
                     && !file.is_symlink()
                     && !files::parent_of(file).is_symlink() =>
             {
-                return Self::Absent;
+                return Ok(Self::Absent);
             }
-            Err(_) => return Self::UsersOwn,
+            Err(error) if error.is_passing() && files::parent_of(file).is_dir() => {
+                return Err(error);
+            }
+            Err(_) => return Ok(Self::UsersOwn),
         };
-        let Some((before, rest)) = text.split_once(SEAL) else { return Self::UsersOwn };
-        match rest.split_once('\n') {
+        let Some((before, rest)) = text.split_once(SEAL) else { return Ok(Self::UsersOwn) };
+        Ok(match rest.split_once('\n') {
             Some((seal, after)) if seal == hash::prefix([before, after].concat(), 12) => {
                 Self::Untouched(text)
             }
             _ => Self::Edited,
-        }
+        })
     }
 }
 

@@ -1,6 +1,6 @@
 //! One change to the system, as data that can be shown before it is made.
 
-use std::io::Write;
+use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
@@ -81,11 +81,17 @@ pub(super) fn execute(command: &[&str], input: &str) -> Result<Output> {
     let program = Path::new(command[0]);
     let mut process = Command::new(program);
     process.args(&command[1..]).env("LC_ALL", "C");
-    process.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    let mut child = process.spawn().at("run", program)?;
-    // A program that stops reading says why through its exit status.
-    let _ = child.stdin.take().map(|mut stdin| stdin.write_all(input.as_bytes()));
-    child.wait_with_output().at("run", program)
+    process.stdin(whole(input).at("write to", &std::env::temp_dir())?).output().at("run", program)
+}
+
+/// A file, since `crontab` would take a pipe that a kill cut short for the whole table.
+fn whole(input: &str) -> std::io::Result<Stdio> {
+    if input.is_empty() {
+        return Ok(Stdio::null());
+    }
+    let mut file = tempfile::tempfile()?;
+    file.write_all(input.as_bytes())?;
+    file.rewind().map(|()| file.into())
 }
 
 pub(super) fn succeeds(command: &[&str]) -> bool {

@@ -28,9 +28,10 @@ pub fn install(env: &Env, job: &Job) -> Result<Vec<Step>> {
 }
 
 pub fn remove(env: &Env) -> Vec<Step> {
+    // The file first, since a repeat does nothing once the task is gone.
     vec![
-        Step::run(&["schtasks", "/Delete", "/TN", TASK, "/F"]),
         Step::Delete { path: definition(env) },
+        Step::run(&["schtasks", "/Delete", "/TN", TASK, "/F"]),
     ]
 }
 
