@@ -129,3 +129,41 @@ fn is_unchanged(fold: &Fold<'_>, sorted: &Sorted, listed: &[CheckpointFile]) -> 
 fn is_as_read(file: &Stored) -> bool {
     files::read(&file.path, MAX_DOCUMENT_BYTES).is_ok_and(|bytes| bytes == file.bytes)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Env;
+    use crate::flows::Workspace;
+    use crate::flows::fold::{Closing, compose};
+    use crate::store::{Lock, Patience};
+
+    #[test]
+    fn a_log_that_lacks_an_entry_a_marker_or_an_item_is_flawed() {
+        let dir = tempfile::tempdir().unwrap();
+        let vars =
+            ["HOME", "USERPROFILE", "WRAPUP_HOME"].map(|name| (name.into(), dir.path().into()));
+        let env = Env::new(vars.into(), dir.path().to_owned()).unwrap();
+        let fold = Fold {
+            space: &Workspace::here(&env).unwrap(),
+            lock: &Lock::session(&env, "t", Patience::None).unwrap(),
+            token: "t",
+            closing: Closing::new(Status::Recovered),
+            closed_by: None,
+            in_a_crowd: false,
+        };
+        let source = dir.path().join("2026-03-01-t-checkpoint-01.md");
+        files::write(&source, b"## Key Decisions\n\n- Beans\n").unwrap();
+        let sorted = Sorted::new(fold.lock, Vec::new(), [source]).unwrap();
+        let sound = compose::draft(&fold, &sorted, &[]).unwrap().document.to_string();
+        let flaw_with = |from: &str, to: &str| {
+            let (path, text) = (dir.path().join("log.md"), sound.replace(from, to));
+            files::write(&path, text.as_bytes()).unwrap();
+            flaw(&fold, &sorted, &Stored::read(&path).unwrap(), text.as_bytes())
+        };
+        assert_eq!(flaw_with("", ""), None);
+        assert!(flaw_with("checkpoint-01", "checkpoint-02").unwrap().contains("consumed"));
+        assert!(flaw_with("t:2026-03-01", "t:2026-03-02").unwrap().contains("marker"));
+        assert!(flaw_with("- Beans", "- Leeks").unwrap().contains("Beans"));
+    }
+}

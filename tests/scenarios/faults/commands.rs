@@ -1,9 +1,9 @@
-//! Every other command that writes: after a fault and a second run, all is as if nothing happened.
+//! The other commands that write documents: after a fault and a second run, all is as if nothing happened.
 
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
-use super::strace::at_every_call;
+use super::strace::at_every_call_in;
 use crate::support::{Sandbox, files_under, read};
 
 /// The documents in the sandbox, without what may fairly differ after a retry.
@@ -29,10 +29,10 @@ fn outcome(home: &Sandbox) -> BTreeMap<String, String> {
 }
 
 fn converges(args: &[&str], prepare: impl Fn(&Sandbox)) {
-    let expected = OnceCell::new();
-    at_every_call(&args.join(" "), |home, trial| {
-        prepare(home);
-        let before = outcome(home);
+    let (home, expected) = (Sandbox::new(), OnceCell::new());
+    prepare(&home);
+    let before = outcome(&home);
+    at_every_call_in(&home, &args.join(" "), |home, trial| {
         trial.run(home, home.command("wrapup").args(args), "");
         let again = home.wrapup(args);
         // A checkpoint that could not be deleted waits until it is old enough to be an orphan.
@@ -46,7 +46,7 @@ fn converges(args: &[&str], prepare: impl Fn(&Sandbox)) {
     });
 }
 
-fn with_a_log(home: &Sandbox) {
+pub(super) fn with_a_log(home: &Sandbox) {
     let mut session = home.start_session("a");
     session.user_says("Use ACME-123 for the upload");
     session.claude_plans(&[("Rotate the key", "pending")]);
@@ -55,7 +55,7 @@ fn with_a_log(home: &Sandbox) {
     session.exit();
 }
 
-fn with_a_transcript(home: &Sandbox) {
+pub(super) fn with_a_transcript(home: &Sandbox) {
     let mut session = home.session("a");
     session.user_says("From before the install");
     session.claude_edits("a.rs");
@@ -119,4 +119,35 @@ fn redact() {
 #[ignore = "needs strace"]
 fn forget() {
     converges(&["forget", "--yes", &wrapup::base::hash::token("a")], with_a_log);
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn recover_by_hand() {
+    converges(&["recover", "--latest", "--auto"], with_a_transcript);
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn resume() {
+    converges(&["resume", "printer", "--session", "b"], |home| {
+        for slug in ["printer", "gate"] {
+            home.wrapup_with_input(&["pause", slug, "--body", "-"], "Half way.").ok();
+        }
+    });
+}
+
+#[test]
+#[ignore = "needs strace"]
+#[cfg(feature = "http")]
+fn draft() {
+    use crate::recovery::server::{Answer, Server};
+    let prose = serde_json::json!({"summary": "Uploaded it."}).to_string();
+    let answer = serde_json::json!({"message": {"content": prose}, "done_reason": "stop"});
+    let server = Server::start(vec![Answer::Http(200, "", answer.to_string())]);
+    converges(&["draft", "2026-03-04-session-01"], |home| {
+        home.set_var("OLLAMA_HOST", &server.url);
+        home.configure("[model]\nname = 'small'");
+        with_a_log(home);
+    });
 }

@@ -1,14 +1,14 @@
 //! A kill and an error at each file-system call, then a clean run: all is kept, and once.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::strace::{at_every_call, inject, traced};
 use super::{assert_each_once, turn};
 use crate::support::{Ran, Sandbox, Session, read};
-use crate::wrap::{foreign_checkpoint, vault};
+use crate::wrap::foreign_checkpoint;
 
 /// A session with a log from before, two checkpoints, and a turn that no hook has seen.
-fn busy_session(home: &Sandbox, has_log: bool) -> Session<'_> {
+pub(super) fn busy_session(home: &Sandbox, has_log: bool) -> Session<'_> {
     home.configure("[checkpoint]\nmessages = 1");
     let mut session = home.start_session("a");
     session.work("One", "a.rs", "Done.");
@@ -22,7 +22,7 @@ fn busy_session(home: &Sandbox, has_log: bool) -> Session<'_> {
     session
 }
 
-fn assert_all_kept(home: &Sandbox, situation: &str) {
+pub(super) fn assert_all_kept(home: &Sandbox, situation: &str) {
     assert_each_once(
         home,
         &[turn("One"), turn("Two"), turn("Three"), "- `c.rs`\n".to_owned()],
@@ -96,7 +96,18 @@ fn save() {
     });
 }
 
-fn two_orphaned_files(home: &Sandbox) {
+#[test]
+#[ignore = "needs strace"]
+fn checkpoint_reset() {
+    at_every_call("checkpoint reset", |home, trial| {
+        let mut session = busy_session(home, false);
+        trial.run(home, session.command("wrapup").args(["checkpoint", "reset"]), "");
+        session.exit();
+        assert_all_kept(home, &trial.name);
+    });
+}
+
+pub(super) fn two_orphaned_files(home: &Sandbox) {
     foreign_checkpoint(home, "2026-03-01-0123456789abcdef-checkpoint-01", "Beans", 100);
     foreign_checkpoint(home, "2026-03-02-0123456789abcdef-checkpoint-01", "Leeks", 100);
 }
@@ -128,64 +139,6 @@ fn init() {
             &trial.name,
         );
     });
-}
-
-fn recover_with(home: &Sandbox, options: &[String]) -> std::process::Child {
-    Ran::start(
-        &mut traced(home, home.command("wrapup").args(["recover", "--orphans", "--json"]), options),
-        "",
-    )
-}
-
-fn reasons(child: std::process::Child) -> Vec<Value> {
-    let report: Value = serde_json::from_str(&Ran::wait(child).stdout).unwrap();
-    report["skipped"].as_array().unwrap().iter().map(|file| file["reason"].clone()).collect()
-}
-
-#[test]
-#[ignore = "needs strace"]
-fn an_owner_that_wakes_during_recovery_and_writes_under_the_next_day_stops_it() {
-    let home = vault("");
-    two_orphaned_files(&home);
-    // The first sync is that of the staged log.
-    let recovery = recover_with(&home, &inject("fsync", "delay_enter=3s", 1));
-    while crate::support::files_under(&home.project.join("07-logs/session")).is_empty() {
-        std::thread::sleep(std::time::Duration::from_millis(5));
-    }
-    foreign_checkpoint(&home, "2026-03-03-0123456789abcdef-checkpoint-01", "Awake", 0);
-    assert_eq!(reasons(recovery), ["concurrent_during_recovery"; 3]);
-    assert!(crate::support::files_under(&home.project.join("07-logs/session")).is_empty());
-}
-
-#[test]
-#[ignore = "needs strace"]
-fn a_log_that_does_not_read_back_is_discarded_and_a_failed_delete_costs_one_file() {
-    let home = vault("");
-    two_orphaned_files(&home);
-    // The write claims a byte that it never wrote.
-    assert_eq!(reasons(recover_with(&home, &inject("write", "retval=1", 1))), ["log_removed"; 2]);
-    assert!(home.logs().is_empty() && home.checkpoints().len() == 2);
-    assert_eq!(
-        reasons(recover_with(&home, &inject("unlink,unlinkat", "error=EACCES", 1))),
-        ["delete_failed"]
-    );
-    assert!(home.logs().len() == 1 && home.checkpoints().len() == 1);
-}
-
-#[test]
-#[ignore = "needs strace"]
-fn a_checkpoint_that_changes_just_before_its_delete_is_kept_and_folded_next_time() {
-    let home = vault("");
-    two_orphaned_files(&home);
-    // The second sync is that of the published log's folder.
-    let recovery = recover_with(&home, &inject("fsync", "delay_enter=3s", 2));
-    while home.logs().is_empty() {
-        std::thread::sleep(std::time::Duration::from_millis(5));
-    }
-    foreign_checkpoint(&home, "2026-03-02-0123456789abcdef-checkpoint-01", "Onions", 100);
-    assert_eq!(reasons(recovery), ["concurrent_during_recovery"]);
-    home.wrapup(&["recover", "--orphans"]).ok();
-    assert_each_once(&home, &["- Beans\n", "- Leeks\n", "- Onions\n"], "a late change");
 }
 
 #[test]

@@ -3,10 +3,21 @@
 #[cfg(target_os = "linux")]
 mod commands;
 #[cfg(target_os = "linux")]
+mod disks;
+#[cfg(target_os = "linux")]
+mod files;
+#[cfg(target_os = "linux")]
 mod injected;
+#[cfg(target_os = "linux")]
+mod interrupted;
+#[cfg(unix)]
+mod links;
 mod races;
 #[cfg(target_os = "linux")]
+mod remotes;
+#[cfg(target_os = "linux")]
 pub mod strace;
+mod time;
 
 use wrapup::base::files::name_of;
 

@@ -1,10 +1,18 @@
 //! Makes a program's file-system calls fail, or kills it at one, through strace.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
 use std::process::Command;
 
-use crate::support::{Ran, Sandbox, read};
+use wrapup::base::files::name_of;
 
+use crate::support::{Ran, Sandbox, read, remove};
+
+const KILLED_IN_A_SHELL: i32 = 128 + 9;
+/// The calls that change nothing, unless they create a file.
+const READING: [&str; 8] =
+    ["openat", "read", "pread64", "getdents64", "statx", "newfstatat", "readlink", "access"];
 const CALLS: &str = "%file,read,pread64,write,fsync,fdatasync,ftruncate,getdents64,flock,fchmod";
 
 /// The same command under strace, which writes what it sees to `~/trace`.
@@ -20,6 +28,29 @@ pub fn inject(call: &str, fault: &str, when: impl std::fmt::Display) -> Vec<Stri
     vec![format!("--trace={call}"), format!("--inject={call}:{fault}:when={when}")]
 }
 
+/// Runs a command, and holds it still after its `nth` sync for as long as `meanwhile` takes.
+pub fn paused_after_sync(
+    home: &Sandbox,
+    command: &Command,
+    nth: u32,
+    meanwhile: impl FnOnce(),
+) -> Ran {
+    let trace = home.write(home.home.join("trace"), "");
+    let mut child =
+        Ran::start(&mut traced(home, command, &inject("fsync", "signal=STOP", nth)), "");
+    let pid = loop {
+        let seen = read(&trace);
+        if let Some(line) = seen.lines().find(|line| line.contains("stopped by SIGSTOP")) {
+            break line.split(' ').next().unwrap().to_owned();
+        }
+        assert!(child.try_wait().unwrap().is_none(), "it never paused:\n{seen}");
+        std::thread::sleep(std::time::Duration::from_millis(2));
+    };
+    meanwhile();
+    Ran::of(home.command("sh").args(["-c", "kill -CONT $0", &pid]), "").ok();
+    Ran::wait(child)
+}
+
 /// What a scenario does where the fault belongs.
 pub struct Trial {
     pub name: String,
@@ -28,38 +59,87 @@ pub struct Trial {
 }
 
 impl Trial {
+    /// The command with the fault in it. The programs that it starts run untouched.
+    pub fn faulty(&self, home: &Sandbox, command: &Command) -> Command {
+        traced(home, command, &[&self.options[..], &["--detach-on=execve".to_owned()]].concat())
+    }
+
     pub fn run(&self, home: &Sandbox, command: &mut Command, input: &str) {
-        let ran = Ran::of(&mut traced(home, command, &self.options), input);
-        let is_hook = command
-            .get_program()
-            .to_string_lossy()
-            .rsplit('/')
-            .next()
-            .unwrap()
-            .starts_with("wrapup-");
-        let allowed: &[i32] = if is_hook { &[0] } else { &[0, 1, 2] };
-        assert!(
-            allowed.contains(&ran.code) || (self.kills && ran.code == -1),
-            "{}: {ran:?}",
-            self.name
-        );
+        let ran = Ran::of(&mut self.faulty(home, command), input);
+        let is_hook = name_of(command.get_program().as_ref()).starts_with("wrapup-");
+        self.check(&ran, if is_hook { &[0] } else { &[0, 1, 2] });
+    }
+
+    /// Checks that it ended with one of these codes, or by the kill.
+    pub fn check(&self, ran: &Ran, allowed: &[i32]) {
+        let was_killed = self.kills && matches!(ran.code, -1 | KILLED_IN_A_SHELL);
+        assert!(allowed.contains(&ran.code) || was_killed, "{}: {ran:?}", self.name);
     }
 }
 
-/// Runs a scenario once to see its calls, and then once for a kill and once for an error at each
-/// call that touches the sandbox. Prints how many points that was.
+/// Runs a scenario once to see its calls, and then with an error at each call that touches the
+/// sandbox, and with a kill at each that follows a change. Prints how many faults that was.
 pub fn at_every_call(name: &str, scenario: impl Fn(&Sandbox, &Trial)) {
     let home = Sandbox::new();
-    scenario(
-        &home,
-        &Trial {
-            name: format!("{name}, no fault"),
-            options: vec![format!("--trace={CALLS}")],
-            kills: false,
-        },
-    );
-    let (trace, mut counts) = (read(&home.home.join("trace")), HashMap::new());
-    let mut points = std::collections::BTreeSet::new();
+    try_each(&trials(name, &home, &scenario), |trial| scenario(&Sandbox::new(), trial));
+}
+
+/// The same, with each run starting from a copy of what `home` holds now.
+pub fn at_every_call_in(home: &Sandbox, name: &str, scenario: impl Fn(&Sandbox, &Trial)) {
+    let restore = snapshot(home);
+    try_each(&trials(name, home, &scenario), |trial| {
+        restore();
+        scenario(home, trial);
+    });
+}
+
+/// Goes on past a failure, so that one slow run shows several.
+fn try_each(trials: &[Trial], run: impl Fn(&Trial)) {
+    let fails = |trial: &&Trial| catch_unwind(AssertUnwindSafe(|| run(trial))).is_err();
+    let failed: Vec<_> = trials.iter().filter(fails).take(10).map(|trial| &trial.name).collect();
+    assert!(failed.is_empty(), "{failed:#?}");
+}
+
+/// Returns what puts the sandbox's files back as they are now.
+pub fn snapshot(home: &Sandbox) -> impl Fn() {
+    let copy = |from: &Path, to: &Path| {
+        assert!(Command::new("cp").arg("-a").args([from, to]).status().unwrap().success());
+    };
+    let saved = home.home.with_file_name("saved");
+    copy(&home.home, &saved);
+    move || {
+        remove(&home.home);
+        copy(&saved, &home.home);
+    }
+}
+
+fn trials(name: &str, home: &Sandbox, scenario: impl Fn(&Sandbox, &Trial)) -> Vec<Trial> {
+    let options = vec![format!("--trace={CALLS}")];
+    scenario(home, &Trial { name: format!("{name}, no fault"), options, kills: false });
+    let trace = read(&home.home.join("trace"));
+    let points = points(home, &trace);
+    assert!(!points.is_empty(), "{name}: strace saw too little:\n{trace}");
+    let mut trials = Vec::new();
+    for (&(call, when), &follows_a_change) in &points {
+        let error = if matches!(call, "write" | "mkdir") { "error=ENOSPC" } else { "error=EIO" };
+        let faults = follows_a_change.then_some("signal=KILL").into_iter().chain([error]);
+        trials.extend(faults.map(|fault| Trial {
+            name: format!("{name}, {fault} at {call} {when}"),
+            options: inject(call, fault, when),
+            kills: fault != error,
+        }));
+    }
+    println!("{name}: {} calls, {} faults", points.len(), trials.len());
+    trials
+}
+
+/// Each call that touches the sandbox, by its name and its number in its thread, and whether a
+/// kill there could leave something else than one at the call before.
+fn points<'a>(home: &Sandbox, trace: &'a str) -> BTreeMap<(&'a str, u32), bool> {
+    let (mut counts, mut points) = (HashMap::new(), BTreeMap::new());
+    let (inside, scratch) = (home.home.to_str().unwrap(), format!("{}/tmp", home.home.display()));
+    let from_here = format!("AT_FDCWD<{}>, \"/", home.project.display());
+    let (mut was_scratch, mut changed) = (false, true);
     for line in trace.lines() {
         let Some((thread, (call, _))) = line
             .split_once(' ')
@@ -68,23 +148,27 @@ pub fn at_every_call(name: &str, scenario: impl Fn(&Sandbox, &Trial)) {
             continue;
         };
         let count = counts.entry((thread, call)).and_modify(|count| *count += 1).or_insert(1);
-        if line.contains(home.home.to_str().unwrap())
-            && call != "execve"
-            && call.chars().all(char::is_alphanumeric)
-        {
-            points.insert((call, *count));
+        if call == "execve" {
+            (was_scratch, changed) = (false, true);
+            continue;
         }
-    }
-    assert!(points.len() > 5, "{name}: strace saw too little:\n{trace}");
-    for (call, when) in &points {
-        let error = if matches!(*call, "write" | "mkdir") { "error=ENOSPC" } else { "error=EIO" };
-        for fault in ["signal=KILL", error] {
-            let name = format!("{name}, {fault} at {call} {when}");
-            scenario(
-                &Sandbox::new(),
-                &Trial { name, options: inject(call, fault, when), kills: fault != error },
-            );
+        // The current folder is named even beside an absolute path.
+        let line = line.replace(&from_here, "\"/");
+        let feeds_a_program =
+            line.split_once("write(").and_then(|(_, rest)| rest.split_once("<pipe:"));
+        let feeds_a_program =
+            feeds_a_program.is_some_and(|(stream, _)| !matches!(stream, "1" | "2"));
+        let is_on_a_file = call != "getcwd" && call.chars().all(char::is_alphanumeric);
+        if !(feeds_a_program || (is_on_a_file && line.contains(inside))) {
+            continue;
         }
+        // Scratch files outlive nothing, so the first of a run of calls stands for all but its writes.
+        let is_scratch = line.contains(&scratch);
+        if !(is_scratch && was_scratch) || call == "write" {
+            *points.entry((call, *count)).or_default() |= changed;
+            changed = !is_scratch && (!READING.contains(&call) || line.contains("O_CREAT"));
+        }
+        was_scratch = is_scratch;
     }
-    println!("{name}: {} calls, {} faults", points.len(), points.len() * 2);
+    points
 }

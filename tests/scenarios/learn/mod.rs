@@ -1,6 +1,6 @@
 //! Reviewed learnings.
 
-mod case;
+pub mod case;
 mod checks;
 mod exports;
 mod file;
@@ -9,4 +9,4 @@ mod init;
 mod paths;
 mod propose;
 #[cfg(target_os = "linux")]
-mod review;
+pub mod review;

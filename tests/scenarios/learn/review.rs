@@ -1,5 +1,8 @@
 //! `learn review`, on the terminal that util-linux's `script` provides.
 
+use std::io::Write;
+use std::process::Stdio;
+
 use serde_json::json;
 use wrapup::base::hash::sha256;
 
@@ -9,10 +12,14 @@ use crate::support::Ran;
 const APPROVAL: &str = ".claude/lesson-approval-s-1.json";
 
 /// Runs a shell command on a terminal. All that it prints is in `stdout`.
-fn on_terminal(case: &Case, command: &str, typed: &str) -> Ran {
+pub fn on_terminal(case: &Case, command: &str, typed: &str) -> Ran {
     let mut script = case.home.command("/usr/bin/script");
     script.env("NO_COLOR", "1").args(["-qec", command, "/dev/null"]);
-    let mut ran = Ran::of(&mut script, typed);
+    let mut child = script.stdin(Stdio::piped()).spawn().unwrap();
+    // Kept open, since at its end `script` waits two seconds for what is unread.
+    let mut keyboard = child.stdin.take().unwrap();
+    let _ = keyboard.write_all(typed.as_bytes());
+    let mut ran = Ran::wait(child);
     ran.stdout = ran.stdout.replace("\r\n", "\n");
     ran
 }

@@ -9,9 +9,9 @@ mod model;
 #[cfg(unix)]
 mod publish;
 #[cfg(unix)]
-mod schedule;
+pub mod schedule;
 #[cfg(feature = "http")]
-mod server;
+pub mod server;
 mod sweep;
 mod sync;
 
@@ -61,14 +61,14 @@ fn verdict(home: &Sandbox, session: &Session) -> Value {
 }
 
 /// A bare repository in the sandbox's home.
-fn bare_remote(home: &Sandbox) -> String {
+pub fn bare_remote(home: &Sandbox) -> String {
     let remote = home.home.join("remote.git").display().to_string();
     home.git(&["init", "-q", "--bare", "-b", "main", &remote]);
     remote
 }
 
 #[cfg(unix)]
-fn script(path: std::path::PathBuf, body: &str) {
+pub fn script(path: std::path::PathBuf, body: &str) {
     // Written by a child, since a program cannot run while another test's fork holds it open.
     let mut write = std::process::Command::new("/bin/sh");
     write.args(["-c", "printf '#!/bin/sh\\n%s\\n' \"$1\" > \"$0\" && chmod 755 \"$0\""]);

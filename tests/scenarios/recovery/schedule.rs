@@ -8,7 +8,7 @@ use crate::support::{Ran, Sandbox, files_under, read};
 const AWKWARD: &str = "it's 100% \"mine\" & $HOME";
 
 /// Each stand-in notes its call, and keeps in `~/on` whether the job is registered.
-fn with_schedulers(names: &[&str]) -> Sandbox {
+pub fn with_schedulers(names: &[&str]) -> Sandbox {
     let home = Sandbox::new();
     let switch = r#"echo "${0##*/} $*" >> ~/calls
 case "$*" in

@@ -1,6 +1,8 @@
 //! Wrapping up, and orphan recovery.
 
+mod fold;
 mod orphans;
+mod owners;
 mod recap;
 mod routing;
 mod save;
