@@ -18,3 +18,10 @@ pub use base::error::{Error, Result};
 
 /// The version that every binary of one install reports.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+/// Settings for a property test that tries the same cases on every run.
+#[cfg(test)]
+fn seeded(cases: u32) -> proptest::test_runner::Config {
+    use proptest::test_runner::{Config, RngSeed};
+    Config { cases, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() }
+}

@@ -8,4 +8,5 @@ pub mod error;
 pub mod files;
 pub mod hash;
 pub mod text;
+pub(crate) mod threads;
 pub mod yaml;

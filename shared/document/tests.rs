@@ -1,22 +1,12 @@
 //! The merge's promises, on examples and on generated documents.
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::turn::Told;
 use super::*;
 use crate::facts::model::{
     ChangedFile, Command, Commit, Ending, Outcome, Request, RequestKind, Standing, Turn,
 };
-
-pub(super) fn seeded(cases: u32) -> ProptestConfig {
-    ProptestConfig {
-        cases,
-        rng_seed: RngSeed::Fixed(7),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    }
-}
 
 fn turn(id: &str, rev: u64, request: &str, reply: &str) -> Turn {
     let request = Request { kind: RequestKind::Typed, text: request.to_owned() };
@@ -199,7 +189,7 @@ fn documents() -> impl Strategy<Value = Vec<String>> {
 }
 
 proptest! {
-    #![proptest_config(seeded(600))]
+    #![proptest_config(crate::seeded(600))]
 
     #[test]
     fn nothing_unique_is_lost(texts in documents()) {

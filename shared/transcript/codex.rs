@@ -4,9 +4,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::event::{Closing, Event, Returned, Row, Status, Tool};
-use super::format::Wants;
-use super::json::{Raw, wire};
+use super::event::{Closing, Event, Returned, Row, Status, Tool, Wants};
+use super::json::{self, Malformed, Raw, wire};
 use crate::base::hash;
 
 const REMEMBERED_CALLS: usize = 16;
@@ -49,8 +48,8 @@ impl Memory {
         json: &str,
         wants: Wants,
         rows: &mut Vec<Row>,
-    ) -> serde_json::Result<()> {
-        let envelope: Envelope = serde_json::from_str(json)?;
+    ) -> Result<(), Malformed> {
+        let envelope: Envelope = json::parse(json)?;
         let bare = !envelope.payload.is_present();
         let payload: Payload = envelope.payload.or(Raw(json)).object();
         self.rows += 1;

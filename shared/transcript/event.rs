@@ -7,6 +7,9 @@ use super::json::Raw;
 
 pub type Time = DateTime<Utc>;
 
+/// Says whether the output of the call with this id is worth decoding.
+pub(super) type Wants<'a> = &'a dyn Fn(&str) -> bool;
+
 #[derive(Debug, Clone, Default)]
 pub struct Row {
     pub id: Option<String>,

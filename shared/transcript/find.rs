@@ -1,14 +1,14 @@
 //! Where the clients keep their transcripts.
 
-use std::fs::{self, Metadata};
-use std::ops::RangeInclusive;
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::event::Time;
+use super::folders::{Entry, is_plain_id, walk, walk_projects};
 use super::stream::opening;
 use crate::Env;
 use crate::base::client::Client;
-use crate::base::{copies, files};
+use crate::base::files;
 
 const UUID_LEN: usize = 36;
 
@@ -19,24 +19,6 @@ pub struct Found {
     pub path: PathBuf,
     pub len: u64,
     pub modified: Time,
-}
-
-#[derive(Debug, Clone)]
-pub(super) struct Entry {
-    pub name: String,
-    pub path: PathBuf,
-    pub len: u64,
-    pub modified: Time,
-}
-
-impl Entry {
-    pub fn new(path: PathBuf, metadata: &Metadata) -> Option<Self> {
-        let since_epoch = metadata.modified().ok()?.duration_since(std::time::UNIX_EPOCH);
-        let since_epoch = chrono::TimeDelta::from_std(since_epoch.unwrap_or_default()).ok()?;
-        let modified = Time::UNIX_EPOCH.checked_add_signed(since_epoch)?;
-        let name = files::name_of(&path);
-        metadata.is_file().then_some(Self { name, path, len: metadata.len(), modified })
-    }
 }
 
 /// A session's transcript: the hinted file if it exists, else the newest one with that id.
@@ -84,7 +66,7 @@ fn of_client(env: &Env, client: Client, part: &str) -> Vec<Found> {
     };
     let mut entries = Vec::new();
     match client {
-        Client::Claude => walk(&env.claude_dir().join("projects"), 1..=1, &is_wanted, &mut entries),
+        Client::Claude => entries = walk_projects(&env.claude_dir().join("projects"), &is_wanted),
         Client::Codex => {
             for folder in ["sessions", "archived_sessions"] {
                 walk(&env.codex_dir().join(folder), 0..=3, &is_wanted, &mut entries);
@@ -129,35 +111,6 @@ fn session_id(client: Client, entry: &Entry) -> Option<String> {
 
 fn is_uuid(text: &str) -> bool {
     text.split('-').map(str::len).eq([8, 4, 4, 4, 12])
-}
-
-/// Adds the wanted files that lie that many folders below `folder`.
-pub(super) fn walk(
-    folder: &Path,
-    depths: RangeInclusive<usize>,
-    is_wanted: &dyn Fn(&str) -> bool,
-    found: &mut Vec<Entry>,
-) {
-    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        let Ok(kind) = entry.file_type() else { continue };
-        if *depths.start() == 0 && entry.file_name().to_str().is_some_and(is_wanted) {
-            let path = entry.path();
-            if copies::is_copy_at(&path) {
-                continue;
-            }
-            let metadata = if kind.is_symlink() { fs::metadata(&path) } else { entry.metadata() };
-            found.extend(metadata.ok().and_then(|metadata| Entry::new(path, &metadata)));
-        } else if *depths.end() > 0 && !kind.is_file() {
-            let below = depths.start().saturating_sub(1)..=depths.end() - 1;
-            walk(&entry.path(), below, is_wanted, found);
-        }
-    }
-}
-
-/// Whether an id can be part of a file's name, and so cannot leave its folder.
-pub(super) fn is_plain_id(id: &str) -> bool {
-    let plain = |c: char| c.is_ascii_alphanumeric() || matches!(c, '-' | '_' | '.');
-    !id.is_empty() && !id.starts_with('.') && id.chars().all(plain)
 }
 
 /// The git checkout around a folder that a transcript names, if this machine has it.

@@ -4,16 +4,13 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
-use super::event::Row;
-use super::json::{Raw, mend_surrogates};
+use super::event::{Row, Wants};
+use super::json::{self, Raw};
 use super::{claude, codex, gemini};
 use crate::base::client::Client;
 
 /// How the clients' rows begin, to find one that was glued to the stump of another.
 const ROW_STARTS: [&str; 3] = ["{\"parentUuid\":", "{\"timestamp\":", "{\"id\":"];
-
-/// Says whether the output of the call with this id is worth decoding.
-pub type Wants<'a> = &'a dyn Fn(&str) -> bool;
 
 /// A client's format, with what it must remember from one row to the next.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -44,9 +41,7 @@ impl Format {
     pub fn read(&mut self, line: &[u8], wants: Wants, rows: &mut Vec<Row>) -> bool {
         let line = text_of(line);
         let line = trim(&line);
-        line.is_empty()
-            || self.parse(line, wants, rows)
-            || self.salvage(&mend_surrogates(line), wants, rows)
+        line.is_empty() || self.parse(line, wants, rows) || self.salvage(line, wants, rows)
     }
 
     fn parse(&mut self, json: &str, wants: Wants, rows: &mut Vec<Row>) -> bool {
@@ -61,12 +56,11 @@ impl Format {
 
     /// Reads rows that lost the line end between them, and a last row behind a torn one.
     fn salvage(&mut self, line: &str, wants: Wants, rows: &mut Vec<Row>) -> bool {
-        let mut values = serde_json::Deserializer::from_str(line).into_iter::<Raw>();
-        let mut whole = true;
-        while let Some(Ok(value)) = values.next() {
-            whole &= self.parse(value.0, wants, rows);
+        let (mut rest, mut whole) = (line, true);
+        while let Some((value, after)) = json::split_value(rest) {
+            whole &= self.parse(value, wants, rows);
+            rest = after;
         }
-        let rest = &line[values.byte_offset()..];
         let starts = ROW_STARTS.iter().filter_map(|start| rest.rfind(start));
         starts.filter(|at| *at > 0).find(|at| self.parse(&rest[*at..], wants, rows));
         whole && rest.is_empty()
@@ -92,8 +86,7 @@ pub fn detect(line: &[u8]) -> Option<Client> {
 }
 
 fn text_of(line: &[u8]) -> Cow<'_, str> {
-    // The strict check is several times quicker than the lossy one.
-    std::str::from_utf8(line).map_or_else(|_| String::from_utf8_lossy(line), Cow::Borrowed)
+    simdutf8::basic::from_utf8(line).map_or_else(|_| String::from_utf8_lossy(line), Cow::Borrowed)
 }
 
 /// Also drops a BOM, and the zeros that a power cut leaves.

@@ -7,7 +7,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::event::{Closing, Event, Returned, Row, Status, Tool, slash_command};
-use super::json::{Raw, wire};
+use super::json::{self, Malformed, Raw, wire};
 use crate::base::{files, hash};
 
 const REMEMBERED_MESSAGES: usize = 6;
@@ -49,8 +49,8 @@ pub fn project_root(transcript: &Path) -> Option<String> {
 }
 
 impl Memory {
-    pub fn parse(&mut self, json: &str, rows: &mut Vec<Row>) -> serde_json::Result<()> {
-        let wire: Wire = serde_json::from_str(json)?;
+    pub fn parse(&mut self, json: &str, rows: &mut Vec<Row>) -> Result<(), Malformed> {
+        let wire: Wire = json::parse(json)?;
         if wire.id.is_present() {
             rows.push(self.message(&wire, json));
             return Ok(());

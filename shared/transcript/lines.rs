@@ -5,6 +5,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom};
+use std::ops::Range;
 use std::path::Path;
 
 use crate::base::error::IoContext;
@@ -24,9 +25,10 @@ pub enum Line<'a> {
 
 pub struct Lines<R> {
     source: R,
+    /// Its length only grows, so that it is zeroed once.
     buffer: Vec<u8>,
-    /// Where the next line starts in the buffer.
-    start: usize,
+    /// The part of the buffer that was read and is not handed out yet. A line starts with it.
+    unread: Range<usize>,
     chunk: usize,
     offset: u64,
 }
@@ -49,7 +51,7 @@ impl<R: Read + Seek> Lines<R> {
 
 impl<R: Read> Lines<R> {
     pub fn new(source: R, offset: u64) -> Self {
-        Self { source, buffer: Vec::new(), start: 0, chunk: FIRST_CHUNK, offset }
+        Self { source, buffer: Vec::new(), unread: 0..0, chunk: FIRST_CHUNK, offset }
     }
 
     pub fn offset(&self) -> u64 {
@@ -58,26 +60,24 @@ impl<R: Read> Lines<R> {
 
     /// The next line that has its line end.
     pub fn next(&mut self) -> io::Result<Option<Line<'_>>> {
-        let (mut searched, mut skipped) = (self.start, 0);
+        let (mut searched, mut skipped) = (self.unread.start, 0);
         loop {
-            if let Some(found) = memchr::memchr(b'\n', &self.buffer[searched..]) {
-                let (start, end) = (self.start, searched + found);
-                self.start = end + 1;
-                self.offset += skipped + (self.start - start) as u64;
-                let whole = skipped == 0 && end - start <= MAX_LINE;
-                let line = &self.buffer[start..end];
+            if let Some(found) = memchr::memchr(b'\n', &self.buffer[searched..self.unread.end]) {
+                let line = &self.buffer[self.unread.start..searched + found];
+                self.unread.start += line.len() + 1;
+                self.offset += skipped + line.len() as u64 + 1;
+                let whole = skipped == 0 && line.len() <= MAX_LINE;
                 return Ok(Some(if whole { Line::Whole(line) } else { Line::Oversize }));
             }
-            self.buffer.drain(..std::mem::take(&mut self.start));
-            if skipped > 0 || self.buffer.len() > MAX_LINE {
-                skipped += self.buffer.len() as u64;
-                self.buffer.clear();
+            if skipped > 0 || self.unread.len() > MAX_LINE {
+                skipped += self.unread.len() as u64;
+                self.unread = 0..0;
                 if skipped >= LONGEST_SKIP {
                     self.offset += skipped;
                     return Ok(Some(Line::Oversize));
                 }
             }
-            searched = self.buffer.len();
+            searched = self.unread.len();
             if self.fill()? == 0 {
                 return Ok(None);
             }
@@ -86,19 +86,24 @@ impl<R: Read> Lines<R> {
 
     /// What follows the last line end, once [`Self::next`] has found no more.
     pub fn unfinished(&self) -> &[u8] {
-        &self.buffer[self.start..]
+        &self.buffer[self.unread.clone()]
     }
 
+    /// Moves what is unread to the buffer's start, and reads more behind it.
     fn fill(&mut self) -> io::Result<usize> {
-        let filled = self.buffer.len();
-        self.buffer.resize(filled + self.chunk, 0);
+        let kept = self.unread.len();
+        if self.unread.start > 0 {
+            self.buffer.copy_within(self.unread.clone(), 0);
+        }
+        self.unread = 0..kept;
+        self.buffer.resize(self.buffer.len().max(kept + self.chunk), 0);
         let read = loop {
-            match self.source.read(&mut self.buffer[filled..]) {
+            match self.source.read(&mut self.buffer[kept..kept + self.chunk]) {
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
                 other => break other?,
             }
         };
-        self.buffer.truncate(filled + read);
+        self.unread.end += read;
         // Most reads are of one short turn, which should not pay for a large buffer.
         self.chunk = (self.chunk + read / 4).min(LARGEST_CHUNK);
         Ok(read)

@@ -7,13 +7,16 @@ mod claude;
 mod codex;
 pub mod event;
 mod find;
+mod folders;
 mod format;
 mod gemini;
 mod json;
 mod lines;
+mod listener;
 mod stream;
 mod subagents;
 
 pub use find::{Found, all, checkout_of, locate};
 pub use json::mend_surrogates;
-pub use stream::{Listener, Opening, Position, Progress, offset_after_row, opening, read_all};
+pub use listener::{Listener, Progress};
+pub use stream::{Opening, Position, offset_after_row, opening, read_all};

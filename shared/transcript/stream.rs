@@ -13,6 +13,7 @@ use super::event::{Author, Row, Time};
 use super::format::{self, Format};
 use super::gemini;
 use super::lines::{self, Line, Lines, MAX_LINE};
+use super::listener::{Listener, Progress};
 use super::subagents::{Offsets, Subagents};
 use crate::base::client::Client;
 use crate::base::encoding::Charset;
@@ -26,37 +27,6 @@ const SEAL_BYTES: u64 = 512;
 const OPENING_BYTES: u64 = 1 << 20;
 /// The largest file that is read in one piece: UTF-16, or one JSON document.
 const MAX_DOCUMENT: u64 = 32 << 20;
-
-pub trait Listener {
-    /// Whether the output of the call with this id is worth decoding.
-    fn wants(&self, call: &str) -> bool;
-    fn hear(&mut self, row: Row);
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Progress {
-    /// No whole line is left, in the transcript or in a subagent's file.
-    pub at_end: bool,
-    pub unreadable_lines: u32,
-    pub oversize_lines: u32,
-}
-
-impl Progress {
-    /// Adds a line's rows to `rows`, and counts the line if it is lost.
-    pub(super) fn read(
-        &mut self,
-        line: Line,
-        format: &mut Format,
-        listener: &dyn Listener,
-        rows: &mut Vec<Row>,
-    ) {
-        match line {
-            Line::Whole(line) if format.read(line, &|call| listener.wants(call), rows) => {}
-            Line::Whole(_) => self.unreadable_lines = self.unreadable_lines.saturating_add(1),
-            Line::Oversize => self.oversize_lines += 1,
-        }
-    }
-}
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Position {

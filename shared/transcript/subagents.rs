@@ -10,10 +10,10 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::event::{Author, Event, Row, Time};
-use super::find::{self, Entry};
+use super::folders::{self, Entry};
 use super::format::Format;
 use super::lines::{self, Lines};
-use super::stream::{Listener, Progress};
+use super::listener::{Listener, Progress};
 use crate::base::client::Client;
 
 const REMEMBERED_FILES: usize = 32;
@@ -64,7 +64,7 @@ impl<'a> Subagents<'a> {
         if client == Client::Claude {
             let folder = transcript.with_extension("").join("subagents");
             let is_agent = |name: &str| name.starts_with("agent-") && name.ends_with(".jsonl");
-            find::walk(&folder, 0..=3, &is_agent, &mut files);
+            folders::walk(&folder, 0..=3, &is_agent, &mut files);
         }
         let allowance = allowance.max(LEAST_ALLOWANCE);
         Self { transcript, offsets, files, unread: Vec::new(), started: false, allowance }
@@ -116,7 +116,7 @@ impl<'a> Subagents<'a> {
         // Claude Code 2.0 kept the file beside the transcript, among those of all other sessions.
         for event in &row.events {
             if let Event::Returned(returned) = event
-                && let Some(agent) = returned.agent.as_deref().filter(|id| find::is_plain_id(id))
+                && let Some(agent) = returned.agent.as_deref().filter(|id| folders::is_plain_id(id))
                 && !self.has_file(&file_name(agent))
             {
                 let path = self.transcript.with_file_name(file_name(agent));

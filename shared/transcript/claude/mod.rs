@@ -3,9 +3,8 @@
 mod tools;
 mod typed;
 
-use super::event::{Author, Closing, Event, Row};
-use super::format::Wants;
-use super::json::{Any, Raw, wire};
+use super::event::{Author, Closing, Event, Row, Wants};
+use super::json::{self, Any, Malformed, Raw, wire};
 
 /// Large rows that hold nothing for us, and can be told by their first bytes.
 const BULK: [&str; 3] = ["api-request", "file-history", "call-started"];
@@ -22,11 +21,11 @@ wire!(Block, "snake_case" { r#type, text, id, name, input, tool_use_id, content,
 wire!(Attachment, "camelCase" { r#type, prompt, command_mode, origin, hook_event });
 wire!(Relay, "camelCase" { r#type, agent_id, message });
 
-pub fn parse(json: &str, wants: Wants, rows: &mut Vec<Row>) -> serde_json::Result<()> {
+pub fn parse(json: &str, wants: Wants, rows: &mut Vec<Row>) -> Result<(), Malformed> {
     if is_bulk(json) {
         return Ok(());
     }
-    let wire: Wire = serde_json::from_str(json)?;
+    let wire: Wire = json::parse(json)?;
     let mut row = Row {
         id: wire.uuid.some(),
         parent: wire.parent_uuid.some(),
@@ -64,7 +63,7 @@ fn is_unattended(entrypoint: Raw) -> bool {
 
 fn conversation(wire: &Wire, wants: Wants) -> Vec<Event> {
     let Any::Object(message) = &wire.message else { return Vec::new() };
-    if wire.r#type.text() == "user" { user(wire, message, wants) } else { assistant(wire, message) }
+    if wire.r#type.is("user") { user(wire, message, wants) } else { assistant(wire, message) }
 }
 
 impl<'a> Message<'a> {
@@ -79,7 +78,7 @@ impl<'a> Message<'a> {
 fn text_of<'a>(part: &'a Any<Block>) -> Option<std::borrow::Cow<'a, str>> {
     match part {
         Any::Text(text) => Some(text.as_ref().into()),
-        Any::Object(block) if block.r#type.text() == "text" => Some(block.text.text()),
+        Any::Object(block) if block.r#type.is("text") => Some(block.text.text()),
         _ => None,
     }
 }
@@ -88,7 +87,7 @@ fn user(wire: &Wire, message: &Message, wants: Wants) -> Vec<Event> {
     let mut events = Vec::new();
     for part in message.parts() {
         if let Any::Object(block) = part
-            && block.r#type.text() == "tool_result"
+            && block.r#type.is("tool_result")
         {
             events.push(Event::Returned(tools::result(wire, block, wants)));
         }
@@ -115,7 +114,7 @@ fn assistant(wire: &Wire, message: &Message) -> Vec<Event> {
     if wire.is_api_error_message.is_true() {
         return vec![Event::ApiError];
     }
-    if message.model.text() == "<synthetic>" {
+    if message.model.is("<synthetic>") {
         return Vec::new();
     }
     let closing = match &*message.stop_reason.text() {
@@ -125,7 +124,7 @@ fn assistant(wire: &Wire, message: &Message) -> Vec<Event> {
         _ => Closing::Unknown,
     };
     let event = |part: &Any<Block>| match part {
-        Any::Object(block) if block.r#type.text() == "tool_use" => {
+        Any::Object(block) if block.r#type.is("tool_use") => {
             let tool = tools::call(&block.name.text(), block.input);
             Some(Event::Called { id: block.id.string(), tool })
         }
@@ -143,7 +142,7 @@ fn relayed(wire: &Wire, wants: Wants) -> Option<Row> {
     let relay: Relay = wire.data.object();
     let mut inner: Wire = relay.message.object();
     inner.is_sidechain = Raw("true");
-    (relay.r#type.text() == "agent_progress").then(|| Row {
+    (relay.r#type.is("agent_progress")).then(|| Row {
         id: inner.uuid.some(),
         at: wire.timestamp.time(),
         cwd: wire.cwd.some(),
@@ -197,9 +196,7 @@ fn attachment(raw: Raw) -> Option<Event> {
         {
             typed::queued(&attachment.prompt.prose()).map(Event::FollowUp)
         }
-        "hook_additional_context" | "hook_blocking_error"
-            if attachment.hook_event.text() == "Stop" =>
-        {
+        "hook_additional_context" | "hook_blocking_error" if attachment.hook_event.is("Stop") => {
             Some(Event::hook_feedback(raw.0))
         }
         _ => None,

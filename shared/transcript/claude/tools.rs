@@ -1,8 +1,7 @@
 //! Claude Code's tools, and what their results say.
 
 use super::{Block, Wire, typed};
-use crate::transcript::event::{Returned, Status, Tool};
-use crate::transcript::format::Wants;
+use crate::transcript::event::{Returned, Status, Tool, Wants};
 use crate::transcript::json::{Raw, wire};
 
 const REFUSAL: &str = "The user doesn't want to";

@@ -1,15 +1,21 @@
 //! JSON that is read only as far as it is needed, and never fails on a field of the wrong type.
 
+mod scanner;
+mod strings;
+#[cfg(test)]
+mod tests;
+
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::marker::PhantomData;
 
+use chrono::{DateTime, Utc};
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor};
-use serde_json::value::RawValue;
 
-use super::event::Time;
+pub use scanner::{Malformed, parse, split_value};
+pub use strings::mend_surrogates;
 
 /// A parsed part takes far more memory than its JSON, and no real message has this many.
 const MAX_PARTS: usize = 10_000;
@@ -19,22 +25,37 @@ const MAX_PARTS: usize = 10_000;
 pub struct Raw<'a>(pub &'a str);
 
 impl<'de: 'a, 'a> Deserialize<'de> for Raw<'a> {
+    #[inline]
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        <&RawValue>::deserialize(deserializer).map(|raw| Self(raw.get()))
+        deserializer.deserialize_newtype_struct("Raw", RawVisitor)
+    }
+}
+
+struct RawVisitor;
+
+impl<'de> Visitor<'de> for RawVisitor {
+    type Value = Raw<'de>;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("a value's JSON")
+    }
+
+    fn visit_borrowed_str<E>(self, json: &'de str) -> Result<Self::Value, E> {
+        Ok(Raw(json))
     }
 }
 
 impl<'a> Raw<'a> {
+    /// Whether it is this string, which needs no escapes.
+    pub fn is(self, text: &str) -> bool {
+        self.0.len() == text.len() + 2
+            && self.0.strip_prefix('"').is_some_and(|rest| rest.starts_with(text))
+    }
+
     /// The string; empty for any other value.
     pub fn text(self) -> Cow<'a, str> {
-        let Some(inner) = self.0.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) else {
-            return Cow::Borrowed("");
-        };
-        if memchr::memchr(b'\\', inner.as_bytes()).is_none() {
-            return Cow::Borrowed(inner);
-        }
-        let mended = |_| serde_json::from_str(&mend_surrogates(self.0));
-        Cow::Owned(serde_json::from_str(self.0).or_else(mended).unwrap_or_default())
+        let inner = self.0.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+        strings::unescape(inner.unwrap_or_default())
     }
 
     pub fn string(self) -> String {
@@ -55,8 +76,10 @@ impl<'a> Raw<'a> {
         self.0.parse().ok()
     }
 
-    pub fn time(self) -> Option<Time> {
-        Some(chrono::DateTime::parse_from_rfc3339(&self.text()).ok()?.to_utc())
+    pub fn time(self) -> Option<DateTime<Utc>> {
+        let text = self.text();
+        // The second way also takes `+0000` for a zone.
+        Some(DateTime::parse_from_rfc3339(&text).or_else(|_| text.parse()).ok()?.to_utc())
     }
 
     pub fn is_true(self) -> bool {
@@ -73,7 +96,7 @@ impl<'a> Raw<'a> {
 
     /// An object's fields; all are missing for any other value.
     pub fn object<T: Deserialize<'a> + Default>(self) -> T {
-        let parsed = self.0.starts_with('{').then(|| serde_json::from_str(self.0).ok());
+        let parsed = self.0.starts_with('{').then(|| parse(self.0).ok());
         parsed.flatten().unwrap_or_default()
     }
 
@@ -91,7 +114,7 @@ impl<'a> Raw<'a> {
     }
 
     pub fn items(self) -> Vec<Self> {
-        let parsed = self.0.starts_with('[').then(|| serde_json::from_str(self.0).ok());
+        let parsed = self.0.starts_with('[').then(|| parse(self.0).ok());
         parsed.flatten().unwrap_or_default()
     }
 
@@ -123,14 +146,6 @@ impl<'de: 'a, 'a, T: Deserialize<'de>> Deserialize<'de> for Any<'a, T> {
 
 struct AnyVisitor<'a, T>(PhantomData<Any<'a, T>>);
 
-macro_rules! ignore {
-    ($($method:ident($($value:ty)?)),*) => {$(
-        fn $method<E>(self $(, _: $value)?) -> Result<Self::Value, E> {
-            Ok(Any::Other)
-        }
-    )*};
-}
-
 impl<'de: 'a, 'a, T: Deserialize<'de>> Visitor<'de> for AnyVisitor<'a, T> {
     type Value = Any<'a, T>;
 
@@ -138,14 +153,16 @@ impl<'de: 'a, 'a, T: Deserialize<'de>> Visitor<'de> for AnyVisitor<'a, T> {
         formatter.write_str("any value")
     }
 
-    ignore!(visit_unit(), visit_bool(bool), visit_i64(i64), visit_u64(u64), visit_f64(f64));
+    fn visit_unit<E>(self) -> Result<Self::Value, E> {
+        Ok(Any::Other)
+    }
 
     fn visit_borrowed_str<E>(self, text: &'de str) -> Result<Self::Value, E> {
         Ok(Any::Text(Cow::Borrowed(text)))
     }
 
-    fn visit_str<E>(self, text: &str) -> Result<Self::Value, E> {
-        Ok(Any::Text(Cow::Owned(text.to_owned())))
+    fn visit_string<E>(self, text: String) -> Result<Self::Value, E> {
+        Ok(Any::Text(Cow::Owned(text)))
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut sequence: A) -> Result<Self::Value, A::Error> {
@@ -164,27 +181,6 @@ impl<'de: 'a, 'a, T: Deserialize<'de>> Visitor<'de> for AnyVisitor<'a, T> {
     }
 }
 
-/// The JSON with U+FFFD for each half of a surrogate pair that lacks its other half.
-pub fn mend_surrogates(json: &str) -> Cow<'_, str> {
-    let unit = |at: usize| {
-        let digits = json.get(at..at + 6)?.strip_prefix("\\u")?;
-        u16::from_str_radix(digits, 16).ok()
-    };
-    let mut mended = Cow::Borrowed(json);
-    let mut from = 0;
-    while let Some(found) = json.as_bytes().get(from..).and_then(|rest| memchr::memchr(b'\\', rest))
-    {
-        let at = from + found;
-        from = at + 2;
-        match unit(at) {
-            Some(0xD800..=0xDBFF) if matches!(unit(at + 6), Some(0xDC00..=0xDFFF)) => from += 10,
-            Some(0xD800..=0xDFFF) => mended.to_mut().replace_range(at + 2..at + 6, "fffd"),
-            _ => {}
-        }
-    }
-    mended
-}
-
 /// Declares a wire struct in which every field may be missing or of any type.
 macro_rules! wire {
     ($name:ident, $case:literal { $($(#[$meta:meta])* $field:ident $(: $kind:ty)?),* $(,)? }) => {
@@ -198,14 +194,3 @@ macro_rules! wire {
     (@kind $life:lifetime $kind:ty) => { $kind };
 }
 pub(super) use wire;
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_unpaired_surrogates_are_replaced() {
-        let text = Raw(r#""\udc88 \ud83d\ude00 \\udc88 \ud83d""#).text();
-        assert_eq!(text, "\u{FFFD} 😀 \\udc88 \u{FFFD}");
-    }
-}

@@ -1,0 +1,76 @@
+//! Lists the files of a client's folders, with their sizes and times.
+
+use std::fs::{self, Metadata};
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use super::event::Time;
+use crate::base::{copies, files, threads};
+
+#[derive(Debug, Clone)]
+pub(super) struct Entry {
+    pub name: String,
+    pub path: PathBuf,
+    pub len: u64,
+    pub modified: Time,
+}
+
+impl Entry {
+    pub fn new(path: PathBuf, metadata: &Metadata) -> Option<Self> {
+        let since_epoch = metadata.modified().ok()?.duration_since(std::time::UNIX_EPOCH);
+        let since_epoch = chrono::TimeDelta::from_std(since_epoch.unwrap_or_default()).ok()?;
+        let modified = Time::UNIX_EPOCH.checked_add_signed(since_epoch)?;
+        let name = files::name_of(&path);
+        metadata.is_file().then_some(Self { name, path, len: metadata.len(), modified })
+    }
+}
+
+/// Adds the wanted files that lie that many folders below `folder`.
+pub(super) fn walk(
+    folder: &Path,
+    depths: RangeInclusive<usize>,
+    is_wanted: &dyn Fn(&str) -> bool,
+    found: &mut Vec<Entry>,
+) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let Ok(kind) = entry.file_type() else { continue };
+        if *depths.start() == 0 && entry.file_name().to_str().is_some_and(is_wanted) {
+            let path = entry.path();
+            if copies::is_copy_at(&path) {
+                continue;
+            }
+            let metadata = if kind.is_symlink() { fs::metadata(&path) } else { entry.metadata() };
+            found.extend(metadata.ok().and_then(|metadata| Entry::new(path, &metadata)));
+        } else if *depths.end() > 0 && !kind.is_file() {
+            let below = depths.start().saturating_sub(1)..=depths.end() - 1;
+            walk(&entry.path(), below, is_wanted, found);
+        }
+    }
+}
+
+/// The wanted files in the folders directly below `folder`. Asking for each one's size and time is
+/// most of a sweep that finds nothing new, so a second thread shares it.
+pub(super) fn walk_projects(
+    folder: &Path,
+    is_wanted: &(dyn Fn(&str) -> bool + Sync),
+) -> Vec<Entry> {
+    let projects: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().collect();
+    let next = AtomicUsize::new(0);
+    let share = || {
+        let mut found = Vec::new();
+        while let Some(project) = projects.get(next.fetch_add(1, Ordering::Relaxed)) {
+            walk(&project.path(), 0..=0, is_wanted, &mut found);
+        }
+        found
+    };
+    let (mut own, other) = threads::both(share, share);
+    own.extend(other);
+    own
+}
+
+/// Whether an id can be part of a file's name, and so cannot leave its folder.
+pub(super) fn is_plain_id(id: &str) -> bool {
+    let plain = |c: char| c.is_ascii_alphanumeric() || matches!(c, '-' | '_' | '.');
+    !id.is_empty() && !id.starts_with('.') && id.chars().all(plain)
+}

@@ -1,0 +1,70 @@
+use proptest::prelude::*;
+use serde_json::{Value, json};
+
+use super::*;
+
+fn text() -> impl Strategy<Value = String> {
+    let filler = "a long stretch of plain text, which fills more than one whole block of bytes";
+    let parts = vec!["\"", "\\", "\\\"", "\n", "\u{1}", "é", "😀", "a", "}", ",", filler];
+    prop::collection::vec(prop::sample::select(parts), 0..24).prop_map(|parts| parts.concat())
+}
+
+fn value() -> impl Strategy<Value = Value> {
+    let scalars = prop::sample::select(vec![json!(null), json!(true), json!(-1.5e30), json!(7)]);
+    prop_oneof![scalars, text().prop_map(Value::from)].prop_recursive(4, 24, 4, |inner| {
+        prop_oneof![
+            prop::collection::vec(inner.clone(), 0..4).prop_map(Value::from),
+            prop::collection::vec((text(), inner), 0..4).prop_map(Value::from_iter),
+        ]
+    })
+}
+
+fn read_back(raw: Raw) -> Value {
+    match raw.0.as_bytes()[0] {
+        b'"' => raw.string().into(),
+        b'[' => raw.items().into_iter().map(read_back).collect(),
+        b'{' => raw.entries().into_iter().map(|(key, it)| (key.string(), read_back(it))).collect(),
+        _ => raw.0.parse().unwrap(),
+    }
+}
+
+proptest! {
+    #![proptest_config(crate::seeded(400))]
+
+    #[test]
+    fn what_serde_json_writes_reads_back_the_same(value in value()) {
+        for json in [format!("{value}"), format!("{value:#}")] {
+            prop_assert_eq!(&read_back(parse(&json).unwrap()), &value);
+        }
+    }
+
+    #[test]
+    fn a_torn_row_is_noticed_also_with_another_behind_it(value in value(), cut: prop::sample::Index) {
+        let json = json!({ "row": value }).to_string();
+        let stump = &json[..json.floor_char_boundary(1 + cut.index(json.len() - 1))];
+        for torn in [stump.to_owned(), stump.to_owned() + r#"{"parentUuid":"a"}"#] {
+            prop_assert!(parse::<Raw>(&torn).is_err(), "{}", torn);
+        }
+    }
+}
+
+#[test]
+fn only_unpaired_surrogates_are_replaced() {
+    let json = r#""\udc88 \ud83d\ude00 \\udc88 \ud83d\u00e9\/ \ud83d""#;
+    let text = "\u{FFFD} 😀 \\udc88 \u{FFFD}é/ \u{FFFD}";
+    assert_eq!(Raw(json).text(), text);
+    assert_eq!(serde_json::from_str::<String>(&mend_surrogates(json)).unwrap(), text);
+}
+
+#[test]
+fn deep_nesting_is_stepped_over_and_never_parsed() {
+    let json = "[".repeat(100_000) + &"]".repeat(100_000);
+    assert_eq!(parse::<Raw>(&json).unwrap().0, json);
+    assert!(parse::<Any<Raw>>(&json).is_err());
+}
+
+#[test]
+fn a_time_may_spell_its_zone_without_a_colon() {
+    let time = Raw(r#""2026-03-04T10:12:00+0100""#).time().unwrap();
+    assert_eq!(time.to_rfc3339(), "2026-03-04T09:12:00+00:00");
+}

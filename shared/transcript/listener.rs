@@ -1,0 +1,36 @@
+//! Who hears a transcript's rows, and what a reading reports.
+
+use super::event::Row;
+use super::format::Format;
+use super::lines::Line;
+
+pub trait Listener {
+    /// Whether the output of the call with this id is worth decoding.
+    fn wants(&self, call: &str) -> bool;
+    fn hear(&mut self, row: Row);
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Progress {
+    /// No whole line is left, in the transcript or in a subagent's file.
+    pub at_end: bool,
+    pub unreadable_lines: u32,
+    pub oversize_lines: u32,
+}
+
+impl Progress {
+    /// Adds a line's rows to `rows`, and counts the line if it is lost.
+    pub(super) fn read(
+        &mut self,
+        line: Line,
+        format: &mut Format,
+        listener: &dyn Listener,
+        rows: &mut Vec<Row>,
+    ) {
+        match line {
+            Line::Whole(line) if format.read(line, &|call| listener.wants(call), rows) => {}
+            Line::Whole(_) => self.unreadable_lines = self.unreadable_lines.saturating_add(1),
+            Line::Oversize => self.oversize_lines += 1,
+        }
+    }
+}
