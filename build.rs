@@ -1,19 +1,17 @@
-//! Embeds the skills, and links the hooks for a quick start.
+//! Embeds the skills, and links the programs for a quick start.
 
 use std::path::Path;
 use std::process::Command;
 use std::{env, error::Error, fs};
 
-const HOOKS: [&str; 3] = ["wrapup-stop", "wrapup-session-start", "wrapup-session-end"];
-
 fn main() -> Result<(), Box<dyn Error>> {
-    link_hooks();
+    link_programs();
     list_skills()
 }
 
-/// On Linux with glibc, relocating a hook and loading libgcc_s took a sixth of a Stop. So the
-/// hooks, which have no unsafe code and no network, get a fixed address and their own unwinder.
-fn link_hooks() {
+/// On Linux with glibc, relocating a program and loading libgcc_s took a sixth of a Stop and more
+/// of a short command. So the programs get a fixed address and their own unwinder.
+fn link_programs() {
     let var = |name| env::var(name).unwrap_or_default();
     let is_native_glibc = var("TARGET") == var("HOST") && var("TARGET").ends_with("linux-gnu");
     if !is_native_glibc || var("CARGO_CFG_TARGET_FEATURE").contains("crt-static") {
@@ -22,13 +20,9 @@ fn link_hooks() {
     let asked = Command::new("cc").arg("-print-file-name=libgcc_eh.a").output();
     let unwinder = asked.ok().and_then(|output| String::from_utf8(output.stdout).ok());
     let unwinder = unwinder.as_deref().map(str::trim).filter(|path| Path::new(path).is_file());
-    for hook in HOOKS {
-        println!("cargo::rustc-link-arg-bin={hook}=-no-pie");
-        if let Some(path) = unwinder {
-            println!(
-                "cargo::rustc-link-arg-bin={hook}=-Wl,--whole-archive,{path},--no-whole-archive"
-            );
-        }
+    println!("cargo::rustc-link-arg-bins=-no-pie");
+    if let Some(path) = unwinder {
+        println!("cargo::rustc-link-arg-bins=-Wl,--whole-archive,{path},--no-whole-archive");
     }
 }
 

@@ -13,6 +13,7 @@ use wrapup::flows::handoff::reindex;
 use crate::Context;
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Add an entry to a label's record, in the store and in each memory
     #[command(after_help = "Example:\n  wrapup checkpoint save fix-login --body notes.md")]

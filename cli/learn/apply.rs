@@ -9,11 +9,7 @@ use wrapup::flows::learn::{self, FILE_NAME};
 use super::args::EvidenceArgs;
 use crate::Context;
 
-/// Change Learnings.md as an approved proposal says
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  \
-    wrapup learn apply --export ~/exports/login.txt --allowed-root ~/exports \\\n    \
-    --proposal .claude/lesson-proposal-4f0c.json --approval .claude/lesson-approval-4f0c.json")]
 pub struct Args {
     #[command(flatten)]
     evidence: EvidenceArgs,

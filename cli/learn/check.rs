@@ -10,11 +10,7 @@ use super::args::{ProjectArg, session_id};
 use crate::Context;
 use crate::input::SessionArg;
 
-/// Record, privately, how a lesson fared in a later session
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  \
-    wrapup learn check start-redis --session 9b1d --result used \\\n    \
-    --task 'Add a logout route' --evidence 'Started Redis before the first test run'")]
 pub struct Args {
     /// The lesson's id
     id: String,

@@ -9,9 +9,7 @@ use super::args::ProjectArg;
 use crate::Context;
 use crate::output::plain;
 
-/// Create Learnings.md and import it in CLAUDE.md
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  wrapup learn init")]
 pub struct Args {
     #[command(flatten)]
     project: ProjectArg,

@@ -11,11 +11,7 @@ use super::args::EvidenceArgs;
 use crate::Context;
 use crate::output::{plain, warn};
 
-/// Index the lines of an export by hash, copying none of its text
 #[derive(clap::Args)]
-#[command(
-    after_help = "Example:\n  wrapup learn inspect --export ~/exports/login.txt --allowed-root ~/exports"
-)]
 pub struct Args {
     #[command(flatten)]
     evidence: EvidenceArgs,

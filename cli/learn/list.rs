@@ -10,9 +10,7 @@ use super::args::ProjectArg;
 use crate::Context;
 use crate::output::{FAINT, NOTICE, STRONG, plain, styled, warn};
 
-/// Show each lesson, how it has fared, and whether CLAUDE.md imports the file
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  wrapup learn list")]
 pub struct Args {
     #[command(flatten)]
     project: ProjectArg,

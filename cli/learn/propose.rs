@@ -23,7 +23,6 @@ Example:
   wrapup learn propose --export ~/exports/login.txt --allowed-root ~/exports \
     --session 4f0c --body lessons.json"#;
 
-/// Write a proposal from lessons with line numbers, filling in every hash
 #[derive(clap::Args)]
 #[command(after_help = HELP, mut_arg("body", |body| body.required(true).help("The lessons as JSON, from FILE or from standard input with -")))]
 pub struct Args {

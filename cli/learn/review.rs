@@ -18,11 +18,7 @@ const NEIGHBOURS: usize = 2;
 const CITED_CHARS: usize = 2000;
 const NEIGHBOUR_CHARS: usize = 200;
 
-/// Check a proposal against its evidence, lesson by lesson, and write the approval
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  \
-    wrapup learn review --export ~/exports/login.txt --allowed-root ~/exports \\\n    \
-    --proposal .claude/lesson-proposal-4f0c.json")]
 pub struct Args {
     #[command(flatten)]
     evidence: EvidenceArgs,

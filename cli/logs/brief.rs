@@ -8,9 +8,7 @@ use wrapup::flows::{Workspace, start};
 use crate::Context;
 use crate::output::plain;
 
-/// Print what the next session here would be told
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  wrapup brief")]
 pub struct Args {}
 
 #[derive(serde::Serialize)]

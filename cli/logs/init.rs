@@ -10,11 +10,7 @@ use wrapup::flows::{Workspace, adopt};
 use crate::Context;
 use crate::output::{plain, warn};
 
-/// Keep this project's logs in its vault, or in a folder of its own
 #[derive(clap::Args)]
-#[command(
-    after_help = "Example:\n  wrapup init                        # in a OneBrain vault\n  wrapup init --logs docs/sessions"
-)]
 pub struct Args {
     /// The folder; by default the one that onebrain.yml or .wrapup.toml names
     #[arg(long, value_name = "DIR")]

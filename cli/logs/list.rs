@@ -12,9 +12,7 @@ use crate::output::{FAINT, GOOD, NOTICE, plain, styled, warn};
 
 const USUAL_LIMIT: usize = 20;
 
-/// List this project's sessions, newest first
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  wrapup list --all --limit 50")]
 pub struct Args {
     /// Of every project
     #[arg(long)]

@@ -16,13 +16,34 @@ use wrapup::Result;
 use crate::Context;
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
+    /// Keep this project's logs in its vault, or in a folder of its own
+    #[command(
+        after_help = "Example:\n  wrapup init                        # in a OneBrain vault\n  wrapup init --logs docs/sessions"
+    )]
     Init(init::Args),
+    /// Say where this project's logs are, and what is being captured
+    #[command(
+        after_help = "Example:\n  wrapup status\n  wrapup status --line    # as the client's statusLine command"
+    )]
     Status(status::Args),
+    /// List this project's sessions, newest first
+    #[command(after_help = "Example:\n  wrapup list --all --limit 50")]
     List(list::Args),
+    /// Print a session's log, or what a running one has so far
+    #[command(after_help = "Example:\n  wrapup show\n  wrapup show 2026-03-04-session-01")]
     Show(show::Args),
+    /// Print what the next session here would be told
+    #[command(after_help = "Example:\n  wrapup brief")]
     Brief(brief::Args),
+    /// Wrap up a session: fold it into its log, with a summary
+    #[command(
+        after_help = "Example:\n  wrapup save --body summary.md\n  wrapup save --last --body -\n  wrapup save --thread --body summary.md"
+    )]
     Save(save::Args),
+    /// Print the decisions, insights and open items of the logs not yet recapped
+    #[command(after_help = "Example:\n  wrapup recap --mark")]
     Recap(recap::Args),
 }
 

@@ -11,9 +11,7 @@ use wrapup::flows::wrap::recap::{self, LogRecap};
 use crate::Context;
 use crate::output::{STRONG, plain, styled, warn};
 
-/// Print the decisions, insights and open items of the logs not yet recapped
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  wrapup recap --mark")]
 pub struct Args {
     /// Stamp those logs as recapped (not in a OneBrain vault)
     #[arg(long)]

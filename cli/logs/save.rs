@@ -17,11 +17,7 @@ use crate::Context;
 use crate::input::{self, BodyArg, SessionArg};
 use crate::output::{GOOD, NOTICE, plain, styled};
 
-/// Wrap up a session: fold it into its log, with a summary
 #[derive(clap::Args)]
-#[command(
-    after_help = "Example:\n  wrapup save --body summary.md\n  wrapup save --last --body -\n  wrapup save --thread --body summary.md"
-)]
 pub struct Args {
     #[command(flatten)]
     body: BodyArg,

@@ -9,9 +9,7 @@ use wrapup::flows::{Workspace, wrap};
 use crate::Context;
 use crate::output::{FAINT, STRONG, plain, styled};
 
-/// Print a session's log, or what a running one has so far
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  wrapup show\n  wrapup show 2026-03-04-session-01")]
 pub struct Args {
     /// A log's path or name, a token or its start, or a session id [default: the latest session]
     #[arg(value_name = "LOG|TOKEN")]

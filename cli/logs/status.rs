@@ -10,11 +10,7 @@ use wrapup::{Env, Result};
 use crate::Context;
 use crate::output::{FAINT, NOTICE, plain, styled};
 
-/// Say where this project's logs are, and what is being captured
 #[derive(clap::Args)]
-#[command(
-    after_help = "Example:\n  wrapup status\n  wrapup status --line    # as the client's statusLine command"
-)]
 pub struct Args {
     /// One short segment for a status line; the client's JSON may be on standard input
     #[arg(long)]

@@ -8,9 +8,7 @@ use wrapup::flows::recall::{self, Period, digest};
 use crate::Context;
 use crate::output::{plain, warn};
 
-/// Print a stand-up note in Markdown: what was done and shipped, and what is open
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  wrapup digest --since friday --all")]
 pub struct Args {
     /// From this day on: a date, today, yesterday, a weekday, 7d or 2w
     #[arg(long, value_name = "DAY", default_value = "yesterday")]

@@ -10,9 +10,7 @@ use super::layout;
 use crate::output::plain;
 use crate::{Context, input};
 
-/// Remove all that wrapup keeps of one session, for good
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  wrapup forget 2026-03-04-session-01")]
 pub struct Args {
     /// A log's path or name, a token or its start, or a session id
     #[arg(value_name = "LOG|TOKEN")]

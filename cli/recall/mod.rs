@@ -16,13 +16,29 @@ use wrapup::Result;
 use crate::Context;
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
+    /// Find past turns, decisions and tasks by their words, the best first
+    #[command(after_help = "Example:\n  wrapup search redis counters\n  \
+        wrapup search \"token bucket\" --kind decision --since 2w --all")]
     Search(search::Args),
+    /// Show the sessions and turns behind a file, a line or a commit
+    #[command(after_help = "Example:\n  wrapup why src/login.rs:42\n  wrapup why HEAD~2")]
     Why(why::Args),
+    /// List the open action items of recent sessions, or tick some
+    #[command(after_help = "Example:\n  wrapup tasks\n  wrapup tasks done 3f9a1c")]
     Tasks(tasks::Args),
+    /// Print a stand-up note in Markdown: what was done and shipped, and what is open
+    #[command(after_help = "Example:\n  wrapup digest --since friday --all")]
     Digest(digest::Args),
+    /// Write the history as one HTML page, with a calendar and a search
+    #[command(after_help = "Example:\n  wrapup report --all --open")]
     Report(report::Args),
+    /// Remove all that wrapup keeps of one session, for good
+    #[command(after_help = "Example:\n  wrapup forget 2026-03-04-session-01")]
     Forget(forget::Args),
+    /// Apply today's redaction patterns to all that is stored, in every project
+    #[command(after_help = "Example:\n  wrapup redact --dry-run")]
     Redact(redact::Args),
 }
 

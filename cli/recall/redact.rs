@@ -9,9 +9,7 @@ use wrapup::flows::recall::redact;
 use crate::Context;
 use crate::output::{FAINT, plain, styled, warn};
 
-/// Apply today's redaction patterns to all that is stored, in every project
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  wrapup redact --dry-run")]
 pub struct Args {
     /// Only list the files that would change
     #[arg(long)]

@@ -11,9 +11,7 @@ use wrapup::flows::recall::report;
 use crate::Context;
 use crate::output::{plain, warn};
 
-/// Write the history as one HTML page, with a calendar and a search
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  wrapup report --all --open")]
 pub struct Args {
     /// Of every project
     #[arg(long)]

@@ -17,10 +17,7 @@ const EXCERPT_CHARS: usize = 220;
 /// About what a result's other lines take.
 const HEADING_CHARS: usize = 200;
 
-/// Find past turns, decisions and tasks by their words, the best first
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  wrapup search redis counters\n  \
-    wrapup search \"token bucket\" --kind decision --since 2w --all")]
 pub struct Args {
     /// Words, of which more match better; a "quoted phrase" must match whole
     #[arg(required = true)]

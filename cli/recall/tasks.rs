@@ -10,9 +10,7 @@ use super::layout::{self, short};
 use crate::Context;
 use crate::output::{FAINT, GOOD, NOTICE, STRONG, styled, warn};
 
-/// List the open action items of recent sessions, or tick some
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  wrapup tasks\n  wrapup tasks done 3f9a1c")]
 pub struct Args {
     #[command(subcommand)]
     action: Option<Action>,

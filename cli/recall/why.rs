@@ -18,9 +18,7 @@ const TURNS_SHOWN: usize = 4;
 const DECISIONS_SHOWN: usize = 4;
 const LABEL_WIDTH: usize = 12;
 
-/// Show the sessions and turns behind a file, a line or a commit
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  wrapup why src/login.rs:42\n  wrapup why HEAD~2")]
 pub struct Args {
     /// A file, a line of it, or a commit
     #[arg(value_name = "FILE[:LINE]|COMMIT")]

@@ -14,6 +14,7 @@ use wrapup::Result;
 use crate::Context;
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Rebuild one session's log from its transcript, or fold orphaned checkpoints
     #[command(

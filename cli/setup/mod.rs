@@ -18,6 +18,7 @@ use wrapup::Result;
 use crate::Context;
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Add the hooks and skills to a client's settings
     #[command(after_help = "Example:\n  wrapup install\n  wrapup install --client codex --dry-run")]

@@ -10,9 +10,7 @@ use wrapup::flows::threads::overview::{self, Overview};
 use crate::Context;
 use crate::output::{FAINT, GOOD, STRONG, plain, styled};
 
-/// List this project's pause threads, the active one first
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  wrapup threads")]
 pub struct Args {}
 
 pub fn run(Context { env, out }: &Context) -> Result<ExitCode> {

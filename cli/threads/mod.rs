@@ -16,11 +16,26 @@ use wrapup::flows::threads::Slug;
 use crate::Context;
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
+    /// Record something now, in this session's log
+    #[command(
+        after_help = "Example:\n  wrapup note --section decision 'Counters live in Redis'\n  wrapup note --kind remember 'Staging resets on Mondays'"
+    )]
     Note(note::Args),
+    /// Snapshot work that goes on in a later session, and make it the active thread
+    #[command(
+        after_help = "Example:\n  wrapup pause label-printer    # from the session's facts\n  wrapup pause --body where-i-stopped.md"
+    )]
     Pause(pause::Args),
+    /// Print what is needed to go on with a thread, and make it the active one
+    #[command(after_help = "Example:\n  wrapup resume label-printer")]
     Resume(resume::Args),
+    /// List this project's pause threads, the active one first
+    #[command(after_help = "Example:\n  wrapup threads")]
     Threads(list::Args),
+    /// Show how many sessions were wrapped up
+    #[command(after_help = "Example:\n  wrapup stats --all --days 7")]
     Stats(stats::Args),
 }
 

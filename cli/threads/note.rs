@@ -10,11 +10,7 @@ use crate::Context;
 use crate::input::{BodyArg, SessionArg};
 use crate::output::{GOOD, plain, styled, warn};
 
-/// Record something now, in this session's log
 #[derive(clap::Args)]
-#[command(
-    after_help = "Example:\n  wrapup note --section decision 'Counters live in Redis'\n  wrapup note --kind remember 'Staging resets on Mondays'"
-)]
 pub struct Args {
     /// What to record. Outside a session it goes to a log of the day
     #[arg(required_unless_present = "body", conflicts_with = "body")]

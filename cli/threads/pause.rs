@@ -10,11 +10,7 @@ use crate::Context;
 use crate::input::{BodyArg, SessionArg};
 use crate::output::{GOOD, plain, styled, warn};
 
-/// Snapshot work that goes on in a later session, and make it the active thread
 #[derive(clap::Args)]
-#[command(
-    after_help = "Example:\n  wrapup pause label-printer    # from the session's facts\n  wrapup pause --body where-i-stopped.md"
-)]
 pub struct Args {
     /// The thread's name [default: the active thread, else words from the session's title]
     slug: Option<String>,

@@ -17,9 +17,7 @@ const ENTRY_CHARS: usize = 400;
 const SECTION_CHARS: usize = 3000;
 const SESSIONS_LISTED: usize = 5;
 
-/// Print what is needed to go on with a thread, and make it the active one
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  wrapup resume label-printer")]
 pub struct Args {
     /// The thread's name [default: the active thread]
     slug: Option<String>,

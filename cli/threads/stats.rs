@@ -12,9 +12,7 @@ use crate::output::{FAINT, GOOD, STRONG, styled, warn};
 
 const BAR_WIDTH: usize = 30;
 
-/// Show how many sessions were wrapped up
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  wrapup stats --all --days 7")]
 pub struct Args {
     /// Of every project
     #[arg(long)]

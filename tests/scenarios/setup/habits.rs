@@ -45,3 +45,16 @@ fn completions_and_the_manual_cover_the_commands_and_their_flags() {
     let page = home.wrapup(&["man"]).ok();
     assert!(page.contains(".SS \"wrapup install\"") && page.contains(r"\-\-dry\-run"), "{page}");
 }
+
+/// A command's arguments are only set up once it is chosen, so its summary must not stand on them.
+#[test]
+fn each_list_of_commands_says_what_they_do() {
+    let home = Sandbox::new();
+    for group in [&[][..], &["learn"], &["checkpoint"], &["schedule"]] {
+        let help = home.wrapup(&[group, &["--help"]].concat()).ok();
+        let (_, list) = help.split_once("Commands:\n").unwrap();
+        for line in list.lines().take_while(|line| !line.is_empty()) {
+            assert!(line.split_whitespace().count() > 2, "{group:?}: {line}");
+        }
+    }
+}
