@@ -13,7 +13,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Ok(whole) = read_whole(&path, &Rules::new(&Default::default())) else { return };
     let log = document_of(&whole, "session").to_string();
     let turns = whole.turns.iter().filter(|turn| !turn.housekeeping);
-    let sources: Vec<_> =
-        turns.map(|turn| Document::parse(&evidence::of_turn(turn).to_string())).collect();
-    assert_eq!(Document::parse(&log).first_missing(&sources), None, "{log}");
+    let made: Vec<_> = turns.map(evidence::of_turn).collect();
+    let reread: Vec<_> = made.iter().map(|turn| Document::parse(&turn.to_string())).collect();
+    assert_eq!(Document::parse(&log).first_missing(made.iter().chain(&reread)), None, "{log}");
 });

@@ -4,16 +4,15 @@ use sha2::{Digest, Sha256};
 
 /// All 64 lowercase hex digits.
 pub fn sha256(bytes: impl AsRef<[u8]>) -> String {
-    const DIGITS: &[u8; 16] = b"0123456789abcdef";
-    let nibbles = Sha256::digest(bytes).into_iter().flat_map(|byte| [byte >> 4, byte & 15]);
-    nibbles.map(|nibble| char::from(DIGITS[usize::from(nibble)])).collect()
+    prefix(bytes, 64)
 }
 
 /// The first `digits` hex digits.
 pub fn prefix(bytes: impl AsRef<[u8]>, digits: usize) -> String {
-    let mut hex = sha256(bytes);
-    hex.truncate(digits);
-    hex
+    const DIGITS: &[u8; 16] = b"0123456789abcdef";
+    let (digest, digits) = (Sha256::digest(bytes), digits.min(64));
+    let nibble = |at: usize| digest[at / 2] >> (4 - at % 2 * 4) & 15;
+    (0..digits).map(|at| char::from(DIGITS[usize::from(nibble(at))])).collect()
 }
 
 /// The name under which a session's files are kept.

@@ -6,7 +6,30 @@ use unicode_normalization::UnicodeNormalization;
 
 /// The text on one line, with each run of white space as one space.
 pub fn one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
+    let is_gap = |pair: &[u8]| pair == b"  ";
+    if is_plain_ascii(text) && text.trim_ascii() == text && !text.as_bytes().windows(2).any(is_gap)
+    {
+        return text.to_owned();
+    }
+    let mut line = String::with_capacity(text.len());
+    for word in text.split_whitespace() {
+        line.push_str(if line.is_empty() { "" } else { " " });
+        line.push_str(word);
+    }
+    line
+}
+
+/// Most text is, and this check without a branch is far quicker than one by characters.
+fn is_plain_ascii(text: &str) -> bool {
+    text.bytes().fold(true, |all, byte| all & (b' '..=b'~').contains(&byte))
+}
+
+/// Like `text.split_terminator('\n')`, and several times quicker on a long text.
+pub(crate) fn lines(text: &str) -> impl Iterator<Item = &str> {
+    let unended = (!text.is_empty() && !text.ends_with('\n')).then_some(text.len());
+    let mut start = 0;
+    let ends = memchr::memchr_iter(b'\n', text.as_bytes()).chain(unended);
+    ends.map(move |end| &text[std::mem::replace(&mut start, end + 1)..end])
 }
 
 /// One spelling for texts that look alike: accents composed, and no-break spaces as spaces.
@@ -44,7 +67,9 @@ pub fn printable(text: &str) -> Cow<'_, str> {
         (c.is_control() && c != '\n' && c != '\t')
             || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}' | '\u{2028}' | '\u{2029}')
     };
-    if !text.contains(steers) {
+    // The first bytes, in UTF-8, of the characters above.
+    let may_steer = |byte: u8| (byte < b' ') & (byte != b'\n') | matches!(byte, 0x7F | 0xC2 | 0xE2);
+    if !text.bytes().fold(false, |any, byte| any | may_steer(byte)) || !text.contains(steers) {
         return Cow::Borrowed(text);
     }
     let stand_in = |c: char| match c {

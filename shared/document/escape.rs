@@ -18,7 +18,7 @@ pub enum Headings {
 
 /// Text for a heading or a bullet, on one line.
 pub fn inline(text: &str) -> String {
-    block_start(&spans(&one_line(&printable(text))), Headings::Literal, true)
+    block_start(spans(&one_line(&printable(text))), Headings::Literal, true)
 }
 
 pub fn bold(text: &str) -> String {
@@ -28,11 +28,12 @@ pub fn bold(text: &str) -> String {
 
 /// Text as a code span, on one line.
 pub fn code(text: &str) -> String {
-    let text = printable(text).replace('\n', " ");
-    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let text = printable(text);
+    let longest = text.as_bytes().split(|byte| *byte != b'`').map(<[u8]>::len).max().unwrap_or(0);
     let ticks = "`".repeat(longest + 1);
     let gap = if longest > 0 || text.is_empty() || text.starts_with('=') { " " } else { "" };
-    no_dataview(&format!("{ticks}{gap}{text}{gap}{ticks}"))
+    let span = [&ticks, gap, &text, gap, &ticks].concat();
+    no_dataview(if span.contains('\n') { span.replace('\n', " ") } else { span })
 }
 
 /// The content of the code span that starts a text, and what follows it.
@@ -57,9 +58,9 @@ pub fn pieces(text: &str, headings: Headings) -> Vec<String> {
             length
         });
         pieces.push(match length {
-            Some(length) => no_dataview(&lines[at..at + length].join("\n")),
+            Some(length) => no_dataview(lines[at..at + length].join("\n")),
             None => block_start(
-                &spans(line.trim_end()),
+                spans(line.trim_end()),
                 headings,
                 at > 0 && !lines[at - 1].trim().is_empty(),
             ),
@@ -71,11 +72,12 @@ pub fn pieces(text: &str, headings: Headings) -> Vec<String> {
 
 /// Pieces as a block quote.
 pub fn quote(pieces: &[String]) -> String {
-    let lines = pieces.iter().flat_map(|piece| piece.split('\n'));
-    lines
-        .map(|line| if line.is_empty() { ">".to_owned() } else { format!("> {line}") })
-        .collect::<Vec<_>>()
-        .join("\n")
+    let mut quoted = String::with_capacity(pieces.iter().map(|piece| piece.len() + 3).sum());
+    for line in pieces.iter().flat_map(|piece| piece.split('\n')) {
+        quoted.extend([if line.is_empty() { ">" } else { "> " }, line, "\n"]);
+    }
+    quoted.pop();
+    quoted
 }
 
 /// Escaped text as it was typed.
@@ -110,8 +112,8 @@ pub fn unescape(text: &str) -> String {
 }
 
 /// A backtick before `=` starts a Dataview query in Obsidian.
-pub(super) fn no_dataview(text: &str) -> String {
-    text.replace("`=", "` =")
+pub(super) fn no_dataview(text: String) -> String {
+    if text.contains("`=") { text.replace("`=", "` =") } else { text }
 }
 
 /// How many lines a fenced block has, if every Markdown parser would agree on where it ends.
@@ -126,7 +128,9 @@ fn fenced_length(fence: Fence, lines: &[&str]) -> Option<usize> {
 fn spans(line: &str) -> String {
     const LONGEST_SPAN: usize = 2000;
     let (mut out, mut rest) = (String::with_capacity(line.len() + 8), line);
-    while let Some(at) = rest.find(['\\', '`', '<', '!', '%']) {
+    while let Some(at) =
+        rest.bytes().position(|byte| matches!(byte, b'\\' | b'`' | b'<' | b'!' | b'%'))
+    {
         out.push_str(&rest[..at]);
         rest = &rest[at..];
         let sign = rest.as_bytes()[0];
@@ -150,7 +154,7 @@ fn spans(line: &str) -> String {
             _ => out.push_str(signs),
         }
     }
-    no_dataview(&(out + rest))
+    no_dataview(out + rest)
 }
 
 /// Where the next run of exactly so many backticks starts.
@@ -167,11 +171,11 @@ fn closing_ticks(text: &str, ticks: usize) -> Option<usize> {
 }
 
 /// Disarms what has a meaning at the start of a line, inside lists and quotes too.
-fn block_start(line: &str, headings: Headings, after_text: bool) -> String {
-    let (prefix, text) = line.split_at(container_prefix(line));
+fn block_start(line: String, headings: Headings, after_text: bool) -> String {
+    let (prefix, text) = line.split_at(container_prefix(&line));
     let is_rule = |sign: char| !text.is_empty() && text.chars().all(|c| c == sign);
     match (heading::split(text), headings) {
-        (Some(_), Headings::Keep) => line.to_owned(),
+        (Some(_), Headings::Keep) => line,
         (Some((_, title)), Headings::Bold) => format!("{prefix}**{}**", title.replace("**", "")),
         (Some(_), Headings::Literal) => format!("{prefix}\\{text}"),
         _ if is_rule('#')
@@ -182,7 +186,7 @@ fn block_start(line: &str, headings: Headings, after_text: bool) -> String {
         {
             format!("{prefix}\\{text}")
         }
-        _ => line.to_owned(),
+        _ => line,
     }
 }
 
@@ -247,7 +251,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::document::tests::seeded(3000))]
+        #![proptest_config(crate::seeded(3000))]
 
         #[test]
         fn no_text_becomes_structure(text in hostile_text()) {

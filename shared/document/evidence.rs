@@ -21,8 +21,9 @@ pub fn of_turn(facts: &Turn) -> Document {
     let mut document = Document::default();
     document.push(Heading::WorkedOn, turn::render(facts));
     facts.tasks.iter().for_each(|state| document.push(Heading::Actions, task::render(state)));
-    let mut bullet =
-        |heading: Heading, text: String| document.push(heading, Item::plain(format!("- {text}")));
+    let mut bullet = |heading: Heading, text: String| {
+        document.push(heading, Item::plain(["- ", &text].concat()))
+    };
     facts.decisions.iter().for_each(|made| bullet(Heading::Decisions, decision(made)));
     facts.files.iter().for_each(|file| bullet(Heading::Files, code(&file.shown)));
     facts.commands.iter().for_each(|run| bullet(Heading::Commands, command(run)));

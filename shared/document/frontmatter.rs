@@ -111,7 +111,7 @@ impl Frontmatter {
 
     /// Sets a key to any text.
     pub fn set_text(&mut self, key: &str, text: &str) {
-        let text = super::escape::no_dataview(&crate::base::text::printable(text));
+        let text = super::escape::no_dataview(crate::base::text::printable(text).into_owned());
         let plain = text.len() > 5
             && text.contains(|c: char| c.is_ascii_alphabetic())
             && text.chars().all(|c| c.is_ascii_alphanumeric() || "-_/".contains(c))

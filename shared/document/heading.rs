@@ -150,8 +150,8 @@ pub(super) fn words(name: &str) -> String {
 
 /// The level and text of a line that is a `#` heading. Pasted, it may have a no-break space.
 pub(super) fn split(line: &str) -> Option<(usize, &str)> {
-    let text = line.trim_start_matches('#');
-    let level = line.len() - text.len();
+    let level = line.bytes().take_while(|byte| *byte == b'#').count();
+    let text = &line[level..];
     ((1..=6).contains(&level) && text.starts_with([' ', '\t', '\u{A0}']) && !text.trim().is_empty())
         .then(|| (level, text.trim()))
 }

@@ -7,7 +7,7 @@ use chrono::{DateTime, FixedOffset, Local, SecondsFormat};
 use super::syntax::{Fences, bullet_content};
 use super::{BOUNDARY, heading};
 use crate::base::hash;
-use crate::base::text::canonical;
+use crate::base::text::{self, canonical};
 
 pub const RECOVERY_MARKER: &str = "<!-- recovery-of: ";
 const MARK_START: &str = "<!-- wrapup ";
@@ -134,7 +134,12 @@ impl Item {
     }
 
     pub fn shape(&self) -> Shape {
-        shape_of(self.text.lines().next().unwrap_or_default())
+        // Only a heading needs its whole line, to show that it has a title.
+        shape_of(if self.text.starts_with('#') { self.first_line() } else { &self.text })
+    }
+
+    fn first_line(&self) -> &str {
+        text::lines(&self.text).next().unwrap_or_default()
     }
 
     /// The text without its bullet sign.
@@ -144,18 +149,20 @@ impl Item {
 
     /// A bullet's mark ends its first line; any other follows the item's first paragraph.
     pub(super) fn write(&self, out: &mut String, marks: bool) {
-        let Some(mark) = self.mark.as_ref().filter(|_| marks) else {
-            let mut lines = self.text.split('\n').filter(|line| marks || !is_recovery_marker(line));
-            return lines.by_ref().for_each(|line| out.extend([line, "\n"]));
-        };
+        if !marks {
+            let lines = self.text.split('\n').filter(|line| !is_recovery_marker(line));
+            return lines.for_each(|line| out.extend([line, "\n"]));
+        }
+        let Some(mark) = &self.mark else { return out.extend([&self.text, "\n"]) };
         let (first, rest) = self.text.split_at(self.mark_offset());
-        let gap = if self.shape() == Shape::Bullet { ' ' } else { '\n' };
-        let _ = writeln!(out, "{first}{gap}{mark}{rest}");
+        out.extend([first, if self.shape() == Shape::Bullet { " " } else { "\n" }]);
+        mark.write(out);
+        out.extend([rest, "\n"]);
     }
 
     fn mark_offset(&self) -> usize {
         if self.shape() != Shape::Prose {
-            return self.text.find('\n').unwrap_or(self.text.len());
+            return self.first_line().len();
         }
         let (mut fences, mut offset) = (Fences::default(), 0_usize);
         for line in self.text.split('\n') {
@@ -171,6 +178,20 @@ impl Item {
 impl Mark {
     pub(super) fn of(kind: Kind) -> Self {
         Self { kind, id: None, at: None, rev: 0, sum: None, end: None }
+    }
+
+    fn write(&self, out: &mut String) {
+        out.extend([MARK_START, self.kind.name()]);
+        self.id.iter().for_each(|id| out.extend([" id=", id]));
+        if let Some(at) = self.at {
+            out.extend([" at=", &at.to_rfc3339_opts(SecondsFormat::Secs, true)]);
+        }
+        if self.rev > 0 {
+            let _ = write!(out, " rev={:x}", self.rev);
+        }
+        self.sum.iter().for_each(|sum| out.extend([" sum=", sum]));
+        self.end.iter().for_each(|end| out.extend([" end=", end]));
+        out.push_str(MARK_END);
     }
 
     /// Reads a line that is a mark and nothing else.
@@ -205,17 +226,9 @@ impl Mark {
 
 impl fmt::Display for Mark {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{MARK_START}{}", self.kind.name())?;
-        let at = self.at.map(|at| at.to_rfc3339_opts(SecondsFormat::Secs, true));
-        let rev = (self.rev > 0).then(|| format!("{:x}", self.rev));
-        for (key, value) in
-            [("id", &self.id), ("at", &at), ("rev", &rev), ("sum", &self.sum), ("end", &self.end)]
-        {
-            if let Some(value) = value {
-                write!(out, " {key}={value}")?;
-            }
-        }
-        out.write_str(MARK_END)
+        let mut text = String::new();
+        self.write(&mut text);
+        out.write_str(&text)
     }
 }
 
@@ -248,7 +261,7 @@ fn sum(text: &str) -> String {
 
 pub(super) fn significant_lines(text: &str) -> String {
     let mut kept = String::with_capacity(text.len() + 1);
-    text.lines()
+    text::lines(text)
         .map(str::trim_end)
         .filter(|line| !line.is_empty())
         .for_each(|line| kept.extend([line, "\n"]));

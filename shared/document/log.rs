@@ -16,6 +16,8 @@ use crate::base::text::{count, head, one_line};
 pub const UNVERIFIED: &str = "[RECOVERED -- UNVERIFIED]";
 /// Names the pause thread that a log closed. Unlike `pause_slug`, it outlasts a later close.
 pub const THREAD_KEY: &str = "thread";
+const FILE_KEY: &str = "\n  - file: ";
+const SUM_KEY: &str = "\n    sha256: ";
 const TITLE: &str = "# Session Summary";
 
 /// The keys that describe the session. Checkpoints carry them, and a log takes the latest.
@@ -87,6 +89,20 @@ impl Consumed {
         Self { file: file.to_owned(), sha256: crate::base::hash::prefix(bytes, 16) }
     }
 
+    /// Reads a list that is still as wrapup wrote it, which spares starting the YAML parser.
+    fn list_as_written(raw: &str) -> Option<Vec<Self>> {
+        let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"-.".contains(&byte);
+        let entry = |text: &str| {
+            let (file, sum) = text.split_once(SUM_KEY)?;
+            let unquoted = sum.strip_prefix('"').and_then(|sum| sum.strip_suffix('"'));
+            let entry = Self { file: file.to_owned(), sha256: unquoted.unwrap_or(sum).to_owned() };
+            (file.bytes().all(is_plain) && file.ends_with(".md") && entry.is_well_formed())
+                .then_some(entry)
+        };
+        let list = raw.strip_prefix("consumed:")?.strip_prefix(FILE_KEY)?.strip_suffix('\n')?;
+        list.split(FILE_KEY).map(entry).collect()
+    }
+
     fn is_well_formed(&self) -> bool {
         !self.file.is_empty()
             && self.sha256.len() == 16
@@ -124,6 +140,10 @@ impl Document {
     }
 
     pub fn consumed(&self) -> Result<Vec<Consumed>, Malformed> {
+        let list = self.front.entries().find(|(key, _)| *key == "consumed");
+        if let Some(entries) = list.and_then(|(_, raw)| Consumed::list_as_written(raw)) {
+            return Ok(entries);
+        }
         match self.front.parsed::<Option<Vec<Consumed>>>("consumed") {
             None | Some(Ok(None)) => Ok(Vec::new()),
             Some(Ok(Some(entries))) if entries.iter().all(Consumed::is_well_formed) => Ok(entries),
@@ -137,7 +157,7 @@ impl Document {
             // Unquoted, an editor's YAML would take these for a number and write back another.
             let numeric = sha256.parse::<f64>().is_ok();
             let quote = if numeric { "\"" } else { "" };
-            let _ = write!(list, "\n  - file: {file}\n    sha256: {quote}{sha256}{quote}");
+            let _ = write!(list, "{FILE_KEY}{file}{SUM_KEY}{quote}{sha256}{quote}");
         }
         self.front.remove("consumed");
         self.front.set("consumed", list);

@@ -3,9 +3,11 @@
 //! Invariant: what a person or a model wrote is never dropped unless it is a repeat. Only text
 //! that wrapup generated, and nobody has edited, gives way to a later version of itself.
 
+use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 
 use super::item::significant_lines;
+use super::syntax::bullet_content;
 use super::task::{self, Task};
 use super::{Document, Heading, Item, Kind, Section, Shape, evidence};
 
@@ -34,8 +36,9 @@ fn identity(section: Option<Heading>, item: &Item) -> Identity {
 
 /// A task's own line, and the details that are indented under it.
 fn task_of(item: &Item) -> Option<(Task<'_>, String)> {
+    bullet_content(&item.text)?;
     let (line, details) = item.text.split_once('\n').unwrap_or((&item.text, ""));
-    let task = Task::parse(line).filter(|_| item.shape() == Shape::Bullet)?;
+    let task = Task::parse(line)?;
     Some((task, significant_lines(details)))
 }
 
@@ -64,7 +67,7 @@ impl Document {
                 document.retire_state();
             }
         }
-        let mut indexes: HashMap<String, Index> = HashMap::new();
+        let mut indexes: HashMap<Result<Heading, String>, Index> = HashMap::new();
         for source in sources.into_iter().flat_map(|source| source.sections) {
             let at = self.place_section(&source.name, source.known);
             let target = &mut self.sections[at];
@@ -104,6 +107,9 @@ impl Document {
         &self,
         sources: impl IntoIterator<Item = &'a Self>,
     ) -> Option<&'a Item> {
+        let mut sources =
+            sources.into_iter().filter(|source| !self.holds_verbatim(source)).peekable();
+        sources.peek()?;
         let wordings: HashSet<String> = self.all_items().map(wording).collect();
         let mut revs: HashMap<Identity, u64> = HashMap::new();
         for (known, item) in self.placed_items() {
@@ -132,11 +138,13 @@ impl Document {
         let items = |source: &'a Self| {
             source.preamble.iter().map(|item| (None, item)).chain(source.placed_items())
         };
-        sources
-            .into_iter()
-            .flat_map(items)
-            .find(|(known, item)| !holds(*known, item))
-            .map(|(_, item)| item)
+        sources.flat_map(items).find(|(known, item)| !holds(*known, item)).map(|(_, item)| item)
+    }
+
+    /// Whether the source's items are all here unchanged and in its order, which is quick to see.
+    fn holds_verbatim(&self, source: &Self) -> bool {
+        let mut own = self.all_items();
+        source.preamble.is_empty() && source.all_items().all(|item| own.any(|own| own == item))
     }
 
     fn placed_items(&self) -> impl Iterator<Item = (Option<Heading>, &Item)> {
@@ -164,11 +172,14 @@ impl Index {
         if new.kind() == Some(Kind::State) {
             return section.push(new);
         }
-        let key = identity(section.known, &new);
+        let mut entry = match self.0.entry(identity(section.known, &new)) {
+            Entry::Occupied(known) => known,
+            Entry::Vacant(free) => free.insert_entry(Vec::new()),
+        };
         let (mut absorbed, mut displaced) = (false, Vec::new());
-        for &(is_block, at) in self.0.get(&key).into_iter().flatten() {
+        for &(is_block, at) in entry.get() {
             let old = &mut if is_block { &mut section.blocks } else { &mut section.loose }[at];
-            absorbed |= match key {
+            absorbed |= match entry.key() {
                 Identity::Turn(_) => {
                     displaced.extend(update_turn(old, &new));
                     true
@@ -188,7 +199,7 @@ impl Index {
         if !absorbed {
             let is_block = new.shape() == Shape::Block;
             let at = if is_block { section.blocks.len() } else { section.loose.len() };
-            self.0.entry(key).or_default().push((is_block, at));
+            entry.get_mut().push((is_block, at));
             section.push(new);
         }
         displaced.into_iter().for_each(|item| self.add(section, item));

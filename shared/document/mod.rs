@@ -75,8 +75,8 @@ impl Section {
     }
 
     /// The same for every spelling of one section.
-    fn key(&self) -> String {
-        self.known.map_or(self.name.as_str(), |known| known.title()).to_lowercase()
+    fn key(&self) -> Result<Heading, String> {
+        self.known.ok_or_else(|| self.name.to_lowercase())
     }
 }
 
@@ -146,6 +146,15 @@ impl Document {
         text
     }
 
+    /// The whole file, as [`fmt::Display`] shows it.
+    pub(crate) fn markdown(&self) -> String {
+        const ROOM_FOR_A_MARK: usize = 100;
+        let mut text = self.front.to_string();
+        text.reserve(self.all_items().map(|item| item.text.len() + ROOM_FOR_A_MARK).sum());
+        self.write_body(&mut text, true);
+        text
+    }
+
     fn write_body(&self, out: &mut String, marks: bool) {
         write_items(out, self.preamble.iter(), marks);
         for section in
@@ -162,27 +171,24 @@ impl Document {
 
 impl fmt::Display for Document {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut text = self.front.to_string();
-        self.write_body(&mut text, true);
-        formatter.write_str(&text)
+        formatter.write_str(&self.markdown())
     }
 }
 
 fn write_items<'a>(out: &mut String, items: impl Iterator<Item = &'a Item>, marks: bool) {
-    let mut previous: Option<&Item> = None;
+    let mut previous: Option<(&Item, Shape)> = None;
     for item in items {
-        let in_list = previous.is_some_and(|previous| previous.shape() == Shape::Bullet)
-            && item.shape() == Shape::Bullet;
+        let shape = item.shape();
+        let in_list = shape == Shape::Bullet && matches!(previous, Some((_, Shape::Bullet)));
         if !in_list && !out.is_empty() {
             out.push('\n');
         }
         if marks
-            && previous
-                .is_some_and(|previous| parse::continues(previous, previous.shape(), &item.text))
+            && previous.is_some_and(|(before, shape)| parse::continues(before, shape, &item.text))
         {
             out.extend([BOUNDARY, "\n"]);
         }
         item.write(out, marks);
-        previous = Some(item);
+        previous = Some((item, shape));
     }
 }

@@ -6,6 +6,7 @@ use std::path::Path;
 use super::item::shape_of;
 use super::syntax::Fences;
 use super::{BOUNDARY, Document, Frontmatter, Item, Mark, Section, Shape, heading};
+use crate::base::text;
 use crate::{Error, Result};
 
 /// Memory grows with the items, and a merge's time with the square of the sections.
@@ -32,7 +33,7 @@ pub(super) fn document(text: &str) -> Document {
     let mut parser =
         Parser { document: Document { front, ..Document::default() }, ..Parser::default() };
     let mut fences = Fences::default();
-    for line in body.lines() {
+    for line in text::lines(body).map(|line| line.strip_suffix('\r').unwrap_or(line)) {
         if fences.inside(line) {
             parser.extend(line);
         } else {

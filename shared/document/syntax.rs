@@ -56,7 +56,7 @@ impl Fences {
 
 /// What follows the sign of a bullet.
 pub(super) fn bullet_content(text: &str) -> Option<&str> {
-    let after_number = text.trim_start_matches(|c: char| c.is_ascii_digit());
+    let after_number = &text[text.bytes().take_while(u8::is_ascii_digit).count()..];
     let signs: &[char] =
         if after_number.len() < text.len() { &['.', ')'] } else { &['-', '*', '+'] };
     after_number.strip_prefix(signs)?.strip_prefix([' ', '\t'])

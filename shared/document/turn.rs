@@ -1,6 +1,6 @@
 //! One turn as a `###` block, and that block read back.
 
-use chrono::Local;
+use chrono::{DateTime, Local, Timelike};
 
 use super::escape::{self, Headings};
 use super::item::whole_seconds;
@@ -33,7 +33,10 @@ impl Size {
     pub fn fitting<'a>(self, pieces: impl Iterator<Item = &'a String>) -> usize {
         let (mut lines, mut chars) = (0, 0);
         let fits = |piece: &&String| {
-            (lines, chars) = (lines + piece.split('\n').count(), chars + piece.chars().count());
+            (lines, chars) = (
+                lines + 1 + piece.bytes().filter(|byte| *byte == b'\n').count(),
+                chars + piece.chars().count(),
+            );
             lines <= self.lines && chars <= self.chars
         };
         pieces.take_while(fits).count()
@@ -42,7 +45,8 @@ impl Size {
 
 pub(super) fn render(turn: &Turn) -> Item {
     let title = title(turn);
-    let mut text = format!("### {} {}", start_time(turn), escape::inline(&title));
+    let at = turn.at.with_timezone(&Local);
+    let mut text = ["### ", &start_time(turn, at), " ", &escape::inline(&title)].concat();
     let mut quotes: Vec<(&str, &str, Headings)> = Vec::new();
     quotes.extend(answered(turn).map(|said| (ANSWERING, said, Headings::Bold)));
     match turn.request.kind {
@@ -71,7 +75,7 @@ pub(super) fn render(turn: &Turn) -> Item {
     if !activity.is_empty() {
         text.extend(["\n\n", &activity]);
     }
-    let at = Some(whole_seconds(turn.at.with_timezone(&Local)));
+    let at = Some(whole_seconds(at));
     Item::generated(
         text,
         Mark { id: Some(turn.id.clone()), at, rev: turn.rev, ..Mark::of(Kind::Turn) },
@@ -87,15 +91,18 @@ fn answered(turn: &Turn) -> Option<&str> {
 }
 
 pub(super) fn clock(time: Time) -> String {
-    time.with_timezone(&Local).format("%H:%M").to_string()
+    hours_and_minutes(time.with_timezone(&Local))
 }
 
-fn start_time(turn: &Turn) -> String {
-    let at = turn.at.with_timezone(&Local);
+fn hours_and_minutes(at: DateTime<Local>) -> String {
+    format!("{:02}:{:02}", at.hour(), at.minute())
+}
+
+fn start_time(turn: &Turn, at: DateTime<Local>) -> String {
     let new_day = turn
         .previous_at
         .is_some_and(|previous| previous.with_timezone(&Local).date_naive() != at.date_naive());
-    at.format(if new_day { "%b %-d, %H:%M" } else { "%H:%M" }).to_string()
+    if new_day { at.format("%b %-d, %H:%M").to_string() } else { hours_and_minutes(at) }
 }
 
 /// A turn's heading without its `###` and its time.

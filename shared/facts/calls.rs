@@ -6,7 +6,7 @@ use super::commands::ShellCall;
 use super::draft::{Saving, Wrap};
 use super::model::{ChangedFile, DecisionKind, Ending, Reference, Time, Turn};
 use super::places::{self, Kind};
-use super::rules::{self, Rules};
+use super::rules::{self, MAX_PER_CALL, Rules};
 use super::story::Story;
 use super::tasks::TaskChange;
 use super::telling::Telling;
@@ -14,8 +14,6 @@ use super::{add_once, keep_last, references, wording};
 use crate::transcript::event::{Returned, Row, Status, Tool};
 
 const MAX_PENDING: usize = 128;
-/// The most files, questions or references taken from one call.
-pub const MAX_PER_CALL: usize = 200;
 const WRITING_VERBS: &str = "add append approve archive assign close comment commit create delete \
     deploy drop edit insert merge move patch post publish push put remove rename reply save send set \
     submit transition update upload upsert write";

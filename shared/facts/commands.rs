@@ -2,21 +2,18 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::calls::MAX_PER_CALL;
 use super::checks::{Checks, Role};
 use super::draft::Wrap;
 use super::model::{Command, Commit, Outcome, Reference, Time, Turn};
+use super::output::{MAX_SUBJECT_CHARS, Output};
 use super::places::{self, Kind};
-use super::rules::{Rules, shortened};
+use super::rules::{MAX_PER_CALL, Rules, shortened};
 use super::shell::{self, Analysis, Dialect};
 use super::telling::Telling;
 use super::{add_once, phrasing, references};
 use crate::transcript::event::{Returned, Status};
 
 const MAX_COMMAND_CHARS: usize = 200;
-const MAX_SUBJECT_CHARS: usize = 1000;
-/// Of a longer output only the start and the end are judged.
-const MAX_OUTPUT: usize = 256 << 10;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct ShellCall {
@@ -72,18 +69,6 @@ impl ShellCall {
         let git = if pushes { Some(Role::Push) } else { commits.then_some(Role::Commit) };
         check.map(Role::Check).or(git.filter(|_| !self.experiments))
     }
-
-    fn judge(&self, status: &Status, output: &str) -> (Outcome, String) {
-        match status {
-            Status::Stopped => (Outcome::Unfinished, String::new()),
-            Status::Background => (Outcome::Ran, String::new()),
-            Status::Running | Status::Unknown => {
-                let unsure = Analysis { masked: true, piped: true, ..self.analysis.clone() };
-                shell::judge(&unsure, true, output)
-            }
-            _ => shell::judge(&self.analysis, *status == Status::Ok, output),
-        }
-    }
 }
 
 impl Telling<'_> {
@@ -93,18 +78,18 @@ impl Telling<'_> {
         draft.refer(analysis.servers.iter().cloned().map(Reference::Server));
         draft.refer(analysis.urls.iter().filter_map(|url| references::url(url)));
         if call.is_notable() {
-            let output = self.rules.redactor.redact(&returned.output);
-            self.notable(call, at, &returned.status, &ends_of(&output));
+            let output = Output::read(analysis, returned, &self.rules.redactor);
+            self.notable(call, at, &returned.status, output);
         }
         if call.saves && matches!(returned.status, Status::Ok | Status::Unknown) {
             self.story.draft().wrap = Wrap::Yes;
         }
     }
 
-    fn notable(&mut self, call: &ShellCall, at: Time, status: &Status, output: &str) {
+    fn notable(&mut self, call: &ShellCall, at: Time, status: &Status, output: Output) {
         let analysis = &call.analysis;
-        let (outcome, result) = call.judge(status, output);
-        let commits = if analysis.commits { commits_in(output).collect() } else { Vec::new() };
+        let Output { outcome, result, commits, pull_requests } = output;
+        let result = shortened(&result, MAX_COMMAND_CHARS);
         let failed = outcome == Outcome::Failed;
         // In `sed -i … && cargo test` it is the check that fails, after the write.
         let wrote = !failed || analysis.check.is_some() || !commits.is_empty();
@@ -116,19 +101,12 @@ impl Telling<'_> {
         let draft = self.story.draft();
         draft.note_work();
         draft.turn.changed |= analysis.changes && !failed || !commits.is_empty();
-        if analysis.creates_pull_request && *status != Status::Failed {
-            let urls = output.lines().map(str::trim).filter(|line| is_pull_request(line));
-            for url in urls.take(MAX_PER_CALL) {
-                add_once(&mut draft.turn.pull_requests, url.to_owned());
-            }
-        }
+        pull_requests.into_iter().for_each(|url| add_once(&mut draft.turn.pull_requests, url));
         if !commits.is_empty() || analysis.commits && !failed && *status == Status::Ok {
             self.committed(call, commits);
         }
         let (checks, text) = (&mut self.story.checks, analysis.display.clone());
         let runs = if call.running { checks.runs(&text) } else { checks.count(&text) };
-        // Once more, since a colour code inside a secret hid it the first time.
-        let result = shortened(&self.rules.redactor.redact(&result), MAX_COMMAND_CHARS);
         let command = Command { at, text, outcome, result, runs };
         if let Some(role) = call.role() {
             checks.record(role, &command);
@@ -182,33 +160,4 @@ fn is_commit(analysis: &Analysis) -> bool {
 fn add(turn: &mut Turn, command: Command) {
     turn.commands.retain(|earlier| earlier.text != command.text);
     turn.commands.push(command);
-}
-
-fn ends_of(output: &str) -> std::borrow::Cow<'_, str> {
-    if output.len() <= MAX_OUTPUT {
-        return output.into();
-    }
-    let start = &output[..output.floor_char_boundary(MAX_OUTPUT / 2)];
-    let end = &output[output.floor_char_boundary(output.len() - MAX_OUTPUT / 2)..];
-    format!("{start}\n{end}").into()
-}
-
-/// The commits that git announced, as `[branch sha] subject`.
-fn commits_in(output: &str) -> impl Iterator<Item = Commit> {
-    let announced = |line: &str| {
-        let (place, subject) = line.strip_prefix('[')?.split_once("] ")?;
-        let (_, sha) = place.rsplit_once(' ')?;
-        let is_hex = sha.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'));
-        let subject = crate::base::text::head(subject, MAX_SUBJECT_CHARS).into_owned();
-        (is_hex && (7..=64).contains(&sha.len())).then(|| Commit { sha: sha.to_owned(), subject })
-    };
-    output.split(['\n', '\r']).filter_map(announced).take(MAX_PER_CALL)
-}
-
-fn is_pull_request(line: &str) -> bool {
-    let Some((place, number)) = line.rsplit_once('/') else { return false };
-    place.starts_with("https://")
-        && !place.contains(' ')
-        && ["/pull", "/pulls", "/merge_requests"].iter().any(|end| place.ends_with(end))
-        && number.parse::<u64>().is_ok()
 }

@@ -66,4 +66,9 @@ impl Cursor {
     pub fn mark_wrapped(&mut self) {
         self.story.mark_wrapped();
     }
+
+    /// The id of the transcript's first row, once that is read.
+    pub(crate) fn root(&self) -> Option<&str> {
+        self.story.standing.root.as_deref()
+    }
 }

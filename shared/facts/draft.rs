@@ -123,16 +123,17 @@ impl Draft {
             || bytes + reply_bytes > MAX_BYTES
     }
 
-    pub fn present(&self) -> Turn {
-        let (replies, last_words) = self.speech.texts();
+    /// The turn as it stands, were it to end now.
+    pub fn into_turn(self) -> Turn {
+        let (housekeeping, spoken_ending) = (self.is_housekeeping(), self.speech.ending());
+        let (replies, last_words) = self.speech.into_texts();
         let asks = replies.last().is_some_and(|reply| wording::ends_in_question(reply));
-        let ending = match self.speech.ending() {
+        let ending = match spoken_ending {
             _ if self.wrap != Wrap::No => Ending::Wrapped,
             Some(Ending::Finished) if asks => Ending::Awaiting,
             ending => ending.unwrap_or(Ending::CutOff),
         };
-        let housekeeping = self.is_housekeeping();
-        let mut turn = Turn { replies, last_words, ending, housekeeping, ..self.turn.clone() };
+        let mut turn = Turn { replies, last_words, ending, housekeeping, ..self.turn };
         if !turn.files.is_empty() || !turn.commits.is_empty() {
             turn.commands.retain(|it| it.outcome != Outcome::Done || !phrasing::is_chore(&it.text));
         }

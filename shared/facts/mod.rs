@@ -8,6 +8,7 @@ mod commands;
 mod cursor;
 mod draft;
 pub mod model;
+mod output;
 mod phrasing;
 mod places;
 pub mod redact;

@@ -1,5 +1,7 @@
 //! Paths as a transcript spells them, which may be another system's way.
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
 
 use super::Rules;
@@ -56,13 +58,14 @@ impl Places {
 
     /// The innermost checkout that holds the path, as a prefix of it.
     fn checkout<'a>(&self, path: &'a str) -> Option<&'a str> {
-        let plain = plain(path) + "/";
+        let plain = [&plain(path), "/"].concat();
         let holds = |root: &&String| lies_in(&plain, root);
         let known = self.checkouts.iter().filter(holds).map(|root| trimmed(root).len());
-        let worktrees = WORKTREE_FOLDERS.iter().filter_map(|folder| {
-            let name = plain.rfind(folder)? + folder.len();
-            Some(name + plain[name..].find('/')?)
-        });
+        let worktrees =
+            WORKTREE_FOLDERS.iter().filter(|folder| plain.contains(*folder)).filter_map(|folder| {
+                let name = plain.rfind(folder)? + folder.len();
+                Some(name + plain[name..].find('/')?)
+            });
         path.get(..known.chain(worktrees).max()?)
     }
 
@@ -97,7 +100,7 @@ pub fn is_temporary(path: &str) -> bool {
 }
 
 pub fn kind(path: &str) -> Kind {
-    let path = format!("/{}", plain(path));
+    let path = ["/", &plain(path)].concat();
     // The client's folder can be anywhere, but a project's folder in it is named after a path.
     let in_memory = |(_, rest): (&str, &str)| {
         let Some((slug, file)) = rest.split_once('/') else { return false };
@@ -107,7 +110,7 @@ pub fn kind(path: &str) -> Kind {
         Kind::Draft
     } else if path.contains("/.claude/plans/") {
         Kind::Plan
-    } else if path.rsplit_once("/projects/").is_some_and(in_memory) {
+    } else if path.contains("/memory/") && path.rsplit_once("/projects/").is_some_and(in_memory) {
         Kind::Memory
     } else {
         Kind::Work
@@ -116,7 +119,8 @@ pub fn kind(path: &str) -> Kind {
 
 pub fn is_log(path: &str, rules: &Rules) -> bool {
     let path = plain(path);
-    format!("/{path}").contains("/session-logs/")
+    path.starts_with("session-logs/")
+        || path.contains("/session-logs/")
         || rules.logs_folders.iter().any(|folder| lies_in(&path, &folder.to_string_lossy()))
 }
 
@@ -147,9 +151,14 @@ fn has_drive(path: &str) -> bool {
 }
 
 /// A spelling to compare by, of the same length: Windows ignores case and takes either slash.
-fn plain(path: &str) -> String {
-    let slashed = path.replace('\\', "/");
-    if has_drive(path) { slashed.to_ascii_lowercase() } else { slashed }
+fn plain(path: &str) -> Cow<'_, str> {
+    if has_drive(path) {
+        path.replace('\\', "/").to_ascii_lowercase().into()
+    } else if path.as_bytes().contains(&b'\\') {
+        path.replace('\\', "/").into()
+    } else {
+        path.into()
+    }
 }
 
 fn trimmed(folder: &str) -> &str {
@@ -157,6 +166,6 @@ fn trimmed(folder: &str) -> &str {
 }
 
 fn lies_in(plain_path: &str, folder: &str) -> bool {
-    let rest = plain_path.strip_prefix(&plain(trimmed(folder)));
+    let rest = plain_path.strip_prefix(&*plain(trimmed(folder)));
     rest.is_some_and(|rest| rest.starts_with('/')) && !trimmed(folder).is_empty()
 }

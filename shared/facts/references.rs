@@ -16,7 +16,12 @@ pub fn in_text(text: &str, rules: &Rules) -> Vec<Reference> {
     let text = &text[..text.floor_char_boundary(SEARCHED_BYTES)];
     let ids = rules.ids().iter().flat_map(|pattern| pattern.find_iter(text));
     let ids = ids.filter(|id| (1..=200).contains(&id.len())).map(|id| ticket(id.as_str()));
-    let apart = |c: char| c.is_whitespace() || "()[]<>\"'`,".contains(c);
+    let apart = |c: char| {
+        c.is_whitespace() || matches!(c, '(' | ')' | '[' | ']' | '<' | '>' | '"' | '\'' | '`' | ',')
+    };
+    // Each address and ticket number has one of these signs.
+    let has_sign = memchr::memchr3(b'/', b'#', b'-', text.as_bytes()).is_some();
+    let text = if has_sign { text } else { "" };
     let mut previous = "";
     let found = text.split(apart).filter(|word| !word.is_empty()).filter_map(|word| {
         let word = word.trim_end_matches(['.', ':', ';', '!', '?', '*']);

@@ -12,6 +12,9 @@ use crate::config::Config;
 /// The most bytes kept of a prompt, a reply or a plan.
 pub const MAX_TEXT: usize = 256 << 10;
 
+/// The most files, questions or references taken from one call.
+pub const MAX_PER_CALL: usize = 200;
+
 const OWN_SKILLS: [&str; 8] =
     ["wrapup", "pause", "unpause", "note", "handoff", "recover", "recall", "learnings"];
 

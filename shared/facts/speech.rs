@@ -151,11 +151,10 @@ impl Speech {
     }
 
     /// The closing replies, or else the last words.
-    pub fn texts(&self) -> (Vec<String>, Option<String>) {
-        let mut settled = self.clone();
-        settled.end(Ending::Finished);
-        let last_words = settled.last_words.filter(|_| settled.replies.is_empty());
-        (settled.replies, last_words.map(|words| text::head(&words, MAX_LAST_WORDS).into_owned()))
+    pub fn into_texts(mut self) -> (Vec<String>, Option<String>) {
+        self.end(Ending::Finished);
+        let last_words = self.last_words.filter(|_| self.replies.is_empty());
+        (self.replies, last_words.map(|words| text::head(&words, MAX_LAST_WORDS).into_owned()))
     }
 
     /// The bytes that the replies hold, and their number.

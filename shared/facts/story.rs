@@ -36,10 +36,14 @@ pub struct Story {
 
 impl Story {
     pub fn open_turn(&self) -> Option<Turn> {
-        let mut turn = self.draft.as_ref()?.present();
+        Some(self.turn_of(self.draft.clone()?))
+    }
+
+    fn turn_of(&self, draft: Draft) -> Turn {
+        let mut turn = draft.into_turn();
         self.add_unfinished(&mut turn);
         turn.tasks.extend(self.tasks.going_stale());
-        Some(turn)
+        turn
     }
 
     pub fn standing(&self) -> Standing {
@@ -85,7 +89,7 @@ impl Story {
             return draft.speech.end(Ending::Finished);
         }
         self.early = draft.speech.promise(promise);
-        draft.answered |= self.early.is_none() && !draft.speech.texts().0.is_empty();
+        draft.answered |= self.early.is_none() && !draft.speech.clone().into_texts().0.is_empty();
     }
 
     fn revise_since(&mut self, before: Option<Turn>) {
@@ -108,25 +112,29 @@ impl Story {
 
     /// Opens the next turn, and returns the one that this closes.
     pub(super) fn open(&mut self, request: Request, row_id: Option<&str>) -> Option<Turn> {
-        let closed = self.open_turn();
-        if let (Some(turn), Some(draft)) = (&closed, self.draft.take()) {
-            count_turn(&draft, &mut self.standing, &mut self.titles);
-            self.standing.changed |= turn.changed;
-            self.wrapped = draft.wrap != Wrap::No || self.wrapped && !draft.worked;
-            if !turn.housekeeping {
-                self.tasks.next_turn();
-                self.requests.note_reply(turn.replies.last());
-            } else if draft.answered {
-                self.requests.note_reply(None);
-            }
-        }
+        let closed = self.draft.take().map(|draft| self.close(draft));
         let unnamed = || format!("{:?} {} {}", self.standing.through, self.now, request.text);
-        let id = requests::turn_id(&row_id.map_or_else(unnamed, str::to_owned));
+        let id = row_id.map_or_else(|| requests::turn_id(&unnamed()), requests::turn_id);
         let previous_at = closed.as_ref().map(|turn| turn.at);
         let turn = Turn { id, at: self.now, previous_at, request, ..Turn::default() };
         let (last_at, near_wrapup) = (self.now, self.wrapped);
         self.draft = Some(Draft { turn, last_at, near_wrapup, ..Draft::default() });
         closed
+    }
+
+    fn close(&mut self, draft: Draft) -> Turn {
+        count_turn(&draft, &mut self.standing, &mut self.titles);
+        self.wrapped = draft.wrap != Wrap::No || self.wrapped && !draft.worked;
+        let answered = draft.answered;
+        let turn = self.turn_of(draft);
+        self.standing.changed |= turn.changed;
+        if !turn.housekeeping {
+            self.tasks.next_turn();
+            self.requests.note_reply(turn.replies.last());
+        } else if answered {
+            self.requests.note_reply(None);
+        }
+        turn
     }
 }
 

@@ -119,6 +119,9 @@ fn closing_question(reply: &str) -> Option<usize> {
 }
 
 fn asks(line: &str) -> bool {
+    if !line.contains('?') && !line.contains('？') {
+        return false;
+    }
     let outside_code = line.split('`').step_by(2).collect::<Vec<_>>().join("_");
     let ends = |word: &str| word.trim_end_matches(['*', ')']).ends_with('?') && word.len() > 1;
     outside_code.contains('？') || outside_code.split_whitespace().any(ends)

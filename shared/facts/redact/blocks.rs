@@ -7,9 +7,15 @@ use memchr::{memchr_iter, memmem};
 use super::scan::{before, byte, holds, is_base64, rest, run, starts};
 use super::values::looks_random;
 
-const OPEN: &str = "<private>";
+pub const BEGIN: &str = "-----BEGIN ";
+pub const OPEN: &str = "<private>";
 const CLOSE: &str = "</private>";
 const DASHES: &str = "-----";
+
+pub fn may_begin_in(text: &[u8]) -> bool {
+    memchr_iter(b'<', text).any(|at| starts(&text[at..], OPEN))
+        || memmem::find(text, BEGIN.as_bytes()).is_some()
+}
 
 /// From the tag to its match, or to the end. An escaped or quoted tag is only a mention.
 pub fn private_span(text: &[u8], tag: Range<usize>) -> Option<Range<usize>> {

@@ -33,8 +33,8 @@ const fn kind(name: &'static str, cues: &'static [&'static str], shape: Shape) -
 
 #[rustfmt::skip]
 pub const KINDS: &[Kind] = &[
-    kind("private span", &["<private>"], AnyCase(blocks::private_span)),
-    kind("private key", &["-----BEGIN "], Read(blocks::private_key)),
+    kind("private span", &[blocks::OPEN], AnyCase(blocks::private_span)),
+    kind("private key", &[blocks::BEGIN], Read(blocks::private_key)),
     kind("Anthropic key", &["sk-ant-"], Token(16)),
     kind("OpenAI key", &["sk-proj-", "sk-svcacct-", "sk-admin-", "sk-or-"], Token(20)),
     kind("Stripe key", &["sk_live_", "sk_test_", "rk_live_", "rk_test_", "whsec_"], Token(16)),
@@ -68,9 +68,9 @@ pub const KINDS: &[Kind] = &[
     kind("XML secret", &["</"], Read(assigned::element)),
 ];
 
-/// For a cue's first and second byte, the kinds that it may belong to, one bit each. Built at
+/// For each of a cue's first three bytes, the kinds that it may belong to, one bit each. Built at
 /// compile time, so that a hook pays nothing to start.
-static BY_BYTE: [[u64; 256]; 2] = [kinds_by_byte(0), kinds_by_byte(1)];
+static BY_BYTE: [[u64; 256]; 3] = [kinds_by_byte(0), kinds_by_byte(1), kinds_by_byte(2)];
 
 const fn kinds_by_byte(position: usize) -> [u64; 256] {
     let mut table = [0; 256];
@@ -98,22 +98,28 @@ pub fn find_all(text: &str) -> Vec<Found> {
     let bytes = text.as_bytes();
     let mut secrets = Vec::new();
     let mut at = 0;
-    while at + 1 < bytes.len() {
-        let candidates =
-            BY_BYTE[0][usize::from(bytes[at])] & BY_BYTE[1][usize::from(bytes[at + 1])];
-        if candidates != 0
-            && !is_inside_word(bytes, at)
-            && let Some(found) = find_at(bytes, at, candidates)
-        {
+    while let Some((cue, candidates)) = next_cue(bytes, at) {
+        if let Some(found) = find_at(bytes, cue, candidates) {
             let span =
                 text.floor_char_boundary(found.span.start)..text.ceil_char_boundary(found.span.end);
-            at = span.end.max(at + 1);
+            at = span.end.max(cue + 1);
             secrets.push(Found { span, ..found });
         } else {
-            at += 1;
+            at = cue + 1;
         }
     }
     secrets
+}
+
+/// The next place where a cue may begin, and the kinds that it may belong to.
+fn next_cue(text: &[u8], from: usize) -> Option<(usize, u64)> {
+    let kinds = |position: usize, byte: u8| BY_BYTE[position][usize::from(byte)];
+    let pairs = (from..).zip(rest(text, from).windows(2));
+    pairs
+        .map(|(at, pair)| (at, kinds(0, pair[0]) & kinds(1, pair[1])))
+        .filter(|(_, candidates)| *candidates != 0)
+        .map(|(at, candidates)| (at, candidates & kinds(2, byte(text, at + 2))))
+        .find(|(at, candidates)| *candidates != 0 && !is_inside_word(text, *at))
 }
 
 /// A string's `\n` and a URL's `%3D` end a word, though they end in a letter.
@@ -138,11 +144,8 @@ fn find_at(text: &[u8], at: usize, mut candidates: u64) -> Option<Found> {
 impl Kind {
     fn read(&self, text: &[u8], at: usize, cue: &str) -> Option<Span> {
         let here = &text[at..];
-        let is_cued = if matches!(self.shape, AnyCase(_)) {
-            starts(here, cue)
-        } else {
-            here.starts_with(cue.as_bytes())
-        };
+        let is_cued = starts(here, cue)
+            && (matches!(self.shape, AnyCase(_)) || here.starts_with(cue.as_bytes()));
         if !is_cued {
             return None;
         }

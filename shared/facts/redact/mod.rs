@@ -81,6 +81,11 @@ impl Redactor {
         !secrets.is_empty()
     }
 
+    /// Whether a secret may reach from one line of the text into another.
+    pub(super) fn may_span_lines(&self, text: &str) -> bool {
+        !self.patterns.is_empty() || blocks::may_begin_in(text.as_bytes())
+    }
+
     /// The user's patterns that do not compile, and so protect nothing, each with the cause.
     pub fn problems(&self) -> Vec<String> {
         self.patterns.iter().filter_map(Pattern::problem).collect()

@@ -6,7 +6,7 @@ use std::borrow::Cow;
 
 use super::lines::{self, Says};
 use super::{Analysis, CheckKind};
-use crate::base::text::one_line;
+use crate::base::text::{self, one_line};
 use crate::facts::model::Outcome;
 
 /// Of a longer output only the two ends are read: the first error and the summary are there.
@@ -42,15 +42,14 @@ fn judge_check<'a>(
 ) -> Verdict<'a> {
     let summary = report.summary(kind);
     let is_proved = report.first(&[Says::Fault, Says::Failures, Says::GaveUp]).is_some()
-// Tests that pass may well print a count of errors.
-|| report.first(&[Says::Problems]).is_some() && (analysis.masked || kind != CheckKind::Test);
+        // Tests that pass may well print a count of errors.
+        || report.first(&[Says::Problems]).is_some() && (analysis.masked || kind != CheckKind::Test);
     let is_likely = analysis.masked
         && summary.is_none()
         && report.first(&[Says::Finding, Says::Error]).is_some();
     // A search that finds nothing fails, which says nothing of the check before it.
-    let found_nothing = analysis.ends_in_search
-        && analysis.masked
-        && (report.lines.is_empty() || summary.is_some());
+    let found_nothing =
+        analysis.ends_in_search && analysis.masked && (report.is_silent() || summary.is_some());
     if is_proved || is_likely || !ok && !found_nothing {
         return (Outcome::Failed, report.diagnostic());
     }
@@ -59,7 +58,8 @@ fn judge_check<'a>(
     }
     // One package's "ok" speaks for the run only if a later failure could not have been cut off.
     let is_whole = report.total(kind).is_some()
-        || analysis.window.is_none_or(|window| report.length < window) && !report.is_preview;
+        || analysis.window.is_none_or(|window| report.text.lines().count() < window)
+            && !report.is_preview;
     if !analysis.masked || summary.is_some() && is_whole {
         (Outcome::Passed, summary)
     } else {
@@ -74,7 +74,7 @@ fn judge_change<'a>(analysis: &Analysis, ok: bool, report: &Report<'a>) -> Verdi
     let receipt = report.receipt(analysis);
     let is_likely =
         analysis.piped && receipt.is_none() && report.first(&[Says::Error, Says::GaveUp]).is_some();
-    if !ok && analysis.ends_in_search && report.lines.is_empty() {
+    if !ok && analysis.ends_in_search && report.is_silent() {
         (Outcome::Ran, None)
     } else if !ok || is_likely {
         (Outcome::Failed, report.diagnostic())
@@ -86,41 +86,44 @@ fn judge_change<'a>(analysis: &Analysis, ok: bool, report: &Report<'a>) -> Verdi
 }
 
 struct Report<'a> {
-    /// Without blank lines and the client's own notes.
-    lines: Vec<(&'a str, Option<Says>)>,
-    length: usize,
+    text: &'a str,
+    /// The few lines that say something.
+    telling: Vec<(&'a str, Says)>,
     /// The client kept only the output's start.
     is_preview: bool,
 }
 
 impl<'a> Report<'a> {
     fn read(text: &'a str, command: &str) -> Self {
-        // `… | tail && echo "All tests passed"` is the command's own word, and proves nothing.
-        let says = |line| {
-            lines::says(line)
-                .filter(|says| !(matches!(says, Says::Passed(_)) && command.contains(line)))
-        };
-        let lines = text.lines().map(tidy).filter(|line| !is_noise(line));
-        Self {
-            lines: lines.map(|line| (line, says(line))).collect(),
-            length: text.lines().count(),
-            is_preview: text.starts_with("<persisted-output>"),
+        let has_returns = memchr::memchr(b'\r', text.as_bytes()).is_some();
+        let mut telling = Vec::new();
+        for line in text::lines(text) {
+            let line = tidy(if has_returns { overwritten(line) } else { line });
+            let says = lines::says(line).filter(|_| !is_noise(line));
+            // `… | tail && echo "All tests passed"` is the command's own word, and proves nothing.
+            let is_own = |says: &Says| matches!(says, Says::Passed(_)) && command.contains(line);
+            if let Some(says) = says.filter(|says| !is_own(says)) {
+                telling.push((line, says));
+            }
         }
+        Self { text, telling, is_preview: text.starts_with("<persisted-output>") }
     }
 
     fn first(&self, wanted: &[Says]) -> Option<&'a str> {
-        self.lines
-            .iter()
-            .find(|(_, says)| says.is_some_and(|says| wanted.contains(&says)))
-            .map(|(line, _)| *line)
+        self.telling.iter().find(|(_, says)| wanted.contains(says)).map(|(line, _)| *line)
     }
 
     fn all(&self, wanted: Says) -> impl DoubleEndedIterator<Item = &'a str> {
-        self.lines.iter().filter(move |(_, says)| *says == Some(wanted)).map(|(line, _)| *line)
+        self.telling.iter().filter(move |(_, says)| *says == wanted).map(|(line, _)| *line)
     }
 
+    /// Every line but blank ones and the client's own notes.
     fn texts(&self) -> impl DoubleEndedIterator<Item = &'a str> {
-        self.lines.iter().map(|(line, _)| *line)
+        self.text.lines().map(overwritten).map(tidy).filter(|line| !is_noise(line))
+    }
+
+    fn is_silent(&self) -> bool {
+        self.texts().next().is_none()
     }
 
     /// A finished build also ends `cargo clippy`, but says nothing of tests.
@@ -143,13 +146,10 @@ impl<'a> Report<'a> {
     }
 
     fn diagnostic(&self) -> Option<&'a str> {
-        let unknown = || {
-            self.lines
-                .iter()
-                .rev()
-                .find(|(line, says)| says.is_none() && line.contains(char::is_alphabetic))
-                .map(|(line, _)| *line)
+        let is_unknown = |line: &&str| {
+            line.contains(char::is_alphabetic) && self.telling.iter().all(|(told, _)| told != line)
         };
+        let unknown = || self.texts().rfind(is_unknown);
         self.first(&[Says::Fault, Says::Finding])
             .or_else(|| self.all(Says::Failures).next_back())
             .or_else(|| self.first(&[Says::Error]))
@@ -171,8 +171,9 @@ impl<'a> Report<'a> {
 
     /// The line in which a change confirms itself.
     fn receipt(&self, analysis: &Analysis) -> Option<&'a str> {
-        let find =
-            |wanted: bool, test: fn(&str) -> bool| self.texts().find(|line| wanted && test(line));
+        let find = |wanted: bool, test: fn(&str) -> bool| {
+            wanted.then(|| self.texts().find(|line| test(line))).flatten()
+        };
         find(analysis.creates_pull_request, |line| {
             line.starts_with("https://") && !line.contains("/new")
         })
@@ -255,12 +256,28 @@ fn is_noise(line: &str) -> bool {
         "> ",
         "Finished in ",
     ];
-    line.is_empty() || line == "Error" || STARTS.iter().any(|start| line.starts_with(start))
+    line.is_empty() || line == "Error" || lines::starts(line, STARTS)
 }
 
-/// What a terminal would show of the line, without a runner's `[task]` prefix or `===` frame.
+/// What a terminal would show of a line that a progress bar drew again and again.
+fn overwritten(line: &str) -> &str {
+    line.trim_end().rsplit('\r').next().unwrap_or_default()
+}
+
+/// The line without a runner's `[task]` prefix or `===` frame.
+#[inline]
 fn tidy(line: &str) -> &str {
-    let line = line.trim_end().rsplit('\r').next().unwrap_or_default().trim_start();
+    let is_bare = |byte: &u8| byte.is_ascii_alphanumeric();
+    let bytes = line.as_bytes();
+    if bytes.first().is_some_and(is_bare) && bytes.last().is_some_and(is_bare) {
+        line
+    } else {
+        unframed(line)
+    }
+}
+
+fn unframed(line: &str) -> &str {
+    let line = line.trim();
     let line = line.trim_start_matches("<tool_use_error>").trim_end_matches("</tool_use_error>");
     let is_task = |name: &str| {
         name.bytes().all(|byte| {
@@ -289,7 +306,7 @@ fn ends(output: &str) -> Cow<'_, str> {
 }
 
 fn without_colours(text: &str) -> Cow<'_, str> {
-    if text.contains('\x1b') {
+    if memchr::memchr(0x1B, text.as_bytes()).is_some() {
         Cow::Owned(anstream::adapter::strip_str(text).to_string())
     } else {
         Cow::Borrowed(text)

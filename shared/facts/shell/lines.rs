@@ -23,8 +23,10 @@ pub enum Says {
     PartPassed,
 }
 
-fn starts(line: &str, prefixes: &[&str]) -> bool {
-    prefixes.iter().any(|prefix| line.starts_with(prefix))
+#[inline]
+pub fn starts(line: &str, prefixes: &[&str]) -> bool {
+    let first = line.as_bytes().first();
+    prefixes.iter().any(|prefix| prefix.as_bytes().first() == first && line.starts_with(prefix))
 }
 
 fn holds(line: &str, parts: &[&str]) -> bool {
@@ -32,13 +34,24 @@ fn holds(line: &str, parts: &[&str]) -> bool {
 }
 
 /// The line is trimmed, and has no colours and no task prefix.
+#[inline]
 pub fn says(line: &str) -> Option<Says> {
-    if starts(line, &["=== RUN", "=== PAUSE", "=== CONT", "--- PASS", "--- SKIP", "Compiling "]) {
-        None
-    } else if let Some(done) = line.strip_prefix(['✓', '✔']) {
-        passed(done.trim_start()).filter(|says| *says != Says::Passed(Test))
-    } else if line.starts_with("test ") && !line.starts_with("test result") {
+    if line.starts_with("test ") && !line.starts_with("test result") {
         line.ends_with("... FAILED").then_some(Says::Fault)
+    } else if starts(
+        line,
+        &["=== RUN", "=== PAUSE", "=== CONT", "--- PASS", "--- SKIP", "Compiling "],
+    ) {
+        None
+    } else {
+        beyond_progress(line)
+    }
+}
+
+/// For a line that is none of those that a runner prints for each test or package.
+fn beyond_progress(line: &str) -> Option<Says> {
+    if let Some(done) = line.strip_prefix(['✓', '✔']) {
+        passed(done.trim_start()).filter(|says| *says != Says::Passed(Test))
     } else if line.starts_with("FAIL\t") && !line.ends_with("failed]") {
         Some(Says::Failures)
     } else if line.contains(" mods/funs, found ") && !line.ends_with("no issues.") {
@@ -205,7 +218,8 @@ fn tally(line: &str) -> Option<Says> {
     {
         return None;
     }
-    let words: Vec<_> = line
+    let lower = line.to_ascii_lowercase();
+    let words: Vec<_> = lower
         .split([' ', ',', ';', '(', ')', '|', '=', '.'])
         .filter(|word| !word.is_empty())
         .collect();
@@ -213,7 +227,8 @@ fn tally(line: &str) -> Option<Says> {
     if line.starts_with(|c: char| c.is_ascii_digit())
         && !(words.len() > 1
             && words[0].parse::<u32>().is_ok()
-            && among(words[1].trim_end_matches(':'), COUNTED))
+            && among(words[1].trim_end_matches(':'), COUNTED)
+            && line.contains(words[1]))
     {
         return None;
     }
@@ -223,9 +238,11 @@ fn tally(line: &str) -> Option<Says> {
         let pairs = words
             .windows(2)
             .map(|pair| if labels_first { (pair[1], pair[0]) } else { (pair[0], pair[1]) });
-        let counts = pairs
-            .filter(|(_, label)| among(&label.trim_end_matches(':').to_ascii_lowercase(), labels));
-        counts.filter_map(|(number, _)| number.parse::<u32>().ok()).max()
+        let counts = pairs.filter_map(|(number, label)| Some((number.parse::<u32>().ok()?, label)));
+        counts
+            .filter(|(_, label)| among(label.trim_end_matches(':'), labels))
+            .map(|(number, _)| number)
+            .max()
     };
     let all_fixed = count("remaining") == Some(0);
     let (failures, faults) = (

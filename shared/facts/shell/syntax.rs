@@ -51,8 +51,14 @@ pub struct Script {
 
 /// The word is one of the space-separated `words`.
 pub fn among(word: &str, words: &str) -> bool {
-    !word.is_empty()
-        && words.as_bytes().split(|byte| *byte == b' ').any(|one| one == word.as_bytes())
+    let (word, words) = (word.as_bytes(), words.as_bytes());
+    let is_at = |at: usize| {
+        (at == 0 || words[at - 1] == b' ')
+            && matches!(words.get(at + word.len()), None | Some(b' '))
+            && words[at..].starts_with(word)
+    };
+    word.first().is_some_and(|first| memchr::memchr_iter(*first, words).any(is_at))
+        && !word.contains(&b' ')
 }
 
 /// A program and its arguments. Sets of flags are written as one space-separated string.

@@ -163,3 +163,17 @@ fn a_command_that_the_client_died_in_is_unfinished_and_may_have_changed_things()
     });
     assert_eq!((turn.commands[0].outcome, standing.changed), (Outcome::Unfinished, true));
 }
+
+#[test]
+fn the_summary_of_a_passing_check_is_redacted_like_any_output() {
+    for (output, result) in [
+        ("<PRIVATE>\nAll tests passed for Ana\n</private>", ""),
+        ("All tests passed with PASSWORD=hunter22", "All tests passed with PASSWORD=[REDACTED]"),
+    ] {
+        let (turn, _) = turn_of(|session| session.claude_runs("make test", output, true));
+        assert_eq!(
+            (turn.commands[0].outcome, &*turn.commands[0].result),
+            (Outcome::Passed, result)
+        );
+    }
+}
