@@ -230,7 +230,7 @@ pub fn recover(
     if groups.is_empty() {
         return Ok(report);
     }
-    let index = LogIndex::scan(&space.store)?;
+    let index = space.log_index()?;
     let (mut orphans, others): (Vec<Group>, Vec<Group>) =
         groups.into_iter().partition(|group| group.verdict == Verdict::Orphan);
     orphans.truncate(options.max.unwrap_or(usize::MAX));

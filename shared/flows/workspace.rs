@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::base::files;
 use crate::config::Config;
 use crate::facts::Rules;
-use crate::store::{Checkout, Project, Store};
+use crate::store::{Checkout, LogIndex, Project, Store};
 use crate::{Env, Error, Result};
 
 #[derive(Debug, Clone)]
@@ -67,6 +67,12 @@ impl<'a> Workspace<'a> {
             }
         }
         spaces
+    }
+
+    /// Reads every log of the project. A session that a sweep filed under a scope may go on.
+    pub(crate) fn log_index(&self) -> Result<LogIndex> {
+        let logs = self.with_scopes().into_iter().map(|space| space.store.logs());
+        LogIndex::of(&logs.collect::<Result<Vec<_>>>()?.concat())
     }
 
     /// Whether its store is a scope's folder.

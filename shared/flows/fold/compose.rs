@@ -1,5 +1,7 @@
 //! Decides which log a fold writes, and what it will say.
 
+use std::borrow::Cow;
+
 use chrono::NaiveDate;
 
 use super::{Fold, Sorted};
@@ -50,10 +52,9 @@ pub(super) fn draft<'a>(
     if !has_news && !existing.is_some_and(only_wraps) {
         return None;
     }
-    let first_day = checkpoints
-        .first()
-        .map(|file| file.name.date)
-        .filter(|_| closing.status == Status::Recovered);
+    let first_day =
+        checkpoints.first().map(|file| file.name.date).or_else(|| sorted.dates().first().copied());
+    let first_day = first_day.filter(|_| closing.status == Status::Recovered);
     let date = first_day.unwrap_or(fold.space.env.today());
     let mut log = existing.map_or_else(
         || Document::new_log(fold.token, date, closing.status),
@@ -63,7 +64,9 @@ pub(super) fn draft<'a>(
     let was_wrapped = existing.is_some() && Status::of(&log.front) == Status::Wrapped;
 
     let turns_before = log.turns().count();
-    log.absorb(sorted.unpreserved.iter().map(|file| content_of(file, fold.token)).collect());
+    log.absorb(
+        sorted.unpreserved.iter().map(|file| content_of(file, fold.token).into_owned()).collect(),
+    );
     // The last rows of the turn that wrapped up can land after it did so.
     let only_settled = log.ending() == Some(Ending::Wrapped) && log.turns().count() == turns_before;
     let adds_notes = || {
@@ -127,8 +130,8 @@ fn name_earlier_logs(log: &mut Document, sorted: &Sorted, token: &str) {
 
 /// A file's content. Whatever someone added to its frontmatter is content too, and so is text
 /// that a missing `---` left inside it.
-pub(super) fn content_of(file: &Stored, token: &str) -> Document {
-    let mut content = file.document.clone();
+pub(super) fn content_of<'a>(file: &'a Stored, token: &str) -> Cow<'a, Document> {
+    let mut content = Cow::Borrowed(&file.document);
     let is_standard = |key: &str, raw: &str| match key {
         "tags" => raw.split(|c: char| c.is_whitespace() || ":,[]'\"".contains(c)).all(|word| {
             matches!(word, "" | "-") || FILE_TAGS.iter().any(|tag| tag.eq_ignore_ascii_case(word))
@@ -139,12 +142,12 @@ pub(super) fn content_of(file: &Stored, token: &str) -> Document {
     };
     for (key, raw) in file.document.front.entries().map(|(key, raw)| (key, raw.trim())) {
         if !raw.is_empty() && !is_standard(key, raw) {
-            content.push(Heading::References, Item::plain(format!("- {}", code(raw))));
+            content.to_mut().push(Heading::References, Item::plain(format!("- {}", code(raw))));
         }
     }
     // A thread's snapshots come from other sessions, and do not describe this one.
     if content.front.get("session_token").is_some_and(|other| other != token) {
-        content.front = Default::default();
+        content.to_mut().front = Default::default();
     }
     content
 }

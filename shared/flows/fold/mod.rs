@@ -105,6 +105,8 @@ pub struct Sorted {
     pub unpreserved: Vec<Stored>,
     /// Logs whose `consumed:` list voided the proofs.
     pub malformed: Vec<PathBuf>,
+    /// How many of the unpreserved are files. The rest were never written.
+    on_disk: usize,
 }
 
 impl Sorted {
@@ -121,6 +123,7 @@ impl Sorted {
             unreadable: Vec::new(),
             unpreserved: Vec::new(),
             malformed,
+            on_disk: 0,
         };
         for path in files {
             match read_source(&path) {
@@ -133,11 +136,18 @@ impl Sorted {
                 Err(error) => sorted.unreadable.push((path, error)),
             }
         }
+        sorted.on_disk = sorted.unpreserved.len();
         Ok(sorted)
     }
 
     pub fn has_content(&self) -> bool {
-        self.unpreserved.iter().any(|file| compose::content_of(file, "").has_content())
+        self.unpreserved
+            .iter()
+            .any(|file| file.document.has_content() || compose::content_of(file, "").has_content())
+    }
+
+    fn files(&self) -> &[Stored] {
+        &self.unpreserved[..self.on_disk]
     }
 
     /// The dates in the names of the checkpoints that go into the log, in order.
@@ -178,6 +188,16 @@ fn no_content(path: &Path) -> Error {
 impl Fold<'_> {
     /// Folds `checkpoints`, which are all that the token has. `index` has the token's logs.
     pub fn run(&self, index: &LogIndex, checkpoints: Vec<CheckpointFile>) -> Result<Folded> {
+        self.run_with(index, checkpoints, Vec::new())
+    }
+
+    /// Also folds checkpoints that were never written, which only a transcript can make good.
+    pub(super) fn run_with(
+        &self,
+        index: &LogIndex,
+        checkpoints: Vec<CheckpointFile>,
+        unwritten: Vec<Stored>,
+    ) -> Result<Folded> {
         let paths = || {
             self.closing
                 .snapshots
@@ -190,17 +210,24 @@ impl Fold<'_> {
         if let Some(at) = passing.filter(|_| self.closing.can_wait) {
             return Err(sorted.unreadable.swap_remove(at).1);
         }
+        // Old sessions come by the hundred, and the list of recent logs finds the newest by itself.
+        let is_rebuilt = !unwritten.is_empty();
+        sorted.unpreserved.extend(unwritten);
         let mut folded =
             Folded { log: sorted.logs.last().map(|log| log.path.clone()), ..Folded::default() };
+        let mut is_published = false;
         if let Some(draft) = compose::draft(self, &sorted, &checkpoints) {
             match publish::publish(self, index, &sorted, &checkpoints, draft)? {
                 Published::Done(log) => {
-                    folded.consumed = sorted.unpreserved.drain(..).map(|file| file.path).collect();
-                    (folded.log, folded.published) =
-                        (Some(log.path.clone()), Some(log.document.clone()));
-                    self.note_as_recent(&log);
+                    folded.consumed = sorted.files().iter().map(|file| file.path.clone()).collect();
+                    sorted.unpreserved.clear();
+                    if !is_rebuilt {
+                        self.note_as_recent(&log);
+                    }
+                    folded.log = Some(log.path.clone());
                     sorted.logs.retain(|earlier| earlier.path != log.path);
                     sorted.logs.push(*log);
+                    is_published = true;
                 }
                 Published::OwnerWoke => {
                     let now = self
@@ -214,10 +241,18 @@ impl Fold<'_> {
                         ..Folded::default()
                     });
                 }
-                Published::FoundOwnLog => return self.run(index, checkpoints),
+                Published::FoundOwnLog => {
+                    let unwritten = sorted.unpreserved.split_off(sorted.on_disk);
+                    return self.run_with(index, checkpoints, unwritten);
+                }
             }
         }
-        self.sweep(sorted, &mut folded)?;
+        if !is_published && !sorted.preserved.is_empty() {
+            // The run that published the log may have died before making its name durable.
+            sorted.logs.iter().try_for_each(|log| files::sync_dir(files::parent_of(&log.path)))?;
+        }
+        self.sweep(&mut sorted, &mut folded);
+        folded.published = sorted.logs.pop().filter(|_| is_published).map(|log| log.document);
         Ok(folded)
     }
 
@@ -229,11 +264,7 @@ impl Fold<'_> {
     }
 
     /// Deletes what the logs prove kept, and accounts for every other file.
-    fn sweep(&self, sorted: Sorted, folded: &mut Folded) -> Result<()> {
-        if folded.published.is_none() && !sorted.preserved.is_empty() {
-            // The run that published the log may have died before making its name durable.
-            sorted.logs.iter().try_for_each(|log| files::sync_dir(files::parent_of(&log.path)))?;
-        }
+    fn sweep(&self, sorted: &mut Sorted, folded: &mut Folded) {
         let (proof, _) = Proof::from_logs(self.lock, &sorted.logs);
         for path in sorted.preserved.iter().chain(&folded.consumed) {
             match proof.delete(path) {
@@ -247,9 +278,12 @@ impl Fold<'_> {
                 }
             }
         }
-        let blank =
-            sorted.unpreserved.into_iter().map(|file| (file.path.clone(), no_content(&file.path)));
-        for (path, cause) in sorted.unreadable.into_iter().chain(blank) {
+        let blank = sorted
+            .unpreserved
+            .iter()
+            .take(sorted.on_disk)
+            .map(|file| (file.path.clone(), no_content(&file.path)));
+        for (path, cause) in sorted.unreadable.drain(..).chain(blank) {
             folded.left.push((path, Reason::Unread));
             folded.warnings.push(cause.to_string());
         }
@@ -260,6 +294,5 @@ impl Fold<'_> {
             )
         };
         folded.warnings.extend(sorted.malformed.iter().map(voided));
-        Ok(())
     }
 }

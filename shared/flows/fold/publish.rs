@@ -79,7 +79,7 @@ fn stage(
     path: &Path,
     encoding: Encoding,
 ) -> Result<(Staged, Box<Stored>)> {
-    let bytes = encoding.encode(&document.to_string());
+    let bytes = encoding.encode(&document.markdown());
     let target = if path.is_symlink() { files::landing_place(path) } else { path.to_owned() };
     let staged = Staged::new(files::parent_of(&target), fold.token, &bytes)?;
     let read_back = Stored { path: path.to_owned(), ..Stored::read(staged.path())? };
@@ -110,7 +110,7 @@ fn flaw(fold: &Fold<'_>, sorted: &Sorted, log: &Stored, written: &[u8]) -> Optio
     } else {
         let sources: Vec<_> =
             sorted.unpreserved.iter().map(|file| content_of(file, fold.token)).collect();
-        let missing = document.first_missing(&sources)?;
+        let missing = document.first_missing(sources.iter().map(AsRef::as_ref))?;
         Some(format!("it lacks “{}”", head(&missing.text, 60)))
     }
 }
@@ -123,7 +123,7 @@ fn is_unchanged(fold: &Fold<'_>, sorted: &Sorted, listed: &[CheckpointFile]) -> 
     } else {
         store.tidy_checkpoints_of(fold.lock, fold.token)? == listed
     };
-    Ok(has_same_names && sorted.unpreserved.iter().all(is_as_read))
+    Ok(has_same_names && sorted.files().iter().all(is_as_read))
 }
 
 fn is_as_read(file: &Stored) -> bool {

@@ -209,13 +209,14 @@ impl<'a> Past<'a> {
         session.record.session_id = Some(self.session_id.clone());
         (session.record.client, session.record.attended) =
             (self.whole.client, !self.whole.standing.unattended);
-        session.take_in(&self.path, &self.whole)?;
+
         let mut closing =
             Closing::new(if reviewed.is_some() { Status::Wrapped } else { Status::Recovered });
         closing.can_wait = true;
         closing.unverified = !seen_by_hooks && reviewed.is_none();
         closing.keys.set_text("scope", &self.scope);
-        let mut folded = session.fold(Closing { status: Status::Recovered, ..closing.clone() })?;
+        let recovered = Closing { status: Status::Recovered, ..closing.clone() };
+        let mut folded = session.fold_whole(&self.path, &self.whole, recovered)?;
         if let Some(text) = reviewed {
             // Folded second, so that the log is dated the day of the session and not of its review.
             session.add(

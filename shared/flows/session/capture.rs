@@ -6,7 +6,7 @@
 use std::path::{Path, PathBuf};
 
 use super::Session;
-use super::checkpoints::Writer;
+use super::checkpoints::{Mode, Writer, Written};
 use super::describe::state_of;
 use crate::base::hash;
 use crate::document::log::Status;
@@ -79,7 +79,9 @@ impl Session<'_> {
             reading = self.read_afresh(&path)?;
         }
 
-        let mut writer = Writer::new(self, &path, &reading.progress);
+        let Progress { cursor, known, .. } = &reading.progress;
+        let root = cursor.root().map(str::to_owned).or_else(|| transcript::opening(&path)?.root);
+        let mut writer = Writer::new(self, self.facts_front(root.as_deref(), known), Mode::Live);
         let at_end = reading
             .read(&path, &rules, share, end, &mut |turn, added| writer.add_turn(turn, added))?;
         let Reading { mut progress, last, skipped_lines } = reading;
@@ -103,22 +105,31 @@ impl Session<'_> {
 
     /// Stores the turns of a transcript that was read whole, as far as the store lacks them.
     pub fn take_in(&mut self, path: &Path, whole: &Whole) -> Result<()> {
-        let mut reading = self.read_afresh(path)?;
-        let known = &reading.progress.known;
+        let written = self.write_whole(path, whole, Mode::Bulk)?;
+        self.note_written(written).map(drop)
+    }
+
+    pub(super) fn write_whole(&self, path: &Path, whole: &Whole, mode: Mode) -> Result<Written> {
+        let root = whole.standing.root.as_deref();
+        let known = self.known(path, root)?;
         let is_stored =
             |turn: &Turn| known.turns.get(&turn.id).is_some_and(|(rev, _)| *rev != u64::MAX);
         // What is missing from before the last stored turn was taken out by a person.
         let first =
             whole.turns.iter().rposition(is_stored).filter(|_| known.until > 0).unwrap_or(0);
-        let mut writer = Writer::new(self, path, &reading.progress).in_bulk();
-        for turn in &whole.turns[first..] {
-            reading.offer(turn.clone(), &mut |turn, added| writer.add_turn(turn, added))?;
+        let mut writer = Writer::new(self, self.facts_front(root, &known), mode);
+        let mut last = None;
+        for turn in whole.turns[first..].iter().filter(|turn| !turn.housekeeping) {
+            let added = evidence::of_turn(turn);
+            if !known.has(turn, &added) {
+                writer.add_turn(turn, added)?;
+                last = Some(turn);
+            }
         }
-        if reading.last.is_some() {
-            writer.describe(&whole.standing, reading.last.as_ref())?;
+        if last.is_some() {
+            writer.describe(&whole.standing, last)?;
         }
-        let written = writer.finish()?;
-        self.note_written(written).map(drop)
+        writer.finish()
     }
 
     /// All that is stored of the session, as one log.

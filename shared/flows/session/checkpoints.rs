@@ -1,6 +1,6 @@
 //! Writes a session's checkpoints: each is filled up to a threshold, and then the next is opened.
 
-use std::path::Path;
+use std::collections::HashSet;
 
 use chrono::{DateTime, Local, TimeDelta, Utc};
 
@@ -13,7 +13,7 @@ use crate::document::{Document, FORMAT, Frontmatter, standing};
 use crate::facts::model::{Standing, Turn};
 use crate::store::names::CheckpointName;
 use crate::store::state::process::Liveness;
-use crate::store::state::sessions::{LastCheckpoint, Progress};
+use crate::store::state::sessions::LastCheckpoint;
 use crate::store::{CheckpointFile, Stored};
 
 /// Every Stop rewrites the open checkpoint, so its size bounds a Stop's cost.
@@ -22,12 +22,21 @@ const MAX_BULK_BYTES: usize = 4 << 20;
 /// After a wrap-up or a reset, no note is asked for during this time.
 const QUIET: TimeDelta = TimeDelta::seconds(60);
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Mode {
+    Live,
+    /// For a transcript that is folded at once, and so needs no small checkpoints.
+    Bulk,
+    /// The same, but the checkpoints are handed back and not written.
+    Unwritten,
+}
+
 pub(super) struct Writer<'s, 'a> {
     session: &'s Session<'a>,
     /// The keys that each new checkpoint starts with.
     identity: Frontmatter,
     open: Option<Open>,
-    bulk: bool,
+    mode: Mode,
     written: Written,
 }
 
@@ -36,31 +45,25 @@ pub(super) struct Writer<'s, 'a> {
 pub(super) struct Written {
     last: Option<LastCheckpoint>,
     closed: bool,
+    pub unwritten: Vec<Stored>,
 }
 
 struct Open {
     stored: Stored,
     opened_at: DateTime<Utc>,
     closed: bool,
-    turns: Vec<String>,
+    turns: HashSet<String>,
     bytes: usize,
     /// Merged in all at once, when the checkpoint is written.
     additions: Vec<Document>,
     dirty: bool,
+    /// Its `changed:` key, once it is dirty.
+    changed: bool,
 }
 
 impl<'s, 'a> Writer<'s, 'a> {
-    pub fn new(session: &'s Session<'a>, transcript: &Path, progress: &Progress) -> Self {
-        Self::with_identity(session, session.facts_front(transcript, progress))
-    }
-
-    fn with_identity(session: &'s Session<'a>, identity: Frontmatter) -> Self {
-        Self { session, identity, open: None, bulk: false, written: Written::default() }
-    }
-
-    /// For a transcript that is folded at once, and so needs no small checkpoints.
-    pub fn in_bulk(self) -> Self {
-        Self { bulk: true, ..self }
+    pub fn new(session: &'s Session<'a>, identity: Frontmatter, mode: Mode) -> Self {
+        Self { session, identity, open: None, mode, written: Written::default() }
     }
 
     pub fn add_turn(&mut self, turn: &Turn, added: Document) -> Result<()> {
@@ -75,8 +78,7 @@ impl<'s, 'a> Writer<'s, 'a> {
         let known_at = Some(turn.at).filter(|at| at.timestamp() > 0);
         let at = known_at.map_or(self.session.space.env.now, |at| at.with_timezone(&Local));
         let open = self.open_or_create(at)?;
-        if !open.turns.contains(&turn.id) {
-            open.turns.push(turn.id.clone());
+        if open.turns.insert(turn.id.clone()) {
             open.bytes += added.all_items().map(|item| item.text.len()).sum::<usize>();
         }
         open.add(added, at, turn.changed);
@@ -104,7 +106,7 @@ impl<'s, 'a> Writer<'s, 'a> {
 
     fn is_due(&self, open: &Open) -> bool {
         let (env, limits) = (self.session.space.env, &self.session.space.config.checkpoint);
-        if self.bulk {
+        if self.mode != Mode::Live {
             return open.bytes >= MAX_BULK_BYTES;
         }
         open.turns.len() >= limits.messages.get() as usize
@@ -139,6 +141,7 @@ impl<'s, 'a> Writer<'s, 'a> {
             bytes,
             additions: Vec::new(),
             dirty: false,
+            changed: false,
         });
     }
 
@@ -153,7 +156,7 @@ impl<'s, 'a> Writer<'s, 'a> {
     fn create(&self, first_at: DateTime<Local>) -> Result<Open> {
         let Session { space, record, .. } = self.session;
         // What is recovered later is filed under the day when it happened.
-        let is_live = !self.bulk
+        let is_live = self.mode == Mode::Live
             && self.session.listed
             && (record.left.is_some() || record.liveness() != Liveness::Dead);
         let date =
@@ -189,10 +192,11 @@ impl<'s, 'a> Writer<'s, 'a> {
             stored,
             opened_at: space.env.now.to_utc(),
             closed: false,
-            turns: Vec::new(),
+            turns: HashSet::new(),
             bytes: 0,
             additions: Vec::new(),
             dirty: false,
+            changed: false,
         })
     }
 
@@ -201,13 +205,18 @@ impl<'s, 'a> Writer<'s, 'a> {
         else {
             return Ok(());
         };
+        let file_name = files::name_of(&stored.path);
         if dirty {
-            self.session.space.project.clone().register()?;
             stored.document.merge(additions);
-            stored.save()?;
+            if self.mode == Mode::Unwritten {
+                stored.bytes = stored.document.markdown().into_bytes();
+                self.written.unwritten.push(stored);
+            } else {
+                self.session.space.project.clone().register()?;
+                stored.save()?;
+            }
         }
-        self.written.last =
-            Some(LastCheckpoint { file_name: files::name_of(&stored.path), opened_at, closed });
+        self.written.last = Some(LastCheckpoint { file_name, opened_at, closed });
         Ok(())
     }
 }
@@ -215,10 +224,13 @@ impl<'s, 'a> Writer<'s, 'a> {
 impl Open {
     fn add(&mut self, added: Document, at: DateTime<Local>, changed: bool) {
         let front = &mut self.stored.document.front;
-        if !front.has("started") {
+        if !self.dirty && !front.has("started") {
             front.set_time("started", at);
         }
-        front.set("changed", changed || front.flag("changed"));
+        if !self.dirty || changed && !self.changed {
+            self.changed = changed || front.flag("changed");
+            front.set("changed", self.changed);
+        }
         self.additions.push(added);
         self.dirty = true;
     }
@@ -229,7 +241,7 @@ impl Session<'_> {
     /// With `is_change`, the session then owes a wrap-up as if it had changed a file.
     pub fn add(&mut self, written: Document, is_change: bool) -> Result<()> {
         let now = self.space.env.now;
-        let mut writer = Writer::with_identity(self, self.identity_front());
+        let mut writer = Writer::new(self, self.identity_front(), Mode::Live);
         writer.load_last();
         let open = writer.open_or_create(now)?;
         open.add(written, now, is_change);

@@ -1,8 +1,12 @@
 //! Closes a session: catches up, snapshots its thread, folds, and takes it off the list once nothing is left.
 
+use std::path::Path;
+
+use super::checkpoints::Mode;
 use super::{Session, Share, TurnEnd};
 use crate::Result;
 use crate::document::log::Status;
+use crate::facts::Whole;
 use crate::flows::fold::{Closing, Fold, Folded, Reason};
 use crate::flows::threads::finalize;
 use crate::store::state::process::Liveness;
@@ -51,6 +55,27 @@ impl Session<'_> {
 
     /// Folds the session's checkpoints into its log.
     pub fn fold(&mut self, closing: Closing) -> Result<Folded> {
+        self.fold_with(closing, Vec::new())
+    }
+
+    /// Folds a transcript that was read whole. Since it stays on disk, a session that has no
+    /// checkpoints is spared writing one only to delete it.
+    pub(crate) fn fold_whole(
+        &mut self,
+        path: &Path,
+        whole: &Whole,
+        closing: Closing,
+    ) -> Result<Folded> {
+        if self.listed || !self.checkpoints()?.is_empty() {
+            self.take_in(path, whole)?;
+            return self.fold(closing);
+        }
+        let unwritten = self.write_whole(path, whole, Mode::Unwritten)?.unwritten;
+        self.space.project.register()?;
+        self.fold_with(closing, unwritten)
+    }
+
+    fn fold_with(&mut self, closing: Closing, unwritten: Vec<Stored>) -> Result<Folded> {
         let closed_by = self.record.last_owner.clone();
         let fold = Fold {
             space: &self.space,
@@ -62,12 +87,13 @@ impl Session<'_> {
         };
         let checkpoints = self.checkpoints()?;
         if checkpoints.is_empty()
+            && unwritten.is_empty()
             && fold.closing.snapshots.is_empty()
             && fold.closing.status != Status::Wrapped
         {
             return Ok(Folded::default());
         }
-        let folded = self.with_index(|index| fold.run(index, checkpoints))?;
+        let folded = self.with_index(|index| fold.run_with(index, checkpoints, unwritten))?;
         if let Some(log) = &folded.log {
             self.record.log = Some(log.clone());
             self.record.checkpoint = None;

@@ -11,17 +11,14 @@ use crate::document::{Document, Frontmatter, evidence, standing};
 use crate::facts::Whole;
 use crate::facts::model::{Standing, Turn};
 use crate::store::Checkout;
-use crate::store::state::sessions::Progress;
-use crate::transcript;
+use crate::store::state::sessions::Known;
 
 impl Session<'_> {
     /// The keys that say whose files these are.
-    pub(super) fn facts_front(&self, transcript: &Path, progress: &Progress) -> Frontmatter {
+    pub(super) fn facts_front(&self, root: Option<&str>, known: &Known) -> Frontmatter {
         let mut front = self.identity_front();
-        let root =
-            progress.cursor.standing().root.or_else(|| transcript::opening(transcript)?.root);
-        root.into_iter().for_each(|root| front.set_text("root", &root));
-        progress.known.parent.iter().for_each(|parent| front.set_text("forked_from", parent));
+        root.into_iter().for_each(|root| front.set_text("root", root));
+        known.parent.iter().for_each(|parent| front.set_text("forked_from", parent));
         front
     }
 

@@ -43,7 +43,7 @@ impl Session<'_> {
         if index.logs_of(&record.token).iter().any(takes_more) {
             task(&index)
         } else {
-            task(&LogIndex::scan(store)?)
+            task(&self.space.log_index()?)
         }
     }
 

@@ -50,7 +50,7 @@ fn line_of(value: &impl Serialize) -> Result<Vec<u8>> {
 
 /// Overwrites a hint in place, which costs a fifth of a rename. A kill leaves at most old bytes
 /// after the last line, where nobody reads.
-fn overwrite(path: &Path, bytes: &[u8]) -> Result<()> {
+pub(crate) fn overwrite(path: &Path, bytes: &[u8]) -> Result<()> {
     let mut file = files::open_private(path, File::options().write(true))?;
     file.write_all(bytes).and_then(|()| file.set_len(bytes.len() as u64)).at("write", path)
 }

@@ -204,3 +204,20 @@ fn the_list_tells_this_projects_sessions_apart() {
     assert_eq!(json!(rows.collect::<Vec<_>>()), json!([["lost", "orphan"], ["saved", "saved"]]));
     assert!(home.wrapup(&["recover", "--list"]).ok().contains("Speed up the invoice export"));
 }
+
+#[test]
+fn a_session_in_a_scopes_folder_keeps_its_one_log_when_it_is_resumed() {
+    let home = Sandbox::new();
+    home.configure(
+        "[recover]\nclients = ['Acme']\n[recover.scope_folders]\n'client:acme' = '~/acme-logs'",
+    );
+    let mut session = past_session(&home, "one", "Fix the ACME invoices today please");
+    home.wrapup(&["sweep"]).ok();
+
+    session.resume();
+    session.work("Round the totals as well", "src/total.rs", "Rounded.");
+    session.exit();
+
+    assert!(home.logs()[0].starts_with(home.home.join("acme-logs/session")));
+    assert_eq!(home.only_log().matches("\n### ").count(), 2);
+}

@@ -205,12 +205,32 @@ fn a_fork_swept_with_its_parent_does_not_repeat_it() {
 }
 
 #[test]
+fn the_logs_of_a_day_are_numbered_and_reported_by_the_clock_whatever_their_size() {
+    let home = Sandbox::new();
+    let session = |number: usize| {
+        let mut session = home.session(&format!("s{number}"));
+        let turns = if number == 0 { 100 } else { 1 };
+        (0..turns).for_each(|_| unseen_work(&mut session, "Fix the rounding in invoices"));
+        home.pass_minutes(1);
+        session
+    };
+    let sessions: Vec<_> = (0..6).map(session).collect();
+    home.pass_minutes(120);
+
+    let report = sweep(&home, &[]);
+
+    for (place, session) in sessions.iter().enumerate() {
+        assert_eq!(report["recovered"][place]["token"], session.token);
+        assert!(session.log().contains(&format!("(Session {})", place + 1)));
+    }
+}
+
+#[test]
 fn a_sweep_that_could_not_finish_a_log_is_finished_by_the_next() {
     let home = Sandbox::new();
     let session = past_session(&home, "one", "Fix the rounding in invoices");
     let in_the_way = home.write(home.store().join("session/2026"), "");
     home.wrapup(&["sweep"]).fails(1);
-    assert_eq!(home.checkpoints().len(), 1);
     remove(&in_the_way);
 
     assert_eq!(recovered(&sweep(&home, &[])), 1);

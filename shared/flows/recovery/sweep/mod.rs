@@ -17,11 +17,11 @@ pub use report::{Failed, LastRun, Recovered, Report, Repository, Skipped, Source
 
 use super::prose::Author;
 use super::{Shelves, review, sync};
-use crate::base::hash;
+use crate::base::{hash, threads};
 use crate::config::Config;
 use crate::flows::session::Session;
 use crate::flows::{Workspace, orphans};
-use crate::store::{Lock, LogIndex, Patience};
+use crate::store::{Lock, Patience};
 use crate::{Env, Error, Result, transcript};
 use ledger::{Entry, Ledger};
 
@@ -43,7 +43,7 @@ struct Sweep<'a> {
     env: &'a Env,
     config: Config,
     options: Options,
-    shelves: Shelves<'a>,
+    shelves: &'a Shelves<'a>,
     ledger: Ledger,
     progress: Progress<'a>,
     report: Report,
@@ -58,13 +58,14 @@ pub fn run(env: &Env, options: Options, progress: Progress) -> Result<Report> {
         Error::Busy(_) => Error::Hold("another sweep is running".to_owned()),
         other => other,
     })?;
-    let config = Config::of_user_or_fail(env)?;
+    let (config, shelves) = (Config::of_user_or_fail(env)?, Shelves::new(env));
+    let (found, ledger) = threads::both(|| transcript::all(env), || load_ledger(env, &config));
     let mut sweep = Sweep {
         env,
         options,
         progress,
-        shelves: Shelves::new(env),
-        ledger: load_ledger(env, &config)?,
+        shelves: &shelves,
+        ledger: ledger?,
         report: Report {
             dry_run: options.dry_run,
             warnings: config.problems.clone(),
@@ -73,7 +74,6 @@ pub fn run(env: &Env, options: Options, progress: Progress) -> Result<Report> {
         config,
         with_checkpoints: HashSet::new(),
     };
-    let found = transcript::all(env);
     let transcripts = found.len();
     let candidates = sweep.survey(found)?;
     sweep.recover_transcripts(candidates)?;
@@ -106,7 +106,7 @@ pub fn rescuable(env: &Env) -> usize {
     let mut tokens: HashSet<_> = unsettled.map(|found| hash::token(&found.session_id)).collect();
     for space in Workspace::one_or_all(env, true).unwrap_or_default() {
         if !tokens.is_empty() {
-            let index = LogIndex::scan(&space.store).unwrap_or_default();
+            let index = space.log_index().unwrap_or_default();
             tokens.retain(|token| {
                 index.logs_of(token).is_empty() && !space.store.is_forgotten(token)
             });

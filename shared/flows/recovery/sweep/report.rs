@@ -9,6 +9,7 @@ use super::Published;
 use crate::base::files::{self, MAX_CONFIG_BYTES};
 use crate::document::FORMAT;
 use crate::flows::recovery::sync::Synced;
+use crate::store::state;
 use crate::{Env, Result};
 
 #[derive(Debug, Default, Serialize)]
@@ -108,6 +109,6 @@ impl LastRun {
         let problems = problems.take(10).cloned().collect();
         let last =
             Self { format: FORMAT, at: env.now, recovered: report.recovered.len(), problems };
-        files::write_hint(&Self::path(env), &serde_json::to_vec(&last).unwrap_or_default())
+        state::overwrite(&Self::path(env), &serde_json::to_vec(&last).unwrap_or_default())
     }
 }

@@ -1,60 +1,87 @@
-//! Reads the candidates on all cores, a batch at a time, and writes the orphans' logs.
+//! Reads the candidates on all cores, and writes the orphans' logs.
 //!
-//! Logs of one store and day are written in order, so that their numbers follow the clock and a
-//! fork finds its parent's log. Memory holds one batch's facts, a small part of its bytes.
+//! A thread takes one session from its transcript to its log. Logs of one store and day are written
+//! in order, so that their numbers follow the clock and a fork finds its parent's log.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use chrono::Local;
-use rayon::prelude::*;
 
 use super::ledger::{Entry, Verdict};
 use super::survey::Candidate;
 use super::{Recovered, Source, Sweep};
-use crate::base::hash;
+use crate::base::{hash, threads};
 use crate::flows::recovery::{Past, Rebuilt, State};
 use crate::transcript::Found;
 use crate::{Error, Result};
 
-const FILES_A_THREAD: usize = 64;
-const BYTES_A_THREAD: u64 = 32 << 20;
+/// While some wait for the disk or for their turn, the others keep the core busy.
+const THREADS_A_CORE: usize = 6;
+
+struct Job {
+    candidate: Candidate,
+    /// The job that must be done before this one writes.
+    after: Option<usize>,
+    done: OnceLock<()>,
+}
+
+/// Lets the next job go on, however this one ends.
+struct Underway<'j>(&'j Job);
+
+impl Drop for Underway<'_> {
+    fn drop(&mut self) {
+        self.0.done.get_or_init(|| ());
+    }
+}
+
+struct Crew<'s, 'a> {
+    sweep: Mutex<&'s mut Sweep<'a>>,
+    jobs: Vec<Job>,
+    next: AtomicUsize,
+}
 
 impl<'a> Sweep<'a> {
     pub(super) fn recover_transcripts(&mut self, candidates: Vec<Candidate>) -> Result<()> {
-        let (mut rest, done) = (candidates.as_slice(), AtomicUsize::new(0));
-        while !rest.is_empty() && self.room() > 0 {
-            let batch;
-            (batch, rest) = rest.split_at(batch_length(rest));
-            let read = |Candidate { found, folder, .. }: &Candidate| {
-                (self.progress)(
-                    "Transcripts",
-                    done.fetch_add(1, Ordering::Relaxed),
-                    candidates.len(),
-                );
-                Past::read(&self.shelves, &found.path, Some(&found.session_id), folder)
-            };
-            let read: Vec<_> = batch.par_iter().with_max_len(1).map(read).collect();
-            let mut orphans = Vec::new();
-            for (candidate, past) in batch.iter().zip(read) {
-                let has_room = orphans.len() < self.room();
-                orphans.extend(
-                    self.sort_out(&candidate.found, past, has_room)?.map(|past| (candidate, past)),
-                );
-            }
-            self.write_logs(orphans)?;
+        if candidates.is_empty() {
+            return Ok(());
         }
-        self.report.skipped.over_max += rest.len();
+        let count = (rayon::current_num_threads() * THREADS_A_CORE).min(candidates.len());
+        let jobs = self.line_up(candidates);
+        let crew = Crew { jobs, sweep: Mutex::new(self), next: AtomicUsize::new(0) };
+        std::thread::scope(|scope| {
+            let spawn = |_| std::thread::Builder::new().spawn_scoped(scope, || crew.work()).ok();
+            let helpers: Vec<_> = (1..count).map_while(spawn).collect();
+            let own = crew.work();
+            helpers.into_iter().map(threads::outcome).fold(own, Result::and)
+        })?;
+        let tokens = crew.jobs.iter().map(|job| hash::token(&job.candidate.found.session_id));
+        let places: HashMap<_, _> = tokens.zip(0..).collect();
+        self.report.recovered.sort_by_key(|session| places.get(&session.token));
+        self.report.errors.sort_by(|a, b| a.path.cmp(&b.path));
         Ok(())
     }
 
-    /// Settles a session that needs no log, and gives back one that does.
-    fn sort_out(
-        &mut self,
-        found: &Found,
-        past: Result<Past<'a>>,
-        has_room: bool,
-    ) -> Result<Option<Past<'a>>> {
+    /// Under `--max` all stand in one line, since the oldest get the room.
+    fn line_up(&self, candidates: Vec<Candidate>) -> Vec<Job> {
+        let mut last_in_line = HashMap::new();
+        let job = |(place, candidate): (usize, Candidate)| {
+            let shelf =
+                self.shelves.at(&candidate.folder).ok().filter(|_| self.options.max.is_none());
+            let day = candidate.began.with_timezone(&Local).date_naive();
+            let line = shelf.map(|shelf| (shelf.space.store.root.clone(), day));
+            Job { candidate, after: last_in_line.insert(line, place), done: OnceLock::new() }
+        };
+        candidates.into_iter().enumerate().map(job).collect()
+    }
+
+    /// Settles a session that needs no log, and gives back one whose log is to be written.
+    fn sort_out(&mut self, found: &Found, past: Result<Past<'a>>) -> Result<Option<Past<'a>>> {
+        if self.room() == 0 {
+            self.report.skipped.over_max += 1;
+            return Ok(None);
+        }
         let entry = self.ledger.reopen(found);
         let past = match past {
             Ok(past) => past,
@@ -65,18 +92,34 @@ impl<'a> Sweep<'a> {
             State::Forgotten | State::Excluded => (&mut skipped.excluded, Verdict::SkippedSaved),
             State::Trivial => (&mut skipped.trivial, Verdict::SkippedTrivial),
             State::Saved if !entry.is_half_done() => (&mut skipped.saved, Verdict::SkippedSaved),
-            _ if has_room => {
-                return self
-                    .record(Entry { pending: true, log: None, ..entry })
-                    .map(|()| Some(past));
+            _ if self.options.dry_run => {
+                self.report.recovered.push(recovered(&past));
+                return Ok(None);
             }
             _ => {
-                skipped.over_max += 1;
-                return Ok(None);
+                self.record(Entry { pending: true, log: None, ..entry })?;
+                return Ok(Some(past));
             }
         };
         *count += 1;
         self.settle(entry, verdict).map(|()| None)
+    }
+
+    fn note_log(&mut self, found: &Found, past: &Past, rebuilt: Option<Rebuilt>) -> Result<()> {
+        let entry = self.ledger.reopen(found);
+        let Some(Rebuilt { log, unverified, warnings, written, .. }) = rebuilt else {
+            self.report.skipped.saved += 1;
+            return self.settle(entry, Verdict::SkippedSaved);
+        };
+        let entry = Entry { pending: self.must_push(&log), log: Some(log.clone()), ..entry };
+        self.settle(entry, Verdict::Recovered)?;
+        self.report.warnings.extend(warnings);
+        if written {
+            self.report.recovered.push(Recovered { log: Some(log), unverified, ..recovered(past) });
+        } else {
+            self.report.skipped.saved += 1;
+        }
+        Ok(())
     }
 
     /// A log that waits for its push holds the verdict back.
@@ -104,61 +147,44 @@ impl<'a> Sweep<'a> {
             ..entry
         })
     }
+}
 
-    fn write_logs(&mut self, orphans: Vec<(&Candidate, Past<'a>)>) -> Result<()> {
-        if self.options.dry_run {
-            self.report.recovered.extend(orphans.iter().map(|(_, past)| recovered(past)));
-            return Ok(());
-        }
-        let mut days = BTreeMap::<_, Vec<_>>::new();
-        for (candidate, past) in &orphans {
-            let day = candidate.began.with_timezone(&Local).date_naive();
-            days.entry((day, &past.store.root)).or_default().push((&candidate.found, past));
-        }
-        let in_order = |(_, day): (_, Vec<(_, &Past)>)| {
-            day.into_iter()
-                .map(|(found, past)| (found, recovered(past), past.rebuild(None)))
-                .collect::<Vec<_>>()
-        };
-        let written: Vec<_> = days.into_par_iter().flat_map_iter(in_order).collect();
-        for (found, session, result) in written {
-            let entry = self.ledger.reopen(found);
-            match result {
-                Ok(Some(Rebuilt { log, unverified, warnings, written, .. })) => {
-                    self.settle(
-                        Entry { pending: self.must_push(&log), log: Some(log.clone()), ..entry },
-                        Verdict::Recovered,
-                    )?;
-                    self.report.warnings.extend(warnings);
-                    self.report.recovered.extend(written.then_some(Recovered {
-                        log: Some(log),
-                        unverified,
-                        ..session
-                    }));
-                    self.report.skipped.saved += usize::from(!written);
-                }
-                Ok(None) => {
-                    self.report.skipped.saved += 1;
-                    self.settle(entry, Verdict::SkippedSaved)?;
-                }
-                Err(error) => self.note_failure(found, &error)?,
+impl<'s, 'a> Crew<'s, 'a> {
+    fn sweep(&self) -> MutexGuard<'_, &'s mut Sweep<'a>> {
+        self.sweep.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Does jobs until none is left. Only a ledger that cannot be written is an error.
+    fn work(&self) -> Result<()> {
+        loop {
+            let place = self.next.fetch_add(1, Ordering::Relaxed);
+            let Some(job) = self.jobs.get(place) else { return Ok(()) };
+            let _underway = Underway(job);
+            let mut sweep = self.sweep();
+            (sweep.progress)("Transcripts", place, self.jobs.len());
+            if sweep.room() == 0 {
+                sweep.report.skipped.over_max += 1;
+                continue;
             }
+            let shelves = sweep.shelves;
+            drop(sweep);
+            let Candidate { found, folder, .. } = &job.candidate;
+            let past = Past::read(shelves, &found.path, Some(&found.session_id), folder);
+            job.after.into_iter().for_each(|earlier| *self.jobs[earlier].done.wait());
+            self.write(found, past)?;
         }
-        Ok(())
+    }
+
+    fn write(&self, found: &Found, past: Result<Past<'a>>) -> Result<()> {
+        let Some(past) = self.sweep().sort_out(found, past)? else { return Ok(()) };
+        match past.rebuild(None) {
+            Ok(rebuilt) => self.sweep().note_log(found, &past, rebuilt),
+            Err(error) => self.sweep().note_failure(found, &error),
+        }
     }
 }
 
 fn recovered(past: &Past) -> Recovered {
     let (title, token) = (past.whole.standing.title.clone(), hash::token(&past.session_id));
     Recovered { log: None, title, token, source: Source::Transcript, unverified: true }
-}
-
-/// At least one transcript for each thread, however large they are.
-fn batch_length(candidates: &[Candidate]) -> usize {
-    let (threads, mut bytes) = (rayon::current_num_threads(), 0);
-    let fits = |(taken, candidate): &(usize, &Candidate)| {
-        bytes += candidate.found.len;
-        *taken < threads || bytes <= BYTES_A_THREAD * threads as u64
-    };
-    candidates.iter().enumerate().take(FILES_A_THREAD * threads).take_while(fits).count()
 }
