@@ -4,7 +4,6 @@ import itertools
 import json
 import os
 import re
-import shutil
 import tempfile
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -73,7 +72,9 @@ class World:
 
     def wipe(self) -> None:
         """Makes it as if wrapup had never run here."""
-        shutil.rmtree(self.data, ignore_errors=True)
+        # Not deleted: ext4 would then spend seconds avoiding the inodes that were just freed.
+        if self.data.exists():
+            self.data.rename(tempfile.mkdtemp(dir=self.home))
 
 
 class Chat:
