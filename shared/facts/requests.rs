@@ -2,12 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::calls::Call;
-use super::draft::{Draft, Saving, Wrap};
-use super::model::{DecisionKind, Request, RequestKind, Time};
-use super::rules::{self, Rules};
-use super::telling::Telling;
-use super::{keep_last, references, wording};
+use super::draft::Draft;
+use super::model::{DecisionKind, Time};
+use super::{keep_last, wording};
 use crate::base::{hash, text};
 use crate::transcript::event::{Event, Row};
 
@@ -90,7 +87,7 @@ impl Requests {
     }
 
     /// Tells a new prompt which turns it replaces, or else which reply it answers.
-    fn place(&mut self, draft: &mut Draft, parent: Option<&str>) {
+    pub fn place(&mut self, draft: &mut Draft, parent: Option<&str>) {
         let parent = parent.map(|parent| hash::prefix(parent, 8));
         self.rewind(self.recent.iter().position(|(_, seen)| seen.is_some() && *seen == parent));
         self.recent.push((draft.turn.id.clone(), parent));
@@ -105,56 +102,5 @@ impl Requests {
                 draft.decide(DecisionKind::Choice { option });
             }
         }
-    }
-}
-
-impl Telling<'_> {
-    pub(super) fn request(&mut self, kind: RequestKind, text: &str, row: &Row) {
-        self.open(Request { kind, text: self.rules.prose(text) }, row);
-        let story = &mut *self.story;
-        story.calls.retain(Call::outlives_turn);
-        let draft = story.draft.get_or_insert_default();
-        draft.refer(references::in_text(&draft.turn.request.text, self.rules));
-        if !draft.is_command() {
-            story.requests.place(draft, row.parent.as_deref());
-        }
-        if let Some(name) = wording::skill_called(text) {
-            note_skill(draft, name, self.rules);
-        }
-        if let Some(early) = story.early.take_if(|_| !draft.is_command() || draft.own_skill) {
-            story.promise(early);
-        }
-    }
-
-    /// One follow-up may be recorded twice: as it leaves the queue, and as an attachment.
-    /// Returns whether it is new.
-    pub(super) fn follow_up(&mut self, text: String, from_queue: bool, row: &Row) -> bool {
-        let twin = (hash::prefix(&text, 8), !from_queue);
-        if let Some(draft) = &mut self.story.draft
-            && let Some(index) = draft.unpaired.iter().position(|seen| *seen == twin)
-        {
-            draft.unpaired.remove(index);
-            return false;
-        }
-        let references = references::in_text(&text, self.rules);
-        let draft = self.make_room(row);
-        draft.unpaired.push((twin.0, from_queue));
-        draft.refer(references);
-        if draft.is_muted() && !wording::is_goodbye(&text) {
-            (draft.aside, draft.wrap) = (false, Wrap::No);
-        }
-        draft.turn.follow_ups.push(text);
-        true
-    }
-}
-
-fn note_skill(draft: &mut Draft, name: &str, rules: &Rules) {
-    draft.own_skill = rules::is_own_skill(name);
-    if rules.is_saving_skill(name) {
-        draft.saving = Saving::Skill;
-    }
-    if rules.is_writing_skill(name) {
-        draft.note_work();
-        draft.turn.changed = true;
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::calls::Call;
+use super::calls::{Call, Deed};
 use super::checks::Checks;
 use super::draft::{Draft, Saving, Wrap};
 use super::model::{Ending, Request, Standing, Time, Turn};
@@ -37,6 +37,30 @@ pub struct Story {
 impl Story {
     pub fn open_turn(&self) -> Option<Turn> {
         Some(self.turn_of(self.draft.clone()?))
+    }
+
+    /// Adds what the calls with no result say.
+    fn add_unfinished(&self, turn: &mut Turn) {
+        for call in &self.calls {
+            if let Some(shell) = call.unfinished_shell() {
+                shell.add_unfinished(call.at, &self.checks, turn);
+            }
+            if matches!(call.deed, Deed::Question(_) | Deed::Plan(_))
+                && call.main
+                && turn.ending == Ending::CutOff
+            {
+                turn.ending = Ending::Awaiting;
+            }
+        }
+    }
+
+    fn has_unfinished_change(&self) -> bool {
+        self.calls.iter().filter_map(Call::unfinished_shell).any(|shell| shell.analysis.changes)
+    }
+
+    /// A `wrapup save` was called and has not returned.
+    fn is_saving(&self) -> bool {
+        self.calls.iter().any(|call| matches!(&call.deed, Deed::Shell(shell) if shell.saves))
     }
 
     fn turn_of(&self, draft: Draft) -> Turn {

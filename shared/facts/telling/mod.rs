@@ -1,6 +1,10 @@
 //! How each row moves the story on.
 
 use super::Rules;
+mod calls;
+mod commands;
+mod requests;
+
 use super::draft::{Draft, Saving, Wrap};
 use super::model::{Ending, Request, RequestKind, Turn};
 use super::speech::Said;
