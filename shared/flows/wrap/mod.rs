@@ -9,6 +9,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
+use super::fold::Folded;
 use super::session::{Session, Share, TurnEnd};
 use super::start::briefing::{Previous, Situation};
 use super::threads::{closing, summary};
@@ -65,32 +66,9 @@ pub fn save(
         Session::named(env, request.session)?
     };
     let mut warnings = session.space.config.problems.clone();
-    if !request.last {
-        // A transcript that cannot be read must not cost the summary.
-        let caught_up = session.catch_up(Share::All, TurnEnd::Saving);
-        warnings.extend(
-            caught_up.err().map(|error| format!("the latest turns are not in the log: {error}")),
-        );
-    }
     let summary = summary_of(&session.space, request);
-    if let Some(summary) = summary.clone().filter(Document::has_content) {
-        session.add(summary, false)?;
-    }
-    session.reset_checkpoint();
-    session.save()?;
-    let (folded, thread) = if request.close_thread {
-        closing::with_thread(&mut session)?
-    } else {
-        // An earlier session left its snapshot when it closed, and later ones may have followed.
-        closing::keeping_thread(&mut session, !request.last)?
-    };
-    if folded.was_overtaken() {
-        return Err(Error::failed(
-            "the session's files changed while they were folded; the summary is kept in a checkpoint",
-            "run `wrapup save` again",
-        ));
-    }
-    warnings.extend(session.save().err().map(|error| error.to_string()));
+    let (folded, thread) =
+        fold_with_summary(&mut session, request, summary.clone(), &mut warnings)?;
     let (token, space) = (session.token().to_owned(), session.space.clone());
     drop(session);
 
@@ -99,15 +77,7 @@ pub fn save(
         warnings.extend(wake_the_nudge(env).err().map(|error| error.to_string()));
     }
     let asking = if request.last { own_token(env, request.session) } else { Some(token.clone()) };
-    let others = orphans::recover(
-        &space,
-        orphans::Options { own_token: asking.as_deref(), ..Default::default() },
-        progress,
-    );
-    let mut orphans = others.unwrap_or_else(|error| orphans::Report {
-        warnings: vec![error.to_string()],
-        ..Default::default()
-    });
+    let mut orphans = recover_others(&space, asking.as_deref(), progress);
     orphans.take_over(env, folded.left);
     warnings.extend(folded.warnings);
     warnings.extend(space.proposed_store().map(|folder| {
@@ -139,6 +109,53 @@ pub fn save(
         orphans,
         routing,
         recap,
+    })
+}
+
+/// The one part of a wrap-up that may fail it.
+fn fold_with_summary(
+    session: &mut Session<'_>,
+    request: &Request<'_>,
+    summary: Option<Document>,
+    warnings: &mut Vec<String>,
+) -> Result<(Folded, Option<closing::Report>)> {
+    if !request.last {
+        // A transcript that cannot be read must not cost the summary.
+        let caught_up = session.catch_up(Share::All, TurnEnd::Saving);
+        warnings.extend(
+            caught_up.err().map(|error| format!("the latest turns are not in the log: {error}")),
+        );
+    }
+    if let Some(summary) = summary.filter(Document::has_content) {
+        session.add(summary, false)?;
+    }
+    session.reset_checkpoint();
+    session.save()?;
+    let (folded, thread) = if request.close_thread {
+        closing::with_thread(session)?
+    } else {
+        // An earlier session left its snapshot when it closed, and later ones may have followed.
+        closing::keeping_thread(session, !request.last)?
+    };
+    if folded.was_overtaken() {
+        return Err(Error::failed(
+            "the session's files changed while they were folded; the summary is kept in a checkpoint",
+            "run `wrapup save` again",
+        ));
+    }
+    warnings.extend(session.save().err().map(|error| error.to_string()));
+    Ok((folded, thread))
+}
+
+fn recover_others(
+    space: &Workspace<'_>,
+    own_token: Option<&str>,
+    progress: &mut dyn FnMut(usize, usize),
+) -> orphans::Report {
+    let options = orphans::Options { own_token, ..Default::default() };
+    orphans::recover(space, options, progress).unwrap_or_else(|error| orphans::Report {
+        warnings: vec![error.to_string()],
+        ..Default::default()
     })
 }
 
