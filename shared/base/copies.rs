@@ -32,7 +32,9 @@ pub fn is_copy(file_name: &str, exists: impl Fn(&str) -> bool) -> bool {
     let ends_a_copy = |(at, _): (usize, &str)| {
         is_copy_ending(&stem[at..]) && exists(&format!("{}{extension}", &stem[..at]))
     };
-    SIGNS.iter().any(|sign| lower.contains(sign)) || stem.match_indices([' ', '-']).any(ends_a_copy)
+    let may_have_sign = lower.contains(' ') || lower.contains("conflict");
+    may_have_sign && SIGNS.iter().any(|sign| lower.contains(sign))
+        || stem.match_indices([' ', '-']).any(ends_a_copy)
 }
 
 /// ` 2`, ` (1)`, ` copy`, ` copy 2` or `-DESKTOP-4F2K`.

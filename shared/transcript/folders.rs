@@ -34,12 +34,13 @@ pub(super) fn walk(
     found: &mut Vec<Entry>,
 ) {
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        let Ok(kind) = entry.file_type() else { continue };
-        if *depths.start() == 0 && entry.file_name().to_str().is_some_and(is_wanted) {
-            let path = entry.path();
-            if copies::is_copy_at(&path) {
+        let (Ok(kind), name) = (entry.file_type(), entry.file_name()) else { continue };
+        if let Some(name) = name.to_str().filter(|name| *depths.start() == 0 && is_wanted(name)) {
+            if copies::is_copy(name, |original| folder.join(original).exists()) {
                 continue;
             }
+            let mut path = PathBuf::with_capacity(folder.as_os_str().len() + 1 + name.len());
+            path.extend([folder, Path::new(name)]);
             let metadata = if kind.is_symlink() { fs::metadata(&path) } else { entry.metadata() };
             found.extend(metadata.ok().and_then(|metadata| Entry::new(path, &metadata)));
         } else if *depths.end() > 0 && !kind.is_file() {

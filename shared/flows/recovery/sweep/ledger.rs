@@ -4,20 +4,24 @@
 //! torn by a kill costs only itself. The ledger is a hint: without it a sweep reads everything
 //! again, and the logs themselves tell what is saved.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::fs::{File, OpenOptions};
 use std::io::Write;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 use crate::base::error::{IoContext, if_present};
-use crate::base::files;
+use crate::base::{files, text};
 use crate::document::FORMAT;
 use crate::transcript::Found;
 use crate::{Env, Error, Result};
 
 pub const MAX_ATTEMPTS: u32 = 3;
+const USUAL_LINE_BYTES: usize = 300;
 const MAX_BYTES: u64 = 1 << 30;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -75,15 +79,44 @@ impl Entry {
     pub fn is_half_done(&self) -> bool {
         self.pending && self.log.is_none()
     }
+}
 
-    /// Whether reading the transcript again could tell nothing new.
-    pub fn settles(&self, stamp: Stamp) -> bool {
-        self.stamp == stamp
-            && match self.verdict {
-                Some(Verdict::Error) => self.attempts >= MAX_ATTEMPTS,
-                Some(_) => true,
-                None => self.log.is_some(),
-            }
+/// The part of an entry that every sweep needs, which is read without copying a path.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Gist<'a> {
+    #[serde(borrow)]
+    path: Cow<'a, str>,
+    stamp: Stamp,
+    verdict: Option<Verdict>,
+    pending: bool,
+    log: Option<IgnoredAny>,
+    attempts: u32,
+}
+
+/// Why reading a transcript again could tell nothing new.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Settled {
+    Unchanged,
+    GivenUp,
+}
+
+/// A path's last line.
+struct Line {
+    span: Range<usize>,
+    stamp: Stamp,
+    settled: Option<Settled>,
+    pending: bool,
+}
+
+impl Line {
+    fn of(gist: &Gist, span: Range<usize>) -> Self {
+        let settled = match gist.verdict {
+            Some(Verdict::Error) => (gist.attempts >= MAX_ATTEMPTS).then_some(Settled::GivenUp),
+            Some(_) => Some(Settled::Unchanged),
+            None => gist.log.map(|_| Settled::Unchanged),
+        };
+        Self { span, stamp: gist.stamp, settled, pending: gist.pending }
     }
 }
 
@@ -98,7 +131,9 @@ struct Header {
 pub struct Ledger {
     path: PathBuf,
     rules: String,
-    entries: HashMap<String, Entry>,
+    /// The file, and what was recorded since.
+    text: String,
+    latest: HashMap<Box<str>, Line>,
     /// How many entries the file holds, or `None` if it must be written anew.
     lines: Option<usize>,
     appender: Option<File>,
@@ -113,44 +148,71 @@ impl Ledger {
     pub fn load(env: &Env, rules: String) -> Result<Self> {
         let path = Self::path(env);
         let bytes = if_present(files::read(&path, MAX_BYTES))?.unwrap_or_default();
-        let text = String::from_utf8_lossy(&bytes);
-        let mut lines = text.lines();
-        let header = lines.next().and_then(|line| serde_json::from_str::<Header>(line).ok());
+        let text = String::from_utf8(bytes)
+            .unwrap_or_else(|torn| String::from_utf8_lossy(torn.as_bytes()).into_owned());
+        let header = text.lines().next().and_then(|line| serde_json::from_str::<Header>(line).ok());
         if let Some(header) = header.as_ref().filter(|header| header.format > FORMAT) {
             return Err(Error::newer_format(&path, header.format));
         }
-        let (mut entries, mut count) = (HashMap::with_capacity(bytes.len() / 160), 0);
-        for entry in lines.filter_map(|line| serde_json::from_str::<Entry>(line).ok()) {
-            entries.insert(entry.path.clone(), entry);
-            count += 1;
-        }
         let current = header.is_some_and(|header| header.rules == rules);
-        if !current {
-            entries.retain(|_, entry| entry.pending);
+        let can_append = current && text.ends_with('\n');
+        let latest = HashMap::with_capacity(text.len() / USUAL_LINE_BYTES);
+        let mut ledger = Self { path, rules, text, latest, lines: None, appender: None };
+        if !ledger.text.ends_with('\n') {
+            ledger.text.push('\n');
         }
-        let lines = (current && bytes.ends_with(b"\n")).then_some(count);
-        Ok(Self { path, rules, entries, lines, appender: None })
+        let count = ledger.take_in(ledger.text.find('\n').map_or(0, |header| header + 1));
+        ledger.latest.retain(|_, line| current || line.pending);
+        ledger.lines = can_append.then_some(count);
+        Ok(ledger)
     }
 
-    pub fn get(&self, path: &Path) -> Option<&Entry> {
-        self.entries.get(path.to_string_lossy().as_ref())
+    /// Notes the lines of the text from an offset on, and counts them.
+    fn take_in(&mut self, mut start: usize) -> usize {
+        let mut count = 0;
+        for line in text::lines(&self.text[start..]) {
+            let span = start..start + line.len() + 1;
+            start = span.end;
+            if let Ok(gist) = serde_json::from_str::<Gist>(line) {
+                self.latest.insert(gist.path.as_ref().into(), Line::of(&gist, span));
+                count += 1;
+            }
+        }
+        count
+    }
+
+    fn line(&self, path: &Path) -> Option<&Line> {
+        self.latest.get(path.to_string_lossy().as_ref())
+    }
+
+    fn entry(&self, line: &Line) -> Option<Entry> {
+        serde_json::from_str(&self.text[line.span.clone()]).ok()
+    }
+
+    pub fn get(&self, path: &Path) -> Option<Entry> {
+        self.entry(self.line(path)?)
+    }
+
+    pub fn settled(&self, found: &Found) -> Option<Settled> {
+        self.line(&found.path).filter(|line| line.stamp == Stamp::of(found))?.settled
     }
 
     /// The entry for a transcript as it is now: no verdict, but still owing what it owed.
     pub fn reopen(&self, found: &Found) -> Entry {
-        let (old, stamp) = (self.get(&found.path).cloned().unwrap_or_default(), Stamp::of(found));
+        let (old, stamp) = (self.get(&found.path).unwrap_or_default(), Stamp::of(found));
         let attempts = if old.stamp == stamp { old.attempts } else { 0 };
         let log = old.log.filter(|_| old.pending);
         Entry { stamp, attempts, pending: old.pending, log, ..Entry::new(&found.path) }
     }
 
-    pub fn entries(&self) -> impl Iterator<Item = &Entry> {
-        self.entries.values()
+    pub fn pending(&self) -> impl Iterator<Item = Entry> {
+        self.latest.values().filter(|line| line.pending).filter_map(|line| self.entry(line))
     }
 
     pub fn record(&mut self, entry: Entry) -> Result<()> {
-        let line = json_line(&entry);
-        self.entries.insert(entry.path.clone(), entry);
+        let (line, start) = (json_line(&entry), self.text.len());
+        self.text.push_str(&line);
+        self.take_in(start);
         let Some(lines) = &mut self.lines else { return self.rewrite() };
         *lines += 1;
         let file = match &mut self.appender {
@@ -165,16 +227,16 @@ impl Ledger {
         if self.lines.is_none_or(|lines| lines <= transcripts + transcripts / 4 + 50) {
             return Ok(());
         }
-        let is_transcript =
-            |entry: &Entry| entry.stamp != Stamp::default() && Path::new(&entry.path).exists();
-        self.entries.retain(|_, entry| entry.pending || is_transcript(entry));
+        self.latest.retain(|path, line| {
+            line.pending || line.stamp != Stamp::default() && Path::new(&**path).exists()
+        });
         self.rewrite()
     }
 
     fn rewrite(&mut self) -> Result<()> {
         let mut text = json_line(&Header { format: FORMAT, rules: self.rules.clone() });
-        text.extend(self.entries.values().map(json_line));
-        (self.lines, self.appender) = (Some(self.entries.len()), None);
+        text.extend(self.latest.values().map(|line| &self.text[line.span.clone()]));
+        (self.lines, self.appender) = (Some(self.latest.len()), None);
         files::write_hint(&self.path, text.as_bytes())
     }
 }

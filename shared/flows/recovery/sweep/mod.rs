@@ -17,7 +17,7 @@ pub use report::{Failed, LastRun, Recovered, Report, Repository, Skipped, Source
 
 use super::prose::Author;
 use super::{Shelves, review, sync};
-use crate::base::{hash, threads};
+use crate::base::hash;
 use crate::config::Config;
 use crate::flows::session::Session;
 use crate::flows::{Workspace, orphans};
@@ -59,13 +59,12 @@ pub fn run(env: &Env, options: Options, progress: Progress) -> Result<Report> {
         other => other,
     })?;
     let (config, shelves) = (Config::of_user_or_fail(env)?, Shelves::new(env));
-    let (found, ledger) = threads::both(|| transcript::all(env), || load_ledger(env, &config));
     let mut sweep = Sweep {
         env,
         options,
         progress,
         shelves: &shelves,
-        ledger: ledger?,
+        ledger: load_ledger(env, &config)?,
         report: Report {
             dry_run: options.dry_run,
             warnings: config.problems.clone(),
@@ -74,6 +73,7 @@ pub fn run(env: &Env, options: Options, progress: Progress) -> Result<Report> {
         config,
         with_checkpoints: HashSet::new(),
     };
+    let found = transcript::all(env);
     let transcripts = found.len();
     let candidates = sweep.survey(found)?;
     sweep.recover_transcripts(candidates)?;
@@ -99,8 +99,7 @@ fn load_ledger(env: &Env, config: &Config) -> Result<Ledger> {
 pub fn rescuable(env: &Env) -> usize {
     let ledger = load_ledger(env, &Config::load(env, None)).ok();
     let is_settled = |found: &transcript::Found| {
-        let entry = ledger.as_ref().and_then(|ledger| ledger.get(&found.path));
-        found.len == 0 || entry.is_some_and(|entry| entry.settles(ledger::Stamp::of(found)))
+        found.len == 0 || ledger.as_ref().is_some_and(|ledger| ledger.settled(found).is_some())
     };
     let unsettled = transcript::all(env).into_iter().filter(|found| !is_settled(found));
     let mut tokens: HashSet<_> = unsettled.map(|found| hash::token(&found.session_id)).collect();

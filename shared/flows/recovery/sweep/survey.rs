@@ -7,7 +7,7 @@ use chrono::TimeDelta;
 use rayon::prelude::*;
 
 use super::Sweep;
-use super::ledger::{Entry, Stamp, Verdict};
+use super::ledger::{Entry, Settled};
 use crate::base::{files, hash};
 use crate::facts::model::Time;
 use crate::flows::recovery::select;
@@ -93,17 +93,15 @@ impl Sweep<'_> {
     }
 
     fn is_unsettled(&mut self, found: &Found) -> bool {
-        let Some(entry) = self.ledger.get(&found.path) else { return found.len > 0 };
-        let skipped = &mut self.report.skipped;
-        if entry.settles(Stamp::of(found)) {
-            *if entry.verdict == Some(Verdict::Error) {
-                &mut skipped.given_up
-            } else {
-                &mut skipped.unchanged
-            } += 1;
-            return false;
+        match self.ledger.settled(found) {
+            Some(Settled::Unchanged) => self.report.skipped.unchanged += 1,
+            Some(Settled::GivenUp) => self.report.skipped.given_up += 1,
+            None => {
+                let Some(entry) = self.ledger.get(&found.path) else { return found.len > 0 };
+                return entry.cwd.is_none_or(|folder| self.covers(&folder));
+            }
         }
-        entry.cwd.clone().is_none_or(|folder| self.covers(&folder))
+        false
     }
 
     /// Whether this run deals with sessions that began in `folder`. It counts the excluded.

@@ -16,13 +16,13 @@ impl Sweep<'_> {
     pub(super) fn publish(&mut self) -> Result<()> {
         let mut roots = HashMap::<PathBuf, Option<PathBuf>>::new();
         let mut waiting = BTreeMap::<Option<PathBuf>, Vec<(PathBuf, Entry)>>::new();
-        for entry in self.ledger.entries().filter(|entry| entry.pending) {
+        for entry in self.ledger.pending() {
             let Some(log) = entry.log.clone().filter(|log| self.must_push(log)) else { continue };
             let folder = files::parent_of(&log);
             if !roots.contains_key(folder) {
                 roots.insert(folder.to_owned(), publish::repository_of(folder)?);
             }
-            waiting.entry(roots[folder].clone()).or_default().push((log, entry.clone()));
+            waiting.entry(roots[folder].clone()).or_default().push((log, entry));
         }
         for (root, entries) in waiting {
             match root {
