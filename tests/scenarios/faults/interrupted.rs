@@ -1,8 +1,9 @@
-//! A fold that is held still at one moment, or fails at one call, and what it then reports.
+//! A recovery that is held still at one moment, or fails at one call, and what it then reports.
 
 use std::process::Command;
 
 use serde_json::Value;
+use wrapup::store::state::sessions::Record;
 
 use super::assert_each_once;
 use super::injected::two_orphaned_files;
@@ -119,4 +120,22 @@ fn a_failed_delete_costs_one_file_which_goes_once_the_log_is_known_to_be_durable
     let trace = read(&home.home.join("trace"));
     let [synced, deleted] = ["session/2026/03>", "-checkpoint-"].map(|call| trace.find(call));
     assert!(synced.is_some() && synced < deleted && home.checkpoints().is_empty(), "{trace}");
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn an_owner_that_cannot_be_looked_up_is_not_taken_for_dead() {
+    let home = Sandbox::new();
+    let mut session = home.start_session("a");
+    session.work("One", "a.rs", "Done.");
+    let owner = Record::read(&home.env(), &session.token).unwrap().owners[0].pid;
+    // Its entry is barred, or there is no `/proc` at all.
+    for (error, pids) in [("EACCES", vec![]), ("ENOENT", vec!["self".to_owned()])] {
+        let mut options = inject("openat", &format!("error={error}"), "1+");
+        let pids = pids.into_iter().chain([owner.to_string()]);
+        options.extend(pids.map(|pid| format!("--trace-path=/proc/{pid}/stat")));
+        let ran = Ran::of(&mut traced(&home, &recovery(&home), &options), "");
+        assert!(read(&home.home.join("trace")).contains("(INJECTED)"));
+        assert_eq!(reasons(ran), (0, vec!["active".into()]), "{error}");
+    }
 }
