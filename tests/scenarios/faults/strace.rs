@@ -158,7 +158,8 @@ fn points<'a>(home: &Sandbox, trace: &'a str) -> BTreeMap<(&'a str, u32), bool> 
             line.split_once("write(").and_then(|(_, rest)| rest.split_once("<pipe:"));
         let feeds_a_program =
             feeds_a_program.is_some_and(|(stream, _)| !matches!(stream, "1" | "2"));
-        let is_on_a_file = call != "getcwd" && call.chars().all(char::is_alphanumeric);
+        let is_on_a_file =
+            call != "getcwd" && !line.contains("<pipe:") && call.chars().all(char::is_alphanumeric);
         if !(feeds_a_program || (is_on_a_file && line.contains(inside))) {
             continue;
         }

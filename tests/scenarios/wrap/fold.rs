@@ -121,6 +121,7 @@ fn a_log_that_appeared_since_the_listing_is_continued_only_by_its_own_session() 
         let log = session.fold(Closing::new(Status::Recovered)).unwrap().log.unwrap();
 
         assert_eq!(home.logs().len(), logs);
+        assert!(!read(&log).contains("Earlier parts"));
         assert!(read(&log).contains("- Leeks") && read(&home.logs()[0]).contains("- Beans"));
     }
 }
