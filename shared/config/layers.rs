@@ -101,8 +101,15 @@ impl Layers {
         };
         let mut values = table.into_iter().flat_map(flatten);
         let first = values.by_ref().take(MAX_KEYS);
-        let first =
+        let mut first: Vec<_> =
             first.map(|(key, value)| (text::head(&key, 80).to_lowercase(), value)).collect();
+        // Under a header that was lost, another section's `enabled = false` reads as this one.
+        let is_doubtful = |(key, value): &mut (String, Value)| {
+            !faults.is_empty() && key == "redact.enabled" && value.as_bool() != Some(true)
+        };
+        if first.extract_if(.., is_doubtful).count() > 0 {
+            self.complain(file, "redaction stays on until the file is valid TOML");
+        }
         if values.next().is_some() {
             self.complain(file, format_args!("it has over {MAX_KEYS} keys; the rest are ignored"));
         }

@@ -46,6 +46,17 @@ fn one_slip_leaves_every_other_setting_in_force() {
 }
 
 #[test]
+fn a_lost_header_does_not_turn_redaction_off() {
+    for header in ["nudge]", "(nudge)", "nudge", "oops\n[\"nudge\"]"] {
+        let home = Sandbox::new();
+        home.configure(&GOOD.replace("[nudge]", header));
+        let Config { redact, problems, .. } = Config::load(&home.env(), None);
+        assert!(redact.enabled && redact.patterns[0] == r"ACME-\d+", "{header}");
+        assert!(problems.iter().any(|it| it.contains("redaction stays on")), "{problems:?}");
+    }
+}
+
+#[test]
 fn the_hooks_keep_secrets_out_under_a_broken_config_and_say_so() {
     let home = Sandbox::new();
     let legacy = [b"# caf\xE9\nstray\n", GOOD.replace("secret", "cafe\u{301}").as_bytes()].concat();
