@@ -216,6 +216,12 @@ pub fn user_flag(text: &[u8], flag: Span) -> Option<Span> {
     (!is_stand_in(password)).then(|| start..value.whole(text).end)
 }
 
+/// [`user_flag`] looks for its command on the lines before.
+pub fn may_have_user_flag(text: &[u8]) -> bool {
+    let is_flag = |at| ["-u", "--user"].iter().any(|flag| starts(&text[at..], flag));
+    memchr::memchr_iter(b'-', text).any(|at| is_blank(before(text, at)) && is_flag(at))
+}
+
 /// `mysql -pvalue`, `sshpass -p value`, `docker login -p value`, `redis-cli -a value`.
 pub fn short_flag(text: &[u8], flag: Span) -> Option<Span> {
     if !is_blank(before(text, flag.start)) {

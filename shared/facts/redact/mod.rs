@@ -83,7 +83,10 @@ impl Redactor {
 
     /// Whether a secret may reach from one line of the text into another.
     pub(super) fn may_span_lines(&self, text: &str) -> bool {
-        !self.patterns.is_empty() || blocks::may_begin_in(text.as_bytes())
+        let text = text.as_bytes();
+        !self.patterns.is_empty()
+            || blocks::may_begin_in(text)
+            || assigned::may_have_user_flag(text)
     }
 
     /// The user's patterns that do not compile, and so protect nothing, each with the cause.

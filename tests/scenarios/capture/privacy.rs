@@ -42,6 +42,23 @@ fn no_secret_reaches_any_file_or_the_next_session() {
 }
 
 #[test]
+fn a_passing_checks_summary_loses_a_secret_that_an_earlier_line_announces() {
+    for output in [
+        "running curl https://example.com \\\nAll tests passed -u bob:hunter2xyz",
+        "<private>\nAll tests passed for hunter2xyz\n</private>",
+    ] {
+        let home = Sandbox::new();
+        let mut session = home.start_session("a");
+        session.user_says("Run the tests");
+        session.claude_runs("cargo test", output, true);
+        session.claude_says("They pass.");
+        session.stop_hook();
+        let text = session.checkpoint_text();
+        assert!(text.contains("cargo test") && !text.contains("hunter2"), "{text}");
+    }
+}
+
+#[test]
 #[cfg(unix)]
 fn files_are_private_and_the_repository_stays_clean() {
     use std::os::unix::fs::PermissionsExt;
