@@ -4,10 +4,12 @@ import json
 import os
 import random
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import rivals
+import transcript
 from history import COMMON_WORD, RARE_ONE_IN, RARE_WORD, History
 from hook_rows import LOGS, world_with_logs
 from programs import Bench, require, system
@@ -55,15 +57,25 @@ def orphans(bench: Bench) -> Iterator[Row]:
 def past_sessions(world: World, total: int) -> list[Chat]:
     """Transcripts from the last month, in several projects, that wrapup has never seen."""
     projects = [world.new_project(f"project-{number}") for number in range(PROJECTS)]
-    rng, chats = random.Random(0), []
-    for session_bytes in SESSION_BYTES * max(1, round(total / sum(SESSION_BYTES))):
+    rng, sizes = random.Random(0), SESSION_BYTES * max(1, round(total / sum(SESSION_BYTES)))
+
+    def new_chat(session_bytes: int) -> Chat:
         age = timedelta(days=rng.uniform(1, 28)) + session_bytes // TURN_BYTES * TURN_TIME
-        chat = Chat(world, project=rng.choice(projects), start=datetime.now(UTC) - age)
-        chat.grow(session_bytes)
-        ended = chat.session.clock.timestamp()
-        os.utime(chat.path, (ended, ended))
-        chats.append(chat)
+        return Chat(world, project=rng.choice(projects), start=datetime.now(UTC) - age)
+
+    chats = [new_chat(session_bytes) for session_bytes in sizes]
+    with ProcessPoolExecutor() as pool:
+        sessions, paths = [chat.session for chat in chats], [chat.path for chat in chats]
+        for chat, session in zip(chats, pool.map(finish, sessions, paths, sizes), strict=True):
+            chat.session = session
     return chats
+
+
+def finish(session: transcript.Session, path: Path, session_bytes: int) -> transcript.Session:
+    transcript.append(session, path, session_bytes)
+    ended = session.clock.timestamp()
+    os.utime(path, (ended, ended))
+    return session
 
 
 def one_sweep(world: World, expected: int) -> Run:
