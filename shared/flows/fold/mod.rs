@@ -23,7 +23,7 @@ use crate::store::state::process::Process;
 use crate::store::state::recent::{Entry, Recent};
 use crate::store::{CheckpointFile, Lock, LogIndex, Stored};
 use crate::{Error, Result};
-use publish::Published;
+use publish::{Published, Read};
 
 /// How a session is being closed.
 #[derive(Debug, Clone)]
@@ -105,8 +105,6 @@ pub struct Sorted {
     pub unpreserved: Vec<Stored>,
     /// Logs whose `consumed:` list voided the proofs.
     pub malformed: Vec<PathBuf>,
-    /// How many of the unpreserved are files. The rest were never written.
-    on_disk: usize,
 }
 
 impl Sorted {
@@ -123,7 +121,6 @@ impl Sorted {
             unreadable: Vec::new(),
             unpreserved: Vec::new(),
             malformed,
-            on_disk: 0,
         };
         for path in files {
             match read_source(&path) {
@@ -136,7 +133,6 @@ impl Sorted {
                 Err(error) => sorted.unreadable.push((path, error)),
             }
         }
-        sorted.on_disk = sorted.unpreserved.len();
         Ok(sorted)
     }
 
@@ -144,10 +140,6 @@ impl Sorted {
         self.unpreserved
             .iter()
             .any(|file| file.document.has_content() || compose::content_of(file, "").has_content())
-    }
-
-    fn files(&self) -> &[Stored] {
-        &self.unpreserved[..self.on_disk]
     }
 
     /// The dates in the names of the checkpoints that go into the log, in order.
@@ -210,20 +202,18 @@ impl Fold<'_> {
         if let Some(at) = passing.filter(|_| self.closing.can_wait) {
             return Err(sorted.unreadable.swap_remove(at).1);
         }
-        // Old sessions come by the hundred, and the list of recent logs finds the newest by itself.
-        let is_rebuilt = !unwritten.is_empty();
+        let on_disk = sorted.unpreserved.len();
         sorted.unpreserved.extend(unwritten);
         let mut folded =
             Folded { log: sorted.logs.last().map(|log| log.path.clone()), ..Folded::default() };
         let mut is_published = false;
         if let Some(draft) = compose::draft(self, &sorted, &checkpoints) {
-            match publish::publish(self, index, &sorted, &checkpoints, draft)? {
+            let read = Read { listed: &checkpoints, files: &sorted.unpreserved[..on_disk] };
+            match publish::publish(self, index, &sorted, read, draft)? {
                 Published::Done(log) => {
-                    folded.consumed = sorted.files().iter().map(|file| file.path.clone()).collect();
+                    folded.consumed = read.files.iter().map(|file| file.path.clone()).collect();
                     sorted.unpreserved.clear();
-                    if !is_rebuilt {
-                        self.note_as_recent(&log);
-                    }
+                    self.note_as_recent(&log);
                     folded.log = Some(log.path.clone());
                     sorted.logs.retain(|earlier| earlier.path != log.path);
                     sorted.logs.push(*log);
@@ -242,7 +232,7 @@ impl Fold<'_> {
                     });
                 }
                 Published::FoundOwnLog => {
-                    let unwritten = sorted.unpreserved.split_off(sorted.on_disk);
+                    let unwritten = sorted.unpreserved.split_off(on_disk);
                     return self.run_with(index, checkpoints, unwritten);
                 }
             }
@@ -251,6 +241,7 @@ impl Fold<'_> {
             // The run that published the log may have died before making its name durable.
             sorted.logs.iter().try_for_each(|log| files::sync_dir(files::parent_of(&log.path)))?;
         }
+        sorted.unpreserved.truncate(on_disk);
         self.sweep(&mut sorted, &mut folded);
         folded.published = sorted.logs.pop().filter(|_| is_published).map(|log| log.document);
         Ok(folded)
@@ -278,11 +269,8 @@ impl Fold<'_> {
                 }
             }
         }
-        let blank = sorted
-            .unpreserved
-            .iter()
-            .take(sorted.on_disk)
-            .map(|file| (file.path.clone(), no_content(&file.path)));
+        let blank =
+            sorted.unpreserved.iter().map(|file| (file.path.clone(), no_content(&file.path)));
         for (path, cause) in sorted.unreadable.drain(..).chain(blank) {
             folded.left.push((path, Reason::Unread));
             folded.warnings.push(cause.to_string());

@@ -22,11 +22,18 @@ pub(super) enum Published {
     FoundOwnLog,
 }
 
+/// What a fold found on disk, and must find there still when it publishes.
+#[derive(Clone, Copy)]
+pub(super) struct Read<'a> {
+    pub listed: &'a [CheckpointFile],
+    pub files: &'a [Stored],
+}
+
 pub(super) fn publish(
     fold: &Fold<'_>,
     index: &LogIndex,
     sorted: &Sorted,
-    listed: &[CheckpointFile],
+    read: Read<'_>,
     draft: Draft<'_>,
 ) -> Result<Published> {
     let Draft { mut document, target } = draft;
@@ -39,7 +46,7 @@ pub(super) fn publish(
         Target::New(date) => date,
         Target::Existing(old) => {
             let (staged, log) = stage(fold, sorted, &document, &old.path, old.encoding)?;
-            if !is_unchanged(fold, sorted, listed)? || !is_as_read(old) {
+            if !is_unchanged(fold, read)? || !is_as_read(old) {
                 return Ok(Published::OwnerWoke);
             }
             return staged.replace(&old.path).map(|()| Published::Done(log));
@@ -51,8 +58,8 @@ pub(super) fn publish(
         if !path.exists() {
             document.set_number(date, name.number);
             let checked = stage(fold, sorted, &document, &path, Encoding::default());
-            let checked = checked
-                .and_then(|staged| Ok(is_unchanged(fold, sorted, listed)?.then_some(staged)));
+            let checked =
+                checked.and_then(|staged| Ok(is_unchanged(fold, read)?.then_some(staged)));
             let Ok(Some((staged, log))) = checked else {
                 index.return_number(name);
                 return checked.map(|_| Published::OwnerWoke);
@@ -116,14 +123,14 @@ fn flaw(fold: &Fold<'_>, sorted: &Sorted, log: &Stored, written: &[u8]) -> Optio
 }
 
 /// Whether the token's files are still the ones that were read.
-fn is_unchanged(fold: &Fold<'_>, sorted: &Sorted, listed: &[CheckpointFile]) -> Result<bool> {
+fn is_unchanged(fold: &Fold<'_>, Read { listed, files }: Read<'_>) -> Result<bool> {
     let store = &fold.space.store;
     let has_same_names = if fold.in_a_crowd {
         !store.has_grown(fold.token, listed, fold.space.env.today())
     } else {
         store.tidy_checkpoints_of(fold.lock, fold.token)? == listed
     };
-    Ok(has_same_names && sorted.files().iter().all(is_as_read))
+    Ok(has_same_names && files.iter().all(is_as_read))
 }
 
 fn is_as_read(file: &Stored) -> bool {

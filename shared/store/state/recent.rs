@@ -4,6 +4,7 @@
 //! changes, as a sync or another tool makes it, only the logs that are new or changed are read.
 
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use serde::{Deserialize, Serialize};
 
@@ -151,6 +152,9 @@ impl Recent {
 
     /// Adds a log that was just published.
     pub fn note(env: &Env, project: &Project, entry: Entry) -> Result<()> {
+        // A sweep's threads publish logs of one project at once.
+        static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+        let _turn = ONE_AT_A_TIME.lock();
         let mut recent = Self::hints(env, project);
         recent.entries.retain(|known| known.path != entry.path);
         recent.entries.push(entry);

@@ -125,6 +125,40 @@ fn max_takes_the_oldest_first_and_a_dry_run_writes_nothing() {
 }
 
 #[test]
+fn projects_that_share_a_scope_folder_number_its_logs_by_the_clock() {
+    let home = Sandbox::new();
+    home.configure(
+        "[recover]\nclients = ['Acme']\n[recover.scope_folders]\n'client:acme' = '~/acme-logs'",
+    );
+    let mut long =
+        home.session_in("long", home.write(home.home.join("a/x"), "").with_file_name(""));
+    (0..100).for_each(|_| unseen_work(&mut long, "Fix the Acme invoices today please"));
+    long.kill();
+    home.pass_minutes(60);
+    let short = past_session(&home, "short", "Send the Acme report today please");
+
+    assert_eq!(recovered(&sweep(&home, &["--all"])), 2);
+
+    assert!(long.log().contains("(Session 1)") && short.log().contains("(Session 2)"));
+}
+
+#[test]
+fn the_session_that_ended_last_is_briefed_though_many_began_after_it() {
+    let home = Sandbox::new();
+    let mut long = home.session("long");
+    unseen_work(&mut long, "Move the billing to the new tables");
+    for number in 0..=wrapup::store::state::recent::KEPT {
+        past_session(&home, &format!("s{number}"), "Fix the rounding in invoices");
+    }
+    unseen_work(&mut long, "Drop the old tables as well");
+    long.kill();
+    home.pass_minutes(120);
+    sweep(&home, &[]);
+
+    assert!(home.wrapup(&["brief"]).ok().contains("Move the billing"));
+}
+
+#[test]
 fn an_error_stops_no_other_session_and_is_tried_three_times() {
     let home = Sandbox::new();
     let broken = home.session("broken");

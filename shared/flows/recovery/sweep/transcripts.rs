@@ -1,7 +1,8 @@
 //! Reads the candidates on all cores, and writes the orphans' logs.
 //!
-//! A thread takes one session from its transcript to its log. Logs of one store and day are written
-//! in order, so that their numbers follow the clock and a fork finds its parent's log.
+//! A thread takes one session from its transcript to its log. It has the pool do the reading, so
+//! that only one line a core is in memory. Logs of one store and day are written in order, so that
+//! their numbers follow the clock and a fork finds its parent's log.
 
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -17,8 +18,8 @@ use crate::flows::recovery::{Past, Rebuilt, State};
 use crate::transcript::Found;
 use crate::{Error, Result};
 
-/// While some wait for the disk or for their turn, the others keep the core busy.
-const THREADS_A_CORE: usize = 6;
+/// Threads beyond one a core: these wait for the disk or for their turn.
+const WAITING_THREADS: usize = 10;
 
 struct Job {
     candidate: Candidate,
@@ -47,7 +48,7 @@ impl<'a> Sweep<'a> {
         if candidates.is_empty() {
             return Ok(());
         }
-        let count = (rayon::current_num_threads() * THREADS_A_CORE).min(candidates.len());
+        let count = (rayon::current_num_threads() + WAITING_THREADS).min(candidates.len());
         let jobs = self.line_up(candidates);
         let crew = Crew { jobs, sweep: Mutex::new(self), next: AtomicUsize::new(0) };
         std::thread::scope(|scope| {
@@ -63,14 +64,17 @@ impl<'a> Sweep<'a> {
         Ok(())
     }
 
-    /// Under `--max` all stand in one line, since the oldest get the room.
+    /// Under `--max` all stand in one line, since the oldest get the room. With scope folders, any
+    /// two projects may share a store.
     fn line_up(&self, candidates: Vec<Candidate>) -> Vec<Job> {
         let mut last_in_line = HashMap::new();
         let job = |(place, candidate): (usize, Candidate)| {
-            let shelf =
-                self.shelves.at(&candidate.folder).ok().filter(|_| self.options.max.is_none());
+            let shelf = self.shelves.at(&candidate.folder).ok();
+            let store = shelf
+                .filter(|_| self.config.recover.scope_folders.is_empty())
+                .map(|shelf| shelf.space.store.root.clone());
             let day = candidate.began.with_timezone(&Local).date_naive();
-            let line = shelf.map(|shelf| (shelf.space.store.root.clone(), day));
+            let line = self.options.max.is_none().then_some((store, day));
             Job { candidate, after: last_in_line.insert(line, place), done: OnceLock::new() }
         };
         candidates.into_iter().enumerate().map(job).collect()
@@ -169,7 +173,8 @@ impl<'s, 'a> Crew<'s, 'a> {
             let shelves = sweep.shelves;
             drop(sweep);
             let Candidate { found, folder, .. } = &job.candidate;
-            let past = Past::read(shelves, &found.path, Some(&found.session_id), folder);
+            let past =
+                rayon::scope(|_| Past::read(shelves, &found.path, Some(&found.session_id), folder));
             job.after.into_iter().for_each(|earlier| *self.jobs[earlier].done.wait());
             self.write(found, past)?;
         }
