@@ -25,6 +25,9 @@ impl Line<'_> {
 
 /// The note, whose line ends are as they were saved, with open tasks added to its Action Items.
 pub fn with_tasks(note: &str, tasks: &[&str]) -> String {
+    if note.contains('\r') && !note.contains('\n') {
+        return with_tasks(&note.replace('\r', "\n"), tasks).replace('\n', "\r");
+    }
     let mut fences = Fences::default();
     let line = |text| {
         let bare = Some(str::trim_end(text)).filter(|bare| !fences.inside(bare));
@@ -93,6 +96,7 @@ mod tests {
                 "## Action Items\n\n- [ ] a\n  more\n- [ ] N\n- [x] b\n\n## X\n- [ ] c",
             ),
             ("## action items\r\n\r\n- [x] b\r\n", "## action items\r\n\r\n- [ ] N\r\n- [x] b\r\n"),
+            ("# T\r## Action Items\r- [ ] a\r", "# T\r## Action Items\r- [ ] a\r- [ ] N\r"),
             ("## Action Items\n\n## Related\n", "## Action Items\n\n- [ ] N\n\n## Related\n"),
             (
                 "# T\n## Related\n\n## Open Questions\n",

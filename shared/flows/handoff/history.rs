@@ -41,15 +41,16 @@ impl Entry {
 
     /// The value of a header line such as `**Plan**: …`.
     pub fn field(&self, name: &str) -> Option<&str> {
-        let prefix = format!("**{name}**: ");
+        let prefix = format!("**{name}**:");
         let mut header = self.text.lines().skip(1).take_while(|line| !line.starts_with('#'));
         header
             .find_map(|line| line.strip_prefix(&prefix))
-            .map(|value| value.trim_matches(['`', ' ']))
+            .map(|value| value.trim().trim_matches(['`', ' ']))
     }
 
     pub fn branch(&self) -> Option<&str> {
-        Some(self.field("Git")?.split_once(" @ ")?.0).filter(|branch| *branch != "detached")
+        let mut words = self.field("Git")?.split_whitespace();
+        words.next().filter(|branch| *branch != "detached" && words.next() == Some("@"))
     }
 
     /// The text without our comment, for a reader.
@@ -208,6 +209,13 @@ mod tests {
             history.render(),
             theirs.replace("## 2026-01", &format!("{}\n\n## 2026-01", ours.text))
         );
+    }
+
+    #[test]
+    fn a_branch_is_read_across_no_break_spaces() {
+        let typed = entry("1", "**Git**:\u{A0}fix@2\u{A0}@\u{A0}1a2b3c4, 0");
+        assert_eq!(typed.branch(), Some("fix@2"));
+        assert_eq!(entry("2", "**Git**: no repository").branch(), None);
     }
 
     #[test]
