@@ -103,6 +103,25 @@ fn a_pipe_a_device_or_a_huge_file_is_refused_unread() {
 }
 
 #[test]
+fn a_start_says_once_why_it_passed_over_a_log() {
+    let home = Sandbox::new();
+    let work = |id| {
+        let mut session = home.start_session(id);
+        session.work("One", "a.rs", "Done.");
+        session.exit();
+    };
+    work("a");
+    let log = home.logs().remove(0);
+    Odd::Huge.put(&home, &log);
+
+    ["b", "c", "d"].into_iter().for_each(work);
+
+    let told = read(&stored(&home, "errors.log"));
+    assert!(told.contains(&name_of(&log)) && told.contains("limit of"), "{told}");
+    assert_eq!(told.lines().count(), 1);
+}
+
+#[test]
 fn a_config_that_is_too_deep_or_has_too_much_is_refused() {
     for (file, text, cause) in [
         (".wrapup.toml", format!("exclude = {}", "[".repeat(50_000)), "recursion"),

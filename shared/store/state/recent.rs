@@ -9,7 +9,7 @@ use std::sync::Mutex;
 use serde::{Deserialize, Serialize};
 
 use super::process::Process;
-use super::{Lines, line_of, overwrite};
+use super::{Lines, errors, line_of, overwrite};
 use crate::base::files;
 use crate::document::log::Status;
 use crate::document::{Document, Kind};
@@ -27,6 +27,9 @@ pub struct Recent {
     folders: Vec<(PathBuf, i64)>,
     /// Newest first.
     pub entries: Vec<Entry>,
+    /// The logs that cannot be read, of which the error log has told once.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    passed_over: Vec<PathBuf>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -130,7 +133,18 @@ impl Recent {
             .into_iter()
             .filter(|path| known.iter().all(|entry| entry.path != *path))
             .collect();
-        let read = |path: &Path| Some(Entry::of(path, &Stored::read(path).ok()?.document));
+        let told = std::mem::take(&mut self.passed_over);
+        let mut read = |path: &Path| match Stored::read(path) {
+            Ok(log) => Some(Entry::of(path, &log.document)),
+            Err(error) if error.is_passing() || error.is_not_found() => None,
+            Err(error) => {
+                if !told.iter().any(|known| known == path) {
+                    let _ = errors::record(env, &format!("a log was passed over: {error}"));
+                }
+                self.passed_over.push(path.to_owned());
+                None
+            }
+        };
         let updated = |entry: Entry| {
             if entry.is_current() {
                 Some(entry)
