@@ -8,5 +8,4 @@ pub mod error;
 pub mod files;
 pub mod hash;
 pub mod text;
-pub(crate) mod threads;
 pub mod yaml;

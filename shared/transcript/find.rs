@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::event::Time;
-use super::folders::{Entry, is_plain_id, walk, walk_projects};
+use super::folders::{Entry, is_plain_id, walk};
 use super::stream::opening;
 use crate::Env;
 use crate::base::client::Client;
@@ -66,7 +66,7 @@ fn of_client(env: &Env, client: Client, part: &str) -> Vec<Found> {
     };
     let mut entries = Vec::new();
     match client {
-        Client::Claude => entries = walk_projects(&env.claude_dir().join("projects"), &is_wanted),
+        Client::Claude => walk(&env.claude_dir().join("projects"), 1..=1, &is_wanted, &mut entries),
         Client::Codex => {
             for folder in ["sessions", "archived_sessions"] {
                 walk(&env.codex_dir().join(folder), 0..=3, &is_wanted, &mut entries);

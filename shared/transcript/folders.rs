@@ -3,10 +3,9 @@
 use std::fs::{self, Metadata};
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::event::Time;
-use crate::base::{copies, files, threads};
+use crate::base::{copies, files};
 
 #[derive(Debug, Clone)]
 pub(super) struct Entry {
@@ -48,26 +47,6 @@ pub(super) fn walk(
             walk(&entry.path(), below, is_wanted, found);
         }
     }
-}
-
-/// The wanted files in the folders directly below `folder`. Asking for each one's size and time is
-/// most of a sweep that finds nothing new, so a second thread shares it.
-pub(super) fn walk_projects(
-    folder: &Path,
-    is_wanted: &(dyn Fn(&str) -> bool + Sync),
-) -> Vec<Entry> {
-    let projects: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().collect();
-    let next = AtomicUsize::new(0);
-    let share = || {
-        let mut found = Vec::new();
-        while let Some(project) = projects.get(next.fetch_add(1, Ordering::Relaxed)) {
-            walk(&project.path(), 0..=0, is_wanted, &mut found);
-        }
-        found
-    };
-    let (mut own, other) = threads::both(share, share);
-    own.extend(other);
-    own
 }
 
 /// Whether an id can be part of a file's name, and so cannot leave its folder.

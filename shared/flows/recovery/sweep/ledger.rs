@@ -182,7 +182,7 @@ impl Ledger {
     }
 
     fn line(&self, path: &Path) -> Option<&Line> {
-        self.latest.get(path.to_string_lossy().as_ref())
+        self.latest.get(&*path.to_str().map_or_else(|| path.to_string_lossy(), Cow::Borrowed))
     }
 
     fn entry(&self, line: &Line) -> Option<Entry> {

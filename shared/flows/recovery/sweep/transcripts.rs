@@ -5,6 +5,7 @@
 //! their numbers follow the clock and a fork finds its parent's log.
 
 use std::collections::HashMap;
+use std::panic::resume_unwind;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
@@ -13,7 +14,7 @@ use chrono::Local;
 use super::ledger::{Entry, Verdict};
 use super::survey::Candidate;
 use super::{Recovered, Source, Sweep};
-use crate::base::{hash, threads};
+use crate::base::hash;
 use crate::flows::recovery::{Past, Rebuilt, State};
 use crate::transcript::Found;
 use crate::{Error, Result};
@@ -55,7 +56,8 @@ impl<'a> Sweep<'a> {
             let spawn = |_| std::thread::Builder::new().spawn_scoped(scope, || crew.work()).ok();
             let helpers: Vec<_> = (1..count).map_while(spawn).collect();
             let own = crew.work();
-            helpers.into_iter().map(threads::outcome).fold(own, Result::and)
+            let outcomes = helpers.into_iter().map(|helper| helper.join());
+            outcomes.fold(own, |all, one| all.and(one.unwrap_or_else(|panic| resume_unwind(panic))))
         })?;
         let tokens = crew.jobs.iter().map(|job| hash::token(&job.candidate.found.session_id));
         let places: HashMap<_, _> = tokens.zip(0..).collect();
