@@ -4,9 +4,9 @@ use std::path::Path;
 
 use wrapup::document::log::Status;
 use wrapup::flows::Workspace;
-use wrapup::flows::fold::Closing;
+use wrapup::flows::fold::{Closing, Fold};
 use wrapup::flows::session::Session;
-use wrapup::store::{LogIndex, Patience};
+use wrapup::store::{Lock, LogIndex, Patience};
 
 use super::{foreign_checkpoint, vault};
 use crate::support::{Sandbox, read};
@@ -95,6 +95,9 @@ fn only_what_someone_added_to_the_frontmatter_becomes_a_reference() {
         ("tags: [checkpoint, session-log]\ntrigger: stop\nbranch: main", false),
         ("tags:\n  - Checkpoint\n  - 'session-log'", false),
         ("trigger: stop\n  by my own hand", true),
+        ("time: 2026-03-01T09:00:00Z", true),
+        ("pause: 01\ntime: after lunch", true),
+        ("pause: 01\ntime: 2026-03-01T09:00:00Z", false),
     ] {
         let home = vault("");
         let path = format!("07-logs/checkpoint/2026-03-01-{TOKEN}-checkpoint-01.md");
@@ -124,4 +127,24 @@ fn a_log_that_appeared_since_the_listing_is_continued_only_by_its_own_session() 
         assert!(!read(&log).contains("Earlier parts"));
         assert!(read(&log).contains("- Leeks") && read(&home.logs()[0]).contains("- Beans"));
     }
+}
+
+#[test]
+fn a_fold_needs_only_a_lock_and_the_checkpoints() {
+    let home = vault("");
+    foreign_checkpoint(&home, &format!("2026-03-01-{TOKEN}-checkpoint-01"), "Beans", 100);
+    let env = home.env();
+    let space = Workspace::here(&env).unwrap();
+    let fold = Fold {
+        space: &space,
+        lock: &Lock::session(&env, TOKEN, Patience::None).unwrap(),
+        token: TOKEN,
+        closing: Closing::new(Status::Recovered),
+        closed_by: None,
+        in_a_crowd: false,
+    };
+
+    let folded = fold.run(&LogIndex::default(), space.store.checkpoints().unwrap()).unwrap();
+
+    assert!(read(&folded.log.unwrap()).contains("- Beans") && home.checkpoints().is_empty());
 }
