@@ -1,6 +1,7 @@
 //! Splits Markdown into sections and items by its lines, so that the text itself is never
 //! re-rendered. A fence left open is closed, lest it swallow what is merged in after it.
 
+use std::borrow::Cow;
 use std::path::Path;
 
 use super::item::shape_of;
@@ -57,6 +58,11 @@ pub(super) fn continues(item: &Item, shape: Shape, line: &str) -> bool {
     }
 }
 
+/// A mark that an edit left without its item is indented, lest it pass for another's once merged.
+fn disarmed(line: &str) -> Cow<'_, str> {
+    if Mark::parse(line).is_some() { format!(" {line}").into() } else { line.into() }
+}
+
 #[derive(Default)]
 struct Parser {
     document: Document,
@@ -79,9 +85,9 @@ impl Parser {
         } else if self.take_mark(line) {
             self.in_first_paragraph = false;
         } else if self.belongs_to_item(line) {
-            self.extend(line);
+            self.extend(&disarmed(line));
         } else {
-            self.start_item(line);
+            self.start_item(&disarmed(line));
         }
     }
 

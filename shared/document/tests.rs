@@ -33,6 +33,20 @@ fn merged<S: AsRef<str>>(texts: &[S]) -> String {
 }
 
 #[test]
+fn a_mark_that_lost_its_item_becomes_no_others() {
+    let [own, stray] = ["a", "b"].map(|id| format!("<!-- wrapup note id={id} -->"));
+    for texts in [
+        [format!("## Notes\nOne\n{own}\nTwo\n{stray}"), String::new()],
+        ["## Notes\nOne".to_owned(), format!("## Notes\n{stray}")],
+    ] {
+        let (sources, mut log) = (texts.map(|text| Document::parse(&text)), Document::default());
+        log.merge(sources.clone());
+        let read_back = Document::parse(&log.to_string());
+        assert_eq!((read_back.first_missing(&sources), &read_back), (None, &log));
+    }
+}
+
+#[test]
 fn a_second_continue_is_a_second_turn_and_a_repeat_is_not() {
     let [first, second] = [turn("a", 1, "continue", "Done."), turn("b", 2, "continue", "Done.")]
         .map(|turn| checkpoint(&turn));
