@@ -133,6 +133,12 @@ impl Item {
         }
     }
 
+    /// Makes an edited item the person's own. Only a mark keeps a quote with its paragraph.
+    pub(super) fn disown(&mut self) {
+        let has_quote = self.shape() == Shape::Prose && self.text.contains("\n>");
+        self.mark = has_quote.then(|| Mark::of(Kind::Other));
+    }
+
     pub fn shape(&self) -> Shape {
         // Only a heading needs its whole line, to show that it has a title.
         shape_of(if self.text.starts_with('#') { self.first_line() } else { &self.text })

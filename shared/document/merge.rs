@@ -88,7 +88,7 @@ impl Document {
                 .loose
                 .iter_mut()
                 .filter(|item| item.kind() == Some(Kind::State))
-                .for_each(|item| item.mark = None);
+                .for_each(Item::disown);
         }
     }
 
@@ -215,9 +215,11 @@ fn update_turn(old: &mut Item, new: &Item) -> Option<Item> {
     let rev = old.rev().max(new.rev());
     let same_origin = mark_of(old).sum == mark_of(new).sum;
     let new_wins = if same_origin { old.is_pristine() } else { new.rev() >= old.rev() };
-    let loser = if new_wins { std::mem::replace(old, new.clone()) } else { new.clone() };
+    let mut loser = if new_wins { std::mem::replace(old, new.clone()) } else { new.clone() };
     old.mark.iter_mut().for_each(|mark| mark.rev = rev);
-    (!loser.is_pristine() && wording(&loser) != wording(old)).then(|| Item::plain(loser.text))
+    let was_edited = !loser.is_pristine() && wording(&loser) != wording(old);
+    loser.disown();
+    was_edited.then_some(loser)
 }
 
 /// Gives a task its later state. One with another due date or other details is kept beside it.

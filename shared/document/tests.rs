@@ -33,6 +33,20 @@ fn merged<S: AsRef<str>>(texts: &[S]) -> String {
 }
 
 #[test]
+fn an_edited_paragraph_keeps_its_quote_when_a_later_version_comes() {
+    for kind in ["state", "turn id=a"] {
+        let version = |rev: u8, said: &str| {
+            format!(
+                "## Where It Stopped\n{said}\n<!-- wrapup {kind} rev={rev} sum={rev} -->\n\n> Why?"
+            )
+        };
+        let texts = [version(1, "Edited"), version(2, "Later")];
+        let sources = texts.each_ref().map(|text| Document::parse(text));
+        assert_eq!(Document::parse(&merged(&texts)).first_missing(&sources), None, "{kind}");
+    }
+}
+
+#[test]
 fn a_mark_that_lost_its_item_becomes_no_others() {
     let [own, stray] = ["a", "b"].map(|id| format!("<!-- wrapup note id={id} -->"));
     for texts in [
