@@ -161,6 +161,10 @@ impl<'de: 'a, 'a, T: Deserialize<'de>> Visitor<'de> for AnyVisitor<'a, T> {
         Ok(Any::Text(Cow::Borrowed(text)))
     }
 
+    fn visit_str<E: Error>(self, text: &str) -> Result<Self::Value, E> {
+        self.visit_string(text.to_owned())
+    }
+
     fn visit_string<E>(self, text: String) -> Result<Self::Value, E> {
         Ok(Any::Text(Cow::Owned(text)))
     }
