@@ -18,7 +18,9 @@ PACKAGES = CACHE / "node_modules"
 ECC = PACKAGES / "ecc-universal"
 DEJA = PACKAGES / "@vshulcz/deja-vu-linux-amd64/bin/deja"
 CCUSAGE = PACKAGES / "@ccusage/ccusage-linux-x64/bin/ccusage"
-TIMER, FLOOR = CACHE / "timer", CACHE / "floor"
+PROGRAMS = ["wrapup", "wrapup-stop", "wrapup-session-start", "wrapup-session-end"]
+INSTALLED = CACHE / "bin"
+TIMER, FLOOR = INSTALLED / "timer", INSTALLED / "floor"
 
 
 class Failure(Exception):
@@ -52,17 +54,28 @@ def build_wrapup() -> Path:
     return REPOSITORY / os.environ.get("CARGO_TARGET_DIR", "target") / "release"
 
 
-def build_tools(binaries: Path) -> None:
+def install(program: Path) -> None:
+    """A copy, as `cargo install` makes one, starts a tenth sooner than the linker's own file."""
+    INSTALLED.mkdir(parents=True, exist_ok=True)
+    shutil.copy(program, INSTALLED)
+
+
+def install_wrapup(built: Path) -> None:
+    for program in (built / name for name in PROGRAMS):
+        require(program.is_file(), f"{program} is missing: name a folder with wrapup's programs")
+        install(program)
+
+
+def build_tools() -> None:
     """The floor is linked as the hooks are, so that static linking cannot flatter them."""
-    hook = binaries / "wrapup-stop"
-    require(hook.is_file(), f"{hook} is missing: name a folder with wrapup's four programs")
+    hook = INSTALLED / "wrapup-stop"
     is_static = b"/ld-" not in hook.read_bytes()[:4096]
     linking = f"-Ctarget-feature={'+' if is_static else '-'}crt-static"
-    CACHE.mkdir(parents=True, exist_ok=True)
     for tool in (TIMER, FLOOR):
         source = REPOSITORY / "benches" / f"{tool.name}.rs"
         flags = ["--edition=2024", "-O", "-Cstrip=symbols", linking]
-        subprocess.run(["rustc", *flags, source, "-o", tool], check=True)
+        subprocess.run(["rustc", *flags, source, "-o", CACHE / tool.name], check=True)
+        install(CACHE / tool.name)
 
 
 def install_peers() -> None:

@@ -77,12 +77,12 @@ def machine() -> str:
 
 def prepare_and_isolate(args: argparse.Namespace) -> None:
     """Builds and installs, then starts this program again with no network."""
-    binaries = (args.bin or programs.build_wrapup()).resolve()
-    programs.build_tools(binaries)
+    programs.install_wrapup(args.bin or programs.build_wrapup())
+    programs.build_tools()
     if not args.no_peers:
         programs.install_peers()
     flags = "-n" if os.geteuid() == 0 else "-rn"
-    argv = ["unshare", flags, sys.executable, *sys.argv, "--bin", str(binaries)]
+    argv = ["unshare", flags, sys.executable, *sys.argv]
     os.execve(programs.system("unshare"), argv, os.environ | {ISOLATED: "1"})
 
 
@@ -93,7 +93,7 @@ def measure(args: argparse.Namespace) -> int:
         with tempfile.TemporaryDirectory(prefix="wrapup-bench-") as scratch:
             try:
                 for row in ROWS[name][0](
-                    Bench(args.bin, Path(scratch), args.scale, not args.no_peers)
+                    Bench(programs.INSTALLED, Path(scratch), args.scale, not args.no_peers)
                 ):
                     print(*row.lines(), sep="\n", flush=True)
                     verdicts += row.verdicts()
