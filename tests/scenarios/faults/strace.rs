@@ -10,6 +10,7 @@ use wrapup::base::files::name_of;
 use crate::support::{Ran, Sandbox, read, remove};
 
 const KILLED_IN_A_SHELL: i32 = 128 + 9;
+const ONLY_ON: &str = "--trace-path=";
 /// The calls that change nothing, unless they create a file.
 const READING: [&str; 8] =
     ["openat", "read", "pread64", "getdents64", "statx", "newfstatat", "readlink", "access"];
@@ -68,6 +69,9 @@ impl Trial {
         let ran = Ran::of(&mut self.faulty(home, command), input);
         let is_hook = name_of(command.get_program().as_ref()).starts_with("wrapup-");
         self.check(&ran, if is_hook { &[0] } else { &[0, 1, 2] });
+        if !self.kills && self.options.iter().any(|option| option.starts_with(ONLY_ON)) {
+            assert!(read(&home.home.join("trace")).contains("(INJECTED)"), "{} missed", self.name);
+        }
     }
 
     /// Checks that it ended with one of these codes, or by the kill.
@@ -120,12 +124,13 @@ fn trials(name: &str, home: &Sandbox, scenario: impl Fn(&Sandbox, &Trial)) -> Ve
     let points = points(home, &trace);
     assert!(!points.is_empty(), "{name}: strace saw too little:\n{trace}");
     let mut trials = Vec::new();
-    for (&(call, when), &follows_a_change) in &points {
+    for (&Point { call, file, when }, &follows_a_change) in &points {
+        let only_there = file.map(|file| format!("{ONLY_ON}{file}"));
         let error = if matches!(call, "write" | "mkdir") { "error=ENOSPC" } else { "error=EIO" };
         let faults = follows_a_change.then_some("signal=KILL").into_iter().chain([error]);
         trials.extend(faults.map(|fault| Trial {
-            name: format!("{name}, {fault} at {call} {when}"),
-            options: inject(call, fault, when),
+            name: format!("{name}, {fault} at {call} {when} {}", file.unwrap_or_default()),
+            options: inject(call, fault, when).into_iter().chain(only_there.clone()).collect(),
             kills: fault != error,
         }));
     }
@@ -133,21 +138,32 @@ fn trials(name: &str, home: &Sandbox, scenario: impl Fn(&Sandbox, &Trial)) -> Ve
     trials
 }
 
-/// Each call that touches the sandbox, by its name and its number in its thread, and whether a
-/// kill there could leave something else than one at the call before.
-fn points<'a>(home: &Sandbox, trace: &'a str) -> BTreeMap<(&'a str, u32), bool> {
+/// A call, by its number in its thread: among those on `file`, if that is given.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Point<'a> {
+    call: &'a str,
+    file: Option<&'a str>,
+    when: u32,
+}
+
+/// Each call that touches the sandbox, and whether a kill there could leave something else than
+/// one at the call before.
+fn points<'a>(home: &Sandbox, trace: &'a str) -> BTreeMap<Point<'a>, bool> {
     let (mut counts, mut points) = (HashMap::new(), BTreeMap::new());
     let (inside, scratch) = (home.home.to_str().unwrap(), format!("{}/tmp", home.home.display()));
     let from_here = format!("AT_FDCWD<{}>, \"/", home.project.display());
     let (mut was_scratch, mut changed) = (false, true);
     for line in trace.lines() {
-        let Some((thread, (call, _))) = line
+        let Some((thread, (call, arguments))) = line
             .split_once(' ')
             .and_then(|(thread, rest)| Some((thread, rest.trim_start().split_once('(')?)))
         else {
             continue;
         };
-        let count = counts.entry((thread, call)).and_modify(|count| *count += 1).or_insert(1);
+        // A worker's reads are counted by file, since its first share their numbers with the loader's.
+        let is_worker = !trace.starts_with(&format!("{thread} "));
+        let file = arguments.split(['<', '>']).nth(1).filter(|_| is_worker && call == "read");
+        let when = *counts.entry((thread, call, file)).and_modify(|count| *count += 1).or_insert(1);
         if call == "execve" {
             (was_scratch, changed) = (false, true);
             continue;
@@ -166,7 +182,7 @@ fn points<'a>(home: &Sandbox, trace: &'a str) -> BTreeMap<(&'a str, u32), bool> 
         // Scratch files outlive nothing, so the first of a run of calls stands for all but its writes.
         let is_scratch = line.contains(&scratch);
         if !(is_scratch && was_scratch) || call == "write" {
-            *points.entry((call, *count)).or_default() |= changed;
+            *points.entry(Point { call, file, when }).or_default() |= changed;
             changed = !is_scratch && (!READING.contains(&call) || line.contains("O_CREAT"));
         }
         was_scratch = is_scratch;
