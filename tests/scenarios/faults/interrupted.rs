@@ -7,8 +7,8 @@ use wrapup::store::state::sessions::Record;
 
 use super::assert_each_once;
 use super::injected::two_orphaned_files;
-use super::strace::{inject, paused_after_sync, traced};
-use crate::support::{Ran, Sandbox, files_under, read};
+use super::strace::{inject, last_trace, paused_after_sync, traced, was_injected};
+use crate::support::{Ran, Sandbox, files_under};
 use crate::wrap::{foreign_checkpoint, vault};
 
 /// The fold syncs the staged log first, and then the folder that it was published in.
@@ -117,7 +117,7 @@ fn a_failed_delete_costs_one_file_which_goes_once_the_log_is_known_to_be_durable
     assert!(home.logs().len() == 1 && home.checkpoints().len() == 1);
 
     Ran::of(&mut traced(&home, &recovery(&home), &["--trace=fsync,/^unlink".into()]), "").ok();
-    let trace = read(&home.home.join("trace"));
+    let trace = last_trace(&home);
     let [synced, deleted] = ["session/2026/03>", "-checkpoint-"].map(|call| trace.find(call));
     assert!(synced.is_some() && synced < deleted && home.checkpoints().is_empty(), "{trace}");
 }
@@ -135,7 +135,7 @@ fn an_owner_that_cannot_be_looked_up_is_not_taken_for_dead() {
         let pids = pids.into_iter().chain([owner.to_string()]);
         options.extend(pids.map(|pid| format!("--trace-path=/proc/{pid}/stat")));
         let ran = Ran::of(&mut traced(&home, &recovery(&home), &options), "");
-        assert!(read(&home.home.join("trace")).contains("(INJECTED)"));
+        assert!(was_injected(&home));
         assert_eq!(reasons(ran), (0, vec!["active".into()]), "{error}");
     }
 }

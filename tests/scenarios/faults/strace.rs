@@ -10,6 +10,7 @@ use wrapup::base::files::name_of;
 use crate::support::{Ran, Sandbox, read, remove};
 
 const KILLED_IN_A_SHELL: i32 = 128 + 9;
+const TRACE: &str = "trace";
 const ONLY_ON: &str = "--trace-path=";
 /// The calls that change nothing, unless they create a file.
 const READING: [&str; 8] =
@@ -20,9 +21,18 @@ const CALLS: &str = "%file,read,pread64,write,fsync,fdatasync,ftruncate,getdents
 pub fn traced(home: &Sandbox, command: &Command, options: &[String]) -> Command {
     let mut traced = home.command("strace");
     traced.envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
-    traced.args(["-fy", "-o"]).arg(home.home.join("trace")).args(options);
+    traced.args(["-fy", "-o"]).arg(home.home.join(TRACE)).args(options);
     traced.arg(command.get_program()).args(command.get_args());
     traced
+}
+
+pub fn last_trace(home: &Sandbox) -> String {
+    read(&home.home.join(TRACE))
+}
+
+/// Whether the last traced command met an injected error.
+pub fn was_injected(home: &Sandbox) -> bool {
+    last_trace(home).contains("(INJECTED)")
 }
 
 pub fn inject(call: &str, fault: &str, when: impl std::fmt::Display) -> Vec<String> {
@@ -36,7 +46,7 @@ pub fn paused_after_sync(
     nth: u32,
     meanwhile: impl FnOnce(),
 ) -> Ran {
-    let trace = home.write(home.home.join("trace"), "");
+    let trace = home.write(home.home.join(TRACE), "");
     let mut child =
         Ran::start(&mut traced(home, command, &inject("fsync", "signal=STOP", nth)), "");
     let pid = loop {
@@ -70,7 +80,7 @@ impl Trial {
         let is_hook = name_of(command.get_program().as_ref()).starts_with("wrapup-");
         self.check(&ran, if is_hook { &[0] } else { &[0, 1, 2] });
         if !self.kills && self.options.iter().any(|option| option.starts_with(ONLY_ON)) {
-            assert!(read(&home.home.join("trace")).contains("(INJECTED)"), "{} missed", self.name);
+            assert!(was_injected(home), "{} missed", self.name);
         }
     }
 
@@ -120,7 +130,7 @@ pub fn snapshot(home: &Sandbox) -> impl Fn() {
 fn trials(name: &str, home: &Sandbox, scenario: impl Fn(&Sandbox, &Trial)) -> Vec<Trial> {
     let options = vec![format!("--trace={CALLS}")];
     scenario(home, &Trial { name: format!("{name}, no fault"), options, kills: false });
-    let trace = read(&home.home.join("trace"));
+    let trace = last_trace(home);
     let points = points(home, &trace);
     assert!(!points.is_empty(), "{name}: strace saw too little:\n{trace}");
     let mut trials = Vec::new();
