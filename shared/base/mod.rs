@@ -7,5 +7,13 @@ pub mod env;
 pub mod error;
 pub mod files;
 pub mod hash;
+pub(crate) mod marks;
 pub mod text;
 pub mod yaml;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// One thread's panic does not keep the others from their work.
+pub(crate) fn locked<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
+}

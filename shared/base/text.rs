@@ -6,9 +6,7 @@ use unicode_normalization::UnicodeNormalization;
 
 /// The text on one line, with each run of white space as one space.
 pub fn one_line(text: &str) -> String {
-    let is_gap = |pair: &[u8]| pair == b"  ";
-    if is_plain_ascii(text) && text.trim_ascii() == text && !text.as_bytes().windows(2).any(is_gap)
-    {
+    if is_plain_ascii(text) && text.trim_ascii().len() == text.len() && !text.contains("  ") {
         return text.to_owned();
     }
     let mut line = String::with_capacity(text.len());
@@ -28,7 +26,7 @@ fn is_plain_ascii(text: &str) -> bool {
 pub(crate) fn lines(text: &str) -> impl Iterator<Item = &str> {
     let unended = (!text.is_empty() && !text.ends_with('\n')).then_some(text.len());
     let mut start = 0;
-    let ends = memchr::memchr_iter(b'\n', text.as_bytes()).chain(unended);
+    let ends = super::marks::positions(text.as_bytes(), b'\n').chain(unended);
     ends.map(move |end| &text[std::mem::replace(&mut start, end + 1)..end])
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 use chrono::NaiveDate;
 
@@ -12,6 +12,7 @@ use crate::Result;
 use crate::base::encoding::Encoding;
 use crate::base::error::if_readable;
 use crate::base::files::{self, MAX_DOCUMENT_BYTES};
+use crate::base::locked;
 use crate::document::Frontmatter;
 use crate::document::log::RECOVERY_MARKER;
 
@@ -169,8 +170,4 @@ fn insert(map: &Mutex<HashMap<String, Vec<PathBuf>>>, key: &str, path: &Path) {
     if !paths.iter().any(|known| known == path) {
         paths.push(path.to_owned());
     }
-}
-
-fn locked<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
-    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -5,7 +5,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::event::{Closing, Event, Returned, Row, Status, Tool, Wants};
-use super::json::{self, Malformed, Raw, wire};
+use super::json::{Fields, Malformed, Raw, wire};
 use crate::base::hash;
 
 const REMEMBERED_CALLS: usize = 16;
@@ -49,7 +49,8 @@ impl Memory {
         wants: Wants,
         rows: &mut Vec<Row>,
     ) -> Result<(), Malformed> {
-        let envelope: Envelope = json::parse(json)?;
+        let mut envelope = Envelope::default();
+        envelope.fill(json)?;
         let bare = !envelope.payload.is_present();
         let payload: Payload = envelope.payload.or(Raw(json)).object();
         self.rows += 1;

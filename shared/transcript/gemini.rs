@@ -7,7 +7,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::event::{Closing, Event, Returned, Row, Status, Tool, slash_command};
-use super::json::{self, Malformed, Raw, wire};
+use super::json::{Fields, Malformed, Raw, wire};
 use crate::base::{files, hash};
 
 const REMEMBERED_MESSAGES: usize = 6;
@@ -18,8 +18,7 @@ const INJECTED: [&str; 5] =
 wire!(Wire, "camelCase" {
     id, timestamp, r#type, content, display_content, tool_calls,
     session_id, start_time, kind, summary, messages,
-    #[serde(rename = "$set")] set,
-    #[serde(rename = "$rewindTo")] rewind_to,
+    set = "$set", rewind_to = "$rewindTo",
 });
 wire!(Call, "camelCase" { id, name, args, result, status, display_name });
 wire!(Arguments, "snake_case" { file_path, command, dir_path, directory, todos, name, questions });
@@ -50,7 +49,8 @@ pub fn project_root(transcript: &Path) -> Option<String> {
 
 impl Memory {
     pub fn parse(&mut self, json: &str, rows: &mut Vec<Row>) -> Result<(), Malformed> {
-        let wire: Wire = json::parse(json)?;
+        let mut wire = Wire::default();
+        wire.fill(json)?;
         if wire.id.is_present() {
             rows.push(self.message(&wire, json));
             return Ok(());

@@ -4,7 +4,7 @@ mod tools;
 mod typed;
 
 use super::event::{Author, Closing, Event, Row, Wants};
-use super::json::{self, Any, Malformed, Raw, wire};
+use super::json::{Any, Fields, Malformed, Raw, wire};
 
 /// Large rows that hold nothing for us, and can be told by their first bytes.
 const BULK: [&str; 3] = ["api-request", "file-history", "call-started"];
@@ -25,7 +25,8 @@ pub fn parse(json: &str, wants: Wants, rows: &mut Vec<Row>) -> Result<(), Malfor
     if is_bulk(json) {
         return Ok(());
     }
-    let wire: Wire = json::parse(json)?;
+    let mut wire = Wire::default();
+    wire.fill(json)?;
     let mut row = Row {
         id: wire.uuid.some(),
         parent: wire.parent_uuid.some(),
@@ -33,7 +34,7 @@ pub fn parse(json: &str, wants: Wants, rows: &mut Vec<Row>) -> Result<(), Malfor
         author: if wire.is_sidechain.is_true() { Author::Subagent } else { Author::Main },
         ..Row::default()
     };
-    match &*wire.r#type.text() {
+    match wire.r#type.word() {
         "user" | "assistant" => {
             row.session_id = wire.session_id.some();
             row.cwd = wire.cwd.some();
@@ -58,7 +59,7 @@ fn is_bulk(json: &str) -> bool {
 }
 
 fn is_unattended(entrypoint: Raw) -> bool {
-    entrypoint.text().starts_with("sdk")
+    entrypoint.word().starts_with("sdk")
 }
 
 fn conversation(wire: &Wire, wants: Wants) -> Vec<Event> {
@@ -107,7 +108,7 @@ fn user(wire: &Wire, message: &Message, wants: Wants) -> Vec<Event> {
 }
 
 fn is_human(origin: Raw) -> bool {
-    matches!(&*origin.get("kind").text(), "" | "human")
+    !origin.is_present() || matches!(origin.get("kind").word(), "" | "human")
 }
 
 fn assistant(wire: &Wire, message: &Message) -> Vec<Event> {
@@ -117,7 +118,7 @@ fn assistant(wire: &Wire, message: &Message) -> Vec<Event> {
     if message.model.is("<synthetic>") {
         return Vec::new();
     }
-    let closing = match &*message.stop_reason.text() {
+    let closing = match message.stop_reason.word() {
         _ if wire.is_aborted_mid_stream.is_true() => Closing::No,
         "tool_use" | "pause_turn" => Closing::No,
         "end_turn" | "stop_sequence" | "refusal" => Closing::Yes,
@@ -125,7 +126,7 @@ fn assistant(wire: &Wire, message: &Message) -> Vec<Event> {
     };
     let event = |part: &Any<Block>| match part {
         Any::Object(block) if block.r#type.is("tool_use") => {
-            let tool = tools::call(&block.name.text(), block.input);
+            let tool = tools::call(block.name.word(), block.input);
             Some(Event::Called { id: block.id.string(), tool })
         }
         _ => {
@@ -133,7 +134,9 @@ fn assistant(wire: &Wire, message: &Message) -> Vec<Event> {
             Some(Event::Said { message: message.id.or(wire.uuid).string(), text, closing })
         }
     };
-    message.parts().iter().filter_map(event).collect()
+    let mut events = Vec::with_capacity(message.parts().len());
+    events.extend(message.parts().iter().filter_map(event));
+    events
 }
 
 /// A subagent's row inside a `progress` row, which for some versions is the only copy.
@@ -153,15 +156,15 @@ fn relayed(wire: &Wire, wants: Wants) -> Option<Row> {
 }
 
 fn bookkeeping(wire: &Wire) -> Option<Event> {
-    match &*wire.r#type.text() {
+    match wire.r#type.word() {
         "system" => {
-            let ends = matches!(&*wire.subtype.text(), "turn_duration" | "stop_hook_summary");
+            let ends = matches!(wire.subtype.word(), "turn_duration" | "stop_hook_summary");
             ends.then_some(Event::Ended)
         }
         "attachment" => attachment(wire.attachment),
         "queue-operation" => {
             let text = typed::queued(&wire.content.prose());
-            match &*wire.operation.text() {
+            match wire.operation.word() {
                 "enqueue" => Some(Event::Enqueued(text)),
                 "popAll" => Some(Event::QueueWithdrawn),
                 "dequeue" => Some(Event::Dequeued { absorbed: false, text }),
@@ -189,9 +192,9 @@ fn attachment(raw: Raw) -> Option<Event> {
         return None;
     }
     let attachment: Attachment = raw.object();
-    match &*attachment.r#type.text() {
+    match attachment.r#type.word() {
         "queued_command"
-            if matches!(&*attachment.command_mode.text(), "" | "prompt")
+            if matches!(attachment.command_mode.word(), "" | "prompt")
                 && is_human(attachment.origin) =>
         {
             typed::queued(&attachment.prompt.prose()).map(Event::FollowUp)

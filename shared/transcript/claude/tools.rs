@@ -20,7 +20,7 @@ const IN_BACKGROUND: [&str; 2] =
 
 wire!(Input, "snake_case" {
     file_path, notebook_path, command, plan, skill, todos, subject, status, url,
-    #[serde(rename = "taskId")] task_id,
+    task_id = "taskId",
 });
 wire!(Detail, "camelCase" { answers, plan, file_path, agent_id, background_task_id, interrupted });
 

@@ -4,48 +4,28 @@ mod scanner;
 mod strings;
 #[cfg(test)]
 mod tests;
+mod wire;
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
-use std::fmt;
-use std::marker::PhantomData;
 
-use chrono::{DateTime, Utc};
-use serde::de::value::MapAccessDeserializer;
-use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor};
+use chrono::{DateTime, NaiveDate, Utc};
 
-pub use scanner::{Malformed, parse, split_value};
+use scanner::Scanner;
+pub use scanner::{Malformed, split_value};
 pub use strings::mend_surrogates;
-
-/// A parsed part takes far more memory than its JSON, and no real message has this many.
-const MAX_PARTS: usize = 10_000;
+pub(super) use wire::wire;
+pub use wire::{Any, Field, Fields, Key};
 
 /// Any value, unparsed. A missing field is empty.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Raw<'a>(pub &'a str);
 
-impl<'de: 'a, 'a> Deserialize<'de> for Raw<'a> {
-    #[inline]
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_newtype_struct("Raw", RawVisitor)
-    }
-}
-
-struct RawVisitor;
-
-impl<'de> Visitor<'de> for RawVisitor {
-    type Value = Raw<'de>;
-
-    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str("a value's JSON")
-    }
-
-    fn visit_borrowed_str<E>(self, json: &'de str) -> Result<Self::Value, E> {
-        Ok(Raw(json))
-    }
-}
-
 impl<'a> Raw<'a> {
+    #[inline(never)]
+    fn next(scanner: &mut Scanner<'a>) -> scanner::Result<Self> {
+        scanner.value().map(Self)
+    }
+
     /// Whether it is this string, which needs no escapes.
     pub fn is(self, text: &str) -> bool {
         self.0.len() == text.len() + 2
@@ -53,18 +33,24 @@ impl<'a> Raw<'a> {
     }
 
     /// The string; empty for any other value.
+    #[inline(never)]
     pub fn text(self) -> Cow<'a, str> {
-        let inner = self.0.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
-        strings::unescape(inner.unwrap_or_default())
+        strings::unescape(self.word())
     }
 
+    /// The string as it is spelled, to match against names that need no escapes.
+    pub fn word(self) -> &'a str {
+        self.0.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or_default()
+    }
+
+    #[inline(never)]
     pub fn string(self) -> String {
         self.text().into_owned()
     }
 
     /// The string, unless it is empty.
     pub fn some(self) -> Option<String> {
-        Some(self.string()).filter(|text| !text.is_empty())
+        (!self.word().is_empty()).then(|| self.string())
     }
 
     /// A string or a number, as text.
@@ -77,9 +63,11 @@ impl<'a> Raw<'a> {
     }
 
     pub fn time(self) -> Option<DateTime<Utc>> {
-        let text = self.text();
-        // The second way also takes `+0000` for a zone.
-        Some(DateTime::parse_from_rfc3339(&text).or_else(|_| text.parse()).ok()?.to_utc())
+        usual_time(self.0.as_bytes()).or_else(|| {
+            let text = self.text();
+            // The second way also takes `+0000` for a zone.
+            Some(DateTime::parse_from_rfc3339(&text).or_else(|_| text.parse()).ok()?.to_utc())
+        })
     }
 
     pub fn is_true(self) -> bool {
@@ -95,27 +83,38 @@ impl<'a> Raw<'a> {
     }
 
     /// An object's fields; all are missing for any other value.
-    pub fn object<T: Deserialize<'a> + Default>(self) -> T {
-        let parsed = self.0.starts_with('{').then(|| parse(self.0).ok());
-        parsed.flatten().unwrap_or_default()
+    pub fn object<T: Fields<'a> + Default>(self) -> T {
+        let mut object = T::default();
+        if object.fill(self.0).is_err() {
+            object = T::default();
+        }
+        object
     }
 
     /// An object's keys and values, in the order written.
     pub fn entries(self) -> Vec<(Self, Self)> {
-        let mut entries: Vec<_> = self.object::<BTreeMap<Self, Self>>().into_iter().collect();
-        entries.sort_by_key(|(_, value)| value.0.as_ptr());
-        entries
+        self.parts(|scanner, entries| {
+            scanner.members(|key, it| Self::next(it).map(|value| entries.push((Self(key), value))))
+        })
     }
 
     /// One field. It costs a pass over the object, so a struct suits large or common ones.
     pub fn get(self, key: &str) -> Self {
-        let mut entries = self.object::<BTreeMap<Self, Self>>().into_iter();
-        entries.find(|(name, _)| name.text() == key).map_or(Self(""), |(_, value)| value)
+        let mut entries = self.entries().into_iter();
+        entries.rfind(|(name, _)| name.text() == key).map_or(Self(""), |(_, value)| value)
     }
 
     pub fn items(self) -> Vec<Self> {
-        let parsed = self.0.starts_with('[').then(|| parse(self.0).ok());
-        parsed.flatten().unwrap_or_default()
+        self.parts(|scanner, items| scanner.items(|it| Self::next(it).map(|it| items.push(it))))
+    }
+
+    /// What `read` collects; nothing, if the value is not of its kind or is torn.
+    fn parts<T>(
+        self,
+        read: impl FnOnce(&mut Scanner<'a>, &mut Vec<T>) -> scanner::Result<()>,
+    ) -> Vec<T> {
+        let mut parts = Vec::new();
+        Scanner::whole(self.0, |scanner| read(scanner, &mut parts)).map_or(Vec::new(), |()| parts)
     }
 
     /// The text of a string, or of a list of `{"text": …}` parts.
@@ -128,73 +127,18 @@ impl<'a> Raw<'a> {
     }
 }
 
-/// A value whose objects are parsed as `T` in the same pass as the row around it.
-#[derive(Default)]
-pub enum Any<'a, T> {
-    Text(Cow<'a, str>),
-    List(Vec<Self>),
-    Object(T),
-    #[default]
-    Other,
-}
-
-impl<'de: 'a, 'a, T: Deserialize<'de>> Deserialize<'de> for Any<'a, T> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(AnyVisitor(PhantomData))
-    }
-}
-
-struct AnyVisitor<'a, T>(PhantomData<Any<'a, T>>);
-
-impl<'de: 'a, 'a, T: Deserialize<'de>> Visitor<'de> for AnyVisitor<'a, T> {
-    type Value = Any<'a, T>;
-
-    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str("any value")
-    }
-
-    fn visit_unit<E>(self) -> Result<Self::Value, E> {
-        Ok(Any::Other)
-    }
-
-    fn visit_borrowed_str<E>(self, text: &'de str) -> Result<Self::Value, E> {
-        Ok(Any::Text(Cow::Borrowed(text)))
-    }
-
-    fn visit_str<E: Error>(self, text: &str) -> Result<Self::Value, E> {
-        self.visit_string(text.to_owned())
-    }
-
-    fn visit_string<E>(self, text: String) -> Result<Self::Value, E> {
-        Ok(Any::Text(Cow::Owned(text)))
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut sequence: A) -> Result<Self::Value, A::Error> {
-        let mut items = Vec::new();
-        while let Some(item) = sequence.next_element()? {
-            if items.len() == MAX_PARTS {
-                return Err(A::Error::custom("too many parts"));
-            }
-            items.push(item);
-        }
-        Ok(Any::List(items))
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Self::Value, A::Error> {
-        T::deserialize(MapAccessDeserializer::new(map)).map(Any::Object)
-    }
-}
-
-/// Declares a wire struct in which every field may be missing or of any type.
-macro_rules! wire {
-    ($name:ident, $case:literal { $($(#[$meta:meta])* $field:ident $(: $kind:ty)?),* $(,)? }) => {
-        #[derive(Default, serde::Deserialize)]
-        #[serde(default, rename_all = $case, bound(deserialize = "'de: 'a"))]
-        struct $name<'a> {
-            $($(#[$meta])* $field: $crate::transcript::json::wire!(@kind 'a $($kind)?),)*
-        }
+/// Every row has a time in this one form, which needs no general parser.
+fn usual_time(json: &[u8]) -> Option<DateTime<Utc>> {
+    const FORM: &[u8; 26] = br#""0000-00-00T00:00:00.000Z""#;
+    let json: &[u8; 26] = json.try_into().ok()?;
+    let fits = |at: usize| json[at].wrapping_sub(FORM[at]) <= if FORM[at] == b'0' { 9 } else { 0 };
+    (0..FORM.len()).fold(true, |all, at| all & fits(at)).then_some(())?;
+    let number = |at: usize, digits: usize| {
+        json[at..at + digits].iter().fold(0, |sum, digit| sum * 10 + u32::from(digit - b'0'))
     };
-    (@kind $life:lifetime) => { $crate::transcript::json::Raw<$life> };
-    (@kind $life:lifetime $kind:ty) => { $kind };
+    let day = NaiveDate::from_ymd_opt(number(1, 4).cast_signed(), number(6, 2), number(9, 2))?;
+    Some(
+        day.and_hms_milli_opt(number(12, 2), number(15, 2), number(18, 2), number(21, 3))?
+            .and_utc(),
+    )
 }
-pub(super) use wire;

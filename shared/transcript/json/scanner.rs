@@ -1,13 +1,8 @@
-//! A serde deserializer that steps over what is not asked for.
+//! Steps through JSON, and over what is not asked for.
 //!
 //! Nine tenths of a transcript are strings that nobody reads. serde_json checks each escape in them,
 //! and this only looks for their ends, which is ten times quicker. In a value that it steps over, it
 //! checks just enough to notice a torn row.
-
-use std::borrow::Cow;
-use std::fmt;
-
-use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 
 use super::strings;
 
@@ -20,66 +15,102 @@ pub struct Malformed;
 
 pub type Result<T> = std::result::Result<T, Malformed>;
 
-impl de::Error for Malformed {
-    fn custom<T: fmt::Display>(_: T) -> Self {
-        Self
-    }
-}
-
-/// Parses a text that is one value.
-pub fn parse<'a, T: Deserialize<'a>>(json: &'a str) -> Result<T> {
-    let mut scanner = Scanner::new(json);
-    let value = T::deserialize(&mut scanner)?;
-    scanner.peek().map_or(Ok(value), |_| Err(Malformed))
-}
-
 /// The first value of a text, and what follows it.
 pub fn split_value(json: &str) -> Option<(&str, &str)> {
-    let mut scanner = Scanner::new(json);
-    Some((scanner.skip_value().ok()?, &json[scanner.at..]))
+    let mut scanner = Scanner { json, at: 0, depth: 0 };
+    Some((scanner.value().ok()?, &json[scanner.at..]))
 }
 
-struct Scanner<'a> {
+pub struct Scanner<'a> {
     json: &'a str,
     at: usize,
     depth: usize,
 }
 
 impl<'a> Scanner<'a> {
-    fn new(json: &'a str) -> Self {
-        Self { json, at: 0, depth: 0 }
+    /// Has `read` take a text that is one value.
+    pub fn whole(json: &'a str, read: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        let mut scanner = Self { json, at: 0, depth: 0 };
+        read(&mut scanner)?;
+        scanner.peek().map_or(Ok(()), |_| Err(Malformed))
     }
 
     /// The next byte that is no white space.
-    #[inline]
-    fn peek(&mut self) -> Option<u8> {
-        loop {
-            match *self.json.as_bytes().get(self.at)? {
-                byte if byte > b' ' || !byte.is_ascii_whitespace() => return Some(byte),
-                _ => self.at += 1,
-            }
+    #[inline(always)]
+    pub fn peek(&mut self) -> Option<u8> {
+        match *self.json.as_bytes().get(self.at)? {
+            byte @ b'!'.. => Some(byte),
+            _ => self.after_space(),
         }
     }
 
-    #[inline]
-    fn expect(&mut self, byte: u8) -> Result<()> {
-        self.peek().filter(|next| *next == byte).ok_or(Malformed)?;
-        self.at += 1;
-        Ok(())
+    #[cold]
+    fn after_space(&mut self) -> Option<u8> {
+        let rest = self.json.as_bytes()[self.at..].trim_ascii_start();
+        self.at = self.json.len() - rest.len();
+        rest.first().copied()
     }
 
-    #[inline]
+    /// Steps over `byte`, if it comes next.
+    #[inline(always)]
+    fn take(&mut self, byte: u8) -> bool {
+        let is_next = self.peek() == Some(byte);
+        if is_next {
+            self.at += 1;
+        }
+        is_next
+    }
+
+    /// Steps over the next value, and gives its JSON.
+    #[inline(always)]
+    pub fn value(&mut self) -> Result<&'a str> {
+        let (first, start) = (self.peek(), self.at);
+        if first == Some(b'"') { self.skip_string() } else { self.skip_any() }?;
+        self.json.get(start..self.at).ok_or(Malformed)
+    }
+
+    /// Has `read` take each item of the list that comes next.
+    pub fn items(&mut self, read: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
+        self.nested(*b"[]", read)
+    }
+
+    /// Has `read` take each value of the object that comes next. It is given the key's JSON.
+    pub fn members(
+        &mut self,
+        mut read: impl FnMut(&'a str, &mut Self) -> Result<()>,
+    ) -> Result<()> {
+        self.nested(*b"{}", |scanner| {
+            scanner.peek().filter(|next| *next == b'"').ok_or(Malformed)?;
+            let start = scanner.at;
+            scanner.skip_string()?;
+            let key = scanner.json.get(start..scanner.at).ok_or(Malformed)?;
+            if scanner.take(b':') { read(key, scanner) } else { Err(Malformed) }
+        })
+    }
+
+    #[inline(always)]
+    fn nested(
+        &mut self,
+        [opener, closer]: [u8; 2],
+        mut read: impl FnMut(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        if self.depth == MAX_DEPTH || !self.take(opener) {
+            return Err(Malformed);
+        }
+        self.depth += 1;
+        let mut goes_on = self.peek() != Some(closer);
+        while goes_on {
+            read(self)?;
+            goes_on = self.take(b',');
+        }
+        self.depth -= 1;
+        self.take(closer).then_some(()).ok_or(Malformed)
+    }
+
+    #[inline(always)]
     fn skip_string(&mut self) -> Result<()> {
         self.at = strings::end_of(self.json.as_bytes(), self.at).ok_or(Malformed)?;
         Ok(())
-    }
-
-    /// The string that starts here, without its quotes and still escaped.
-    #[inline]
-    fn string(&mut self) -> Result<&'a str> {
-        let start = self.at + 1;
-        self.skip_string()?;
-        Ok(&self.json[start..self.at - 1])
     }
 
     /// Steps over a number, `true`, `false` or `null`.
@@ -92,9 +123,9 @@ impl<'a> Scanner<'a> {
         (length > 0).then_some(()).ok_or(Malformed)
     }
 
-    fn skip_value(&mut self) -> Result<&'a str> {
-        self.peek();
-        let (start, mut open) = (self.at, 0_usize);
+    #[inline(never)]
+    fn skip_any(&mut self) -> Result<()> {
+        let mut open = 0_usize;
         loop {
             match self.peek().ok_or(Malformed)? {
                 b'"' => self.skip_string()?,
@@ -106,115 +137,18 @@ impl<'a> Scanner<'a> {
                 }
                 _ => self.skip_scalar()?,
             }
-            while open > 0 && matches!(self.peek(), Some(b'}' | b']')) {
-                (self.at, open) = (self.at + 1, open - 1);
+            while open > 0 {
+                let next = self.peek();
+                self.at += 1;
+                match next {
+                    Some(b':' | b',') => break,
+                    Some(b'}' | b']') => open -= 1,
+                    _ => return Err(Malformed),
+                }
             }
             if open == 0 {
-                return Ok(&self.json[start..self.at]);
+                return Ok(());
             }
-            self.peek().filter(|byte| matches!(byte, b':' | b',')).ok_or(Malformed)?;
-            self.at += 1;
         }
-    }
-
-    /// Has `visit` read the parts of the list or object that starts here and ends with `closer`.
-    fn nested<T>(
-        &mut self,
-        closer: u8,
-        visit: impl FnOnce(Parts<'_, 'a>) -> Result<T>,
-    ) -> Result<T> {
-        if self.depth == MAX_DEPTH {
-            return Err(Malformed);
-        }
-        (self.at, self.depth) = (self.at + 1, self.depth + 1);
-        let value = visit(Parts { scanner: self, closer, is_first: true })?;
-        self.depth -= 1;
-        self.expect(closer).map(|()| value)
-    }
-}
-
-impl<'a> Deserializer<'a> for &mut Scanner<'a> {
-    type Error = Malformed;
-
-    /// A number or a boolean counts as nothing: those are read through [`super::Raw`].
-    fn deserialize_any<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value> {
-        match self.peek().ok_or(Malformed)? {
-            b'"' => match strings::unescape(self.string()?) {
-                Cow::Borrowed(text) => visitor.visit_borrowed_str(text),
-                Cow::Owned(text) => visitor.visit_string(text),
-            },
-            b'{' => self.nested(b'}', |parts| visitor.visit_map(parts)),
-            b'[' => self.nested(b']', |parts| visitor.visit_seq(parts)),
-            _ => self.skip_scalar().and_then(|()| visitor.visit_unit()),
-        }
-    }
-
-    /// A field's name is matched as it is spelled, since no client escapes one.
-    #[inline]
-    fn deserialize_identifier<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value> {
-        visitor.visit_borrowed_str(self.string()?)
-    }
-
-    /// This is how [`super::Raw`] asks for a value's JSON.
-    #[inline]
-    fn deserialize_newtype_struct<V: Visitor<'a>>(self, _: &str, visitor: V) -> Result<V::Value> {
-        visitor.visit_borrowed_str(self.skip_value()?)
-    }
-
-    #[inline]
-    fn deserialize_ignored_any<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value> {
-        self.skip_value().and_then(|_| visitor.visit_unit())
-    }
-
-    serde::forward_to_deserialize_any! {
-        <W: Visitor<'a>>
-        bool i8 i16 i32 i64 u8 u16 u32 u64 f32 f64 char str string bytes byte_buf option unit
-        unit_struct seq tuple tuple_struct map struct enum
-    }
-}
-
-struct Parts<'s, 'a> {
-    scanner: &'s mut Scanner<'a>,
-    closer: u8,
-    is_first: bool,
-}
-
-impl Parts<'_, '_> {
-    #[inline]
-    fn has_next(&mut self) -> Result<bool> {
-        if self.scanner.peek() == Some(self.closer) {
-            return Ok(false);
-        }
-        if !std::mem::take(&mut self.is_first) {
-            self.scanner.expect(b',')?;
-        }
-        Ok(true)
-    }
-}
-
-impl<'a> SeqAccess<'a> for Parts<'_, 'a> {
-    type Error = Malformed;
-
-    fn next_element_seed<S: DeserializeSeed<'a>>(&mut self, seed: S) -> Result<Option<S::Value>> {
-        self.has_next()?.then(|| seed.deserialize(&mut *self.scanner)).transpose()
-    }
-}
-
-impl<'a> MapAccess<'a> for Parts<'_, 'a> {
-    type Error = Malformed;
-
-    #[inline]
-    fn next_key_seed<S: DeserializeSeed<'a>>(&mut self, seed: S) -> Result<Option<S::Value>> {
-        match (self.has_next()?, self.scanner.peek()) {
-            (false, _) => Ok(None),
-            (true, Some(b'"')) => seed.deserialize(&mut *self.scanner).map(Some),
-            (true, _) => Err(Malformed),
-        }
-    }
-
-    #[inline]
-    fn next_value_seed<S: DeserializeSeed<'a>>(&mut self, seed: S) -> Result<S::Value> {
-        self.scanner.expect(b':')?;
-        seed.deserialize(&mut *self.scanner)
     }
 }

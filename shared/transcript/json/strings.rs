@@ -2,92 +2,99 @@
 
 use std::borrow::Cow;
 
-const WORD: usize = 8;
-const BLOCK: usize = 64;
+use crate::base::marks::{self, BLOCK, WINDOW};
 
 /// The offset after the closing quote of the string whose opening quote is at `start`.
-#[inline]
+#[inline(always)]
 pub fn end_of(json: &[u8], start: usize) -> Option<usize> {
+    // Most strings are keys, names and ids.
     let mut at = start + 1;
-    // Most strings are keys and ids, which end before a block would pay off.
-    let mut words_until = at + BLOCK;
-    while let Some(word) = json.get(at..).and_then(<[u8]>::first_chunk) {
-        if let Some(quote) = position(word, b'"') {
-            at += quote + 1;
-            if json[at - 2] != b'\\' || !is_escaped(json, at - 1) {
-                return Some(at);
+    while at <= start + BLOCK
+        && let Some(window) = json.get(at..).and_then(<[u8]>::first_chunk)
+    {
+        let quotes = marks::in_window(window, b'"');
+        if quotes == 0 {
+            at += WINDOW;
+            continue;
+        }
+        at += quotes.trailing_zeros() as usize;
+        if json[at - 1] == b'\\' {
+            break;
+        }
+        return Some(at + 1);
+    }
+    end_of_long(json, at)
+}
+
+#[inline(never)]
+fn end_of_long(json: &[u8], mut at: usize) -> Option<usize> {
+    while at < json.len() {
+        match marks::in_block_at(json, at, b'"') {
+            0 => at += BLOCK,
+            quotes => {
+                at += quotes.trailing_zeros() as usize + 1;
+                let slashes = json[..at - 1].iter().rev().take_while(|byte| **byte == b'\\');
+                if slashes.count() % 2 == 0 {
+                    return Some(at);
+                }
             }
-        } else {
-            at += WORD;
         }
-        if at >= words_until {
-            at = after_blocks(json, at);
-            words_until = at + BLOCK;
-        }
+        at += before_possible_end(json.get(at..)?);
     }
-    (at..json.len()).find(|at| json[*at] == b'"' && !is_escaped(json, *at)).map(|quote| quote + 1)
+    None
 }
 
-/// The start of the first block that may end the string.
-fn after_blocks(json: &[u8], mut at: usize) -> usize {
-    while json.get(at - 2..).and_then(<[u8]>::first_chunk).is_some_and(goes_on) {
-        at += BLOCK;
-    }
-    at
-}
-
-/// Looks at all bytes of a word at once.
-#[inline]
-fn position(word: &[u8; WORD], byte: u8) -> Option<usize> {
-    const ONES: u64 = u64::from_le_bytes([1; WORD]);
-    let zeroed = u64::from_le_bytes(*word) ^ (ONES * u64::from(byte));
-    let hits = zeroed.wrapping_sub(ONES) & !zeroed & (ONES << 7);
-    (hits != 0).then(|| hits.trailing_zeros() as usize / 8)
-}
-
-fn is_escaped(json: &[u8], at: usize) -> bool {
-    json[..at].iter().rev().take_while(|byte| **byte == b'\\').count() % 2 == 1
-}
-
-/// Whether each quote of a block, given with the two bytes before it, follows a lone backslash.
-/// It has no branch, so that the compiler makes vector instructions of it.
-#[inline]
-fn goes_on(bytes: &[u8; BLOCK + 2]) -> bool {
-    let may_close =
-        |at: usize| (bytes[at + 2] == b'"') & ((bytes[at + 1] != b'\\') | (bytes[at] == b'\\'));
-    !(0..BLOCK).fold(false, |any, at| any | may_close(at))
+/// Passes over the quotes that follow a lone backslash, and so surely close nothing.
+#[inline(never)]
+fn before_possible_end(json: &[u8]) -> usize {
+    let mut before = 0;
+    marks::search(json, [b'"', b'\\'], move |[quotes, slashes]| {
+        let after = |gap: usize| slashes << gap | before >> (BLOCK - gap);
+        let may_close = quotes & (!after(1) | after(2));
+        before = slashes;
+        may_close
+    })
 }
 
 /// The text between a string's quotes. Half a surrogate pair is U+FFFD, and an unknown escape stays.
+#[inline]
 pub fn unescape(escaped: &str) -> Cow<'_, str> {
-    if !escaped.as_bytes().contains(&b'\\') {
-        return Cow::Borrowed(escaped);
+    match marks::positions(escaped.as_bytes(), b'\\').next() {
+        Some(_) => Cow::Owned(with_meanings(escaped)),
+        None => Cow::Borrowed(escaped),
     }
-    let (bytes, mut text, mut at) = (escaped.as_bytes(), Vec::with_capacity(escaped.len()), 0);
-    while at < bytes.len() {
-        // Escapes come every few words, too often for a search and a copy of each stretch to pay.
-        if let Some(word) = bytes[at..].first_chunk() {
-            text.extend_from_slice(word);
-            let Some(plain) = position(word, b'\\') else {
-                at += WORD;
-                continue;
-            };
-            text.truncate(text.len() - WORD + plain);
-            at += plain;
-        }
-        if bytes[at] != b'\\' {
-            text.push(bytes[at]);
-            at += 1;
-            continue;
-        }
-        let (meaning, length) = escape_at(escaped, at);
-        match meaning {
-            '\0'..='\x7F' => text.push(meaning as u8),
-            _ => text.extend(meaning.encode_utf8(&mut [0; 4]).bytes()),
-        }
-        at += length;
+}
+
+#[inline(never)]
+fn with_meanings(escaped: &str) -> String {
+    let (bytes, mut text) = (escaped.as_bytes(), vec![0; escaped.len() + BLOCK]);
+    let (mut read, mut written) = (0, 0);
+    while read < bytes.len() {
+        // Escapes come every few words, and a copy of a fixed length needs no call.
+        let plain = match bytes[read..].first_chunk::<BLOCK>() {
+            Some(block) => {
+                text[written..written + BLOCK].copy_from_slice(block);
+                BLOCK
+            }
+            None => {
+                text[written..written + bytes.len() - read].copy_from_slice(&bytes[read..]);
+                bytes.len() - read
+            }
+        };
+        let plain = plain.min(marks::in_block_at(bytes, read, b'\\').trailing_zeros() as usize);
+        (read, written) = (read + plain, written + plain);
+        let (taken, given) = match bytes[read..] {
+            [b'\\', b'n', ..] => (2, '\n'.encode_utf8(&mut text[written..]).len()),
+            [b'\\', ..] => {
+                let (meaning, length) = escape_at(escaped, read);
+                (length, meaning.encode_utf8(&mut text[written..]).len())
+            }
+            _ => (0, 0),
+        };
+        (read, written) = (read + taken, written + given);
     }
-    Cow::Owned(String::from_utf8(text).unwrap_or_default())
+    text.truncate(written);
+    String::from_utf8(text).unwrap_or_default()
 }
 
 /// What the escape at `at` stands for, and its length.

@@ -3,6 +3,13 @@ use serde_json::{Value, json};
 
 use super::*;
 
+wire!(Nest, "camelCase" { inner_part: Any<'a, Leaf<'a>>, r#type, odd = "$odd" });
+wire!(Leaf, "snake_case" { two_words });
+
+fn parse(json: &str) -> Option<Raw<'_>> {
+    split_value(json).filter(|(_, rest)| rest.is_empty()).map(|(value, _)| Raw(value))
+}
+
 fn text() -> impl Strategy<Value = String> {
     let filler = "a long stretch of plain text, which fills more than one whole block of bytes";
     let parts = vec!["\"", "\\", "\\\"", "\n", "\u{1}", "é", "😀", "a", "}", ",", filler];
@@ -40,10 +47,10 @@ proptest! {
 
     #[test]
     fn a_torn_row_is_noticed_also_with_another_behind_it(value in value(), cut: prop::sample::Index) {
-        let json = json!({ "row": value }).to_string();
+        let json = json!({ "innerPart": value, "row": value }).to_string();
         let stump = &json[..json.floor_char_boundary(1 + cut.index(json.len() - 1))];
         for torn in [stump.to_owned(), stump.to_owned() + r#"{"parentUuid":"a"}"#] {
-            prop_assert!(parse::<Raw>(&torn).is_err(), "{}", torn);
+            prop_assert!(parse(&torn).is_none() && Nest::default().fill(&torn).is_err(), "{}", torn);
         }
     }
 }
@@ -59,8 +66,30 @@ fn only_unpaired_surrogates_are_replaced() {
 #[test]
 fn deep_nesting_is_stepped_over_and_never_parsed() {
     let json = "[".repeat(100_000) + &"]".repeat(100_000);
-    assert_eq!(parse::<Raw>(&json).unwrap().0, json);
-    assert!(parse::<Any<Raw>>(&json).is_err());
+    assert_eq!(Raw(&format!(r#"{{"type":{json}}}"#)).object::<Nest>().r#type.0, json);
+    assert!(Nest::default().fill(&format!(r#"{{"innerPart":{json}}}"#)).is_err());
+}
+
+#[test]
+fn a_field_is_found_under_its_key_alone() {
+    let json = r#"{"odd":1, "$odd":2, "inner_part":3, "innerPart": [{"twoWords":4,"two_words":5}, "a\nb", 6]}"#;
+    let nest: Nest = Raw(json).object();
+    assert_eq!((nest.odd, nest.r#type), (Raw("2"), Raw("")));
+    let Any::List(parts) = nest.inner_part else { panic!("the list was not parsed") };
+    assert!(matches!(&parts[..], [Any::Object(leaf), Any::Text(text), Any::Other]
+        if leaf.two_words == Raw("5") && text == "a\nb"));
+}
+
+#[test]
+fn the_usual_form_of_a_time_reads_as_any_other() {
+    let usual = "2024-02-29T23:59:59.087Z";
+    for at in 0..usual.len() {
+        for sign in ["0", "1", "3", "6", "9", "/", ":", " ", "z"] {
+            let text = [&usual[..at], sign, &usual[at + 1..]].concat();
+            let general = DateTime::parse_from_rfc3339(&text).or_else(|_| text.parse()).ok();
+            assert_eq!(Raw(&format!("\"{text}\"")).time(), general.map(|at| at.to_utc()), "{text}");
+        }
+    }
 }
 
 #[test]

@@ -1,0 +1,134 @@
+//! Wire structs, in which every field may be missing or of any type.
+//!
+//! They are filled in place, and all by one loop: the code that serde derives for each was too large
+//! to stay in the processor's cache from one row to the next.
+
+use std::borrow::Cow;
+
+use super::Raw;
+use super::scanner::{Malformed, Result, Scanner};
+
+/// A parsed part takes far more memory than its JSON, and no real message has this many.
+const MAX_PARTS: usize = 10_000;
+const MAX_KEY: usize = 32;
+
+pub trait Fields<'a> {
+    /// The field for a key's JSON, which is matched as it is spelled: no client escapes a key.
+    fn field(&mut self, key: &[u8]) -> Option<Field<'_, 'a>>;
+
+    /// Takes the fields of a text that is one object.
+    fn fill(&mut self, json: &'a str) -> Result<()>
+    where
+        Self: Sized,
+    {
+        Scanner::whole(json, |scanner| fill(self, scanner))
+    }
+}
+
+pub enum Field<'f, 'a> {
+    Raw(&'f mut Raw<'a>),
+    Parsed(&'f mut dyn Parsed<'a>),
+}
+
+pub trait Parsed<'a> {
+    fn read(&mut self, scanner: &mut Scanner<'a>) -> Result<()>;
+}
+
+#[inline(never)]
+fn fill<'a>(object: &mut dyn Fields<'a>, scanner: &mut Scanner<'a>) -> Result<()> {
+    scanner.members(|key, scanner| match object.field(key.as_bytes()) {
+        Some(Field::Parsed(field)) => field.read(scanner),
+        field => {
+            let value = Raw(scanner.value()?);
+            if let Some(Field::Raw(field)) = field {
+                *field = value;
+            }
+            Ok(())
+        }
+    })
+}
+
+/// A value whose objects are parsed as `T` in the same pass as the row around it.
+#[derive(Default)]
+pub enum Any<'a, T> {
+    Text(Cow<'a, str>),
+    List(Vec<Self>),
+    Object(T),
+    #[default]
+    Other,
+}
+
+impl<'a, T: Fields<'a> + Default> Parsed<'a> for Any<'a, T> {
+    fn read(&mut self, scanner: &mut Scanner<'a>) -> Result<()> {
+        *self = match scanner.peek() {
+            Some(b'{') => Self::Object(T::default()),
+            Some(b'[') => Self::List(Vec::new()),
+            Some(b'"') => Self::Text(Raw::next(scanner)?.text()),
+            _ => Raw::next(scanner).map(|_| Self::Other)?,
+        };
+        match self {
+            Self::Object(object) => fill(object, scanner),
+            Self::List(items) => scanner.items(|scanner| {
+                let at = Some(items.len()).filter(|at| *at < MAX_PARTS).ok_or(Malformed)?;
+                items.push(Self::Other);
+                items[at].read(scanner)
+            }),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// A key's JSON, spelled at compile time from a field's name.
+pub struct Key([u8; MAX_KEY], usize);
+
+impl Key {
+    pub const fn new(field: &str, camel_case: bool) -> Self {
+        let mut rest = match field.as_bytes() {
+            [b'r', b'#', name @ ..] | name => name,
+        };
+        let mut key = Self([b'"'; MAX_KEY], 1);
+        loop {
+            (key.0[key.1], rest) = match rest {
+                [b'_', letter, rest @ ..] if camel_case => (letter.to_ascii_uppercase(), rest),
+                [letter, rest @ ..] => (*letter, rest),
+                [] => return key,
+            };
+            key.1 += 1;
+        }
+    }
+
+    pub const fn json(&self) -> &[u8] {
+        self.0.split_at(self.1 + 1).0
+    }
+}
+
+/// Declares a wire struct. A field is [`Raw`] unless it has a type, and `= "key"` names its key.
+macro_rules! wire {
+    ($name:ident, $case:tt { $($field:ident $(= $key:literal)? $(: $kind:ty)?),* $(,)? }) => {
+        #[derive(Default)]
+        struct $name<'a> {
+            $($field: wire!(@kind 'a $($kind)?),)*
+        }
+
+        impl<'a> $crate::transcript::json::Fields<'a> for $name<'a> {
+            fn field(&mut self, key: &[u8]) -> Option<$crate::transcript::json::Field<'_, 'a>> {
+                use $crate::transcript::json::{Field, Key};
+                $({
+                    const KEY: &Key = &wire!(@key $case $field $($key)?);
+                    if key == const { KEY.json() } {
+                        return Some(wire!(@field &mut self.$field $(, $kind)?));
+                    }
+                })*
+                None
+            }
+        }
+    };
+    (@kind $life:lifetime) => { $crate::transcript::json::Raw<$life> };
+    (@kind $life:lifetime $kind:ty) => { $kind };
+    (@key "camelCase" $field:ident) => { Key::new(stringify!($field), true) };
+    (@key "snake_case" $field:ident) => { Key::new(stringify!($field), false) };
+    (@key $case:tt $field:ident $key:literal) => { Key::new($key, false) };
+    (@field $place:expr) => { Field::Raw($place) };
+    (@field $place:expr, $kind:ty) => { Field::Parsed($place) };
+}
+pub(in crate::transcript) use wire;
