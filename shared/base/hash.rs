@@ -11,8 +11,8 @@ pub fn sha256(bytes: impl AsRef<[u8]>) -> String {
 pub fn prefix(bytes: impl AsRef<[u8]>, digits: usize) -> String {
     const DIGITS: &[u8; 16] = b"0123456789abcdef";
     let (digest, digits) = (Sha256::digest(bytes), digits.min(64));
-    let nibble = |at: usize| digest[at / 2] >> (4 - at % 2 * 4) & 15;
-    (0..digits).map(|at| char::from(DIGITS[usize::from(nibble(at))])).collect()
+    let digit = |at: usize| DIGITS[usize::from(digest[at / 2] >> (4 - at % 2 * 4) & 15)];
+    String::from_utf8((0..digits).map(digit).collect()).unwrap_or_default()
 }
 
 /// The name under which a session's files are kept.

@@ -126,7 +126,8 @@ pub fn is_log(path: &str, rules: &Rules) -> bool {
 
 /// The path as seen from `dir`. An absolute one stays as it was spelled.
 pub fn resolve(dir: &str, path: &str) -> String {
-    if is_absolute(path) || dir.is_empty() || path.starts_with(&format!("{dir}/")) {
+    let is_within = || path.strip_prefix(dir).is_some_and(|rest| rest.starts_with('/'));
+    if is_absolute(path) || dir.is_empty() || is_within() {
         return path.to_owned();
     }
     let separators: &[char] = if has_drive(dir) { &['\\', '/'] } else { &['/'] };

@@ -112,14 +112,21 @@ pub fn find_all(text: &str) -> Vec<Found> {
 }
 
 /// The next place where a cue may begin, and the kinds that it may belong to.
-fn next_cue(text: &[u8], from: usize) -> Option<(usize, u64)> {
+fn next_cue(text: &[u8], mut from: usize) -> Option<(usize, u64)> {
     let kinds = |position: usize, byte: u8| BY_BYTE[position][usize::from(byte)];
-    let pairs = (from..).zip(rest(text, from).windows(2));
-    pairs
-        .map(|(at, pair)| (at, kinds(0, pair[0]) & kinds(1, pair[1])))
-        .filter(|(_, candidates)| *candidates != 0)
-        .map(|(at, candidates)| (at, candidates & kinds(2, byte(text, at + 2))))
-        .find(|(at, candidates)| *candidates != 0 && !is_inside_word(text, *at))
+    let of = |bytes: &[u8]| kinds(0, bytes[0]) & kinds(1, bytes[1]) & kinds(2, bytes[2]);
+    loop {
+        // Nearly every byte fails this test, so it has a single branch.
+        let Some(skipped) = rest(text, from).windows(3).position(|bytes| of(bytes) != 0) else {
+            let at = text.len().checked_sub(2).filter(|at| *at >= from)?;
+            return (!is_inside_word(text, at)).then(|| (at, of(&[text[at], text[at + 1], b'\n'])));
+        };
+        let at = from + skipped;
+        if !is_inside_word(text, at) {
+            return Some((at, of(&text[at..])));
+        }
+        from = at + 1;
+    }
 }
 
 /// A string's `\n` and a URL's `%3D` end a word, though they end in a letter.

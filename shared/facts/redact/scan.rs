@@ -46,7 +46,8 @@ pub fn is_base64(byte: u8) -> bool {
 }
 
 pub fn starts(text: &[u8], prefix: &str) -> bool {
-    text.get(..prefix.len()).is_some_and(|head| head.eq_ignore_ascii_case(prefix.as_bytes()))
+    // The first bytes mostly differ, which this finds out sooner than a comparison of slices.
+    text.len() >= prefix.len() && prefix.bytes().zip(text).all(|(a, b)| a.eq_ignore_ascii_case(b))
 }
 
 pub fn ends(text: &[u8], suffix: &str) -> bool {
@@ -54,12 +55,12 @@ pub fn ends(text: &[u8], suffix: &str) -> bool {
 }
 
 pub fn holds(text: &[u8], part: &str) -> bool {
-    text.windows(part.len()).any(|window| window.eq_ignore_ascii_case(part.as_bytes()))
+    text.windows(part.len()).any(|window| starts(window, part))
 }
 
 /// The text equals one of the space-separated words, in any case.
 pub fn among(text: &[u8], words: &str) -> bool {
-    words.split(' ').any(|word| text.eq_ignore_ascii_case(word.as_bytes()))
+    words.as_bytes().split(|byte| *byte == b' ').any(|word| text.eq_ignore_ascii_case(word))
 }
 
 /// The near part of the line that precedes `at`.

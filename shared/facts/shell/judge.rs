@@ -278,7 +278,8 @@ fn tidy(line: &str) -> &str {
 
 fn unframed(line: &str) -> &str {
     let line = line.trim();
-    let line = line.trim_start_matches("<tool_use_error>").trim_end_matches("</tool_use_error>");
+    let line = line.strip_prefix("<tool_use_error>").unwrap_or(line);
+    let line = line.strip_suffix("</tool_use_error>").unwrap_or(line);
     let is_task = |name: &str| {
         name.bytes().all(|byte| {
             byte.is_ascii_lowercase() || byte.is_ascii_digit() || b":-_".contains(&byte)

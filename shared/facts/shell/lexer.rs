@@ -226,7 +226,7 @@ impl<'a> Lexer<'a> {
 
     fn word(&mut self, node: &mut Node, closer: Option<char>) -> Word {
         let mut word = Word { span: self.at..self.at, ..Word::default() };
-        while let Some(next) = self.peek() {
+        while let Some(next) = self.after_plain(&mut word) {
             let brackets = if self.posix { "()" } else { "){}" };
             if " \t\r\n;|&<>".contains(next) || brackets.contains(next) || Some(next) == closer {
                 break;
@@ -244,6 +244,15 @@ impl<'a> Lexer<'a> {
         }
         word.span.end = self.at;
         word
+    }
+
+    /// Adds to the word what has no meaning in any shell, and gives the character after it.
+    fn after_plain(&mut self, word: &mut Word) -> Option<char> {
+        let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || b"-_./".contains(byte);
+        let length = self.rest().bytes().take_while(is_plain).count();
+        word.text.push_str(&self.rest()[..length]);
+        self.at += length;
+        self.peek()
     }
 
     fn escaped(&mut self, word: &mut Word, is_special: fn(char) -> bool) {

@@ -34,7 +34,7 @@ fn holds(line: &str, parts: &[&str]) -> bool {
 }
 
 /// The line is trimmed, and has no colours and no task prefix.
-#[inline]
+#[inline(always)]
 pub fn says(line: &str) -> Option<Says> {
     if line.starts_with("test ") && !line.starts_with("test result") {
         line.ends_with("... FAILED").then_some(Says::Fault)
@@ -49,6 +49,7 @@ pub fn says(line: &str) -> Option<Says> {
 }
 
 /// For a line that is none of those that a runner prints for each test or package.
+#[inline(never)]
 fn beyond_progress(line: &str) -> Option<Says> {
     if let Some(done) = line.strip_prefix(['✓', '✔']) {
         passed(done.trim_start()).filter(|says| *says != Says::Passed(Test))

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::base::marks;
+
 /// A simple command or a bracketed group, and what joins it to the next.
 #[derive(Debug, Default)]
 pub struct Node {
@@ -57,7 +59,7 @@ pub fn among(word: &str, words: &str) -> bool {
             && matches!(words.get(at + word.len()), None | Some(b' '))
             && words[at..].starts_with(word)
     };
-    word.first().is_some_and(|first| memchr::memchr_iter(*first, words).any(is_at))
+    word.first().is_some_and(|first| marks::positions(words, *first).any(is_at))
         && !word.contains(&b' ')
 }
 
@@ -82,7 +84,9 @@ impl<'a> Call<'a> {
 
     /// One of the flags is there, alone or as `--flag=value`.
     pub fn has(&self, flags: &str) -> bool {
-        self.texts().any(|text| among(text.split('=').next().unwrap_or(text), flags))
+        self.texts().any(|text| {
+            among(&text[..text.bytes().take_while(|byte| *byte != b'=').count()], flags)
+        })
     }
 
     /// The letter is in a cluster of short flags, such as `-pi.bak`.
