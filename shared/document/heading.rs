@@ -152,8 +152,8 @@ pub(super) fn words(name: &str) -> String {
 pub(super) fn split(line: &str) -> Option<(usize, &str)> {
     let level = line.bytes().take_while(|byte| *byte == b'#').count();
     let text = &line[level..];
-    ((1..=6).contains(&level) && text.starts_with([' ', '\t', '\u{A0}']) && !text.trim().is_empty())
-        .then(|| (level, text.trim()))
+    let is_heading = (1..=6).contains(&level) && text.starts_with([' ', '\t', '\u{A0}']);
+    is_heading.then(|| (level, text.trim())).filter(|(_, title)| !title.is_empty())
 }
 
 #[cfg(test)]

@@ -3,8 +3,8 @@
 //! Invariant: what a person or a model wrote is never dropped unless it is a repeat. Only text
 //! that wrapup generated, and nobody has edited, gives way to a later version of itself.
 
-use std::collections::hash_map::Entry;
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::hash::{BuildHasher, RandomState};
 
 use super::item::significant_lines;
 use super::syntax::bullet_content;
@@ -13,22 +13,22 @@ use super::{Document, Heading, Item, Kind, Section, Shape, evidence};
 
 /// What makes two items of one section the same item.
 #[derive(PartialEq, Eq, Hash)]
-enum Identity {
-    Turn(String),
+enum Identity<'a> {
+    Turn(&'a str),
     Task(String),
-    Command(String),
+    Command(&'a str),
     Text(String),
 }
 
-fn identity(section: Option<Heading>, item: &Item) -> Identity {
+fn identity(section: Option<Heading>, item: &Item) -> Identity<'_> {
     if let (Some(Kind::Turn), Some(id)) = (item.kind(), item.id()) {
-        Identity::Turn(id.to_owned())
+        Identity::Turn(id)
     } else if let Some((task, _)) = task_of(item) {
         Identity::Task(task.identity())
     } else if let Some(command) =
         evidence::command_of(item).filter(|_| section == Some(Heading::Commands))
     {
-        Identity::Command(command.to_owned())
+        Identity::Command(command)
     } else {
         Identity::Text(wording(item))
     }
@@ -36,7 +36,7 @@ fn identity(section: Option<Heading>, item: &Item) -> Identity {
 
 /// A task's own line, and the details that are indented under it.
 fn task_of(item: &Item) -> Option<(Task<'_>, String)> {
-    bullet_content(&item.text)?;
+    bullet_content(&item.text).filter(|content| content.trim_start().starts_with('['))?;
     let (line, details) = item.text.split_once('\n').unwrap_or((&item.text, ""));
     let task = Task::parse(line)?;
     Some((task, significant_lines(details)))
@@ -152,34 +152,39 @@ impl Document {
     }
 }
 
-/// Where each item of a section is: among its blocks or not, and at which position.
-struct Index(HashMap<Identity, Vec<(bool, usize)>>);
+/// Where each item of a section is, by a hash of its identity.
+#[derive(Default)]
+struct Index {
+    hasher: RandomState,
+    /// The hash, whether the item is among the blocks, and its position.
+    places: BTreeSet<(u64, bool, usize)>,
+}
 
 impl Index {
     fn of(section: &Section) -> Self {
-        let mut places: HashMap<_, Vec<_>> = HashMap::new();
+        let mut index = Self::default();
         for (is_block, items) in [(false, &section.loose), (true, &section.blocks)] {
             for (at, item) in
                 items.iter().enumerate().filter(|(_, item)| item.kind() != Some(Kind::State))
             {
-                places.entry(identity(section.known, item)).or_default().push((is_block, at));
+                let hash = index.hasher.hash_one(identity(section.known, item));
+                index.places.insert((hash, is_block, at));
             }
         }
-        Self(places)
+        index
     }
 
     fn add(&mut self, section: &mut Section, new: Item) {
         if new.kind() == Some(Kind::State) {
             return section.push(new);
         }
-        let mut entry = match self.0.entry(identity(section.known, &new)) {
-            Entry::Occupied(known) => known,
-            Entry::Vacant(free) => free.insert_entry(Vec::new()),
-        };
+        let own = identity(section.known, &new);
+        let hash = self.hasher.hash_one(&own);
         let (mut absorbed, mut displaced) = (false, Vec::new());
-        for &(is_block, at) in entry.get() {
+        for &(_, is_block, at) in self.places.range((hash, false, 0)..(hash, true, usize::MAX)) {
             let old = &mut if is_block { &mut section.blocks } else { &mut section.loose }[at];
-            absorbed |= match entry.key() {
+            absorbed |= match own {
+                _ if *old != new && identity(section.known, old) != own => false,
                 Identity::Turn(_) => {
                     displaced.extend(update_turn(old, &new));
                     true
@@ -199,7 +204,7 @@ impl Index {
         if !absorbed {
             let is_block = new.shape() == Shape::Block;
             let at = if is_block { section.blocks.len() } else { section.loose.len() };
-            entry.get_mut().push((is_block, at));
+            self.places.insert((hash, is_block, at));
             section.push(new);
         }
         displaced.into_iter().for_each(|item| self.add(section, item));

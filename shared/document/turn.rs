@@ -14,6 +14,8 @@ const HEADING_CHARS: usize = 80;
 /// A quote longer than this shows its start, with the rest folded away.
 const FOLD_AFTER: Size = Size { lines: 18, chars: 1600 };
 const SHOWN_OF_FOLDED: Size = Size { lines: 10, chars: 900 };
+/// The bytes of a block that nobody said: the time, the quote signs and what was done.
+const USUAL_TRIMMINGS: usize = 120;
 
 const ANSWERING: &str = "**In reply to:**";
 const ASKED: &str = "**You:**";
@@ -46,7 +48,9 @@ impl Size {
 pub(super) fn render(turn: &Turn) -> Item {
     let title = title(turn);
     let at = turn.at.with_timezone(&Local);
-    let mut text = ["### ", &start_time(turn, at), " ", &escape::inline(&title)].concat();
+    let said = turn.request.text.len() + turn.replies.iter().map(String::len).sum::<usize>();
+    let mut text = String::with_capacity(said + USUAL_TRIMMINGS);
+    text.extend(["### ", &start_time(turn, at), " ", &escape::inline(&title)]);
     let mut quotes: Vec<(&str, &str, Headings)> = Vec::new();
     quotes.extend(answered(turn).map(|said| (ANSWERING, said, Headings::Bold)));
     match turn.request.kind {

@@ -81,7 +81,12 @@ impl<'s, 'a> Writer<'s, 'a> {
         if open.turns.insert(turn.id.clone()) {
             open.bytes += added.all_items().map(|item| item.text.len()).sum::<usize>();
         }
-        open.add(added, at, turn.changed);
+        open.touch(at, turn.changed);
+        // Thousands of small documents would be slow to keep and to free.
+        match open.additions.last_mut() {
+            Some(earlier) => earlier.append(added),
+            None => open.additions.push(added),
+        }
         Ok(())
     }
 
@@ -222,7 +227,7 @@ impl<'s, 'a> Writer<'s, 'a> {
 }
 
 impl Open {
-    fn add(&mut self, added: Document, at: DateTime<Local>, changed: bool) {
+    fn touch(&mut self, at: DateTime<Local>, changed: bool) {
         let front = &mut self.stored.document.front;
         if !self.dirty && !front.has("started") {
             front.set_time("started", at);
@@ -231,7 +236,6 @@ impl Open {
             self.changed = changed || front.flag("changed");
             front.set("changed", self.changed);
         }
-        self.additions.push(added);
         self.dirty = true;
     }
 }
@@ -244,7 +248,8 @@ impl Session<'_> {
         let mut writer = Writer::new(self, self.identity_front(), Mode::Live);
         writer.load_last();
         let open = writer.open_or_create(now)?;
-        open.add(written, now, is_change);
+        open.touch(now, is_change);
+        open.additions.push(written);
         if is_change {
             open.stored.document.front.set_time("ended", now);
         }
