@@ -2,10 +2,13 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
+use crate::base::locked;
 use crate::facts::Rules;
 use crate::flows::Workspace;
+use crate::flows::fold::note_as_recent;
+use crate::store::state::recent::Entry;
 use crate::store::{LogIndex, Project, Store};
 use crate::transcript::{self, Opening};
 use crate::{Env, Result};
@@ -24,13 +27,15 @@ pub struct Shelf<'a> {
     pub excluded: bool,
     /// The project again, which remembers that it has been registered.
     project: Mutex<Project>,
+    /// New logs that the list of recent ones lacks. It is written once for many.
+    unlisted: Mutex<Vec<Entry>>,
 }
 
 struct Memo<T>(Mutex<HashMap<PathBuf, Arc<T>>>);
 
 impl<T> Memo<T> {
     fn get(&self, key: &Path, make: impl FnOnce() -> Result<T>) -> Result<Arc<T>> {
-        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut known = locked(&self.0);
         if let Some(value) = known.get(key) {
             return Ok(value.clone());
         }
@@ -47,12 +52,18 @@ impl<'a> Shelves<'a> {
         self.by_folder.get(folder, || {
             let space = Workspace::at(self.env, folder)?;
             let project = Mutex::new(space.project.clone());
-            Ok(Shelf { rules: space.rules(), excluded: space.excludes(folder), project, space })
+            let (rules, excluded) = (space.rules(), space.excludes(folder));
+            Ok(Shelf { rules, excluded, project, space, unlisted: Mutex::default() })
         })
     }
 
     pub(super) fn index(&self, store: &Store) -> Result<Arc<LogIndex>> {
         self.indexes.get(&store.root, || LogIndex::scan(store))
+    }
+
+    /// Adds the logs that were rebuilt to their projects' lists of recent ones.
+    pub(super) fn list_as_recent(&self) {
+        locked(&self.by_folder.0).values().for_each(|shelf| shelf.list_as_recent());
     }
 
     /// Whether two folders are in one project.
@@ -65,9 +76,20 @@ impl<'a> Shelves<'a> {
 impl<'a> Shelf<'a> {
     /// The workspace to write in. Its project is registered once, not once for each session.
     pub fn for_writing(&self) -> Result<Workspace<'a>> {
-        let mut project = self.project.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut project = locked(&self.project);
         project.register()?;
         Ok(Workspace { project: project.clone(), ..self.space.clone() })
+    }
+
+    pub(super) fn note_log(&self, entry: Entry) {
+        locked(&self.unlisted).push(entry);
+    }
+
+    pub(super) fn list_as_recent(&self) {
+        let entries = std::mem::take(&mut *locked(&self.unlisted));
+        if !entries.is_empty() {
+            note_as_recent(&self.space, entries);
+        }
     }
 
     /// The logs folder that the user gave a scope, if any.

@@ -7,14 +7,14 @@
 use std::collections::HashMap;
 use std::panic::resume_unwind;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock};
 
 use chrono::Local;
 
 use super::ledger::{Entry, Verdict};
 use super::survey::Candidate;
 use super::{Recovered, Source, Sweep};
-use crate::base::hash;
+use crate::base::{hash, locked};
 use crate::flows::recovery::{Past, Rebuilt, State};
 use crate::transcript::Found;
 use crate::{Error, Result};
@@ -157,7 +157,7 @@ impl<'a> Sweep<'a> {
 
 impl<'s, 'a> Crew<'s, 'a> {
     fn sweep(&self) -> MutexGuard<'_, &'s mut Sweep<'a>> {
-        self.sweep.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.sweep)
     }
 
     /// Does jobs until none is left. Only a ledger that cannot be written is an error.
@@ -184,7 +184,7 @@ impl<'s, 'a> Crew<'s, 'a> {
 
     fn write(&self, found: &Found, past: Result<Past<'a>>) -> Result<()> {
         let Some(past) = self.sweep().sort_out(found, past)? else { return Ok(()) };
-        match past.rebuild(None) {
+        match past.rebuild(None, true) {
             Ok(rebuilt) => self.sweep().note_log(found, &past, rebuilt),
             Err(error) => self.sweep().note_failure(found, &error),
         }
