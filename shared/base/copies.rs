@@ -27,6 +27,11 @@ pub fn is_copy(file_name: &str, exists: impl Fn(&str) -> bool) -> bool {
     if file_name.starts_with(['.', '#', '~']) || file_name.ends_with('~') {
         return true;
     }
+    // Each sign and ending has one of these, and a session's id has none.
+    let is_telling = |byte: u8| (byte == b' ') | (byte == b't') | byte.is_ascii_uppercase();
+    if !file_name.bytes().fold(!file_name.is_ascii(), |any, byte| any | is_telling(byte)) {
+        return false;
+    }
     let lower = file_name.to_lowercase();
     let (stem, extension) = file_name.split_at(file_name.rfind('.').unwrap_or(file_name.len()));
     let ends_a_copy = |(at, _): (usize, &str)| {

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use super::event::Time;
-use crate::base::{copies, files};
+use crate::base::copies;
 
 #[derive(Debug, Clone)]
 pub(super) struct Entry {
@@ -16,11 +16,10 @@ pub(super) struct Entry {
 }
 
 impl Entry {
-    pub fn new(path: PathBuf, metadata: &Metadata) -> Option<Self> {
+    pub fn new(name: String, path: PathBuf, metadata: &Metadata) -> Option<Self> {
         let since_epoch = metadata.modified().ok()?.duration_since(std::time::UNIX_EPOCH);
         let since_epoch = chrono::TimeDelta::from_std(since_epoch.unwrap_or_default()).ok()?;
         let modified = Time::UNIX_EPOCH.checked_add_signed(since_epoch)?;
-        let name = files::name_of(&path);
         metadata.is_file().then_some(Self { name, path, len: metadata.len(), modified })
     }
 }
@@ -33,15 +32,16 @@ pub(super) fn walk(
     found: &mut Vec<Entry>,
 ) {
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        let (Ok(kind), name) = (entry.file_type(), entry.file_name()) else { continue };
-        if let Some(name) = name.to_str().filter(|name| *depths.start() == 0 && is_wanted(name)) {
-            if copies::is_copy(name, |original| folder.join(original).exists()) {
+        let Ok(kind) = entry.file_type() else { continue };
+        let name = (*depths.start() == 0).then(|| entry.file_name().into_string().ok()).flatten();
+        if let Some(name) = name.filter(|name| is_wanted(name)) {
+            if copies::is_copy(&name, |original| folder.join(original).exists()) {
                 continue;
             }
             let mut path = PathBuf::with_capacity(folder.as_os_str().len() + 1 + name.len());
-            path.extend([folder, Path::new(name)]);
+            path.extend([folder, Path::new(&name)]);
             let metadata = if kind.is_symlink() { fs::metadata(&path) } else { entry.metadata() };
-            found.extend(metadata.ok().and_then(|metadata| Entry::new(path, &metadata)));
+            found.extend(metadata.ok().and_then(|metadata| Entry::new(name, path, &metadata)));
         } else if *depths.end() > 0 && !kind.is_file() {
             let below = depths.start().saturating_sub(1)..=depths.end() - 1;
             walk(&entry.path(), below, is_wanted, found);

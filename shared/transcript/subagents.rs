@@ -120,7 +120,9 @@ impl<'a> Subagents<'a> {
                 && !self.has_file(&file_name(agent))
             {
                 let path = self.transcript.with_file_name(file_name(agent));
-                if let Some(file) = fs::metadata(&path).ok().and_then(|it| Entry::new(path, &it)) {
+                let metadata = fs::metadata(&path).ok();
+                if let Some(file) = metadata.and_then(|it| Entry::new(file_name(agent), path, &it))
+                {
                     self.files.push(file.clone());
                     self.start(file, listener, progress);
                     self.allowance = self.allowance.max(LEAST_ALLOWANCE);
