@@ -94,6 +94,33 @@ struct Gist<'a> {
     attempts: u32,
 }
 
+impl<'a> Gist<'a> {
+    fn of(line: &'a str) -> Option<Self> {
+        Self::of_usual(line).or_else(|| serde_json::from_str(line).ok())
+    }
+
+    /// Nearly all lines are of a finished session, and a sweep with nothing new does little else
+    /// than read them. This takes one that is spelled as [`json_line`] spells it.
+    fn of_usual(line: &'a str) -> Option<Self> {
+        let until = |text: &'a str, end: u8| {
+            Some(text.split_at(memchr::memchr2(end, b'\\', text.as_bytes())?))
+        };
+        let (path, rest) = until(line.strip_prefix(r#"{"path":""#)?, b'"')?;
+        let (len, rest) = until(rest.strip_prefix(r#"","stamp":["#)?, b',')?;
+        let (time, rest) = until(rest.strip_prefix(',')?, b']')?;
+        let verdict = match rest.strip_prefix(r#"],"verdict":"#)? {
+            r#""skipped-saved"}"# => Verdict::SkippedSaved,
+            r#""skipped-trivial"}"# => Verdict::SkippedTrivial,
+            rest => {
+                let (_, end) = until(rest.strip_prefix(r#""recovered","log":""#)?, b'"')?;
+                (end == r#""}"#).then_some(Verdict::Recovered)?
+            }
+        };
+        let stamp = Stamp(len.parse().ok()?, time.parse().ok()?);
+        Some(Self { path: path.into(), stamp, verdict: Some(verdict), ..Self::default() })
+    }
+}
+
 /// Why reading a transcript again could tell nothing new.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Settled {
@@ -173,7 +200,7 @@ impl Ledger {
         for line in text::lines(&self.text[start..]) {
             let span = start..start + line.len() + 1;
             start = span.end;
-            if let Ok(gist) = serde_json::from_str::<Gist>(line) {
+            if let Some(gist) = Gist::of(line) {
                 self.latest.insert(gist.path.as_ref().into(), Line::of(&gist, span));
                 count += 1;
             }
@@ -244,4 +271,30 @@ impl Ledger {
 /// A path that is not UTF-8 gives an empty line, and so is not remembered.
 fn json_line(value: &impl Serialize) -> String {
     serde_json::to_string(value).unwrap_or_default() + "\n"
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_finished_session_is_read_the_quick_way_unless_its_line_is_torn_or_escaped() {
+        let logged = (Verdict::Recovered, Some(PathBuf::from("/logs/é}.md")));
+        for (verdict, log) in
+            [logged, (Verdict::SkippedSaved, None), (Verdict::SkippedTrivial, None)]
+        {
+            let (stamp, verdict) = (Stamp(12, -34), Some(verdict));
+            let entry = Entry { stamp, verdict, log, ..Entry::new(Path::new("/a,b].jsonl")) };
+            let written = json_line(&entry);
+            let line = written.trim_end();
+            let gist = Gist::of_usual(line).unwrap();
+            assert_eq!((&*gist.path, gist.stamp, gist.verdict), ("/a,b].jsonl", stamp, verdict));
+            assert!(line.char_indices().all(|(cut, _)| Gist::of(&line[..cut]).is_none()));
+
+            let escaped = json_line(&Entry { path: r"C:\a".into(), ..entry.clone() });
+            assert_eq!(Gist::of(escaped.trim_end()).unwrap().path, r"C:\a");
+            let pending = json_line(&Entry { pending: true, ..entry });
+            assert!(Gist::of(pending.trim_end()).unwrap().pending);
+        }
+    }
 }
