@@ -68,6 +68,8 @@ def past_sessions(world: World, total: int) -> list[Chat]:
         sessions, paths = [chat.session for chat in chats], [chat.path for chat in chats]
         for chat, session in zip(chats, pool.map(finish, sessions, paths, sizes), strict=True):
             chat.session = session
+    # Real transcripts have long been on the disk, so no sync of a log waits for them.
+    os.sync()
     return chats
 
 
