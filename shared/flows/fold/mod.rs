@@ -177,26 +177,18 @@ fn no_content(path: &Path) -> Error {
     Error::bad_file(path, "it has no content", "")
 }
 
-pub(super) fn note_as_recent(space: &Workspace, entries: Vec<Entry>) {
-    // The list is a hint, and mends itself at the next start.
-    let _ = Recent::note_all(space.env, &space.project, entries);
-}
-
 impl Fold<'_> {
     /// Folds `checkpoints`, which are all that the token has. `index` has the token's logs.
     pub fn run(&self, index: &LogIndex, checkpoints: Vec<CheckpointFile>) -> Result<Folded> {
-        let note = &mut |entry| note_as_recent(self.space, vec![entry]);
-        self.run_with(index, checkpoints, Vec::new(), note)
+        self.run_with(index, checkpoints, Vec::new())
     }
 
     /// Also folds checkpoints that were never written, which only a transcript can make good.
-    /// `note` is given the log for the list of recent ones.
     pub(super) fn run_with(
         &self,
         index: &LogIndex,
         checkpoints: Vec<CheckpointFile>,
         unwritten: Vec<Stored>,
-        note: &mut dyn FnMut(Entry),
     ) -> Result<Folded> {
         let paths = || {
             self.closing
@@ -221,9 +213,7 @@ impl Fold<'_> {
                 Published::Done(log) => {
                     folded.consumed = read.files.iter().map(|file| file.path.clone()).collect();
                     sorted.unpreserved.clear();
-                    let mut entry = Entry::of(&log.path, &log.document);
-                    entry.closed_by.clone_from(&self.closed_by);
-                    note(entry);
+                    self.note_as_recent(&log);
                     folded.log = Some(log.path.clone());
                     sorted.logs.retain(|earlier| earlier.path != log.path);
                     sorted.logs.push(*log);
@@ -243,7 +233,7 @@ impl Fold<'_> {
                 }
                 Published::FoundOwnLog => {
                     let unwritten = sorted.unpreserved.split_off(on_disk);
-                    return self.run_with(index, checkpoints, unwritten, note);
+                    return self.run_with(index, checkpoints, unwritten);
                 }
             }
         }
@@ -255,6 +245,13 @@ impl Fold<'_> {
         self.sweep(&mut sorted, &mut folded);
         folded.published = sorted.logs.pop().filter(|_| is_published).map(|log| log.document);
         Ok(folded)
+    }
+
+    fn note_as_recent(&self, log: &Stored) {
+        let mut entry = Entry::of(&log.path, &log.document);
+        entry.closed_by.clone_from(&self.closed_by);
+        // The list is a hint, and mends itself at the next start.
+        let _ = Recent::note(self.space.env, &self.space.project, entry);
     }
 
     /// Deletes what the logs prove kept, and accounts for every other file.

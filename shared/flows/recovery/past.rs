@@ -183,11 +183,7 @@ impl<'a> Past<'a> {
 
     /// Writes the session's log, or adds what is new to the one it has. With `reviewed` prose, the
     /// log counts as wrapped up by a person. There is no log if it has no turn of its own.
-    pub(super) fn rebuild(
-        &self,
-        reviewed: Option<&str>,
-        in_a_sweep: bool,
-    ) -> Result<Option<Rebuilt>> {
+    pub(super) fn rebuild(&self, reviewed: Option<&str>) -> Result<Option<Rebuilt>> {
         let token = hash::token(&self.session_id);
         let refusal = || {
             Error::failed(
@@ -220,11 +216,7 @@ impl<'a> Past<'a> {
         closing.unverified = !seen_by_hooks && reviewed.is_none();
         closing.keys.set_text("scope", &self.scope);
         let recovered = Closing { status: Status::Recovered, ..closing.clone() };
-        let note = |_: &Workspace, entry| self.shelf.note_log(entry);
-        let mut folded = session.fold_whole(&self.path, &self.whole, recovered, &note)?;
-        if !in_a_sweep {
-            self.shelf.list_as_recent();
-        }
+        let mut folded = session.fold_whole(&self.path, &self.whole, recovered)?;
         if let Some(text) = reviewed {
             // Folded second, so that the log is dated the day of the session and not of its review.
             session.add(

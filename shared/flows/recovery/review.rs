@@ -107,7 +107,7 @@ pub fn save(env: &Env, past: &Past, reviewed: Option<&str>) -> Result<Rebuilt> {
             "write the reviewed prose into it, or leave out --body",
         ));
     }
-    let mut rebuilt = past.rebuild(reviewed, false)?.ok_or_else(|| {
+    let mut rebuilt = past.rebuild(reviewed)?.ok_or_else(|| {
         Error::bad_file(&past.path, "it has no turn of its own, so it gets no log", "")
     })?;
     if reviewed.is_some() {

@@ -7,8 +7,6 @@ use std::sync::{Arc, Mutex};
 use crate::base::locked;
 use crate::facts::Rules;
 use crate::flows::Workspace;
-use crate::flows::fold::note_as_recent;
-use crate::store::state::recent::Entry;
 use crate::store::{LogIndex, Project, Store};
 use crate::transcript::{self, Opening};
 use crate::{Env, Result};
@@ -27,8 +25,6 @@ pub struct Shelf<'a> {
     pub excluded: bool,
     /// The project again, which remembers that it has been registered.
     project: Mutex<Project>,
-    /// New logs that the list of recent ones lacks. It is written once for many.
-    unlisted: Mutex<Vec<Entry>>,
 }
 
 struct Memo<T>(Mutex<HashMap<PathBuf, Arc<T>>>);
@@ -52,18 +48,12 @@ impl<'a> Shelves<'a> {
         self.by_folder.get(folder, || {
             let space = Workspace::at(self.env, folder)?;
             let project = Mutex::new(space.project.clone());
-            let (rules, excluded) = (space.rules(), space.excludes(folder));
-            Ok(Shelf { rules, excluded, project, space, unlisted: Mutex::default() })
+            Ok(Shelf { rules: space.rules(), excluded: space.excludes(folder), project, space })
         })
     }
 
     pub(super) fn index(&self, store: &Store) -> Result<Arc<LogIndex>> {
         self.indexes.get(&store.root, || LogIndex::scan(store))
-    }
-
-    /// Adds the logs that were rebuilt to their projects' lists of recent ones.
-    pub(super) fn list_as_recent(&self) {
-        locked(&self.by_folder.0).values().for_each(|shelf| shelf.list_as_recent());
     }
 
     /// Whether two folders are in one project.
@@ -79,17 +69,6 @@ impl<'a> Shelf<'a> {
         let mut project = locked(&self.project);
         project.register()?;
         Ok(Workspace { project: project.clone(), ..self.space.clone() })
-    }
-
-    pub(super) fn note_log(&self, entry: Entry) {
-        locked(&self.unlisted).push(entry);
-    }
-
-    pub(super) fn list_as_recent(&self) {
-        let entries = std::mem::take(&mut *locked(&self.unlisted));
-        if !entries.is_empty() {
-            note_as_recent(&self.space, entries);
-        }
     }
 
     /// The logs folder that the user gave a scope, if any.

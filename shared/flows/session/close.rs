@@ -7,11 +7,9 @@ use super::{Session, Share, TurnEnd};
 use crate::Result;
 use crate::document::log::Status;
 use crate::facts::Whole;
-use crate::flows::Workspace;
-use crate::flows::fold::{Closing, Fold, Folded, Reason, note_as_recent};
+use crate::flows::fold::{Closing, Fold, Folded, Reason};
 use crate::flows::threads::finalize;
 use crate::store::state::process::Liveness;
-use crate::store::state::recent::Entry;
 use crate::store::state::sessions::{Left, Record};
 use crate::store::{Patience, Stored};
 
@@ -57,19 +55,16 @@ impl Session<'_> {
 
     /// Folds the session's checkpoints into its log.
     pub fn fold(&mut self, closing: Closing) -> Result<Folded> {
-        let note = |space: &Workspace, entry| note_as_recent(space, vec![entry]);
-        self.fold_with(closing, Vec::new(), &note)
+        self.fold_with(closing, Vec::new())
     }
 
     /// Folds a transcript that was read whole. Since it stays on disk, a session that has no
-    /// checkpoints is spared writing one only to delete it, and its log goes to `note` and not
-    /// yet into the list of recent ones.
+    /// checkpoints is spared writing one only to delete it.
     pub(crate) fn fold_whole(
         &mut self,
         path: &Path,
         whole: &Whole,
         closing: Closing,
-        note: &dyn Fn(&Workspace, Entry),
     ) -> Result<Folded> {
         if self.listed || !self.checkpoints()?.is_empty() {
             self.take_in(path, whole)?;
@@ -77,15 +72,10 @@ impl Session<'_> {
         }
         let unwritten = self.write_whole(path, whole, Mode::Unwritten)?.unwritten;
         self.space.project.register()?;
-        self.fold_with(closing, unwritten, note)
+        self.fold_with(closing, unwritten)
     }
 
-    fn fold_with(
-        &mut self,
-        closing: Closing,
-        unwritten: Vec<Stored>,
-        note: &dyn Fn(&Workspace, Entry),
-    ) -> Result<Folded> {
+    fn fold_with(&mut self, closing: Closing, unwritten: Vec<Stored>) -> Result<Folded> {
         let closed_by = self.record.last_owner.clone();
         let fold = Fold {
             space: &self.space,
@@ -103,8 +93,7 @@ impl Session<'_> {
         {
             return Ok(Folded::default());
         }
-        let note = &mut |entry| note(&self.space, entry);
-        let folded = self.with_index(|index| fold.run_with(index, checkpoints, unwritten, note))?;
+        let folded = self.with_index(|index| fold.run_with(index, checkpoints, unwritten))?;
         if let Some(log) = &folded.log {
             self.record.log = Some(log.clone());
             self.record.checkpoint = None;

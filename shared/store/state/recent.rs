@@ -3,7 +3,6 @@
 //! The list holds while the newest folders of the store keep their modification times. When one
 //! changes, as a sync or another tool makes it, only the logs that are new or changed are read.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
@@ -167,16 +166,12 @@ impl Recent {
 
     /// Adds a log that was just published.
     pub fn note(env: &Env, project: &Project, entry: Entry) -> Result<()> {
-        Self::note_all(env, project, vec![entry])
-    }
-
-    pub(crate) fn note_all(env: &Env, project: &Project, entries: Vec<Entry>) -> Result<()> {
         // A sweep's threads publish logs of one project at once.
         static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
         let _turn = ONE_AT_A_TIME.lock();
         let mut recent = Self::hints(env, project);
-        let latest = recent.entries.into_iter().chain(entries).map(|it| (it.path.clone(), it));
-        recent.entries = latest.collect::<BTreeMap<_, _>>().into_values().collect();
+        recent.entries.retain(|known| known.path != entry.path);
+        recent.entries.push(entry);
         recent.save(env, project)
     }
 

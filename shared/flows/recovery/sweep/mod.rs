@@ -77,7 +77,6 @@ pub fn run(env: &Env, options: Options, progress: Progress) -> Result<Report> {
     let transcripts = found.len();
     let candidates = sweep.survey(found)?;
     sweep.recover_transcripts(candidates)?;
-    shelves.list_as_recent();
     sweep.recover_checkpoints()?;
     if !options.dry_run {
         sweep.draft();

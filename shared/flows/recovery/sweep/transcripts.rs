@@ -184,7 +184,7 @@ impl<'s, 'a> Crew<'s, 'a> {
 
     fn write(&self, found: &Found, past: Result<Past<'a>>) -> Result<()> {
         let Some(past) = self.sweep().sort_out(found, past)? else { return Ok(()) };
-        match past.rebuild(None, true) {
+        match past.rebuild(None) {
             Ok(rebuilt) => self.sweep().note_log(found, &past, rebuilt),
             Err(error) => self.sweep().note_failure(found, &error),
         }
