@@ -21,8 +21,8 @@ fn in_block<S: Simd>(simd: S, block: &[u8; BLOCK], byte: u8) -> u64 {
     u8x64::simd_from(simd, *block).simd_eq(byte).to_bitmask()
 }
 
-/// Shows `find` where each whole block has two bytes, with the widest instructions that this
-/// processor has. Gives the offset of the first mark that `find` returns, else that of the rest.
+/// Shows `find` the marks of both bytes of `pair`, block by block, with this processor's widest
+/// instructions. Gives the offset of the first mark that `find` returns, or where whole blocks end.
 #[inline(always)]
 pub fn search(bytes: &[u8], pair: [u8; 2], mut find: impl FnMut([u64; 2]) -> u64) -> usize {
     dispatch!(Level::new(), simd => {

@@ -184,6 +184,7 @@ impl Index {
         for &(_, is_block, at) in self.places.range((hash, false, 0)..(hash, true, usize::MAX)) {
             let old = &mut if is_block { &mut section.blocks } else { &mut section.loose }[at];
             absorbed |= match own {
+                // Only the hashes are the same.
                 _ if *old != new && identity(section.known, old) != own => false,
                 Identity::Turn(_) => {
                     displaced.extend(update_turn(old, &new));

@@ -108,7 +108,7 @@ impl Document {
         self.sections[at].push(item);
     }
 
-    /// Adds another document's sections in the same way.
+    /// Adds the items of another document's sections, without looking for repeats.
     pub(crate) fn append(&mut self, other: Self) {
         for mut section in other.sections {
             let at = self.place_section(&section.name, section.known);

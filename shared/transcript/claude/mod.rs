@@ -126,7 +126,7 @@ fn assistant(wire: &Wire, message: &Message) -> Vec<Event> {
     };
     let event = |part: &Any<Block>| match part {
         Any::Object(block) if block.r#type.is("tool_use") => {
-            let tool = tools::call(block.name.word(), block.input);
+            let tool = tools::call(&block.name.text(), block.input);
             Some(Event::Called { id: block.id.string(), tool })
         }
         _ => {

@@ -47,7 +47,8 @@ fn end_of_long(json: &[u8], mut at: usize) -> Option<usize> {
 /// Passes over the quotes that follow a lone backslash, and so surely close nothing.
 #[inline(never)]
 fn before_possible_end(json: &[u8]) -> usize {
-    let mut before = 0;
+    // Backslashes may precede the first block, so a quote at its start is never sure.
+    let mut before = u64::MAX;
     marks::search(json, [b'"', b'\\'], move |[quotes, slashes]| {
         let after = |gap: usize| slashes << gap | before >> (BLOCK - gap);
         let may_close = quotes & (!after(1) | after(2));

@@ -56,6 +56,19 @@ proptest! {
 }
 
 #[test]
+fn a_string_ends_in_the_right_place_wherever_its_escapes_fall() {
+    let endings = ["", "\\", "\\\\", "\"", "\\\"", "\"\\", "\\\"a", "😀\n"];
+    for (start, ending) in ["", "\""].into_iter().flat_map(|it| endings.map(|end| (it, end))) {
+        for (length, room) in (0..300).flat_map(|length| [(length, 0), (length, 130)]) {
+            let text = [start, &"x".repeat(length), ending].concat();
+            let (json, rest) = (Value::from(text.as_str()).to_string(), " ".repeat(room));
+            assert_eq!(split_value(&(json.clone() + &rest)), Some((&*json, &*rest)));
+            assert_eq!(Raw(&json).text(), text);
+        }
+    }
+}
+
+#[test]
 fn only_unpaired_surrogates_are_replaced() {
     let json = r#""\udc88 \ud83d\ude00 \\udc88 \ud83d\u00e9\/ \ud83d""#;
     let text = "\u{FFFD} 😀 \\udc88 \u{FFFD}é/ \u{FFFD}";
