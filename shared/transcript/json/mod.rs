@@ -8,7 +8,7 @@ mod wire;
 
 use std::borrow::Cow;
 
-use chrono::{DateTime, NaiveDate, Utc};
+use chrono::{DateTime, Datelike, NaiveDate, Utc};
 
 use scanner::Scanner;
 pub use scanner::{Malformed, split_value};
@@ -62,12 +62,14 @@ impl<'a> Raw<'a> {
         self.0.parse().ok()
     }
 
+    /// A time whose year has four digits in any zone, as it must in a log.
     pub fn time(self) -> Option<DateTime<Utc>> {
-        usual_time(self.0.as_bytes()).or_else(|| {
+        let time = usual_time(self.0.as_bytes()).or_else(|| {
             let text = self.text();
             // The second way also takes `+0000` for a zone.
             Some(DateTime::parse_from_rfc3339(&text).or_else(|_| text.parse()).ok()?.to_utc())
-        })
+        });
+        time.filter(|time| (1..9999).contains(&time.naive_utc().year()))
     }
 
     pub fn is_true(self) -> bool {

@@ -110,3 +110,12 @@ fn a_time_may_spell_its_zone_without_a_colon() {
     let time = Raw(r#""2026-03-04T10:12:00+0100""#).time().unwrap();
     assert_eq!(time.to_rfc3339(), "2026-03-04T09:12:00+00:00");
 }
+
+#[test]
+fn a_time_that_a_log_could_not_spell_is_no_time() {
+    for json in
+        [r#""-6-3-4T0:0:0Z""#, r#""+12026-03-04T00:00:00Z""#, r#""9999-12-31T23:59:59.000Z""#]
+    {
+        assert_eq!(Raw(json).time(), None, "{json}");
+    }
+}
