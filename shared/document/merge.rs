@@ -223,9 +223,16 @@ fn update_turn(old: &mut Item, new: &Item) -> Option<Item> {
     let new_wins = if same_origin { old.is_pristine() } else { new.rev() >= old.rev() };
     let mut loser = if new_wins { std::mem::replace(old, new.clone()) } else { new.clone() };
     old.mark.iter_mut().for_each(|mark| mark.rev = rev);
-    let was_edited = !loser.is_pristine() && wording(&loser) != wording(old);
+    if loser.is_pristine() {
+        return None;
+    }
+    if wording(&loser) == wording(old) {
+        // These words are now a person's too, and must outlast a later version.
+        old.mark.iter_mut().for_each(|mark| mark.sum = mark_of(&loser).sum);
+        return None;
+    }
     loser.disown();
-    was_edited.then_some(loser)
+    Some(loser)
 }
 
 /// Gives a task its later state. One with another due date or other details is kept beside it.

@@ -237,3 +237,22 @@ proptest! {
         prop_assert_eq!(twice.to_string(), once);
     }
 }
+
+#[test]
+fn a_turn_edited_into_the_words_of_its_next_version_outlasts_the_one_after() {
+    let version = |words: &str, rev| {
+        let mark = Mark { id: Some("a".into()), rev, ..Mark::of(Kind::Turn) };
+        Item::generated(format!("### 08:05 {words}"), mark)
+    };
+    let edited = Item { text: version("Beans", 2).text, ..version("Benas", 1) };
+    let sources = [edited, version("Beans", 2), version("Leeks", 3)].map(|item| {
+        let mut source = Document::default();
+        source.push(Heading::WorkedOn, item);
+        source
+    });
+    let mut log = Document::default();
+    log.merge(sources.clone());
+    let texts: Vec<_> = log.all_items().map(|item| item.text.as_str()).collect();
+    assert_eq!(texts, ["### 08:05 Leeks", "### 08:05 Beans"]);
+    assert_eq!(log.first_missing(&sources), None);
+}
