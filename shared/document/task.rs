@@ -24,8 +24,7 @@ impl<'a> Task<'a> {
             bullet_content(bullet.trim_start())?.trim_start().strip_prefix('[')?.chars();
         let sign = chars.next().filter(|sign| " xX-/".contains(*sign))?;
         let text = chars.as_str().strip_prefix("] ")?.trim();
-        let plain =
-            text.strip_suffix(STALE).or_else(|| text.strip_suffix(IN_PROGRESS)).unwrap_or(text);
+        let plain = without_remark(text).unwrap_or(text);
         Some(Self { sign, text: plain, stale: text.ends_with(STALE) })
     }
 
@@ -53,7 +52,13 @@ impl<'a> Task<'a> {
 pub fn with_sign(bullet: &str, sign: char) -> String {
     let Some((before, after)) = bullet.split_once('[') else { return bullet.to_owned() };
     let rest = after.get(1..).unwrap_or_default();
-    format!("{before}[{sign}{}", rest.replacen(STALE, "", 1).replacen(IN_PROGRESS, "", 1))
+    let (line, details) = rest.split_at(rest.find('\n').unwrap_or(rest.len()));
+    let line = without_remark(line.trim_end()).unwrap_or(line);
+    format!("{before}[{sign}{line}{details}")
+}
+
+fn without_remark(line: &str) -> Option<&str> {
+    line.strip_suffix(STALE).or_else(|| line.strip_suffix(IN_PROGRESS))
 }
 
 /// Each task of some items, nested ones too, with its line.

@@ -256,3 +256,10 @@ fn a_turn_edited_into_the_words_of_its_next_version_outlasts_the_one_after() {
     assert_eq!(texts, ["### 08:05 Leeks", "### 08:05 Beans"]);
     assert_eq!(log.first_missing(&sources), None);
 }
+
+#[test]
+fn a_new_sign_drops_only_the_remark_that_ends_the_task_s_own_line() {
+    let ticked = |bullet| task::with_sign(bullet, 'x');
+    assert_eq!(ticked("- [ ] Tune _(in progress)_\n  Why"), "- [x] Tune\n  Why");
+    assert_eq!(ticked("- [ ] Tune\n _(possibly stale)_"), "- [x] Tune\n _(possibly stale)_");
+}
