@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::files;
+use super::text::has_byte;
 
 /// What Syncthing, Dropbox, Nextcloud, ownCloud, Seafile, pCloud and Explorer put into a name.
 const SIGNS: [&str; 8] = [
@@ -27,19 +28,22 @@ pub fn is_copy(file_name: &str, exists: impl Fn(&str) -> bool) -> bool {
     if file_name.starts_with(['.', '#', '~']) || file_name.ends_with('~') {
         return true;
     }
-    // Each sign and ending has one of these, and a session's id has none.
-    let is_telling = |byte: u8| (byte == b' ') | (byte == b't') | byte.is_ascii_uppercase();
-    if !file_name.bytes().fold(!file_name.is_ascii(), |any, byte| any | is_telling(byte)) {
+    if !may_be_marked(file_name) {
         return false;
     }
-    let lower = file_name.to_lowercase();
     let (stem, extension) = file_name.split_at(file_name.rfind('.').unwrap_or(file_name.len()));
     let ends_a_copy = |(at, _): (usize, &str)| {
         is_copy_ending(&stem[at..]) && exists(&format!("{}{extension}", &stem[..at]))
     };
-    let may_have_sign = lower.contains(' ') || lower.contains("conflict");
-    may_have_sign && SIGNS.iter().any(|sign| lower.contains(sign))
-        || stem.match_indices([' ', '-']).any(ends_a_copy)
+    let lower = file_name.to_lowercase();
+    SIGNS.iter().any(|sign| lower.contains(sign)) || stem.match_indices([' ', '-']).any(ends_a_copy)
+}
+
+/// Spares the search in a session's id and a log's name. Each sign and ending has one of these.
+fn may_be_marked(name: &str) -> bool {
+    has_byte(name, |byte| {
+        !byte.is_ascii() | (byte == b' ') | (byte == b't') | byte.is_ascii_uppercase()
+    })
 }
 
 /// ` 2`, ` (1)`, ` copy`, ` copy 2` or `-DESKTOP-4F2K`.
@@ -58,7 +62,14 @@ fn is_copy_ending(ending: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::is_copy;
+    use super::{SIGNS, is_copy};
+
+    #[test]
+    fn each_sign_alone_makes_a_copy() {
+        for sign in SIGNS {
+            assert!(is_copy(&format!("a{sign}.md"), |_| false), "{sign}");
+        }
+    }
 
     #[test]
     fn a_name_that_a_person_chose_is_no_copy() {

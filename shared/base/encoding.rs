@@ -89,7 +89,7 @@ fn line_of(bytes: &[u8], offset: usize) -> usize {
 }
 
 fn utf8(bytes: &[u8]) -> Result<String, DecodeError> {
-    let text = std::str::from_utf8(bytes);
+    let text = simdutf8::compat::from_utf8(bytes);
     text.map(str::to_owned)
         .map_err(|error| DecodeError::NotUtf8(line_of(bytes, error.valid_up_to())))
 }

@@ -6,20 +6,41 @@ use unicode_normalization::UnicodeNormalization;
 
 /// The text on one line, with each run of white space as one space.
 pub fn one_line(text: &str) -> String {
-    if is_plain_ascii(text) && text.trim_ascii().len() == text.len() && !text.contains("  ") {
-        return text.to_owned();
+    on_one_line(text.into()).into_owned()
+}
+
+/// Like [`one_line`], and hands back a text that is one already.
+pub(crate) fn on_one_line(text: Cow<'_, str>) -> Cow<'_, str> {
+    if is_one_line(&text) {
+        return text;
     }
     let mut line = String::with_capacity(text.len());
     for word in text.split_whitespace() {
         line.push_str(if line.is_empty() { "" } else { " " });
         line.push_str(word);
     }
-    line
+    line.into()
 }
 
-/// Most text is, and this check without a branch is far quicker than one by characters.
-fn is_plain_ascii(text: &str) -> bool {
-    text.bytes().fold(true, |all, byte| all & (b' '..=b'~').contains(&byte))
+fn is_one_line(text: &str) -> bool {
+    // The first bytes, in UTF-8, of all white space but the plain space.
+    let may_be_space = |byte| (byte < b' ') | (byte == 0xC2) | (0xE1..=0xE3).contains(&byte);
+    text.trim_ascii().len() == text.len()
+        && !text.contains("  ")
+        && !(has_byte(text, may_be_space) && text.contains(|c: char| c != ' ' && c.is_whitespace()))
+}
+
+/// Looks at sixteen bytes at a time, which the compiler makes one step if `is_it` has no branch.
+#[inline(always)]
+pub(crate) fn has_byte(text: &str, is_it: impl Fn(u8) -> bool) -> bool {
+    let Some(last) = text.as_bytes().last_chunk::<16>() else { return text.bytes().any(is_it) };
+    let mut lanes = last.map(|byte| u8::from(is_it(byte)));
+    for bytes in text.as_bytes().as_chunks::<16>().0 {
+        for (lane, byte) in lanes.iter_mut().zip(bytes) {
+            *lane |= u8::from(is_it(*byte));
+        }
+    }
+    lanes != [0; 16]
 }
 
 /// Like `text.split_terminator('\n')`, and several times quicker on a long text.
@@ -67,7 +88,7 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     };
     // The first bytes, in UTF-8, of the characters above.
     let may_steer = |byte: u8| (byte < b' ') & (byte != b'\n') | matches!(byte, 0x7F | 0xC2 | 0xE2);
-    if !text.bytes().fold(false, |any, byte| any | may_steer(byte)) || !text.contains(steers) {
+    if !has_byte(text, may_steer) || !text.contains(steers) {
         return Cow::Borrowed(text);
     }
     let stand_in = |c: char| match c {
