@@ -1,9 +1,11 @@
 //! Puts users' text into Markdown so that it stays text: it opens no heading, comment, tag, image
 //! or query, and leaves no fence or code span open. Code keeps its exact characters.
 
+use std::borrow::Cow;
+
 use super::heading;
 use super::syntax::{self, Fence};
-use crate::base::text::{one_line, printable};
+use crate::base::text::{self, has_byte, on_one_line, printable};
 
 /// What to do with a heading inside the text.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -18,7 +20,11 @@ pub enum Headings {
 
 /// Text for a heading or a bullet, on one line.
 pub fn inline(text: &str) -> String {
-    block_start(spans(&one_line(&printable(text))), Headings::Literal, true)
+    as_inline(text).into_owned()
+}
+
+pub(super) fn as_inline(text: &str) -> Cow<'_, str> {
+    block_start(spans(on_one_line(printable(text))), Headings::Literal, true)
 }
 
 pub fn bold(text: &str) -> String {
@@ -28,12 +34,23 @@ pub fn bold(text: &str) -> String {
 
 /// Text as a code span, on one line.
 pub fn code(text: &str) -> String {
+    let mut span = String::with_capacity(text.len() + 2);
+    push_code(&mut span, text);
+    span
+}
+
+pub(super) fn push_code(out: &mut String, text: &str) {
     let text = printable(text);
+    let is_plain = !text.is_empty()
+        && !text.starts_with('=')
+        && !has_byte(&text, |byte| (byte == b'`') | (byte == b'\n'));
+    if is_plain {
+        return out.extend(["`", &text, "`"]);
+    }
     let longest = text.as_bytes().split(|byte| *byte != b'`').map(<[u8]>::len).max().unwrap_or(0);
     let ticks = "`".repeat(longest + 1);
     let gap = if longest > 0 || text.is_empty() || text.starts_with('=') { " " } else { "" };
-    let span = [&ticks, gap, &text, gap, &ticks].concat();
-    no_dataview(if span.contains('\n') { span.replace('\n', " ") } else { span })
+    out.push_str(&no_dataview([&ticks, gap, &text.replace('\n', " "), gap, &ticks].concat()));
 }
 
 /// The content of the code span that starts a text, and what follows it.
@@ -45,9 +62,12 @@ pub fn split_code(text: &str) -> Option<(&str, &str)> {
 
 /// Text as pieces of Markdown: one a line, except that a fenced block is one piece.
 pub fn pieces(text: &str, headings: Headings) -> Vec<String> {
-    let text = printable(text);
-    let lines: Vec<&str> = text.trim_matches('\n').lines().collect();
-    let (mut pieces, mut at, mut look_for_fences) = (Vec::new(), 0, true);
+    pieces_of_printable(&printable(text), headings).into_iter().map(Cow::into_owned).collect()
+}
+
+pub(super) fn pieces_of_printable(text: &str, headings: Headings) -> Vec<Cow<'_, str>> {
+    let lines: Vec<&str> = text::lines(text.trim_matches('\n')).collect();
+    let (mut pieces, mut at, mut look_for_fences) = (Vec::with_capacity(lines.len()), 0, true);
     while let Some(line) = lines.get(at) {
         let fence =
             Fence::opened_by(line).filter(|_| look_for_fences && !line.contains("dataview"));
@@ -58,9 +78,9 @@ pub fn pieces(text: &str, headings: Headings) -> Vec<String> {
             length
         });
         pieces.push(match length {
-            Some(length) => no_dataview(lines[at..at + length].join("\n")),
+            Some(length) => no_dataview(lines[at..at + length].join("\n")).into(),
             None => block_start(
-                spans(line.trim_end()),
+                spans(line.trim_end().into()),
                 headings,
                 at > 0 && !lines[at - 1].trim().is_empty(),
             ),
@@ -72,12 +92,20 @@ pub fn pieces(text: &str, headings: Headings) -> Vec<String> {
 
 /// Pieces as a block quote.
 pub fn quote(pieces: &[String]) -> String {
-    let mut quoted = String::with_capacity(pieces.iter().map(|piece| piece.len() + 3).sum());
-    for line in pieces.iter().flat_map(|piece| piece.split('\n')) {
-        quoted.extend([if line.is_empty() { ">" } else { "> " }, line, "\n"]);
-    }
-    quoted.pop();
+    let mut quoted = String::new();
+    push_quote(&mut quoted, pieces);
     quoted
+}
+
+pub(super) fn push_quote(out: &mut String, pieces: &[impl AsRef<str>]) {
+    let mut gap = "";
+    for piece in pieces.iter().map(AsRef::as_ref) {
+        let empty_last_line = (piece.is_empty() || piece.ends_with('\n')).then_some("");
+        for line in text::lines(piece).chain(empty_last_line) {
+            out.extend([gap, if line.is_empty() { ">" } else { "> " }, line]);
+            gap = "\n";
+        }
+    }
 }
 
 /// Escaped text as it was typed.
@@ -125,12 +153,14 @@ fn fenced_length(fence: Fence, lines: &[&str]) -> Option<usize> {
 }
 
 /// Disarms what has a meaning within a line.
-fn spans(line: &str) -> String {
+fn spans(line: Cow<'_, str>) -> Cow<'_, str> {
     const LONGEST_SPAN: usize = 2000;
-    let (mut out, mut rest) = (String::with_capacity(line.len() + 8), line);
-    while let Some(at) =
-        rest.bytes().position(|byte| matches!(byte, b'\\' | b'`' | b'<' | b'!' | b'%'))
-    {
+    let is_sign = |byte| b"\\`<!%".iter().fold(false, |any, sign| any | (*sign == byte));
+    if !has_byte(&line, is_sign) {
+        return line;
+    }
+    let (mut out, mut rest) = (String::with_capacity(line.len() + 8), &*line);
+    while let Some(at) = rest.bytes().position(is_sign) {
         out.push_str(&rest[..at]);
         rest = &rest[at..];
         let sign = rest.as_bytes()[0];
@@ -154,7 +184,7 @@ fn spans(line: &str) -> String {
             _ => out.push_str(signs),
         }
     }
-    no_dataview(out + rest)
+    no_dataview(out + rest).into()
 }
 
 /// Where the next run of exactly so many backticks starts.
@@ -171,20 +201,22 @@ fn closing_ticks(text: &str, ticks: usize) -> Option<usize> {
 }
 
 /// Disarms what has a meaning at the start of a line, inside lists and quotes too.
-fn block_start(line: String, headings: Headings, after_text: bool) -> String {
+fn block_start(line: Cow<'_, str>, headings: Headings, after_text: bool) -> Cow<'_, str> {
     let (prefix, text) = line.split_at(container_prefix(&line));
     let is_rule = |sign: char| !text.is_empty() && text.chars().all(|c| c == sign);
     match (heading::split(text), headings) {
         (Some(_), Headings::Keep) => line,
-        (Some((_, title)), Headings::Bold) => format!("{prefix}**{}**", title.replace("**", "")),
-        (Some(_), Headings::Literal) => format!("{prefix}\\{text}"),
+        (Some((_, title)), Headings::Bold) => {
+            format!("{prefix}**{}**", title.replace("**", "")).into()
+        }
+        (Some(_), Headings::Literal) => format!("{prefix}\\{text}").into(),
         _ if is_rule('#')
             || text.starts_with("~~~")
             || (text.starts_with('[')
                 && text.find(']').is_some_and(|at| text[at..].starts_with("]:")))
             || ((is_rule('-') || is_rule('=')) && (after_text || headings != Headings::Bold)) =>
         {
-            format!("{prefix}\\{text}")
+            format!("{prefix}\\{text}").into()
         }
         _ => line,
     }

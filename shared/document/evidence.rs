@@ -1,7 +1,9 @@
 //! A turn's facts as the items of each section, and the bullets of evidence read back.
 
-use super::escape::{self, bold, code, inline};
-use super::turn::{clock, split_commit};
+use std::fmt::Write;
+
+use super::escape::{self, bold, code, inline, push_code};
+use super::turn::{clock, push_commit, split_commit};
 use super::{Document, Heading, Item, task, turn};
 use crate::facts::model::{Command, Decision, DecisionKind, Outcome, Reference, Turn};
 
@@ -19,37 +21,54 @@ const OUTCOMES: [(Outcome, &str); 5] = [
 /// All that one turn adds to a checkpoint.
 pub fn of_turn(facts: &Turn) -> Document {
     let mut document = Document::default();
-    document.push(Heading::WorkedOn, turn::render(facts));
-    facts.tasks.iter().for_each(|state| document.push(Heading::Actions, task::render(state)));
-    let mut bullet = |heading: Heading, text: String| {
-        document.push(heading, Item::plain(["- ", &text].concat()))
+    add_turn(&mut document, facts);
+    document
+}
+
+/// Adds the items of [`of_turn`] without looking for repeats, and gives the bytes of their texts.
+pub(crate) fn add_turn(document: &mut Document, facts: &Turn) -> usize {
+    const USUAL_BULLET: usize = 88;
+    let mut bytes = 0;
+    let mut add = |heading: Heading, item: Item| {
+        bytes += item.text.len();
+        document.push(heading, item);
     };
-    facts.decisions.iter().for_each(|made| bullet(Heading::Decisions, decision(made)));
-    facts.files.iter().for_each(|file| bullet(Heading::Files, code(&file.shown)));
-    facts.commands.iter().for_each(|run| bullet(Heading::Commands, command(run)));
-    for commit in &facts.commits {
-        bullet(
-            Heading::References,
-            format!("{COMMIT}{} {}", code(&commit.sha), inline(&commit.subject)),
-        );
+    add(Heading::WorkedOn, turn::render(facts));
+    facts.tasks.iter().for_each(|state| add(Heading::Actions, task::render(state)));
+    let mut bullet = |heading: Heading, label: &str, push_rest: &dyn Fn(&mut String)| {
+        let mut text = String::with_capacity(USUAL_BULLET);
+        text.extend(["- ", label]);
+        push_rest(&mut text);
+        add(heading, Item::plain(text));
+    };
+    for made in &facts.decisions {
+        bullet(Heading::Decisions, "", &|out| out.push_str(&decision(made)));
     }
-    facts
-        .pull_requests
-        .iter()
-        .for_each(|url| bullet(Heading::References, format!("{PULL_REQUEST}{}", inline(url))));
+    for file in &facts.files {
+        bullet(Heading::Files, "", &|out| push_code(out, &file.shown));
+    }
+    for run in &facts.commands {
+        bullet(Heading::Commands, "", &|out| push_command(out, run));
+    }
+    for commit in &facts.commits {
+        bullet(Heading::References, COMMIT, &|out| push_commit(out, commit));
+    }
+    for url in &facts.pull_requests {
+        bullet(Heading::References, PULL_REQUEST, &|out| out.push_str(&inline(url)));
+    }
     for reference in &facts.references {
         match reference {
-            Reference::Plan(path) => bullet(Heading::References, format!("{PLAN}{}", code(path))),
+            Reference::Plan(path) => bullet(Heading::References, PLAN, &|out| push_code(out, path)),
             Reference::Memory(path) => {
-                bullet(Heading::References, format!("Memory {}", code(path)))
+                bullet(Heading::References, "Memory ", &|out| push_code(out, path));
             }
             Reference::Url(text) | Reference::Ticket(text) => {
-                bullet(Heading::References, inline(text))
+                bullet(Heading::References, "", &|out| out.push_str(&inline(text)));
             }
-            Reference::Server(host) => bullet(Heading::Servers, code(host)),
+            Reference::Server(host) => bullet(Heading::Servers, "", &|out| push_code(out, host)),
         }
     }
-    document
+    bytes
 }
 
 fn decision(decision: &Decision) -> String {
@@ -83,13 +102,20 @@ pub(super) fn outcome_word(outcome: Outcome) -> &'static str {
 }
 
 /// "`cargo test` ×3 → passed: `12 passed`".
-fn command(command: &Command) -> String {
-    let runs = if command.runs > 1 { format!(" ×{}", command.runs) } else { String::new() };
-    format!("{}{runs} → {}{}", code(&command.text), outcome_word(command.outcome), result(command))
+fn push_command(out: &mut String, command: &Command) {
+    push_code(out, &command.text);
+    if command.runs > 1 {
+        let _ = write!(out, " ×{}", command.runs);
+    }
+    out.extend([" → ", outcome_word(command.outcome)]);
+    push_result(out, command);
 }
 
-pub(super) fn result(command: &Command) -> String {
-    if command.result.is_empty() { String::new() } else { format!(": {}", code(&command.result)) }
+pub(super) fn push_result(out: &mut String, command: &Command) {
+    if !command.result.is_empty() {
+        out.push_str(": ");
+        push_code(out, &command.result);
+    }
 }
 
 /// The command of a bullet that is exactly as wrapup writes one, so that a later run may replace it.

@@ -144,7 +144,7 @@ impl Item {
         shape_of(if self.text.starts_with('#') { self.first_line() } else { &self.text })
     }
 
-    fn first_line(&self) -> &str {
+    pub(super) fn first_line(&self) -> &str {
         text::lines(&self.text).next().unwrap_or_default()
     }
 

@@ -7,7 +7,6 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::hash::{BuildHasher, RandomState};
 
 use super::item::significant_lines;
-use super::syntax::bullet_content;
 use super::task::{self, Task};
 use super::{Document, Heading, Item, Kind, Section, Shape, evidence};
 
@@ -36,10 +35,8 @@ fn identity(section: Option<Heading>, item: &Item) -> Identity<'_> {
 
 /// A task's own line, and the details that are indented under it.
 fn task_of(item: &Item) -> Option<(Task<'_>, String)> {
-    bullet_content(&item.text).filter(|content| content.trim_start().starts_with('['))?;
-    let (line, details) = item.text.split_once('\n').unwrap_or((&item.text, ""));
-    let task = Task::parse(line)?;
-    Some((task, significant_lines(details)))
+    let line = item.first_line();
+    Some((Task::parse(line)?, significant_lines(&item.text[line.len()..])))
 }
 
 fn wording(item: &Item) -> String {

@@ -108,15 +108,6 @@ impl Document {
         self.sections[at].push(item);
     }
 
-    /// Adds the items of another document's sections, without looking for repeats.
-    pub(crate) fn append(&mut self, other: Self) {
-        for mut section in other.sections {
-            let at = self.place_section(&section.name, section.known);
-            self.sections[at].loose.append(&mut section.loose);
-            self.sections[at].blocks.append(&mut section.blocks);
-        }
-    }
-
     /// The index of a section, which is added in its usual place if it is missing.
     fn place_section(&mut self, name: &str, known: Option<Heading>) -> usize {
         let same = |section: &Section| {

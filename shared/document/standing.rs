@@ -1,7 +1,7 @@
 //! Where a session stands: the items of kind `state`, which each later turn replaces.
 
 use super::escape::{self, Headings, code, inline};
-use super::evidence::{outcome_word, result};
+use super::evidence::{outcome_word, push_result};
 use super::turn::{Size, clock};
 use super::{Document, Heading, Item, Kind, Mark};
 use crate::base::text::{head, one_line, tail};
@@ -37,10 +37,9 @@ pub fn of_session(standing: &Standing, last: &Turn) -> Document {
     let mut document = Document::default();
     document.push(Heading::WhereItStopped, stopped);
     for failing in standing.failing.iter().rev().take(FAILURES_SHOWN).rev() {
-        document.push(
-            Heading::Outcomes,
-            state(format!("- ❌ {} still fails{}", code(&failing.text), result(failing))),
-        );
+        let mut text = format!("- ❌ {} still fails", code(&failing.text));
+        push_result(&mut text, failing);
+        document.push(Heading::Outcomes, state(text));
     }
     let asked = last
         .replies

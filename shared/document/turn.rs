@@ -1,12 +1,15 @@
 //! One turn as a `###` block, and that block read back.
 
+use std::borrow::Cow;
+use std::fmt::Write;
+
 use chrono::{DateTime, Local, Timelike};
 
 use super::escape::{self, Headings};
 use super::item::whole_seconds;
 use super::{Item, Kind, Mark};
-use crate::base::text::{count, head, one_line};
-use crate::facts::model::{DecisionKind, Ending, RequestKind, Time, Turn};
+use crate::base::text::{self, count, head, on_one_line, one_line, printable};
+use crate::facts::model::{Commit, DecisionKind, Ending, RequestKind, Time, Turn};
 
 /// A request up to the first length is its turn's heading; a longer one is quoted under its start.
 const WHOLE_IN_HEADING_CHARS: usize = 160;
@@ -32,16 +35,14 @@ pub(super) struct Size {
 
 impl Size {
     /// How many of the pieces fit.
-    pub fn fitting<'a>(self, pieces: impl Iterator<Item = &'a String>) -> usize {
+    pub fn fitting(self, pieces: impl Iterator<Item = impl AsRef<str>>) -> usize {
         let (mut lines, mut chars) = (0, 0);
-        let fits = |piece: &&String| {
-            (lines, chars) = (
-                lines + 1 + piece.bytes().filter(|byte| *byte == b'\n').count(),
-                chars + piece.chars().count(),
-            );
+        let mut fits = |piece: &str| {
+            lines += text::lines(piece).count().max(1);
+            chars += piece.chars().count();
             lines <= self.lines && chars <= self.chars
         };
-        pieces.take_while(fits).count()
+        pieces.take_while(|piece| fits(piece.as_ref())).count()
     }
 }
 
@@ -50,7 +51,9 @@ pub(super) fn render(turn: &Turn) -> Item {
     let at = turn.at.with_timezone(&Local);
     let said = turn.request.text.len() + turn.replies.iter().map(String::len).sum::<usize>();
     let mut text = String::with_capacity(said + USUAL_TRIMMINGS);
-    text.extend(["### ", &start_time(turn, at), " ", &escape::inline(&title)]);
+    text.push_str("### ");
+    push_start_time(&mut text, turn, at);
+    text.extend([" ", &escape::as_inline(&title)]);
     let mut quotes: Vec<(&str, &str, Headings)> = Vec::new();
     quotes.extend(answered(turn).map(|said| (ANSWERING, said, Headings::Bold)));
     match turn.request.kind {
@@ -73,12 +76,10 @@ pub(super) fn render(turn: &Turn) -> Item {
         if index > 0 || label != REPLY {
             text.extend(["\n\n", label]);
         }
-        text.extend(["\n\n", &folded_quote(said, headings)]);
+        text.push_str("\n\n");
+        push_folded_quote(&mut text, said, headings);
     }
-    let activity = activity(turn);
-    if !activity.is_empty() {
-        text.extend(["\n\n", &activity]);
-    }
+    push_activity(&mut text, turn);
     let at = Some(whole_seconds(at));
     Item::generated(
         text,
@@ -95,18 +96,24 @@ fn answered(turn: &Turn) -> Option<&str> {
 }
 
 pub(super) fn clock(time: Time) -> String {
-    hours_and_minutes(time.with_timezone(&Local))
+    let mut clock = String::new();
+    push_clock(&mut clock, time.with_timezone(&Local));
+    clock
 }
 
-fn hours_and_minutes(at: DateTime<Local>) -> String {
-    format!("{:02}:{:02}", at.hour(), at.minute())
+fn push_clock(out: &mut String, at: DateTime<Local>) {
+    let time = at.time();
+    let _ = write!(out, "{:02}:{:02}", time.hour(), time.minute());
 }
 
-fn start_time(turn: &Turn, at: DateTime<Local>) -> String {
+fn push_start_time(out: &mut String, turn: &Turn, at: DateTime<Local>) {
     let new_day = turn
         .previous_at
         .is_some_and(|previous| previous.with_timezone(&Local).date_naive() != at.date_naive());
-    if new_day { at.format("%b %-d, %H:%M").to_string() } else { hours_and_minutes(at) }
+    if new_day {
+        let _ = write!(out, "{}, ", at.format("%b %-d"));
+    }
+    push_clock(out, at);
 }
 
 /// A turn's heading without its `###` and its time.
@@ -117,7 +124,7 @@ pub fn after_time(heading: &str) -> &str {
     }
 }
 
-fn title(turn: &Turn) -> String {
+fn title(turn: &Turn) -> Cow<'_, str> {
     let request = turn.request.text.as_str();
     let start = &request[..request.floor_char_boundary(HEADING_CHARS * 10)];
     match turn.request.kind {
@@ -126,65 +133,79 @@ fn title(turn: &Turn) -> String {
             let name = name.strip_prefix("Plan:").unwrap_or(name).trim();
             head(format!("Carry out the plan: {name}").trim_end_matches([':', ' ']), HEADING_CHARS)
                 .into_owned()
+                .into()
         }
-        _ if request.trim().is_empty() => "(no request)".to_owned(),
-        _ if !request.contains('\n') && request.chars().nth(WHOLE_IN_HEADING_CHARS).is_none() => {
-            one_line(request)
+        _ if request.trim().is_empty() => "(no request)".into(),
+        _ if !request.contains('\n') && head(request, WHOLE_IN_HEADING_CHARS) == request => {
+            on_one_line(request.into())
         }
-        _ => head(&one_line(start), HEADING_CHARS).into_owned(),
+        _ => head(&one_line(start), HEADING_CHARS).into_owned().into(),
     }
 }
 
-fn folded_quote(said: &str, headings: Headings) -> String {
-    let pieces = escape::pieces(said, headings);
+fn push_folded_quote(out: &mut String, said: &str, headings: Headings) {
+    let said = printable(said);
+    let pieces = escape::pieces_of_printable(&said, headings);
     if FOLD_AFTER.fitting(pieces.iter()) == pieces.len() {
-        return escape::quote(&pieces);
+        return escape::push_quote(out, &pieces);
     }
     let fitting = SHOWN_OF_FOLDED.fitting(pieces.iter());
     let cut = pieces[..fitting]
         .iter()
-        .rposition(String::is_empty)
+        .rposition(|piece| piece.is_empty())
         .filter(|at| *at * 2 >= fitting)
         .unwrap_or(fitting);
     let (start, rest) = pieces.split_at(cut);
+    if !start.is_empty() {
+        escape::push_quote(out, start);
+        out.push_str("\n\n");
+    }
     let lines = rest.iter().map(|piece| piece.split('\n').count()).sum();
-    let start = if start.is_empty() { String::new() } else { escape::quote(start) + "\n\n" };
-    format!(
-        "{start}<details><summary>{}</summary>\n\n{}\n\n</details>",
-        count(lines, "more line"),
-        escape::quote(rest)
-    )
+    out.extend(["<details><summary>", &count(lines, "more line"), "</summary>\n\n"]);
+    escape::push_quote(out, rest);
+    out.push_str("\n\n</details>");
 }
 
-/// "Changed `a` · committed `3fa91c2` Limit logins".
-fn activity(turn: &Turn) -> String {
-    let mut parts = Vec::new();
+/// A paragraph like "Changed `a` · committed `3fa91c2` Limit logins", if there is anything to say.
+fn push_activity(out: &mut String, turn: &Turn) {
+    let start = out.len();
+    let begin = |out: &mut String, words: &str| {
+        out.extend([if out.len() == start { "\n\n" } else { " · " }, words]);
+    };
     if !turn.replaces.is_empty() {
-        parts.push(format!(
-            "rewound, taking back the {} before this one",
-            count(turn.replaces.len(), "turn")
-        ));
+        let turns = count(turn.replaces.len(), "turn");
+        begin(out, &format!("rewound, taking back the {turns} before this one"));
     }
-    if !turn.files.is_empty() {
-        let files: Vec<String> = turn.files.iter().map(|file| escape::code(&file.shown)).collect();
-        parts.push(format!("changed {}", files.join(", ")));
+    for (index, file) in turn.files.iter().enumerate() {
+        if index == 0 {
+            begin(out, "changed ")
+        } else {
+            out.push_str(", ")
+        }
+        escape::push_code(out, &file.shown);
     }
-    let commits = turn.commits.iter();
-    parts.extend(commits.map(|commit| {
-        format!("committed {} {}", escape::code(&commit.sha), escape::inline(&commit.subject))
-    }));
-    parts.extend(turn.pull_requests.iter().map(|url| format!("opened {}", escape::inline(url))));
-    parts.extend(match turn.ending {
-        Ending::Interrupted => Some("interrupted".to_owned()),
-        Ending::ApiError => Some("stopped by an API error".to_owned()),
-        Ending::CutOff => Some("no closing reply".to_owned()),
-        Ending::Finished | Ending::Awaiting | Ending::Wrapped => None,
-    });
-    let mut line = parts.join(" · ");
-    if let Some(first) = line.get_mut(..1) {
+    for commit in &turn.commits {
+        begin(out, "committed ");
+        push_commit(out, commit);
+    }
+    for url in &turn.pull_requests {
+        begin(out, "opened ");
+        out.push_str(&escape::as_inline(url));
+    }
+    match turn.ending {
+        Ending::Interrupted => begin(out, "interrupted"),
+        Ending::ApiError => begin(out, "stopped by an API error"),
+        Ending::CutOff => begin(out, "no closing reply"),
+        Ending::Finished | Ending::Awaiting | Ending::Wrapped => {}
+    }
+    if let Some(first) = out.get_mut(start + 2..start + 3) {
         first.make_ascii_uppercase();
     }
-    line
+}
+
+pub(super) fn push_commit(out: &mut String, commit: &Commit) {
+    escape::push_code(out, &commit.sha);
+    out.extend([" ", &escape::as_inline(&commit.subject)]);
 }
 
 /// A turn's block as plain text again.

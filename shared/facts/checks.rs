@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::keep_last;
 use super::model::{Check, Command, Outcome, Standing};
 use super::phrasing::steps;
 use super::shell::CheckKind;
-use super::{add_once, keep_last};
 use crate::base::hash;
 
 const COUNTED_COMMANDS: usize = 64;
@@ -78,12 +78,16 @@ impl Checks {
     }
 
     pub fn file_changed(&mut self, shown: &str) {
-        add_once(&mut self.uncommitted, shown.to_owned());
-        keep_last(&mut self.uncommitted, MAX_UNCOMMITTED);
+        let add_to = |files: &mut Vec<String>, max: usize| {
+            if files.iter().all(|file| file != shown) {
+                files.push(shown.to_owned());
+                keep_last(files, max);
+            }
+        };
+        add_to(&mut self.uncommitted, MAX_UNCOMMITTED);
         self.failing.iter_mut().for_each(|failure| failure.files_changed = true);
         for (_, check) in &mut self.latest {
-            add_once(&mut check.changed_since, shown.to_owned());
-            keep_last(&mut check.changed_since, MAX_CHANGED_SINCE);
+            add_to(&mut check.changed_since, MAX_CHANGED_SINCE);
         }
     }
 

@@ -100,6 +100,11 @@ pub fn is_temporary(path: &str) -> bool {
 }
 
 pub fn kind(path: &str) -> Kind {
+    // Each other kind lies in a hidden folder, or in `memory`.
+    let may_tell = |part: &[u8]| part.starts_with(b".") || part.eq_ignore_ascii_case(b"memory");
+    if !path.as_bytes().split(|byte| matches!(byte, b'/' | b'\\')).any(may_tell) {
+        return Kind::Work;
+    }
     let path = ["/", &plain(path)].concat();
     // The client's folder can be anywhere, but a project's folder in it is named after a path.
     let in_memory = |(_, rest): (&str, &str)| {

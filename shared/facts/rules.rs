@@ -91,5 +91,5 @@ pub fn capped(text: &str) -> String {
 
 /// Redacted text on one line, in at most `max` characters.
 pub fn shortened(text: &str, max: usize) -> String {
-    text::head(&text::one_line(&text::head(text, max * 8)), max).into_owned()
+    text::head(&text::on_one_line(text::head(text, max * 8)), max).into_owned()
 }

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::event::{Closing, Event, Returned, Row, Status, Tool, Wants};
 use super::json::{Fields, Malformed, Raw, wire};
+use super::rows::Rows;
 use crate::base::hash;
 
 const REMEMBERED_CALLS: usize = 16;
@@ -43,12 +44,7 @@ enum Turn {
 }
 
 impl Memory {
-    pub fn parse(
-        &mut self,
-        json: &str,
-        wants: Wants,
-        rows: &mut Vec<Row>,
-    ) -> Result<(), Malformed> {
+    pub fn parse(&mut self, json: &str, wants: Wants, rows: &mut Rows) -> Result<(), Malformed> {
         let mut envelope = Envelope::default();
         envelope.fill(json)?;
         let bare = !envelope.payload.is_present();

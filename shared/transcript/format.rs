@@ -4,8 +4,9 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
-use super::event::{Row, Wants};
+use super::event::Wants;
 use super::json::{self, Raw};
+use super::rows::Rows;
 use super::{claude, codex, gemini};
 use crate::base::client::Client;
 
@@ -38,13 +39,13 @@ impl Format {
     }
 
     /// Adds the line's rows. Returns false if some of it could not be read.
-    pub fn read(&mut self, line: &[u8], wants: Wants, rows: &mut Vec<Row>) -> bool {
+    pub fn read(&mut self, line: &[u8], wants: Wants, rows: &mut Rows) -> bool {
         let line = text_of(line);
         let line = trim(&line);
         line.is_empty() || self.parse(line, wants, rows) || self.salvage(line, wants, rows)
     }
 
-    fn parse(&mut self, json: &str, wants: Wants, rows: &mut Vec<Row>) -> bool {
+    fn parse(&mut self, json: &str, wants: Wants, rows: &mut Rows) -> bool {
         json.starts_with('{')
             && match self {
                 Self::Claude => claude::parse(json, wants, rows),
@@ -55,7 +56,7 @@ impl Format {
     }
 
     /// Reads rows that lost the line end between them, and a last row behind a torn one.
-    fn salvage(&mut self, line: &str, wants: Wants, rows: &mut Vec<Row>) -> bool {
+    fn salvage(&mut self, line: &str, wants: Wants, rows: &mut Rows) -> bool {
         let (mut rest, mut whole) = (line, true);
         while let Some((value, after)) = json::split_value(rest) {
             whole &= self.parse(value, wants, rows);

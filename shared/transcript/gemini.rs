@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::event::{Closing, Event, Returned, Row, Status, Tool, slash_command};
 use super::json::{Fields, Malformed, Raw, wire};
+use super::rows::Rows;
 use crate::base::{files, hash};
 
 const REMEMBERED_MESSAGES: usize = 6;
@@ -48,7 +49,7 @@ pub fn project_root(transcript: &Path) -> Option<String> {
 }
 
 impl Memory {
-    pub fn parse(&mut self, json: &str, rows: &mut Vec<Row>) -> Result<(), Malformed> {
+    pub fn parse(&mut self, json: &str, rows: &mut Rows) -> Result<(), Malformed> {
         let mut wire = Wire::default();
         wire.fill(json)?;
         if wire.id.is_present() {

@@ -3,11 +3,17 @@
 use super::event::Row;
 use super::format::Format;
 use super::lines::Line;
+use super::rows::Rows;
 
 pub trait Listener {
     /// Whether the output of the call with this id is worth decoding.
     fn wants(&self, call: &str) -> bool;
     fn hear(&mut self, row: Row);
+
+    /// Like [`Self::hear`], but the reader fills what is left of the row again for a later line.
+    fn hear_on_loan(&mut self, row: &mut Row) {
+        self.hear(std::mem::take(row));
+    }
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -25,7 +31,7 @@ impl Progress {
         line: Line,
         format: &mut Format,
         listener: &dyn Listener,
-        rows: &mut Vec<Row>,
+        rows: &mut Rows,
     ) {
         match line {
             Line::Whole(line) if format.read(line, &|call| listener.wants(call), rows) => {}

@@ -13,6 +13,7 @@ mod gemini;
 mod json;
 mod lines;
 mod listener;
+mod rows;
 mod stream;
 mod subagents;
 

@@ -14,6 +14,7 @@ use super::format::{self, Format};
 use super::gemini;
 use super::lines::{self, Line, Lines, MAX_LINE};
 use super::listener::{Listener, Progress};
+use super::rows::Rows;
 use super::subagents::{Offsets, Subagents};
 use crate::base::client::Client;
 use crate::base::encoding::Charset;
@@ -94,7 +95,7 @@ impl Position {
         let mut subagents =
             Subagents::beside(path, self.format.client(), &mut self.subagents, allowance);
         let mut lines = Lines::at(source, self.offset)?;
-        let (mut progress, mut rows) = (Progress::default(), Vec::new());
+        let (mut progress, mut rows) = (Progress::default(), Rows::default());
         let mut more = true;
         while more && (self.offset < until || self.offset >= len) {
             if let Some(line) = lines.next()? {
@@ -105,12 +106,12 @@ impl Position {
                     self.format.read(lines.unfinished(), &|call| listener.wants(call), &mut rows);
                 }
             }
-            if let Some(at) = rows.iter().find_map(|row| row.at)
+            if let Some(at) = rows.unheard().iter().find_map(|row| row.at)
                 && !subagents.hear_until(at, listener, &mut progress)
             {
                 return Ok(progress);
             }
-            for row in rows.drain(..) {
+            for row in rows.lend() {
                 subagents.pass_on(row, listener, &mut progress);
             }
             self.offset = lines.offset();
@@ -188,12 +189,12 @@ fn find_row(
     mut is_it: impl FnMut(Row, u64) -> bool,
 ) -> io::Result<Option<u64>> {
     let (mut lines, mut format, mut rows) =
-        (Lines::at(source, 0)?, Format::new(client), Vec::new());
+        (Lines::at(source, 0)?, Format::new(client), Rows::default());
     while let Some(line) = lines.next()? {
         if let Line::Whole(line) = line {
             format.read(line, &|_| false, &mut rows);
         }
-        if rows.drain(..).any(|row| is_it(row, lines.offset())) {
+        if rows.lend().iter_mut().any(|row| is_it(std::mem::take(row), lines.offset())) {
             return Ok(Some(lines.offset()));
         }
     }

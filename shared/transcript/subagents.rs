@@ -14,6 +14,7 @@ use super::folders::{self, Entry};
 use super::format::Format;
 use super::lines::{self, Lines};
 use super::listener::{Listener, Progress};
+use super::rows::Rows;
 use crate::base::client::Client;
 
 const REMEMBERED_FILES: usize = 32;
@@ -46,7 +47,7 @@ struct Reader {
     path: PathBuf,
     /// Open only once the file's time has come, since a session can have thousands.
     lines: Option<Lines<File>>,
-    rows: Vec<Row>,
+    rows: Rows,
     at: Time,
     /// Where `rows` start and end.
     span: (u64, u64),
@@ -90,8 +91,9 @@ impl<'a> Subagents<'a> {
             self.allowance = self.allowance.saturating_sub(end - start);
             self.offsets.read.insert(reader.name.clone(), end);
             self.offsets.latest_row = self.offsets.latest_row.max(Some(reader.at));
-            for row in reader.rows.drain(..) {
-                listener.hear(Row { author: Author::Subagent, ..row });
+            for row in reader.rows.lend() {
+                row.author = Author::Subagent;
+                listener.hear_on_loan(row);
             }
             self.queue(reader, true, listener, progress);
         }
@@ -107,7 +109,7 @@ impl<'a> Subagents<'a> {
     }
 
     /// Hands on a row of the main file, unless a subagent's own file has it too.
-    pub fn pass_on(&mut self, row: Row, listener: &mut dyn Listener, progress: &mut Progress) {
+    pub fn pass_on(&mut self, row: &mut Row, listener: &mut dyn Listener, progress: &mut Progress) {
         if let Author::Relayed(agent) = &row.author
             && self.has_file(&file_name(agent))
         {
@@ -130,7 +132,7 @@ impl<'a> Subagents<'a> {
                 }
             }
         }
-        listener.hear(row);
+        listener.hear_on_loan(row);
     }
 
     fn has_file(&self, name: &str) -> bool {
@@ -148,7 +150,7 @@ impl<'a> Subagents<'a> {
             name: file.name,
             path: file.path,
             lines: None,
-            rows: Vec::new(),
+            rows: Rows::default(),
             at: Time::MIN_UTC,
             span: (offset, offset),
             heard_until: self.offsets.settled_rows.filter(|_| known.is_none()),
@@ -165,7 +167,7 @@ impl<'a> Subagents<'a> {
         progress: &mut Progress,
     ) {
         reader.read_next(listener, progress);
-        if reader.rows.is_empty() {
+        if reader.rows.unheard().is_empty() {
             self.offsets.read.insert(reader.name, reader.span.1);
             return;
         }
@@ -196,14 +198,14 @@ impl Reader {
             self.lines = file.and_then(|(file, _)| Lines::at(file, self.span.1).ok());
         }
         let Some(lines) = &mut self.lines else { return };
-        while self.rows.is_empty()
+        while self.rows.unheard().is_empty()
             && let Ok(Some(line)) = lines.next()
         {
             progress.read(line, &mut Format::Claude, listener, &mut self.rows);
             self.rows.retain(|row| self.heard_until.is_none() || row.at > self.heard_until);
             self.span.1 = lines.offset();
         }
-        self.at = self.rows.iter().find_map(|row| row.at).unwrap_or(self.at);
+        self.at = self.rows.unheard().iter().find_map(|row| row.at).unwrap_or(self.at);
     }
 }
 

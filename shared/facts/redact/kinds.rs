@@ -68,27 +68,36 @@ pub const KINDS: &[Kind] = &[
     kind("XML secret", &["</"], Read(assigned::element)),
 ];
 
-/// For each of a cue's first three bytes, the kinds that it may belong to, one bit each. Built at
-/// compile time, so that a hook pays nothing to start.
-static BY_BYTE: [[u64; 256]; 3] = [kinds_by_byte(0), kinds_by_byte(1), kinds_by_byte(2)];
-
-const fn kinds_by_byte(position: usize) -> [u64; 256] {
-    let mut table = [0; 256];
-    let mut kind = 0;
-    while kind < KINDS.len() {
-        let mut cue = 0;
-        while cue < KINDS[kind].cues.len() {
-            let bytes = KINDS[kind].cues[cue].as_bytes();
-            let mut byte = 0;
-            while byte < 256 {
-                if position >= bytes.len() || bytes[position].eq_ignore_ascii_case(&(byte as u8)) {
-                    table[byte] |= 1 << kind;
-                }
-                byte += 1;
-            }
-            cue += 1;
+/// Each cue with its kind, in the order of [`KINDS`].
+static CUES: [Option<(&str, &Kind)>; 128] = {
+    let (mut all, mut count, mut kinds) = ([None; 128], 0, KINDS);
+    while let [kind, later @ ..] = kinds {
+        let mut cues = kind.cues;
+        while let [cue, later @ ..] = cues {
+            all[count] = Some((*cue, kind));
+            (count, cues) = (count + 1, later);
         }
-        kind += 1;
+        kinds = later;
+    }
+    all
+};
+
+/// For each of a cue's first three bytes, the cues that it may belong to. Two cues, 64 apart, share
+/// each bit. Built at compile time, so that a hook pays nothing to start.
+static BY_BYTE: [[u64; 256]; 3] = [cues_by_byte(0), cues_by_byte(1), cues_by_byte(2)];
+
+const fn cues_by_byte(position: usize) -> [u64; 256] {
+    let (mut table, mut index) = ([0; 256], 0);
+    while let Some((cue, _)) = CUES[index] {
+        let mut byte = 0;
+        while byte < 256 {
+            if position >= cue.len() || cue.as_bytes()[position].eq_ignore_ascii_case(&(byte as u8))
+            {
+                table[byte] |= 1 << (index % 64);
+            }
+            byte += 1;
+        }
+        index += 1;
     }
     table
 }
@@ -111,10 +120,10 @@ pub fn find_all(text: &str) -> Vec<Found> {
     secrets
 }
 
-/// The next place where a cue may begin, and the kinds that it may belong to.
+/// The next place where a cue may begin, and the bits of those that it may be.
 fn next_cue(text: &[u8], mut from: usize) -> Option<(usize, u64)> {
-    let kinds = |position: usize, byte: u8| BY_BYTE[position][usize::from(byte)];
-    let of = |bytes: &[u8]| kinds(0, bytes[0]) & kinds(1, bytes[1]) & kinds(2, bytes[2]);
+    let cues = |position: usize, byte: u8| BY_BYTE[position][usize::from(byte)];
+    let of = |bytes: &[u8]| cues(0, bytes[0]) & cues(1, bytes[1]) & cues(2, bytes[2]);
     loop {
         // Nearly every byte fails this test, so it has a single branch.
         let Some(skipped) = rest(text, from).windows(3).position(|bytes| of(bytes) != 0) else {
@@ -137,11 +146,11 @@ fn is_inside_word(text: &[u8], at: usize) -> bool {
         && byte(text, at.wrapping_sub(3)) != b'%'
 }
 
-fn find_at(text: &[u8], at: usize, mut candidates: u64) -> Option<Found> {
-    while candidates != 0 {
-        let kind = &KINDS[candidates.trailing_zeros() as usize];
+fn find_at(text: &[u8], at: usize, bits: u64) -> Option<Found> {
+    let mut candidates = u128::from(bits) << 64 | u128::from(bits);
+    while let Some((cue, kind)) = CUES.get(candidates.trailing_zeros() as usize)? {
         candidates &= candidates - 1;
-        if let Some(span) = kind.cues.iter().find_map(|cue| kind.read(text, at, cue)) {
+        if let Some(span) = kind.read(text, at, cue) {
             return Some(Found { span, kind: kind.name });
         }
     }

@@ -28,19 +28,24 @@ impl Listener for Telling<'_> {
     }
 
     fn hear(&mut self, mut row: Row) {
+        self.hear_on_loan(&mut row);
+    }
+
+    fn hear_on_loan(&mut self, row: &mut Row) {
         let main = row.author == Author::Main;
         self.main = main;
-        if main && self.story.requests.is_repeat(&row, self.story.now) {
+        if main && self.story.requests.is_repeat(row, self.story.now) {
             return;
         }
         self.story.now = row.at.unwrap_or(self.story.now);
         if let Some(cwd) = &row.cwd {
             self.story.places.enter(cwd, main, self.rules, self.checkout_of);
         }
-        let mut changed = false;
-        for event in std::mem::take(&mut row.events) {
-            changed |= if main { self.apply(event, &row) } else { self.delegated(event, &row) };
+        let (mut events, mut changed) = (std::mem::take(&mut row.events), false);
+        for event in events.drain(..) {
+            changed |= if main { self.apply(event, row) } else { self.delegated(event, row) };
         }
+        row.events = events;
         if changed {
             self.story.revise();
         }
@@ -80,20 +85,20 @@ impl<'a> Telling<'a> {
         self.story.open(request, row.id.as_deref()).into_iter().for_each(&mut *self.sink);
     }
 
-    fn note_row(&mut self, row: Row) {
+    fn note_row(&mut self, row: &mut Row) {
         let standing = &mut self.story.standing;
         if row.session_id.is_some() {
-            standing.session_id = row.session_id;
+            std::mem::swap(&mut standing.session_id, &mut row.session_id);
         }
         if row.id.is_some() {
             standing.root = standing.root.take().or_else(|| row.id.clone());
-            standing.through = row.id;
+            std::mem::swap(&mut standing.through, &mut row.id);
         }
         if standing.cwd.is_none() {
-            standing.cwd = row.cwd.map(|cwd| self.rules.name(&cwd));
+            standing.cwd = row.cwd.as_ref().map(|cwd| self.rules.name(cwd));
         }
-        if let Some(branch) = row.branch.filter(|branch| Some(branch) != standing.branch.as_ref()) {
-            standing.branch = Some(self.rules.name(&branch)).filter(|branch| branch != "HEAD");
+        if let Some(branch) = row.branch.as_ref().filter(|_| row.branch != standing.branch) {
+            standing.branch = Some(self.rules.name(branch)).filter(|branch| branch != "HEAD");
         }
         standing.unattended = row.unattended.unwrap_or(standing.unattended);
     }

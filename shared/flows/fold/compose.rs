@@ -7,7 +7,7 @@ use chrono::NaiveDate;
 use super::{Fold, Sorted};
 use crate::base::files;
 use crate::document::escape::code;
-use crate::document::log::{SESSION_KEYS, Status, THREAD_KEY};
+use crate::document::log::{Consumed, SESSION_KEYS, Status, THREAD_KEY};
 use crate::document::{Document, FORMAT, Heading, Item};
 use crate::facts::model::Ending;
 use crate::store::{CheckpointFile, Stored, proof};
@@ -20,6 +20,8 @@ const FILE_TAGS: [&str; 4] = ["tags", "checkpoint", "pause", "session-log"];
 pub(super) struct Draft<'a> {
     pub document: Document,
     pub target: Target<'a>,
+    /// The entries for the files that went into it.
+    pub consumes: Vec<Consumed>,
 }
 
 pub(super) enum Target<'a> {
@@ -101,13 +103,16 @@ pub(super) fn draft<'a>(
     if !sorted.malformed.is_empty() {
         log.front.set_flag("reproved", true);
     }
-    for entry in sorted.unpreserved.iter().map(|file| proof::entry_for(&file.path, &file.bytes)) {
-        if !consumed.contains(&entry) {
-            consumed.push(entry);
+    let files = sorted.unpreserved.iter();
+    let consumes: Vec<_> = files.map(|file| proof::entry_for(&file.path, &file.bytes)).collect();
+    for entry in &consumes {
+        if !consumed.contains(entry) {
+            consumed.push(entry.clone());
         }
     }
     log.set_consumed(&consumed);
-    Some(Draft { document: log, target: existing.map_or(Target::New(date), Target::Existing) })
+    let target = existing.map_or(Target::New(date), Target::Existing);
+    Some(Draft { document: log, target, consumes })
 }
 
 fn left_out(path: &std::path::Path) -> String {

@@ -8,9 +8,8 @@ use super::{Fold, Sorted};
 use crate::base::encoding::Encoding;
 use crate::base::files::{self, MAX_DOCUMENT_BYTES, Staged};
 use crate::base::text::head;
-use crate::document::Document;
-use crate::document::log::Status;
-use crate::store::{CheckpointFile, LogIndex, Stored, proof};
+use crate::document::log::{Consumed, Status};
+use crate::store::{CheckpointFile, LogIndex, Stored};
 use crate::{Error, Result};
 
 pub(super) enum Published {
@@ -34,18 +33,17 @@ pub(super) fn publish(
     index: &LogIndex,
     sorted: &Sorted,
     read: Read<'_>,
-    draft: Draft<'_>,
+    mut draft: Draft<'_>,
 ) -> Result<Published> {
-    let Draft { mut document, target } = draft;
-    let folder = match target {
+    let folder = match draft.target {
         Target::New(date) => fold.space.store.month_dir(date),
         Target::Existing(old) => files::parent_of(&old.path).to_owned(),
     };
     index.clear_temporaries(fold.lock, &folder, fold.token)?;
-    let date = match target {
+    let date = match draft.target {
         Target::New(date) => date,
         Target::Existing(old) => {
-            let (staged, log) = stage(fold, sorted, &document, &old.path, old.encoding)?;
+            let (staged, log) = stage(fold, sorted, &draft, &old.path, old.encoding)?;
             if !is_unchanged(fold, read)? || !is_as_read(old) {
                 return Ok(Published::OwnerWoke);
             }
@@ -56,8 +54,8 @@ pub(super) fn publish(
         let name = index.take_number(&fold.space.store, date)?;
         let path = folder.join(name.to_string());
         if !path.exists() {
-            document.set_number(date, name.number);
-            let checked = stage(fold, sorted, &document, &path, Encoding::default());
+            draft.document.set_number(date, name.number);
+            let checked = stage(fold, sorted, &draft, &path, Encoding::default());
             let checked =
                 checked.and_then(|staged| Ok(is_unchanged(fold, read)?.then_some(staged)));
             let Ok(Some((staged, log))) = checked else {
@@ -66,7 +64,12 @@ pub(super) fn publish(
             };
             if staged.publish_new(&path)? {
                 index.add(fold.token, &path);
-                document.front.get("root").iter().for_each(|root| index.add_root(root, &path));
+                draft
+                    .document
+                    .front
+                    .get("root")
+                    .iter()
+                    .for_each(|root| index.add_root(root, &path));
                 return Ok(Published::Done(log));
             }
         }
@@ -82,15 +85,15 @@ pub(super) fn publish(
 fn stage(
     fold: &Fold<'_>,
     sorted: &Sorted,
-    document: &Document,
+    draft: &Draft<'_>,
     path: &Path,
     encoding: Encoding,
 ) -> Result<(Staged, Box<Stored>)> {
-    let bytes = encoding.encode(&document.markdown());
+    let bytes = encoding.encode(&draft.document.markdown());
     let target = if path.is_symlink() { files::landing_place(path) } else { path.to_owned() };
     let staged = Staged::new(files::parent_of(&target), fold.token, &bytes)?;
     let read_back = Stored { path: path.to_owned(), ..Stored::read(staged.path())? };
-    match flaw(fold, sorted, &read_back, &bytes) {
+    match flaw(fold, sorted, &draft.consumes, &read_back, &bytes) {
         None => Ok((staged, Box::new(read_back))),
         Some(flaw) => {
             let cause = format!(
@@ -101,14 +104,19 @@ fn stage(
     }
 }
 
-fn flaw(fold: &Fold<'_>, sorted: &Sorted, log: &Stored, written: &[u8]) -> Option<String> {
+fn flaw(
+    fold: &Fold<'_>,
+    sorted: &Sorted,
+    consumes: &[Consumed],
+    log: &Stored,
+    written: &[u8],
+) -> Option<String> {
     let document = &log.document;
     let consumed: HashSet<_> = document.consumed().unwrap_or_default().into_iter().collect();
-    let is_listed = |file: &Stored| consumed.contains(&proof::entry_for(&file.path, &file.bytes));
     let is_marked = |date| document.has_recovery_marker(fold.token, date);
     if log.bytes != written {
         Some("it did not read back as written".to_owned())
-    } else if consumed.is_empty() || !sorted.unpreserved.iter().all(is_listed) {
+    } else if consumed.is_empty() || !consumes.iter().all(|entry| consumed.contains(entry)) {
         Some("`consumed:` does not list what was read".to_owned())
     } else if Status::of(&document.front) == Status::Recovered
         && !sorted.dates().into_iter().all(is_marked)
@@ -162,11 +170,12 @@ mod tests {
         let source = dir.path().join("2026-03-01-t-checkpoint-01.md");
         files::write(&source, b"## Key Decisions\n\n- Beans\n").unwrap();
         let sorted = Sorted::new(fold.lock, Vec::new(), [source]).unwrap();
-        let sound = compose::draft(&fold, &sorted, &[]).unwrap().document.to_string();
+        let Draft { document, consumes, .. } = compose::draft(&fold, &sorted, &[]).unwrap();
+        let sound = document.to_string();
         let flaw_with = |from: &str, to: &str| {
             let (path, text) = (dir.path().join("log.md"), sound.replace(from, to));
             files::write(&path, text.as_bytes()).unwrap();
-            flaw(&fold, &sorted, &Stored::read(&path).unwrap(), text.as_bytes())
+            flaw(&fold, &sorted, &consumes, &Stored::read(&path).unwrap(), text.as_bytes())
         };
         assert_eq!(flaw_with("", ""), None);
         assert!(flaw_with("checkpoint-01", "checkpoint-02").unwrap().contains("consumed"));

@@ -82,8 +82,8 @@ impl Session<'_> {
         let Progress { cursor, known, .. } = &reading.progress;
         let root = cursor.root().map(str::to_owned).or_else(|| transcript::opening(&path)?.root);
         let mut writer = Writer::new(self, self.facts_front(root.as_deref(), known), Mode::Live);
-        let at_end = reading
-            .read(&path, &rules, share, end, &mut |turn, added| writer.add_turn(turn, added))?;
+        let at_end =
+            reading.read(&path, &rules, share, end, &mut |turn, _| writer.add_turn(turn))?;
         let Reading { mut progress, last, skipped_lines } = reading;
         let now = progress.cursor.standing();
         if last.is_some() || (now.title != progress.title && self.record.checkpoint.is_some()) {
@@ -120,9 +120,8 @@ impl Session<'_> {
         let mut writer = Writer::new(self, self.facts_front(root, &known), mode);
         let mut last = None;
         for turn in whole.turns[first..].iter().filter(|turn| !turn.housekeeping) {
-            let added = evidence::of_turn(turn);
-            if !known.has(turn, &added) {
-                writer.add_turn(turn, added)?;
+            if !known.has(turn) {
+                writer.add_turn(turn)?;
                 last = Some(turn);
             }
         }
@@ -272,7 +271,7 @@ impl Reading {
         let added = evidence::of_turn(&turn);
         let digest =
             Some(hash::prefix(format!("{} {:?}\n{}", turn.id, turn.ending, added.readable()), 12));
-        if self.progress.last_added != digest && !self.progress.known.has(&turn, &added) {
+        if self.progress.last_added != digest && !self.progress.known.has(&turn) {
             sink(&turn, added)?;
             (self.progress.last_added, self.last) = (digest, Some(turn));
         }

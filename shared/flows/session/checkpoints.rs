@@ -9,7 +9,7 @@ use super::describe::describe;
 use crate::Result;
 use crate::base::encoding::Encoding;
 use crate::base::files;
-use crate::document::{Document, FORMAT, Frontmatter, standing};
+use crate::document::{Document, FORMAT, Frontmatter, evidence, standing};
 use crate::facts::model::{Standing, Turn};
 use crate::store::names::CheckpointName;
 use crate::store::state::process::Liveness;
@@ -66,10 +66,10 @@ impl<'s, 'a> Writer<'s, 'a> {
         Self { session, identity, open: None, mode, written: Written::default() }
     }
 
-    pub fn add_turn(&mut self, turn: &Turn, added: Document) -> Result<()> {
+    pub fn add_turn(&mut self, turn: &Turn) -> Result<()> {
         self.load_last();
         if self.open.as_ref().is_some_and(|open| {
-            !open.turns.contains(&turn.id) && (open.closed || self.is_due(open))
+            (open.closed || self.is_due(open)) && !open.turns.contains(&turn.id)
         }) {
             self.written.closed |= self.open.as_ref().is_some_and(|open| !open.closed);
             self.flush()?;
@@ -78,15 +78,14 @@ impl<'s, 'a> Writer<'s, 'a> {
         let known_at = Some(turn.at).filter(|at| at.timestamp() > 0);
         let at = known_at.map_or(self.session.space.env.now, |at| at.with_timezone(&Local));
         let open = self.open_or_create(at)?;
+        // Thousands of small documents would be slow to keep and to free.
+        let mut added = open.additions.pop().unwrap_or_default();
+        let bytes = evidence::add_turn(&mut added, turn);
+        open.additions.push(added);
         if open.turns.insert(turn.id.clone()) {
-            open.bytes += added.all_items().map(|item| item.text.len()).sum::<usize>();
+            open.bytes += bytes;
         }
         open.touch(at, turn.changed);
-        // Thousands of small documents would be slow to keep and to free.
-        match open.additions.last_mut() {
-            Some(earlier) => earlier.append(added),
-            None => open.additions.push(added),
-        }
         Ok(())
     }
 

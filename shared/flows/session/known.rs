@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use chrono::{Days, Local};
 
 use super::Session;
-use crate::document::{Document, Heading};
+use crate::document::{Document, evidence};
 use crate::facts::model::Turn;
 use crate::store::state::recent::Recent;
 use crate::store::state::sessions::Known;
@@ -125,12 +125,11 @@ fn read_all(paths: impl IntoIterator<Item = PathBuf>) -> Result<Vec<Document>> {
 }
 
 impl Known {
-    /// Whether the store has this turn, of which `added` is the rendering, as it is now.
-    pub(super) fn has(&self, turn: &Turn, added: &Document) -> bool {
-        let sum =
-            || added.items(Heading::WorkedOn).find_map(|item| item.mark.as_ref()?.sum.as_ref());
+    /// Whether the store has this turn as it is now.
+    pub(super) fn has(&self, turn: &Turn) -> bool {
+        let sum = || evidence::of_turn(turn).turns().find_map(|item| item.mark.clone()?.sum);
         self.turns
             .get(&turn.id)
-            .is_some_and(|(rev, stored)| *rev >= turn.rev || Some(stored) == sum())
+            .is_some_and(|(rev, stored)| *rev >= turn.rev || Some(stored) == sum().as_ref())
     }
 }

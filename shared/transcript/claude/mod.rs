@@ -5,6 +5,7 @@ mod typed;
 
 use super::event::{Author, Closing, Event, Row, Wants};
 use super::json::{Any, Fields, Malformed, Raw, wire};
+use super::rows::Rows;
 
 /// Large rows that hold nothing for us, and can be told by their first bytes.
 const BULK: [&str; 3] = ["api-request", "file-history", "call-started"];
@@ -21,32 +22,36 @@ wire!(Block, "snake_case" { r#type, text, id, name, input, tool_use_id, content,
 wire!(Attachment, "camelCase" { r#type, prompt, command_mode, origin, hook_event });
 wire!(Relay, "camelCase" { r#type, agent_id, message });
 
-pub fn parse(json: &str, wants: Wants, rows: &mut Vec<Row>) -> Result<(), Malformed> {
+pub fn parse(json: &str, wants: Wants, rows: &mut Rows) -> Result<(), Malformed> {
     if is_bulk(json) {
         return Ok(());
     }
     let mut wire = Wire::default();
     wire.fill(json)?;
-    let mut row = Row {
-        id: wire.uuid.some(),
-        parent: wire.parent_uuid.some(),
-        at: wire.timestamp.time(),
-        author: if wire.is_sidechain.is_true() { Author::Subagent } else { Author::Main },
-        ..Row::default()
-    };
-    match wire.r#type.word() {
-        "user" | "assistant" => {
-            row.session_id = wire.session_id.some();
-            row.cwd = wire.cwd.some();
-            row.branch = wire.git_branch.some();
-            row.unattended = wire.entrypoint.is_present().then(|| is_unattended(wire.entrypoint));
-            row.events = conversation(&wire, wants);
-        }
-        "progress" => rows.extend(relayed(&wire, wants)),
-        _ => row.events.extend(bookkeeping(&wire)),
-    }
-    if row.id.is_some() || !row.events.is_empty() {
+    let is_talk = matches!(wire.r#type.word(), "user" | "assistant");
+    if wire.r#type.is("progress")
+        && let Some(row) = relayed(&wire, wants)
+    {
         rows.push(row);
+    }
+    let Row { id, parent, at, session_id, cwd, branch, unattended, author, events } =
+        rows.add_used();
+    let of_talk = |field| if is_talk { field } else { Raw::default() };
+    wire.uuid.store_in(id);
+    wire.parent_uuid.store_in(parent);
+    of_talk(wire.session_id).store_in(session_id);
+    of_talk(wire.cwd).store_in(cwd);
+    of_talk(wire.git_branch).store_in(branch);
+    *at = wire.timestamp.time();
+    *unattended = of_talk(wire.entrypoint).is_present().then(|| is_unattended(wire.entrypoint));
+    *author = if wire.is_sidechain.is_true() { Author::Subagent } else { Author::Main };
+    if is_talk {
+        add_conversation(&wire, wants, events);
+    } else {
+        events.extend(bookkeeping(&wire));
+    }
+    if id.is_none() && events.is_empty() {
+        rows.take_back();
     }
     Ok(())
 }
@@ -62,9 +67,12 @@ fn is_unattended(entrypoint: Raw) -> bool {
     entrypoint.word().starts_with("sdk")
 }
 
-fn conversation(wire: &Wire, wants: Wants) -> Vec<Event> {
-    let Any::Object(message) = &wire.message else { return Vec::new() };
-    if wire.r#type.is("user") { user(wire, message, wants) } else { assistant(wire, message) }
+fn add_conversation(wire: &Wire, wants: Wants, events: &mut Vec<Event>) {
+    match &wire.message {
+        Any::Object(message) if wire.r#type.is("user") => user(wire, message, wants, events),
+        Any::Object(message) => assistant(wire, message, events),
+        _ => {}
+    }
 }
 
 impl<'a> Message<'a> {
@@ -84,8 +92,7 @@ fn text_of<'a>(part: &'a Any<Block>) -> Option<std::borrow::Cow<'a, str>> {
     }
 }
 
-fn user(wire: &Wire, message: &Message, wants: Wants) -> Vec<Event> {
-    let mut events = Vec::new();
+fn user(wire: &Wire, message: &Message, wants: Wants, events: &mut Vec<Event>) {
     for part in message.parts() {
         if let Any::Object(block) = part
             && block.r#type.is("tool_result")
@@ -94,7 +101,7 @@ fn user(wire: &Wire, message: &Message, wants: Wants) -> Vec<Event> {
         }
     }
     if wire.is_compact_summary.is_true() || wire.is_sidechain.is_true() {
-        return events;
+        return;
     }
     let texts = message.parts().iter().filter_map(text_of);
     if wire.is_meta.is_true() || !is_human(wire.origin) {
@@ -102,21 +109,20 @@ fn user(wire: &Wire, message: &Message, wants: Wants) -> Vec<Event> {
         let woken = texts.filter_map(|text| typed::wake_up(&text)).next();
         events.extend(woken.or(notified.then_some(Event::Woken { by_wrapup: false })));
     } else {
-        typed::add_events(texts, &mut events);
+        typed::add_events(texts, events);
     }
-    events
 }
 
 fn is_human(origin: Raw) -> bool {
-    !origin.is_present() || matches!(origin.get("kind").word(), "" | "human")
+    matches!(origin.get("kind").word(), "" | "human")
 }
 
-fn assistant(wire: &Wire, message: &Message) -> Vec<Event> {
+fn assistant(wire: &Wire, message: &Message, events: &mut Vec<Event>) {
     if wire.is_api_error_message.is_true() {
-        return vec![Event::ApiError];
+        return events.push(Event::ApiError);
     }
     if message.model.is("<synthetic>") {
-        return Vec::new();
+        return;
     }
     let closing = match message.stop_reason.word() {
         _ if wire.is_aborted_mid_stream.is_true() => Closing::No,
@@ -134,9 +140,7 @@ fn assistant(wire: &Wire, message: &Message) -> Vec<Event> {
             Some(Event::Said { message: message.id.or(wire.uuid).string(), text, closing })
         }
     };
-    let mut events = Vec::with_capacity(message.parts().len());
     events.extend(message.parts().iter().filter_map(event));
-    events
 }
 
 /// A subagent's row inside a `progress` row, which for some versions is the only copy.
@@ -145,14 +149,16 @@ fn relayed(wire: &Wire, wants: Wants) -> Option<Row> {
     let relay: Relay = wire.data.object();
     let mut inner: Wire = relay.message.object();
     inner.is_sidechain = Raw("true");
-    (relay.r#type.is("agent_progress")).then(|| Row {
+    relay.r#type.is("agent_progress").then_some(())?;
+    let mut row = Row {
         id: inner.uuid.some(),
         at: wire.timestamp.time(),
         cwd: wire.cwd.some(),
         author: Author::Relayed(relay.agent_id.string()),
-        events: conversation(&inner, wants),
         ..Row::default()
-    })
+    };
+    add_conversation(&inner, wants, &mut row.events);
+    Some(row)
 }
 
 fn bookkeeping(wire: &Wire) -> Option<Event> {

@@ -28,8 +28,7 @@ impl<'a> Raw<'a> {
 
     /// Whether it is this string, which needs no escapes.
     pub fn is(self, text: &str) -> bool {
-        self.0.len() == text.len() + 2
-            && self.0.strip_prefix('"').is_some_and(|rest| rest.starts_with(text))
+        self.word() == text
     }
 
     /// The string; empty for any other value.
@@ -51,6 +50,15 @@ impl<'a> Raw<'a> {
     /// The string, unless it is empty.
     pub fn some(self) -> Option<String> {
         (!self.word().is_empty()).then(|| self.string())
+    }
+
+    /// Like [`Self::some`], but in the room that `slot` has.
+    pub fn store_in(self, slot: &mut Option<String>) {
+        match slot {
+            _ if self.word().is_empty() => *slot = None,
+            Some(old) => self.text().as_ref().clone_into(old),
+            None => *slot = Some(self.string()),
+        }
     }
 
     /// A string or a number, as text.
@@ -102,6 +110,9 @@ impl<'a> Raw<'a> {
 
     /// One field. It costs a pass over the object, so a struct suits large or common ones.
     pub fn get(self, key: &str) -> Self {
+        if !self.is_present() {
+            return Self("");
+        }
         let mut entries = self.entries().into_iter();
         entries.rfind(|(name, _)| name.text() == key).map_or(Self(""), |(_, value)| value)
     }

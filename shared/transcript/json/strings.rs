@@ -68,34 +68,28 @@ pub fn unescape(escaped: &str) -> Cow<'_, str> {
 
 #[inline(never)]
 fn with_meanings(escaped: &str) -> String {
-    let (bytes, mut text) = (escaped.as_bytes(), vec![0; escaped.len() + BLOCK]);
-    let (mut read, mut written) = (0, 0);
-    while read < bytes.len() {
+    let (mut text, mut read) = (String::with_capacity(escaped.len() + BLOCK), 0);
+    for at in marks::positions(escaped.as_bytes(), b'\\') {
+        // This is the second half of an escape.
+        let Some(plain) = at.checked_sub(read) else { continue };
         // Escapes come every few words, and a copy of a fixed length needs no call.
-        let plain = match bytes[read..].first_chunk::<BLOCK>() {
+        match escaped.get(read..read + BLOCK).filter(|_| plain <= BLOCK) {
             Some(block) => {
-                text[written..written + BLOCK].copy_from_slice(block);
-                BLOCK
+                text.push_str(block);
+                text.truncate(text.len() - BLOCK + plain);
             }
-            None => {
-                text[written..written + bytes.len() - read].copy_from_slice(&bytes[read..]);
-                bytes.len() - read
-            }
+            None => text.push_str(&escaped[read..at]),
+        }
+        read = if escaped.as_bytes().get(at + 1) == Some(&b'n') {
+            text.push('\n');
+            at + 2
+        } else {
+            let (meaning, length) = escape_at(escaped, at);
+            text.push(meaning);
+            at + length
         };
-        let plain = plain.min(marks::in_block_at(bytes, read, b'\\').trailing_zeros() as usize);
-        (read, written) = (read + plain, written + plain);
-        let (taken, given) = match bytes[read..] {
-            [b'\\', b'n', ..] => (2, '\n'.encode_utf8(&mut text[written..]).len()),
-            [b'\\', ..] => {
-                let (meaning, length) = escape_at(escaped, read);
-                (length, meaning.encode_utf8(&mut text[written..]).len())
-            }
-            _ => (0, 0),
-        };
-        (read, written) = (read + taken, written + given);
     }
-    text.truncate(written);
-    String::from_utf8(text).unwrap_or_default()
+    text + &escaped[read..]
 }
 
 /// What the escape at `at` stands for, and its length.
