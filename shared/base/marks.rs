@@ -74,7 +74,22 @@ fn in_short(bytes: &[u8], byte: u8) -> u64 {
     if let Some((first, last)) = bytes.first_chunk().zip(bytes.last_chunk()) {
         return in_sixteen(first, byte) | in_sixteen(last, byte) << (bytes.len() - 16);
     }
+    if let Some((first, last)) = bytes.first_chunk::<8>().zip(bytes.last_chunk::<8>()) {
+        return in_halves(first, last, bytes.len(), byte);
+    }
+    if let Some((first, last)) = bytes.first_chunk::<4>().zip(bytes.last_chunk::<4>()) {
+        return in_halves(first, last, bytes.len(), byte);
+    }
     bytes.iter().rfold(0, |marks, each| marks << 1 | u64::from(*each == byte))
+}
+
+#[inline(always)]
+fn in_halves<const N: usize>(first: &[u8; N], last: &[u8; N], length: usize, byte: u8) -> u64 {
+    let mut both = [!byte; 16];
+    both[..N].copy_from_slice(first);
+    both[8..8 + N].copy_from_slice(last);
+    let marks = in_sixteen(&both, byte);
+    marks & 0xFF | marks >> 8 << (length - N)
 }
 
 #[inline(always)]

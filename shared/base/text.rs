@@ -34,20 +34,26 @@ fn is_one_line(text: &str) -> bool {
 #[inline(always)]
 pub(crate) fn has_byte(text: &str, is_it: impl Fn(u8) -> bool) -> bool {
     let Some(last) = text.as_bytes().last_chunk::<16>() else { return text.bytes().any(is_it) };
-    let mut lanes = last.map(|byte| u8::from(is_it(byte)));
-    for bytes in text.as_bytes().as_chunks::<16>().0 {
-        for (lane, byte) in lanes.iter_mut().zip(bytes) {
-            *lane |= u8::from(is_it(*byte));
-        }
-    }
-    lanes != [0; 16]
+    let has = |bytes: &[u8; 16]| bytes.iter().fold(false, |any, byte| any | is_it(*byte));
+    has(last) || text.as_bytes().as_chunks().0.iter().any(has)
 }
 
 /// Like `text.split_terminator('\n')`, and several times quicker on a long text.
 pub(crate) fn lines(text: &str) -> impl Iterator<Item = &str> {
-    let unended = (!text.is_empty() && !text.ends_with('\n')).then_some(text.len());
+    let is_unended = !text.is_empty() && !text.ends_with('\n');
+    split(text, b'\n', is_unended)
+}
+
+/// Like `text.split(separator)` for an ASCII one.
+pub(crate) fn pieces(text: &str, separator: u8) -> impl Iterator<Item = &str> {
+    split(text, separator, true)
+}
+
+#[inline]
+fn split(text: &str, separator: u8, with_rest: bool) -> impl Iterator<Item = &str> {
     let mut start = 0;
-    let ends = super::marks::positions(text.as_bytes(), b'\n').chain(unended);
+    let ends = super::marks::positions(text.as_bytes(), separator);
+    let ends = ends.chain(with_rest.then_some(text.len()));
     ends.map(move |end| &text[std::mem::replace(&mut start, end + 1)..end])
 }
 
@@ -87,7 +93,9 @@ pub fn printable(text: &str) -> Cow<'_, str> {
             || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}' | '\u{2028}' | '\u{2029}')
     };
     // The first bytes, in UTF-8, of the characters above.
-    let may_steer = |byte: u8| (byte < b' ') & (byte != b'\n') | matches!(byte, 0x7F | 0xC2 | 0xE2);
+    let may_steer = |byte: u8| {
+        (byte < b' ') & (byte != b'\n') | (byte == 0x7F) | (byte == 0xC2) | (byte == 0xE2)
+    };
     if !has_byte(text, may_steer) || !text.contains(steers) {
         return Cow::Borrowed(text);
     }

@@ -202,11 +202,12 @@ impl Mark {
 
     /// Reads a line that is a mark and nothing else.
     pub(super) fn parse(line: &str) -> Option<Self> {
-        let mut words =
-            line.trim_end().strip_prefix(MARK_START)?.strip_suffix(MARK_END)?.split(' ');
+        let inside = line.strip_prefix(MARK_START)?.trim_end().strip_suffix(MARK_END)?;
+        let mut words = text::pieces(inside, b' ');
         let mut mark = Self::of(Kind::from_name(words.next()?)?);
         for word in words {
-            match word.split_once('=')? {
+            let (key, value) = word.split_at(word.bytes().position(|byte| byte == b'=')?);
+            match (key, &value[1..]) {
                 ("id", id) => mark.id = Some(id.to_owned()),
                 ("at", time) => mark.at = Some(DateTime::parse_from_rfc3339(time).ok()?),
                 ("rev", rev) => mark.rev = u64::from_str_radix(rev, 16).ok()?,

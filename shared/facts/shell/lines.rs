@@ -114,12 +114,14 @@ fn is_fault(line: &str) -> bool {
         "** (Mix)",
         "make: *** No ",
     ];
-    let numbered = line.split_once(") ").filter(|(number, _)| number.parse::<u16>().is_ok());
+    let digits = line.bytes().take_while(u8::is_ascii_digit).count();
+    let numbered =
+        line[digits..].strip_prefix(") ").filter(|_| line[..digits].parse::<u16>().is_ok());
     starts(line, STARTS) && !line.contains("# TODO")
         || starts(line, &["FAILED ", "ERROR "])
             && holds(line, &["::", ".py"])
             && line.split(' ').nth(1).is_some_and(|test| test.contains(".py"))
-        || numbered.is_some_and(|(_, name)| starts(name, &["test ", "doctest "]))
+        || numbered.is_some_and(|name| starts(name, &["test ", "doctest "]))
         || line.contains("error") && holds(line, &["): error ", " - error TS", " - error: "])
         || line.starts_with("error TS")
         || line.ends_with("...Failed")
@@ -127,7 +129,7 @@ fn is_fault(line: &str) -> bool {
 
 /// `src/a.go:3:7: message`, or `a.py:3: error: message`.
 fn is_finding(line: &str) -> bool {
-    let mut parts = line.trim_start_matches("vet: ").splitn(4, ':');
+    let mut parts = line.strip_prefix("vet: ").unwrap_or(line).splitn(4, ':');
     let is_number = |part: &str| part.parse::<u32>().is_ok();
     let (Some(path), Some(row), Some(third)) = (parts.next(), parts.next(), parts.next()) else {
         return false;
@@ -235,22 +237,21 @@ fn tally(line: &str) -> Option<Says> {
     }
     let labels_first = line.starts_with(['#', 'ℹ', '['])
         || starts(line, &["Tests run", "Passed!", "Failed!", "FAILED (", "Total errors"]);
-    let count = |labels: &str| {
-        let pairs = words
-            .windows(2)
-            .map(|pair| if labels_first { (pair[1], pair[0]) } else { (pair[0], pair[1]) });
-        let counts = pairs.filter_map(|(number, label)| Some((number.parse::<u32>().ok()?, label)));
-        counts
-            .filter(|(_, label)| among(label.trim_end_matches(':'), labels))
-            .map(|(number, _)| number)
-            .max()
+    let pairs = words
+        .windows(2)
+        .map(|pair| if labels_first { (pair[1], pair[0]) } else { (pair[0], pair[1]) });
+    let counts: Vec<(u32, &str)> = pairs
+        .filter_map(|(number, label)| Some((number.parse().ok()?, label.trim_end_matches(':'))))
+        .collect();
+    let count = |labels: &[&str]| {
+        counts.iter().filter(|(_, label)| labels.contains(label)).map(|(number, _)| *number).max()
     };
-    let all_fixed = count("remaining") == Some(0);
+    let all_fixed = count(&["remaining"]) == Some(0);
     let (failures, faults) = (
-        count("failed fail failing failure failures"),
-        count("error errors issue issues offense offenses"),
+        count(&["failed", "fail", "failing", "failure", "failures"]),
+        count(&["error", "errors", "issue", "issues", "offense", "offenses"]),
     );
-    let passes = count("passed pass passing");
+    let passes = count(&["passed", "pass", "passing"]);
     if failures > Some(0) || faults > Some(0) && passes.is_some() {
         Some(Says::Failures)
     } else if faults > Some(0) && !all_fixed {
