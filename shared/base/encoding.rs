@@ -82,6 +82,11 @@ impl Encoding {
             self.charset.encode(text)
         }
     }
+
+    /// Like [`Self::encode`], without a copy in the usual case.
+    pub(crate) fn encode_owned(self, text: String) -> Vec<u8> {
+        if self == Self::default() { text.into_bytes() } else { self.encode(&text) }
+    }
 }
 
 fn line_of(bytes: &[u8], offset: usize) -> usize {

@@ -68,6 +68,7 @@ impl Document {
         for source in sources.into_iter().flat_map(|source| source.sections) {
             let at = self.place_section(&source.name, source.known);
             let target = &mut self.sections[at];
+            target.blocks.reserve(source.blocks.len());
             let index = indexes.entry(target.key()).or_insert_with(|| Index::of(target));
             source.loose.into_iter().chain(source.blocks).for_each(|item| index.add(target, item));
         }
@@ -104,9 +105,25 @@ impl Document {
         &self,
         sources: impl IntoIterator<Item = &'a Self>,
     ) -> Option<&'a Item> {
-        let mut sources =
-            sources.into_iter().filter(|source| !self.holds_verbatim(source)).peekable();
-        sources.peek()?;
+        let changed = sources
+            .into_iter()
+            .filter(|source| !(source.preamble.is_empty() && self.holds_verbatim(source)));
+        self.first_not_held(changed.flat_map(|source| {
+            source.preamble.iter().map(|item| (None, item)).chain(source.placed_items())
+        }))
+    }
+
+    /// The first item in the sections of `written` that this reading of it does not hold.
+    pub(crate) fn first_lost<'a>(&self, written: &'a Self) -> Option<&'a Item> {
+        (!self.holds_verbatim(written)).then(|| self.first_not_held(written.placed_items()))?
+    }
+
+    fn first_not_held<'a>(
+        &self,
+        items: impl Iterator<Item = (Option<Heading>, &'a Item)>,
+    ) -> Option<&'a Item> {
+        let mut items = items.peekable();
+        items.peek()?;
         let wordings: HashSet<String> = self.all_items().map(wording).collect();
         let mut revs: HashMap<Identity, u64> = HashMap::new();
         for (known, item) in self.placed_items() {
@@ -132,16 +149,13 @@ impl Document {
                 || item.kind() != Some(Kind::Turn) || revs.contains_key(&identity(known, item));
             (wordings.contains(&wording(item)) && has_its_id()) || superseded()
         };
-        let items = |source: &'a Self| {
-            source.preamble.iter().map(|item| (None, item)).chain(source.placed_items())
-        };
-        sources.flat_map(items).find(|(known, item)| !holds(*known, item)).map(|(_, item)| item)
+        items.find(|(known, item)| !holds(*known, item)).map(|(_, item)| item)
     }
 
-    /// Whether the source's items are all here unchanged and in its order, which is quick to see.
+    /// Whether the source's sections are all here unchanged and in order, which is quick to see.
     fn holds_verbatim(&self, source: &Self) -> bool {
         let mut own = self.all_items();
-        source.preamble.is_empty() && source.all_items().all(|item| own.any(|own| own == item))
+        source.all_items().all(|item| own.any(|own| own == item))
     }
 
     fn placed_items(&self) -> impl Iterator<Item = (Option<Heading>, &Item)> {

@@ -4,12 +4,13 @@ use std::borrow::Cow;
 
 use chrono::NaiveDate;
 
-use super::{Fold, Sorted};
+use super::{Fold, Sorted, Unwritten};
 use crate::base::files;
 use crate::document::escape::code;
 use crate::document::log::{Consumed, SESSION_KEYS, Status, THREAD_KEY};
 use crate::document::{Document, FORMAT, Heading, Item};
 use crate::facts::model::Ending;
+use crate::store::names::CheckpointName;
 use crate::store::{CheckpointFile, Stored, proof};
 
 /// Keys that describe a checkpoint or a snapshot as a file, and mean nothing in a log.
@@ -22,6 +23,10 @@ pub(super) struct Draft<'a> {
     pub target: Target<'a>,
     /// The entries for the files that went into it.
     pub consumes: Vec<Consumed>,
+    /// The dates in the names of its checkpoints, in order.
+    pub dates: Vec<NaiveDate>,
+    /// Some of its content is in no file that it could be checked against.
+    pub has_unwritten: bool,
 }
 
 pub(super) enum Target<'a> {
@@ -44,18 +49,28 @@ pub(super) fn draft<'a>(
     fold: &Fold<'_>,
     sorted: &'a Sorted,
     checkpoints: &[CheckpointFile],
+    unwritten: Vec<Unwritten>,
 ) -> Option<Draft<'a>> {
     let closing = &fold.closing;
     let existing = sorted.logs.iter().rfind(|log| can_extend(&log.document, fold.token));
     let only_wraps = |log: &Stored| {
         closing.status == Status::Wrapped && Status::of(&log.document.front) != Status::Wrapped
     };
-    let has_news = sorted.has_content() || (existing.is_some() && !sorted.unpreserved.is_empty());
+    let has_unwritten = !unwritten.is_empty();
+    let has_news = has_unwritten
+        || sorted.has_content()
+        || (existing.is_some() && !sorted.unpreserved.is_empty());
     if !has_news && !existing.is_some_and(only_wraps) {
         return None;
     }
-    let first_day =
-        checkpoints.first().map(|file| file.name.date).or_else(|| sorted.dates().first().copied());
+    let paths = sorted.unpreserved.iter().map(|file| &file.path);
+    let names = paths.chain(unwritten.iter().map(|it| &it.path)).map(|path| files::name_of(path));
+    let mut dates: Vec<_> =
+        names.filter_map(|name| Some(CheckpointName::parse(&name)?.date)).collect();
+    dates.dedup();
+    let entries = sorted.unpreserved.iter().map(|file| proof::entry_for(&file.path, &file.bytes));
+    let consumes: Vec<_> = entries.chain(unwritten.iter().map(|it| it.entry.clone())).collect();
+    let first_day = checkpoints.first().map(|file| file.name.date).or(dates.first().copied());
     let first_day = first_day.filter(|_| closing.status == Status::Recovered);
     let date = first_day.unwrap_or(fold.space.env.today());
     let mut log = existing.map_or_else(
@@ -66,9 +81,8 @@ pub(super) fn draft<'a>(
     let was_wrapped = existing.is_some() && Status::of(&log.front) == Status::Wrapped;
 
     let turns_before = log.turns().count();
-    log.absorb(
-        sorted.unpreserved.iter().map(|file| content_of(file, fold.token).into_owned()).collect(),
-    );
+    let contents = sorted.unpreserved.iter().map(|file| content_of(file, fold.token).into_owned());
+    log.absorb(contents.chain(unwritten.into_iter().flat_map(|it| it.parts)).collect());
     // The last rows of the turn that wrapped up can land after it did so.
     let only_settled = log.ending() == Some(Ending::Wrapped) && log.turns().count() == turns_before;
     let adds_notes = || {
@@ -88,7 +102,7 @@ pub(super) fn draft<'a>(
     }
     status.stamp(&mut log.front);
     if status == Status::Recovered {
-        sorted.dates().into_iter().for_each(|date| log.add_recovery_marker(fold.token, date));
+        dates.iter().for_each(|date| log.add_recovery_marker(fold.token, *date));
     }
     if existing.is_none() {
         log.set_unverified(closing.unverified && sorted.logs.is_empty());
@@ -103,8 +117,6 @@ pub(super) fn draft<'a>(
     if !sorted.malformed.is_empty() {
         log.front.set_flag("reproved", true);
     }
-    let files = sorted.unpreserved.iter();
-    let consumes: Vec<_> = files.map(|file| proof::entry_for(&file.path, &file.bytes)).collect();
     for entry in &consumes {
         if !consumed.contains(entry) {
             consumed.push(entry.clone());
@@ -112,7 +124,7 @@ pub(super) fn draft<'a>(
     }
     log.set_consumed(&consumed);
     let target = existing.map_or(Target::New(date), Target::Existing);
-    Some(Draft { document: log, target, consumes })
+    Some(Draft { document: log, target, consumes, dates, has_unwritten })
 }
 
 fn left_out(path: &std::path::Path) -> String {

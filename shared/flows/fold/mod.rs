@@ -8,22 +8,20 @@ mod publish;
 
 use std::path::{Path, PathBuf};
 
-use chrono::NaiveDate;
 use serde::Serialize;
 
 pub use compose::can_extend;
 
 use super::Workspace;
 use crate::base::files;
-use crate::document::log::Status;
+use crate::document::log::{Consumed, Status};
 use crate::document::{Document, Frontmatter};
-use crate::store::names::CheckpointName;
-use crate::store::proof::{Proof, Swept};
+use crate::store::proof::{self, Proof, Swept};
 use crate::store::state::process::Process;
 use crate::store::state::recent::{Entry, Recent};
 use crate::store::{CheckpointFile, Lock, LogIndex, Stored};
 use crate::{Error, Result};
-use publish::{Published, Read};
+use publish::Published;
 
 /// How a session is being closed.
 #[derive(Debug, Clone)]
@@ -97,6 +95,27 @@ pub struct Fold<'a> {
     pub in_a_crowd: bool,
 }
 
+/// A checkpoint that goes into the log without ever being a file, since its transcript stays.
+pub(super) struct Unwritten {
+    path: PathBuf,
+    /// Not merged yet. The last has the frontmatter.
+    parts: Vec<Document>,
+    /// Its hash is the frontmatter's, so that it proves no file with content kept.
+    entry: Consumed,
+}
+
+impl Unwritten {
+    pub fn new(path: PathBuf, mut opening: Document, additions: Vec<Document>) -> Self {
+        let front = std::mem::take(&mut opening.front);
+        let entry = proof::entry_for(&path, front.to_string().as_bytes());
+        let mut parts: Vec<_> = std::iter::once(opening).chain(additions).collect();
+        if let Some(last) = parts.last_mut() {
+            last.front = front;
+        }
+        Self { path, parts, entry }
+    }
+}
+
 /// A token's files, by what its logs say of them.
 pub struct Sorted {
     pub logs: Vec<Stored>,
@@ -141,17 +160,6 @@ impl Sorted {
             .iter()
             .any(|file| file.document.has_content() || compose::content_of(file, "").has_content())
     }
-
-    /// The dates in the names of the checkpoints that go into the log, in order.
-    fn dates(&self) -> Vec<NaiveDate> {
-        let names = self
-            .unpreserved
-            .iter()
-            .filter_map(|file| CheckpointName::parse(&files::name_of(&file.path)));
-        let mut dates: Vec<_> = names.map(|name| name.date).collect();
-        dates.dedup();
-        dates
-    }
 }
 
 /// Reads a checkpoint or a snapshot. A link that came with a clone must not get another file copied.
@@ -180,15 +188,20 @@ fn no_content(path: &Path) -> Error {
 impl Fold<'_> {
     /// Folds `checkpoints`, which are all that the token has. `index` has the token's logs.
     pub fn run(&self, index: &LogIndex, checkpoints: Vec<CheckpointFile>) -> Result<Folded> {
-        self.run_with(index, checkpoints, Vec::new())
+        let folded = self.run_with(index, checkpoints, &|| Ok(Vec::new()))?;
+        if let Some(entry) = self.recent_entry(&folded) {
+            // The list is a hint, and mends itself at the next start.
+            let _ = Recent::note(self.space.env, &self.space.project, entry);
+        }
+        Ok(folded)
     }
 
-    /// Also folds checkpoints that were never written, which only a transcript can make good.
+    /// Also folds what `rebuild` makes of a transcript. The caller notes the log as recent.
     pub(super) fn run_with(
         &self,
         index: &LogIndex,
         checkpoints: Vec<CheckpointFile>,
-        unwritten: Vec<Stored>,
+        rebuild: &dyn Fn() -> Result<Vec<Unwritten>>,
     ) -> Result<Folded> {
         let paths = || {
             self.closing
@@ -202,18 +215,13 @@ impl Fold<'_> {
         if let Some(at) = passing.filter(|_| self.closing.can_wait) {
             return Err(sorted.unreadable.swap_remove(at).1);
         }
-        let on_disk = sorted.unpreserved.len();
-        sorted.unpreserved.extend(unwritten);
         let mut folded =
             Folded { log: sorted.logs.last().map(|log| log.path.clone()), ..Folded::default() };
         let mut is_published = false;
-        if let Some(draft) = compose::draft(self, &sorted, &checkpoints) {
-            let read = Read { listed: &checkpoints, files: &sorted.unpreserved[..on_disk] };
-            match publish::publish(self, index, &sorted, read, draft)? {
+        if let Some(draft) = compose::draft(self, &sorted, &checkpoints, rebuild()?) {
+            match publish::publish(self, index, &sorted, &checkpoints, draft)? {
                 Published::Done(log) => {
-                    folded.consumed = read.files.iter().map(|file| file.path.clone()).collect();
-                    sorted.unpreserved.clear();
-                    self.note_as_recent(&log);
+                    folded.consumed = sorted.unpreserved.drain(..).map(|file| file.path).collect();
                     folded.log = Some(log.path.clone());
                     sorted.logs.retain(|earlier| earlier.path != log.path);
                     sorted.logs.push(*log);
@@ -231,27 +239,22 @@ impl Fold<'_> {
                         ..Folded::default()
                     });
                 }
-                Published::FoundOwnLog => {
-                    let unwritten = sorted.unpreserved.split_off(on_disk);
-                    return self.run_with(index, checkpoints, unwritten);
-                }
+                Published::FoundOwnLog => return self.run_with(index, checkpoints, rebuild),
             }
         }
         if !is_published && !sorted.preserved.is_empty() {
             // The run that published the log may have died before making its name durable.
             sorted.logs.iter().try_for_each(|log| files::sync_dir(files::parent_of(&log.path)))?;
         }
-        sorted.unpreserved.truncate(on_disk);
         self.sweep(&mut sorted, &mut folded);
         folded.published = sorted.logs.pop().filter(|_| is_published).map(|log| log.document);
         Ok(folded)
     }
 
-    fn note_as_recent(&self, log: &Stored) {
-        let mut entry = Entry::of(&log.path, &log.document);
+    pub(super) fn recent_entry(&self, folded: &Folded) -> Option<Entry> {
+        let mut entry = Entry::of(folded.log.as_ref()?, folded.published.as_ref()?);
         entry.closed_by.clone_from(&self.closed_by);
-        // The list is a hint, and mends itself at the next start.
-        let _ = Recent::note(self.space.env, &self.space.project, entry);
+        Some(entry)
     }
 
     /// Deletes what the logs prove kept, and accounts for every other file.

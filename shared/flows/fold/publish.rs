@@ -8,7 +8,7 @@ use super::{Fold, Sorted};
 use crate::base::encoding::Encoding;
 use crate::base::files::{self, MAX_DOCUMENT_BYTES, Staged};
 use crate::base::text::head;
-use crate::document::log::{Consumed, Status};
+use crate::document::log::Status;
 use crate::store::{CheckpointFile, LogIndex, Stored};
 use crate::{Error, Result};
 
@@ -21,18 +21,12 @@ pub(super) enum Published {
     FoundOwnLog,
 }
 
-/// What a fold found on disk, and must find there still when it publishes.
-#[derive(Clone, Copy)]
-pub(super) struct Read<'a> {
-    pub listed: &'a [CheckpointFile],
-    pub files: &'a [Stored],
-}
-
+/// `listed` are the checkpoints that the fold found, and must find there still when it publishes.
 pub(super) fn publish(
     fold: &Fold<'_>,
     index: &LogIndex,
     sorted: &Sorted,
-    read: Read<'_>,
+    listed: &[CheckpointFile],
     mut draft: Draft<'_>,
 ) -> Result<Published> {
     let folder = match draft.target {
@@ -44,7 +38,7 @@ pub(super) fn publish(
         Target::New(date) => date,
         Target::Existing(old) => {
             let (staged, log) = stage(fold, sorted, &draft, &old.path, old.encoding)?;
-            if !is_unchanged(fold, read)? || !is_as_read(old) {
+            if !is_unchanged(fold, listed, sorted)? || !is_as_read(old) {
                 return Ok(Published::OwnerWoke);
             }
             return staged.replace(&old.path).map(|()| Published::Done(log));
@@ -56,8 +50,8 @@ pub(super) fn publish(
         if !path.exists() {
             draft.document.set_number(date, name.number);
             let checked = stage(fold, sorted, &draft, &path, Encoding::default());
-            let checked =
-                checked.and_then(|staged| Ok(is_unchanged(fold, read)?.then_some(staged)));
+            let checked = checked
+                .and_then(|staged| Ok(is_unchanged(fold, listed, sorted)?.then_some(staged)));
             let Ok(Some((staged, log))) = checked else {
                 index.return_number(name);
                 return checked.map(|_| Published::OwnerWoke);
@@ -89,11 +83,11 @@ fn stage(
     path: &Path,
     encoding: Encoding,
 ) -> Result<(Staged, Box<Stored>)> {
-    let bytes = encoding.encode(&draft.document.markdown());
+    let bytes = encoding.encode_owned(draft.document.markdown());
     let target = if path.is_symlink() { files::landing_place(path) } else { path.to_owned() };
     let staged = Staged::new(files::parent_of(&target), fold.token, &bytes)?;
     let read_back = Stored { path: path.to_owned(), ..Stored::read(staged.path())? };
-    match flaw(fold, sorted, &draft.consumes, &read_back, &bytes) {
+    match flaw(fold, sorted, draft, &read_back, &bytes) {
         None => Ok((staged, Box::new(read_back))),
         Some(flaw) => {
             let cause = format!(
@@ -107,38 +101,38 @@ fn stage(
 fn flaw(
     fold: &Fold<'_>,
     sorted: &Sorted,
-    consumes: &[Consumed],
+    draft: &Draft<'_>,
     log: &Stored,
     written: &[u8],
 ) -> Option<String> {
     let document = &log.document;
     let consumed: HashSet<_> = document.consumed().unwrap_or_default().into_iter().collect();
-    let is_marked = |date| document.has_recovery_marker(fold.token, date);
+    let is_marked = |date: &_| document.has_recovery_marker(fold.token, *date);
     if log.bytes != written {
         Some("it did not read back as written".to_owned())
-    } else if consumed.is_empty() || !consumes.iter().all(|entry| consumed.contains(entry)) {
+    } else if consumed.is_empty() || !draft.consumes.iter().all(|entry| consumed.contains(entry)) {
         Some("`consumed:` does not list what was read".to_owned())
-    } else if Status::of(&document.front) == Status::Recovered
-        && !sorted.dates().into_iter().all(is_marked)
+    } else if Status::of(&document.front) == Status::Recovered && !draft.dates.iter().all(is_marked)
     {
         Some("a recovery marker is missing".to_owned())
     } else {
         let sources: Vec<_> =
             sorted.unpreserved.iter().map(|file| content_of(file, fold.token)).collect();
-        let missing = document.first_missing(sources.iter().map(AsRef::as_ref))?;
+        let lost = || draft.has_unwritten.then(|| document.first_lost(&draft.document))?;
+        let missing = document.first_missing(sources.iter().map(AsRef::as_ref)).or_else(lost)?;
         Some(format!("it lacks “{}”", head(&missing.text, 60)))
     }
 }
 
 /// Whether the token's files are still the ones that were read.
-fn is_unchanged(fold: &Fold<'_>, Read { listed, files }: Read<'_>) -> Result<bool> {
+fn is_unchanged(fold: &Fold<'_>, listed: &[CheckpointFile], sorted: &Sorted) -> Result<bool> {
     let store = &fold.space.store;
     let has_same_names = if fold.in_a_crowd {
         !store.has_grown(fold.token, listed, fold.space.env.today())
     } else {
         store.tidy_checkpoints_of(fold.lock, fold.token)? == listed
     };
-    Ok(has_same_names && files.iter().all(is_as_read))
+    Ok(has_same_names && sorted.unpreserved.iter().all(is_as_read))
 }
 
 fn is_as_read(file: &Stored) -> bool {
@@ -149,8 +143,9 @@ fn is_as_read(file: &Stored) -> bool {
 mod tests {
     use super::*;
     use crate::Env;
+    use crate::document::Document;
     use crate::flows::Workspace;
-    use crate::flows::fold::{Closing, compose};
+    use crate::flows::fold::{Closing, Unwritten, compose};
     use crate::store::{Lock, Patience};
 
     #[test]
@@ -170,16 +165,23 @@ mod tests {
         let source = dir.path().join("2026-03-01-t-checkpoint-01.md");
         files::write(&source, b"## Key Decisions\n\n- Beans\n").unwrap();
         let sorted = Sorted::new(fold.lock, Vec::new(), [source]).unwrap();
-        let Draft { document, consumes, .. } = compose::draft(&fold, &sorted, &[]).unwrap();
-        let sound = document.to_string();
+        let unwritten = Unwritten::new(
+            dir.path().join("2026-03-01-t-checkpoint-02.md"),
+            Document::default(),
+            vec![Document::parse("## Key Decisions\n\n- Peas\n")],
+        );
+        let draft = compose::draft(&fold, &sorted, &[], vec![unwritten]).unwrap();
+        let sound = draft.document.to_string();
         let flaw_with = |from: &str, to: &str| {
             let (path, text) = (dir.path().join("log.md"), sound.replace(from, to));
             files::write(&path, text.as_bytes()).unwrap();
-            flaw(&fold, &sorted, &consumes, &Stored::read(&path).unwrap(), text.as_bytes())
+            flaw(&fold, &sorted, &draft, &Stored::read(&path).unwrap(), text.as_bytes())
         };
         assert_eq!(flaw_with("", ""), None);
-        assert!(flaw_with("checkpoint-01", "checkpoint-02").unwrap().contains("consumed"));
+        assert!(flaw_with("checkpoint-01", "checkpoint-03").unwrap().contains("consumed"));
+        assert!(flaw_with("checkpoint-02", "checkpoint-03").unwrap().contains("consumed"));
         assert!(flaw_with("t:2026-03-01", "t:2026-03-02").unwrap().contains("marker"));
         assert!(flaw_with("- Beans", "- Leeks").unwrap().contains("Beans"));
+        assert!(flaw_with("- Peas", "- Leeks").unwrap().contains("Peas"));
     }
 }

@@ -184,6 +184,13 @@ impl<'a> Past<'a> {
     /// Writes the session's log, or adds what is new to the one it has. With `reviewed` prose, the
     /// log counts as wrapped up by a person. There is no log if it has no turn of its own.
     pub(super) fn rebuild(&self, reviewed: Option<&str>) -> Result<Option<Rebuilt>> {
+        let rebuilt = self.rebuild_unnoted(reviewed);
+        self.shelf.note_recent();
+        rebuilt
+    }
+
+    /// The same for one of many sessions, after which [`Shelves::note_recent`] is due.
+    pub(super) fn rebuild_unnoted(&self, reviewed: Option<&str>) -> Result<Option<Rebuilt>> {
         let token = hash::token(&self.session_id);
         let refusal = || {
             Error::failed(
@@ -216,7 +223,9 @@ impl<'a> Past<'a> {
         closing.unverified = !seen_by_hooks && reviewed.is_none();
         closing.keys.set_text("scope", &self.scope);
         let recovered = Closing { status: Status::Recovered, ..closing.clone() };
-        let mut folded = session.fold_whole(&self.path, &self.whole, recovered)?;
+        let (mut folded, entry) = session.fold_whole(&self.path, &self.whole, recovered)?;
+        // A review's fold notes the log itself.
+        self.shelf.note_later(entry.filter(|_| reviewed.is_none()));
         if let Some(text) = reviewed {
             // Folded second, so that the log is dated the day of the session and not of its review.
             session.add(

@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex};
 use crate::base::locked;
 use crate::facts::Rules;
 use crate::flows::Workspace;
+use crate::store::state::recent::{Entry, Recent};
 use crate::store::{LogIndex, Project, Store};
 use crate::transcript::{self, Opening};
 use crate::{Env, Result};
@@ -25,6 +26,8 @@ pub struct Shelf<'a> {
     pub excluded: bool,
     /// The project again, which remembers that it has been registered.
     project: Mutex<Project>,
+    /// New logs that the project's list of recent ones lacks so far.
+    unnoted: Mutex<Vec<Entry>>,
 }
 
 struct Memo<T>(Mutex<HashMap<PathBuf, Arc<T>>>);
@@ -48,12 +51,17 @@ impl<'a> Shelves<'a> {
         self.by_folder.get(folder, || {
             let space = Workspace::at(self.env, folder)?;
             let project = Mutex::new(space.project.clone());
-            Ok(Shelf { rules: space.rules(), excluded: space.excludes(folder), project, space })
+            let (rules, excluded) = (space.rules(), space.excludes(folder));
+            Ok(Shelf { rules, excluded, project, space, unnoted: Mutex::default() })
         })
     }
 
     pub(super) fn index(&self, store: &Store) -> Result<Arc<LogIndex>> {
         self.indexes.get(&store.root, || LogIndex::scan(store))
+    }
+
+    pub(super) fn note_recent(&self) {
+        locked(&self.by_folder.0).values().for_each(|shelf| shelf.note_recent());
     }
 
     /// Whether two folders are in one project.
@@ -69,6 +77,19 @@ impl<'a> Shelf<'a> {
         let mut project = locked(&self.project);
         project.register()?;
         Ok(Workspace { project: project.clone(), ..self.space.clone() })
+    }
+
+    pub(super) fn note_later(&self, log: Option<Entry>) {
+        locked(&self.unnoted).extend(log);
+    }
+
+    /// Rewrites the list of recent logs once, not once for each session.
+    pub(super) fn note_recent(&self) {
+        let logs = std::mem::take(&mut *locked(&self.unnoted));
+        if !logs.is_empty() {
+            // The list is a hint, and mends itself at the next start.
+            let _ = Recent::note_all(self.space.env, &self.space.project, logs);
+        }
     }
 
     /// The logs folder that the user gave a scope, if any.

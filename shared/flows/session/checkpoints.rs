@@ -11,6 +11,7 @@ use crate::base::encoding::Encoding;
 use crate::base::files;
 use crate::document::{Document, FORMAT, Frontmatter, evidence, standing};
 use crate::facts::model::{Standing, Turn};
+use crate::flows::fold::Unwritten;
 use crate::store::names::CheckpointName;
 use crate::store::state::process::Liveness;
 use crate::store::state::sessions::LastCheckpoint;
@@ -45,7 +46,7 @@ pub(super) struct Writer<'s, 'a> {
 pub(super) struct Written {
     last: Option<LastCheckpoint>,
     closed: bool,
-    pub unwritten: Vec<Stored>,
+    pub unwritten: Vec<Unwritten>,
 }
 
 struct Open {
@@ -210,15 +211,12 @@ impl<'s, 'a> Writer<'s, 'a> {
             return Ok(());
         };
         let file_name = files::name_of(&stored.path);
-        if dirty {
+        if dirty && self.mode == Mode::Unwritten {
+            self.written.unwritten.push(Unwritten::new(stored.path, stored.document, additions));
+        } else if dirty {
             stored.document.merge(additions);
-            if self.mode == Mode::Unwritten {
-                stored.bytes = stored.document.markdown().into_bytes();
-                self.written.unwritten.push(stored);
-            } else {
-                self.session.space.project.clone().register()?;
-                stored.save()?;
-            }
+            self.session.space.project.clone().register()?;
+            stored.save()?;
         }
         self.written.last = Some(LastCheckpoint { file_name, opened_at, closed });
         Ok(())

@@ -10,6 +10,7 @@ use crate::facts::Whole;
 use crate::flows::fold::{Closing, Fold, Folded, Reason};
 use crate::flows::threads::finalize;
 use crate::store::state::process::Liveness;
+use crate::store::state::recent::Entry;
 use crate::store::state::sessions::{Left, Record};
 use crate::store::{Patience, Stored};
 
@@ -55,49 +56,54 @@ impl Session<'_> {
 
     /// Folds the session's checkpoints into its log.
     pub fn fold(&mut self, closing: Closing) -> Result<Folded> {
-        self.fold_with(closing, Vec::new())
+        let checkpoints = self.checkpoints()?;
+        if checkpoints.is_empty()
+            && closing.snapshots.is_empty()
+            && closing.status != Status::Wrapped
+        {
+            return Ok(Folded::default());
+        }
+        let folded = self.with_index(|index| self.new_fold(closing).run(index, checkpoints))?;
+        Ok(self.note_folded(folded))
     }
 
     /// Folds a transcript that was read whole. Since it stays on disk, a session that has no
-    /// checkpoints is spared writing one only to delete it.
+    /// checkpoints is spared writing one only to delete it. Its log's entry for the list of recent
+    /// ones is then left to the caller, who may have many.
     pub(crate) fn fold_whole(
         &mut self,
         path: &Path,
         whole: &Whole,
         closing: Closing,
-    ) -> Result<Folded> {
+    ) -> Result<(Folded, Option<Entry>)> {
         if self.listed || !self.checkpoints()?.is_empty() {
             self.take_in(path, whole)?;
-            return self.fold(closing);
+            return Ok((self.fold(closing)?, None));
         }
-        let unwritten = self.write_whole(path, whole, Mode::Unwritten)?.unwritten;
         self.space.project.register()?;
-        self.fold_with(closing, unwritten)
+        let fold = self.new_fold(closing);
+        let rebuild = || Ok(self.write_whole(path, whole, Mode::Unwritten)?.unwritten);
+        let folded = self.with_index(|index| fold.run_with(index, Vec::new(), &rebuild))?;
+        let entry = fold.recent_entry(&folded);
+        Ok((self.note_folded(folded), entry))
     }
 
-    fn fold_with(&mut self, closing: Closing, unwritten: Vec<Stored>) -> Result<Folded> {
-        let closed_by = self.record.last_owner.clone();
-        let fold = Fold {
+    fn new_fold(&self, closing: Closing) -> Fold<'_> {
+        Fold {
             space: &self.space,
             lock: &self.lock,
             token: &self.record.token,
             closing,
-            closed_by,
+            closed_by: self.record.last_owner.clone(),
             in_a_crowd: self.in_a_crowd,
-        };
-        let checkpoints = self.checkpoints()?;
-        if checkpoints.is_empty()
-            && unwritten.is_empty()
-            && fold.closing.snapshots.is_empty()
-            && fold.closing.status != Status::Wrapped
-        {
-            return Ok(Folded::default());
         }
-        let folded = self.with_index(|index| fold.run_with(index, checkpoints, unwritten))?;
+    }
+
+    fn note_folded(&mut self, folded: Folded) -> Folded {
         if let Some(log) = &folded.log {
             self.record.log = Some(log.clone());
             self.record.checkpoint = None;
         }
-        Ok(folded)
+        folded
     }
 }

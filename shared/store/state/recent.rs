@@ -166,12 +166,16 @@ impl Recent {
 
     /// Adds a log that was just published.
     pub fn note(env: &Env, project: &Project, entry: Entry) -> Result<()> {
-        // A sweep's threads publish logs of one project at once.
+        Self::note_all(env, project, vec![entry])
+    }
+
+    pub(crate) fn note_all(env: &Env, project: &Project, entries: Vec<Entry>) -> Result<()> {
+        // A sweep's threads may publish logs of one project at once.
         static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
         let _turn = ONE_AT_A_TIME.lock();
         let mut recent = Self::hints(env, project);
-        recent.entries.retain(|known| known.path != entry.path);
-        recent.entries.push(entry);
+        recent.entries.retain(|known| entries.iter().all(|entry| known.path != entry.path));
+        recent.entries.extend(entries);
         recent.save(env, project)
     }
 

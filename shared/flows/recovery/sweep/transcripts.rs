@@ -50,15 +50,17 @@ impl<'a> Sweep<'a> {
             return Ok(());
         }
         let count = (rayon::current_num_threads() + WAITING_THREADS).min(candidates.len());
-        let jobs = self.line_up(candidates);
+        let (shelves, jobs) = (self.shelves, self.line_up(candidates));
         let crew = Crew { jobs, sweep: Mutex::new(self), next: AtomicUsize::new(0) };
-        std::thread::scope(|scope| {
+        let outcome = std::thread::scope(|scope| {
             let spawn = |_| std::thread::Builder::new().spawn_scoped(scope, || crew.work()).ok();
             let helpers: Vec<_> = (1..count).map_while(spawn).collect();
             let own = crew.work();
             let outcomes = helpers.into_iter().map(|helper| helper.join());
             outcomes.fold(own, |all, one| all.and(one.unwrap_or_else(|panic| resume_unwind(panic))))
-        })?;
+        });
+        shelves.note_recent();
+        outcome?;
         let tokens = crew.jobs.iter().map(|job| hash::token(&job.candidate.found.session_id));
         let places: HashMap<_, _> = tokens.zip(0..).collect();
         self.report.recovered.sort_by_key(|session| places.get(&session.token));
@@ -184,7 +186,7 @@ impl<'s, 'a> Crew<'s, 'a> {
 
     fn write(&self, found: &Found, past: Result<Past<'a>>) -> Result<()> {
         let Some(past) = self.sweep().sort_out(found, past)? else { return Ok(()) };
-        match past.rebuild(None) {
+        match past.rebuild_unnoted(None) {
             Ok(rebuilt) => self.sweep().note_log(found, &past, rebuilt),
             Err(error) => self.sweep().note_failure(found, &error),
         }
