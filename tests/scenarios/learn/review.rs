@@ -38,7 +38,9 @@ fn review_holds(case: &Case, command: &str, typed: &str, cause: &str) {
     case.home.write("p.json", case.proposal.to_string());
     case.holds(cause, |case| {
         let Ran { code, stdout, .. } = on_terminal(case, command, typed);
-        let stderr = stdout[stdout.find("HOLD: ").unwrap_or(0)..].to_owned();
+        // The terminal may echo what was typed only after the program has ended.
+        let said = &stdout[stdout.find("HOLD: ").unwrap_or(0)..];
+        let stderr = said.strip_suffix(&format!("\n{typed}")).unwrap_or(said).to_owned();
         Ran { code, stdout: String::new(), stderr }
     });
 }
