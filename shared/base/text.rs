@@ -41,16 +41,16 @@ pub(crate) fn has_byte(text: &str, is_it: impl Fn(u8) -> bool) -> bool {
 /// Like `text.split_terminator('\n')`, and several times quicker on a long text.
 pub(crate) fn lines(text: &str) -> impl Iterator<Item = &str> {
     let is_unended = !text.is_empty() && !text.ends_with('\n');
-    split(text, b'\n', is_unended)
+    split_up(text, b'\n', is_unended)
 }
 
 /// Like `text.split(separator)` for an ASCII one.
-pub(crate) fn pieces(text: &str, separator: u8) -> impl Iterator<Item = &str> {
-    split(text, separator, true)
+pub(crate) fn split(text: &str, separator: u8) -> impl Iterator<Item = &str> {
+    split_up(text, separator, true)
 }
 
 #[inline]
-fn split(text: &str, separator: u8, with_rest: bool) -> impl Iterator<Item = &str> {
+fn split_up(text: &str, separator: u8, with_rest: bool) -> impl Iterator<Item = &str> {
     let mut start = 0;
     let ends = super::marks::positions(text.as_bytes(), separator);
     let ends = ends.chain(with_rest.then_some(text.len()));

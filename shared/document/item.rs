@@ -203,7 +203,7 @@ impl Mark {
     /// Reads a line that is a mark and nothing else.
     pub(super) fn parse(line: &str) -> Option<Self> {
         let inside = line.strip_prefix(MARK_START)?.trim_end().strip_suffix(MARK_END)?;
-        let mut words = text::pieces(inside, b' ');
+        let mut words = text::split(inside, b' ');
         let mut mark = Self::of(Kind::from_name(words.next()?)?);
         for word in words {
             let (key, value) = word.split_at(word.bytes().position(|byte| byte == b'=')?);

@@ -100,6 +100,12 @@ fn a_tasks_latest_state_wins() {
 }
 
 #[test]
+fn a_task_that_someone_indented_is_not_doubled() {
+    let log = merged(&["## Action Items\n  - [ ] Oil", "## Action Items\n- [x] Oil"]);
+    assert_eq!(log, "## Action Items\n\n- [x] Oil\n");
+}
+
+#[test]
 fn ticking_a_task_keeps_its_details() {
     let log = merged(&["## Action Items\n- [ ] Oil\n  - the hinge", "## Action Items\n- [x] Oil"]);
     assert_eq!(log, "## Action Items\n\n- [x] Oil\n  - the hinge\n");

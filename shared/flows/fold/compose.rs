@@ -21,12 +21,12 @@ const FILE_TAGS: [&str; 4] = ["tags", "checkpoint", "pause", "session-log"];
 pub(super) struct Draft<'a> {
     pub document: Document,
     pub target: Target<'a>,
-    /// The entries for the files that went into it.
+    /// The entries for what went into it.
     pub consumes: Vec<Consumed>,
     /// The dates in the names of its checkpoints, in order.
     pub dates: Vec<NaiveDate>,
-    /// Some of its content is in no file that it could be checked against.
-    pub has_unwritten: bool,
+    /// The unwritten checkpoints that went into an existing log.
+    pub unwritten: Vec<Document>,
 }
 
 pub(super) enum Target<'a> {
@@ -56,8 +56,7 @@ pub(super) fn draft<'a>(
     let only_wraps = |log: &Stored| {
         closing.status == Status::Wrapped && Status::of(&log.document.front) != Status::Wrapped
     };
-    let has_unwritten = !unwritten.is_empty();
-    let has_news = has_unwritten
+    let has_news = !unwritten.is_empty()
         || sorted.has_content()
         || (existing.is_some() && !sorted.unpreserved.is_empty());
     if !has_news && !existing.is_some_and(only_wraps) {
@@ -82,7 +81,18 @@ pub(super) fn draft<'a>(
 
     let turns_before = log.turns().count();
     let contents = sorted.unpreserved.iter().map(|file| content_of(file, fold.token).into_owned());
-    log.absorb(contents.chain(unwritten.into_iter().flat_map(|it| it.parts)).collect());
+    let mut sources: Vec<_> = contents.collect();
+    let mut copies = Vec::new();
+    for checkpoint in unwritten {
+        if existing.is_some() {
+            copies.push(checkpoint.merged());
+        } else {
+            // A new log takes the turns as they are, which spares a merge and a copy.
+            sources.extend(checkpoint.parts);
+        }
+    }
+    sources.extend(copies.iter().cloned());
+    log.absorb(sources);
     // The last rows of the turn that wrapped up can land after it did so.
     let only_settled = log.ending() == Some(Ending::Wrapped) && log.turns().count() == turns_before;
     let adds_notes = || {
@@ -124,7 +134,7 @@ pub(super) fn draft<'a>(
     }
     log.set_consumed(&consumed);
     let target = existing.map_or(Target::New(date), Target::Existing);
-    Some(Draft { document: log, target, consumes, dates, has_unwritten })
+    Some(Draft { document: log, target, consumes, dates, unwritten: copies })
 }
 
 fn left_out(path: &std::path::Path) -> String {

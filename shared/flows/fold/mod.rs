@@ -114,6 +114,14 @@ impl Unwritten {
         }
         Self { path, parts, entry }
     }
+
+    /// As its file would be. Only a task's last state there may meet what a person has ticked.
+    fn merged(mut self) -> Document {
+        let front = self.parts.last_mut().map(|last| std::mem::take(&mut last.front));
+        let mut merged = Document { front: front.unwrap_or_default(), ..Document::default() };
+        merged.merge(self.parts);
+        merged
+    }
 }
 
 /// A token's files, by what its logs say of them.

@@ -118,8 +118,11 @@ fn flaw(
     } else {
         let sources: Vec<_> =
             sorted.unpreserved.iter().map(|file| content_of(file, fold.token)).collect();
-        let lost = || draft.has_unwritten.then(|| document.first_lost(&draft.document))?;
-        let missing = document.first_missing(sources.iter().map(AsRef::as_ref)).or_else(lost)?;
+        let missing = if sources.is_empty() && matches!(draft.target, Target::New(_)) {
+            document.first_lost(&draft.document)
+        } else {
+            document.first_missing(sources.iter().map(AsRef::as_ref).chain(&draft.unwritten))
+        }?;
         Some(format!("it lacks “{}”", head(&missing.text, 60)))
     }
 }
@@ -164,24 +167,30 @@ mod tests {
         };
         let source = dir.path().join("2026-03-01-t-checkpoint-01.md");
         files::write(&source, b"## Key Decisions\n\n- Beans\n").unwrap();
-        let sorted = Sorted::new(fold.lock, Vec::new(), [source]).unwrap();
-        let unwritten = Unwritten::new(
-            dir.path().join("2026-03-01-t-checkpoint-02.md"),
-            Document::default(),
-            vec![Document::parse("## Key Decisions\n\n- Peas\n")],
-        );
-        let draft = compose::draft(&fold, &sorted, &[], vec![unwritten]).unwrap();
-        let sound = draft.document.to_string();
-        let flaw_with = |from: &str, to: &str| {
-            let (path, text) = (dir.path().join("log.md"), sound.replace(from, to));
+        let flaw_of = |sorted: &Sorted, draft: &Draft, from: &str, to: &str| {
+            let (path, text) =
+                (dir.path().join("log.md"), draft.document.to_string().replace(from, to));
             files::write(&path, text.as_bytes()).unwrap();
-            flaw(&fold, &sorted, &draft, &Stored::read(&path).unwrap(), text.as_bytes())
+            flaw(&fold, sorted, draft, &Stored::read(&path).unwrap(), text.as_bytes())
         };
+        let sorted = Sorted::new(fold.lock, Vec::new(), [source.clone()]).unwrap();
+        let draft = compose::draft(&fold, &sorted, &[], Vec::new()).unwrap();
+        let flaw_with = |from, to| flaw_of(&sorted, &draft, from, to);
         assert_eq!(flaw_with("", ""), None);
-        assert!(flaw_with("checkpoint-01", "checkpoint-03").unwrap().contains("consumed"));
-        assert!(flaw_with("checkpoint-02", "checkpoint-03").unwrap().contains("consumed"));
+        assert!(flaw_with("checkpoint-01", "checkpoint-02").unwrap().contains("consumed"));
         assert!(flaw_with("t:2026-03-01", "t:2026-03-02").unwrap().contains("marker"));
         assert!(flaw_with("- Beans", "- Leeks").unwrap().contains("Beans"));
-        assert!(flaw_with("- Peas", "- Leeks").unwrap().contains("Peas"));
+
+        let existing = dir.path().join("existing.md");
+        files::write(&existing, draft.document.to_string().as_bytes()).unwrap();
+        for logs in [Vec::new(), vec![existing]] {
+            let sorted = Sorted::new(fold.lock, logs, []).unwrap();
+            let parts = vec![Document::parse("## Key Decisions\n\n- Peas\n")];
+            let unwritten = Unwritten::new(source.clone(), Document::default(), parts);
+            let draft = compose::draft(&fold, &sorted, &[], vec![unwritten]).unwrap();
+            assert_eq!(draft.unwritten.len(), sorted.logs.len());
+            assert_eq!(flaw_of(&sorted, &draft, "", ""), None);
+            assert!(flaw_of(&sorted, &draft, "- Peas", "- Leeks").unwrap().contains("Peas"));
+        }
     }
 }

@@ -225,7 +225,7 @@ impl<'a> Past<'a> {
         let recovered = Closing { status: Status::Recovered, ..closing.clone() };
         let (mut folded, entry) = session.fold_whole(&self.path, &self.whole, recovered)?;
         // A review's fold notes the log itself.
-        self.shelf.note_later(entry.filter(|_| reviewed.is_none()));
+        entry.filter(|_| reviewed.is_none()).into_iter().for_each(|log| self.shelf.note_soon(log));
         if let Some(text) = reviewed {
             // Folded second, so that the log is dated the day of the session and not of its review.
             session.add(

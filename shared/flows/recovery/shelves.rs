@@ -79,15 +79,20 @@ impl<'a> Shelf<'a> {
         Ok(Workspace { project: project.clone(), ..self.space.clone() })
     }
 
-    pub(super) fn note_later(&self, log: Option<Entry>) {
-        locked(&self.unnoted).extend(log);
+    /// A log waits only if the list would mend itself, should this run be killed.
+    pub(super) fn note_soon(&self, log: Entry) {
+        let can_wait = log.is_found_by_name();
+        locked(&self.unnoted).push(log);
+        if !can_wait {
+            self.note_recent();
+        }
     }
 
     /// Rewrites the list of recent logs once, not once for each session.
     pub(super) fn note_recent(&self) {
         let logs = std::mem::take(&mut *locked(&self.unnoted));
         if !logs.is_empty() {
-            // The list is a hint, and mends itself at the next start.
+            // The list is only a hint.
             let _ = Recent::note_all(self.space.env, &self.space.project, logs);
         }
     }
@@ -111,4 +116,27 @@ pub fn beginning(transcript: &Path) -> (PathBuf, Option<transcript::event::Time>
     let Opening { cwd, at, .. } = transcript::opening(transcript).unwrap_or_default();
     let folder = cwd.map(PathBuf::from).filter(|folder| folder.is_absolute());
     (folder.unwrap_or_else(|| crate::base::files::parent_of(transcript).to_owned()), at)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::document::Document;
+
+    #[test]
+    fn a_log_that_ended_after_the_day_in_its_name_is_noted_at_once() {
+        let dir = tempfile::tempdir().unwrap();
+        let vars =
+            ["HOME", "USERPROFILE", "WRAPUP_HOME"].map(|name| (name.into(), dir.path().into()));
+        let env = Env::new(vars.into(), dir.path().to_owned()).unwrap();
+        let shelf = Shelves::new(&env).at(dir.path()).unwrap();
+        let noted_after = |name: &str, day: &str| {
+            let log = Document::parse(&format!("---\ndate: {day}\n---\n"));
+            shelf.note_soon(Entry::of(&dir.path().join(name), &log));
+            Recent::hints(&env, &shelf.space.project).entries.len()
+        };
+        assert_eq!(noted_after("2026-03-01-session-01.md", "2026-03-01"), 0);
+        assert_eq!(noted_after("2026-01-05-session-01.md", "2026-01-05"), 0);
+        assert_eq!(noted_after("2026-01-05-session-01.md", "2026-06-01"), 2);
+    }
 }

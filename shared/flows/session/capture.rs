@@ -82,8 +82,9 @@ impl Session<'_> {
         let Progress { cursor, known, .. } = &reading.progress;
         let root = cursor.root().map(str::to_owned).or_else(|| transcript::opening(&path)?.root);
         let mut writer = Writer::new(self, self.facts_front(root.as_deref(), known), Mode::Live);
-        let at_end =
-            reading.read(&path, &rules, share, end, &mut |turn, _| writer.add_turn(turn))?;
+        let at_end = reading.read(&path, &rules, share, end, &mut |turn, added| {
+            writer.add_turn(turn, Some(added))
+        })?;
         let Reading { mut progress, last, skipped_lines } = reading;
         let now = progress.cursor.standing();
         if last.is_some() || (now.title != progress.title && self.record.checkpoint.is_some()) {
@@ -121,7 +122,7 @@ impl Session<'_> {
         let mut last = None;
         for turn in whole.turns[first..].iter().filter(|turn| !turn.housekeeping) {
             if !known.has(turn) {
-                writer.add_turn(turn)?;
+                writer.add_turn(turn, None)?;
                 last = Some(turn);
             }
         }

@@ -67,7 +67,8 @@ impl<'s, 'a> Writer<'s, 'a> {
         Self { session, identity, open: None, mode, written: Written::default() }
     }
 
-    pub fn add_turn(&mut self, turn: &Turn) -> Result<()> {
+    /// `rendered` is [`evidence::of_turn`], if the caller has it already.
+    pub fn add_turn(&mut self, turn: &Turn, rendered: Option<Document>) -> Result<()> {
         self.load_last();
         if self.open.as_ref().is_some_and(|open| {
             (open.closed || self.is_due(open)) && !open.turns.contains(&turn.id)
@@ -79,9 +80,18 @@ impl<'s, 'a> Writer<'s, 'a> {
         let known_at = Some(turn.at).filter(|at| at.timestamp() > 0);
         let at = known_at.map_or(self.session.space.env.now, |at| at.with_timezone(&Local));
         let open = self.open_or_create(at)?;
-        // Thousands of small documents would be slow to keep and to free.
-        let mut added = open.additions.pop().unwrap_or_default();
-        let bytes = evidence::add_turn(&mut added, turn);
+        let (added, bytes) = match rendered {
+            Some(added) => {
+                let bytes = added.all_items().map(|item| item.text.len()).sum();
+                (added, bytes)
+            }
+            // Thousands of small documents would be slow to keep and to free.
+            None => {
+                let mut added = open.additions.pop().unwrap_or_default();
+                let bytes = evidence::add_turn(&mut added, turn);
+                (added, bytes)
+            }
+        };
         open.additions.push(added);
         if open.turns.insert(turn.id.clone()) {
             open.bytes += bytes;

@@ -3,9 +3,11 @@
 //! The list holds while the newest folders of the store keep their modification times. When one
 //! changes, as a sync or another tool makes it, only the logs that are new or changed are read.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
+use chrono::{DateTime, Local};
 use serde::{Deserialize, Serialize};
 
 use super::process::Process;
@@ -72,9 +74,7 @@ impl Entry {
             let date =
                 front.date("date").or_else(|| Some(LogName::parse(&files::name_of(path))?.date))?;
             let same_day = files::modified(path).filter(|time| time.date_naive() == date);
-            same_day.or_else(|| {
-                date.and_hms_opt(12, 0, 0)?.and_local_timezone(chrono::Local).earliest()
-            })
+            same_day.or_else(|| date.and_hms_opt(12, 0, 0)?.and_local_timezone(Local).earliest())
         };
         Self {
             path: path.to_owned(),
@@ -94,6 +94,13 @@ impl Entry {
                 || was_written_in(),
             closed_by: None,
         }
+    }
+
+    /// Whether a listing would give the log its place, since its name has the day that it ended.
+    pub(crate) fn is_found_by_name(&self) -> bool {
+        let ended = DateTime::from_timestamp(self.ended, 0).map(|at| at.with_timezone(&Local));
+        let name = LogName::parse(&files::name_of(&self.path));
+        name.zip(ended).is_some_and(|(name, ended)| name.date == ended.date_naive())
     }
 
     /// Whether the log is still as it was when this entry was made.
@@ -174,8 +181,9 @@ impl Recent {
         static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
         let _turn = ONE_AT_A_TIME.lock();
         let mut recent = Self::hints(env, project);
-        recent.entries.retain(|known| entries.iter().all(|entry| known.path != entry.path));
-        recent.entries.extend(entries);
+        let mut seen = HashSet::new();
+        let latest_first = entries.into_iter().rev().chain(recent.entries);
+        recent.entries = latest_first.filter(|entry| seen.insert(entry.path.clone())).collect();
         recent.save(env, project)
     }
 

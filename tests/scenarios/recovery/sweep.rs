@@ -60,6 +60,27 @@ fn an_unchanged_transcript_is_not_read_and_one_that_grew_joins_its_log() {
 }
 
 #[test]
+fn a_task_that_a_person_ticked_stays_ticked_when_the_session_only_lets_it_go_stale() {
+    let home = Sandbox::new();
+    let mut session = home.session("one");
+    unseen_work(&mut session, "Fix the rounding in invoices");
+    session.claude_plans(&[("Ship it", "pending")]);
+    home.pass_minutes(120);
+    sweep(&home, &[]);
+    home.write(&home.logs()[0], home.only_log().replace("- [ ] Ship it", "- [x] Ship it"));
+
+    session.user_says("Go on with that");
+    session.claude_plans(&[("Ship it", "in_progress")]);
+    (0..12)
+        .for_each(|part| unseen_work(&mut session, &format!("Now fix part {part} of the totals")));
+    home.pass_minutes(120);
+    assert_eq!(recovered(&sweep(&home, &[])), 1);
+
+    let log = home.only_log();
+    assert!(log.contains("- [x] Ship it") && !log.contains("- [ ] Ship it"), "{log}");
+}
+
+#[test]
 fn a_recent_or_running_session_is_left_alone() {
     let home = Sandbox::new();
     let mut running = home.start_session("running");
