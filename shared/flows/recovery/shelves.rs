@@ -90,7 +90,9 @@ impl<'a> Shelf<'a> {
 
     /// Rewrites the list of recent logs once, not once for each session.
     pub(super) fn note_recent(&self) {
-        let logs = std::mem::take(&mut *locked(&self.unnoted));
+        let mut logs = std::mem::take(&mut *locked(&self.unnoted));
+        // Noting a log that changed meanwhile would undo a `forget` or a `redact`.
+        logs.retain(Entry::is_current);
         if !logs.is_empty() {
             // The list is only a hint.
             let _ = Recent::note_all(self.space.env, &self.space.project, logs);
@@ -123,20 +125,47 @@ mod tests {
     use super::*;
     use crate::document::Document;
 
+    fn scratch_env(dir: &Path) -> Env {
+        let vars = ["HOME", "USERPROFILE", "WRAPUP_HOME"].map(|name| (name.into(), dir.into()));
+        Env::new(vars.into(), dir.to_owned()).unwrap()
+    }
+
+    fn written_log(path: &Path, day: &str) -> Entry {
+        let text = format!("---\ndate: {day}\n---\n");
+        std::fs::write(path, &text).unwrap();
+        Entry::of(path, &Document::parse(&text))
+    }
+
     #[test]
     fn a_log_that_ended_after_the_day_in_its_name_is_noted_at_once() {
         let dir = tempfile::tempdir().unwrap();
-        let vars =
-            ["HOME", "USERPROFILE", "WRAPUP_HOME"].map(|name| (name.into(), dir.path().into()));
-        let env = Env::new(vars.into(), dir.path().to_owned()).unwrap();
+        let env = scratch_env(dir.path());
         let shelf = Shelves::new(&env).at(dir.path()).unwrap();
         let noted_after = |name: &str, day: &str| {
-            let log = Document::parse(&format!("---\ndate: {day}\n---\n"));
-            shelf.note_soon(Entry::of(&dir.path().join(name), &log));
+            shelf.note_soon(written_log(&dir.path().join(name), day));
             Recent::hints(&env, &shelf.space.project).entries.len()
         };
         assert_eq!(noted_after("2026-03-01-session-01.md", "2026-03-01"), 0);
         assert_eq!(noted_after("2026-01-05-session-01.md", "2026-01-05"), 0);
         assert_eq!(noted_after("2026-01-05-session-01.md", "2026-06-01"), 2);
+    }
+
+    #[test]
+    fn a_log_that_was_forgotten_or_redacted_while_it_waited_is_not_noted() {
+        let dir = tempfile::tempdir().unwrap();
+        let env = scratch_env(dir.path());
+        let shelf = Shelves::new(&env).at(dir.path()).unwrap();
+        let [kept, forgotten, redacted] =
+            [1, 2, 3].map(|number| dir.path().join(format!("2026-03-01-session-0{number}.md")));
+        for path in [&kept, &forgotten, &redacted] {
+            shelf.note_soon(written_log(path, "2026-03-01"));
+        }
+        std::fs::remove_file(&forgotten).unwrap();
+        let file = std::fs::File::create(&redacted).unwrap();
+        file.set_modified(std::time::UNIX_EPOCH).unwrap();
+
+        shelf.note_recent();
+        let noted = Recent::hints(&env, &shelf.space.project).entries;
+        assert_eq!(noted.into_iter().map(|entry| entry.path).collect::<Vec<_>>(), [kept]);
     }
 }
