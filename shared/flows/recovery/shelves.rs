@@ -160,7 +160,7 @@ mod tests {
         for path in [&kept, &forgotten, &redacted] {
             shelf.note_soon(written_log(path, "2026-03-01"));
         }
-        std::fs::remove_file(&forgotten).unwrap();
+        crate::base::files::discard(&forgotten).unwrap();
         let file = std::fs::File::create(&redacted).unwrap();
         file.set_modified(std::time::UNIX_EPOCH).unwrap();
 
