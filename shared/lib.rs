@@ -25,3 +25,9 @@ fn seeded(cases: u32) -> proptest::test_runner::Config {
     use proptest::test_runner::{Config, RngSeed};
     Config { cases, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() }
 }
+
+#[cfg(test)]
+fn scratch_env(dir: &std::path::Path) -> Env {
+    let vars = ["HOME", "USERPROFILE", "WRAPUP_HOME"].map(|name| (name.into(), dir.into()));
+    Env::new(vars.into(), dir.to_owned()).unwrap()
+}

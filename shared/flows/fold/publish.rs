@@ -145,7 +145,6 @@ fn is_as_read(file: &Stored) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Env;
     use crate::document::Document;
     use crate::flows::Workspace;
     use crate::flows::fold::{Closing, Unwritten, compose};
@@ -154,9 +153,7 @@ mod tests {
     #[test]
     fn a_log_that_lacks_an_entry_a_marker_or_an_item_is_flawed() {
         let dir = tempfile::tempdir().unwrap();
-        let vars =
-            ["HOME", "USERPROFILE", "WRAPUP_HOME"].map(|name| (name.into(), dir.path().into()));
-        let env = Env::new(vars.into(), dir.path().to_owned()).unwrap();
+        let env = crate::scratch_env(dir.path());
         let fold = Fold {
             space: &Workspace::here(&env).unwrap(),
             lock: &Lock::session(&env, "t", Patience::None).unwrap(),

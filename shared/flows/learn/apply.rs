@@ -111,9 +111,7 @@ mod tests {
 
     fn scratch() -> (tempfile::TempDir, Env, Workspace) {
         let dir = tempfile::tempdir().unwrap();
-        let vars =
-            ["HOME", "USERPROFILE", "WRAPUP_HOME"].map(|name| (name.into(), dir.path().into()));
-        let env = Env::new(vars.into(), dir.path().to_owned()).unwrap();
+        let env = crate::scratch_env(dir.path());
         let workspace = Workspace::open(&env, Some(dir.path())).unwrap();
         (dir, env, workspace)
     }

@@ -125,11 +125,6 @@ mod tests {
     use super::*;
     use crate::document::Document;
 
-    fn scratch_env(dir: &Path) -> Env {
-        let vars = ["HOME", "USERPROFILE", "WRAPUP_HOME"].map(|name| (name.into(), dir.into()));
-        Env::new(vars.into(), dir.to_owned()).unwrap()
-    }
-
     fn written_log(path: &Path, day: &str) -> Entry {
         let text = format!("---\ndate: {day}\n---\n");
         std::fs::write(path, &text).unwrap();
@@ -139,7 +134,7 @@ mod tests {
     #[test]
     fn a_log_that_ended_after_the_day_in_its_name_is_noted_at_once() {
         let dir = tempfile::tempdir().unwrap();
-        let env = scratch_env(dir.path());
+        let env = crate::scratch_env(dir.path());
         let shelf = Shelves::new(&env).at(dir.path()).unwrap();
         let noted_after = |name: &str, day: &str| {
             shelf.note_soon(written_log(&dir.path().join(name), day));
@@ -153,7 +148,7 @@ mod tests {
     #[test]
     fn a_log_that_was_forgotten_or_redacted_while_it_waited_is_not_noted() {
         let dir = tempfile::tempdir().unwrap();
-        let env = scratch_env(dir.path());
+        let env = crate::scratch_env(dir.path());
         let shelf = Shelves::new(&env).at(dir.path()).unwrap();
         let [kept, forgotten, redacted] =
             [1, 2, 3].map(|number| dir.path().join(format!("2026-03-01-session-0{number}.md")));
