@@ -59,6 +59,15 @@ def require_room(rows: list[str], scale: int) -> None:
     require(file_system() != "tmpfs", f"a sync costs nothing in {folder}: set TMPDIR to a disk")
 
 
+def require_programs(args: argparse.Namespace) -> None:
+    """Asks now for what a row would miss only after minutes of building and measuring."""
+    names = ["git", "unshare"]
+    if not args.no_peers:
+        names += ["node", *["rg"] * ("search" in args.rows)]
+    for name in names:
+        programs.system(name)
+
+
 def file_system() -> str:
     command = ["df", "--output=fstype", tempfile.gettempdir()]
     return subprocess.check_output(command, text=True).split()[-1]
@@ -113,6 +122,7 @@ def main() -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         require(sys.platform == "linux", "the benchmark needs Linux")
+        require_programs(args)
         require_room(args.rows, args.scale)
         if ISOLATED not in os.environ:
             prepare_and_isolate(args)
