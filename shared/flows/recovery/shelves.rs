@@ -95,8 +95,16 @@ impl<'a> Shelf<'a> {
         logs.retain(Entry::is_current);
         if !logs.is_empty() {
             // The list is only a hint.
-            let _ = Recent::note_all(self.space.env, &self.space.project, logs);
+            let _ = self.note_or_drop_list(&logs);
         }
+    }
+
+    /// Those commands change a log and then drop the list. One that ran during this write dropped
+    /// it too early, which a second look at the logs tells.
+    fn note_or_drop_list(&self, logs: &[Entry]) -> Result<()> {
+        let Workspace { env, project, .. } = &self.space;
+        Recent::note_all(env, project, logs.to_vec())?;
+        if logs.iter().all(Entry::is_current) { Ok(()) } else { Recent::forget(env, project) }
     }
 
     /// The logs folder that the user gave a scope, if any.
@@ -162,5 +170,21 @@ mod tests {
         shelf.note_recent();
         let noted = Recent::hints(&env, &shelf.space.project).entries;
         assert_eq!(noted.into_iter().map(|entry| entry.path).collect::<Vec<_>>(), [kept]);
+    }
+
+    #[test]
+    fn a_log_that_is_forgotten_while_the_list_is_written_does_not_stay_on_it() {
+        let dir = tempfile::tempdir().unwrap();
+        let env = crate::scratch_env(dir.path());
+        let shelf = Shelves::new(&env).at(dir.path()).unwrap();
+        let path = dir.path().join("2026-03-01-session-01.md");
+        let logs = [written_log(&path, "2026-03-01")];
+        let noted = || {
+            shelf.note_or_drop_list(&logs).unwrap();
+            Recent::hints(&env, &shelf.space.project).entries.len()
+        };
+        assert_eq!(noted(), 1);
+        crate::base::files::discard(&path).unwrap();
+        assert_eq!(noted(), 0);
     }
 }
