@@ -86,7 +86,7 @@ impl<'a> Message<'a> {
 
 fn text_of<'a>(part: &'a Any<Block>) -> Option<std::borrow::Cow<'a, str>> {
     match part {
-        Any::Text(text) => Some(text.as_ref().into()),
+        Any::Text(text) => Some(text.text()),
         Any::Object(block) if block.r#type.is("text") => Some(block.text.text()),
         _ => None,
     }

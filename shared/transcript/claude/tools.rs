@@ -94,7 +94,7 @@ pub fn result(wire: &Wire, block: &Block, wants: Wants) -> Returned {
 
 fn feedback(refusal: &str) -> Option<String> {
     let (_, said) = FEEDBACK_MARKS.iter().find_map(|mark| refusal.split_once(mark))?;
-    let said = typed::without_injected(said);
+    let said = typed::without_injected(said.into());
     let said = said.split("\n\nNote: The user's next message").next()?.trim();
     (!said.is_empty() && !said.starts_with("The user wants to clarify")).then(|| said.to_owned())
 }

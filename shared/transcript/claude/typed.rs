@@ -36,13 +36,13 @@ pub fn add_events<'a>(texts: impl Iterator<Item = Cow<'a, str>>, events: &mut Ve
     let beside_result = !events.is_empty();
     let mut typed = String::new();
     for text in texts {
-        let text = without_injected(&text);
-        let text = text.trim();
+        let text = trimmed(without_injected(text));
         if text.starts_with(INTERRUPTION) {
             events.push(Event::Interrupted);
+        } else if typed.is_empty() {
+            typed = text;
         } else if !text.is_empty() {
-            typed.extend((!typed.is_empty()).then_some('\n'));
-            typed.push_str(text);
+            typed.extend(["\n", &text]);
         }
     }
     let still_running = beside_result && !matches!(events.last(), Some(Event::Interrupted));
@@ -56,7 +56,7 @@ pub fn add_events<'a>(texts: impl Iterator<Item = Cow<'a, str>>, events: &mut Ve
 
 /// The text of a queued message, if a person typed it for the model.
 pub fn queued(text: &str) -> Option<String> {
-    match classify(without_injected(text).trim().to_owned())? {
+    match classify(trimmed(without_injected(text.into())))? {
         Event::Prompt(text) if slash_command(&text).is_none() => Some(text),
         _ => None,
     }
@@ -102,8 +102,15 @@ fn tag<'a>(name: &str, text: &'a str) -> &'a str {
     after.split_once(&format!("</{name}>")).map_or("", |(inside, _)| inside.trim())
 }
 
-pub fn without_injected(text: &str) -> Cow<'_, str> {
-    let mut text = Cow::Borrowed(text);
+/// In place, since a pasted text may run to megabytes.
+fn trimmed(text: Cow<'_, str>) -> String {
+    let mut text = text.into_owned();
+    text.truncate(text.trim_end().len());
+    text.drain(..text.len() - text.trim_start().len());
+    text
+}
+
+pub fn without_injected(mut text: Cow<'_, str>) -> Cow<'_, str> {
     if !text.contains("</") {
         return text;
     }

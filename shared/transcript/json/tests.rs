@@ -90,7 +90,7 @@ fn a_field_is_found_under_its_key_alone() {
     assert_eq!((nest.odd, nest.r#type), (Raw("2"), Raw("")));
     let Any::List(parts) = nest.inner_part else { panic!("the list was not parsed") };
     assert!(matches!(&parts[..], [Any::Object(leaf), Any::Text(text), Any::Other]
-        if leaf.two_words == Raw("5") && text == "a\nb"));
+        if leaf.two_words == Raw("5") && text.text() == "a\nb"));
 }
 
 #[test]

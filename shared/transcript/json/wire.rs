@@ -3,8 +3,6 @@
 //! They are filled in place, and all by one loop: the code that serde derives for each was too large
 //! to stay in the processor's cache from one row to the next.
 
-use std::borrow::Cow;
-
 use super::Raw;
 use super::scanner::{Malformed, Result, Scanner};
 
@@ -51,7 +49,7 @@ fn fill<'a>(object: &mut dyn Fields<'a>, scanner: &mut Scanner<'a>) -> Result<()
 /// A value whose objects are parsed as `T` in the same pass as the row around it.
 #[derive(Default)]
 pub enum Any<'a, T> {
-    Text(Cow<'a, str>),
+    Text(Raw<'a>),
     List(Vec<Self>),
     Object(T),
     #[default]
@@ -63,7 +61,7 @@ impl<'a, T: Fields<'a> + Default> Parsed<'a> for Any<'a, T> {
         *self = match scanner.peek() {
             Some(b'{') => Self::Object(T::default()),
             Some(b'[') => Self::List(Vec::new()),
-            Some(b'"') => Self::Text(Raw::next(scanner)?.text()),
+            Some(b'"') => Self::Text(Raw::next(scanner)?),
             _ => Raw::next(scanner).map(|_| Self::Other)?,
         };
         match self {
