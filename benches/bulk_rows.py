@@ -25,6 +25,8 @@ SESSION_BYTES = [100_000] * 10 + [400_000] * 8 + [1_360_000] * 5 + [9_000_000, 3
 # Ten times the work may take this many times as long, and still count as linear.
 LINEAR = 12
 TIMES = 5
+# Just under the longest line that is read.
+PASTE_BYTES = 18_000_000
 
 
 def one_recovery(bench: Bench, groups: int) -> Contender:
@@ -54,10 +56,10 @@ def orphans(bench: Bench) -> Iterator[Row]:
     yield Row(many, [within(many, few, LINEAR)])
 
 
-def past_sessions(world: World, total: int) -> list[Chat]:
+def past_sessions(world: World, total: int, mix: list[int] = SESSION_BYTES) -> list[Chat]:
     """Transcripts from the last month, in several projects, that wrapup has never seen."""
     projects = [world.new_project(f"project-{number}") for number in range(PROJECTS)]
-    rng, sizes = random.Random(0), SESSION_BYTES * max(1, round(total / sum(SESSION_BYTES)))
+    rng, sizes = random.Random(0), mix * max(1, round(total / sum(mix)))
 
     def new_chat(session_bytes: int) -> Chat:
         age = timedelta(days=rng.uniform(1, 28)) + session_bytes // TURN_BYTES * TURN_TIME
@@ -126,6 +128,24 @@ def sweep(bench: Bench) -> Iterator[Row]:
     stats = rivals.lister("`find`, with sizes and times", with_times, len(chats), 100)
     race(again, names, stats)
     yield Row(again, [within(again, names, 2), within(again, stats)])
+
+
+def paste_into_a_prompt(chat: Chat) -> None:
+    line, mark = r"\nsome \"quoted\" words of output", "(task 3)"
+    text, ended = chat.path.read_text(), chat.path.stat().st_mtime
+    require(mark in text, f"{chat.path} has no third prompt")
+    chat.path.write_text(text.replace(mark, mark + line * (PASTE_BYTES // len(line)), 1))
+    os.utime(chat.path, (ended, ended))
+
+
+def long_lines(bench: Bench) -> Iterator[Row]:
+    chats = past_sessions(World(bench), 10**7 * bench.scale, [400_000])
+    for chat in chats:
+        paste_into_a_prompt(chat)
+    ours = first_sweep(chats)
+    ours.name += f", each with a prompt of {size(PASTE_BYTES)}"
+    race(ours)
+    yield Row(ours, [memory(ours, 64, threads=len(os.sched_getaffinity(0)))])
 
 
 def one_search(world: World, word: str, name: str) -> Contender:

@@ -30,6 +30,7 @@ ROWS: dict[str, tuple[Callable[[Bench], Iterator[table.Row]], float]] = {
     "status": (hook_rows.status, 0.2),
     "orphans": (bulk_rows.orphans, 0.2),
     "sweep": (bulk_rows.sweep, 1.3),
+    "long-lines": (bulk_rows.long_lines, 0.5),
     "search": (bulk_rows.search, 0.2),
 }
 SPARE_GIGABYTES = 2
