@@ -177,6 +177,10 @@ mod tests {
         assert!(flaw_with("checkpoint-01", "checkpoint-02").unwrap().contains("consumed"));
         assert!(flaw_with("t:2026-03-01", "t:2026-03-02").unwrap().contains("marker"));
         assert!(flaw_with("- Beans", "- Leeks").unwrap().contains("Beans"));
+        let mut badly_merged = compose::draft(&fold, &sorted, &[], Vec::new()).unwrap();
+        badly_merged.document =
+            Document::parse(&draft.document.to_string().replace("Beans", "Leeks"));
+        assert!(flaw_of(&sorted, &badly_merged, "", "").unwrap().contains("Beans"));
 
         let existing = dir.path().join("existing.md");
         files::write(&existing, draft.document.to_string().as_bytes()).unwrap();

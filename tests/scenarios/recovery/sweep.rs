@@ -60,6 +60,20 @@ fn an_unchanged_transcript_is_not_read_and_one_that_grew_joins_its_log() {
 }
 
 #[test]
+fn a_log_that_a_sweep_extends_ends_when_the_later_work_did() {
+    let home = Sandbox::new();
+    let mut session = home.session("one");
+    let mut end_after = |request: &str| {
+        unseen_work(&mut session, request);
+        home.pass_minutes(120);
+        assert_eq!(recovered(&sweep(&home, &[])), 1);
+        wrapup::document::Document::parse(&home.only_log()).front.time("ended").unwrap()
+    };
+    let (first, second) = (end_after("Fix the rounding"), end_after("Now fix the totals"));
+    assert!((second - first).num_minutes() >= 120, "{first} and {second}");
+}
+
+#[test]
 fn a_task_that_a_person_ticked_stays_ticked_when_the_session_only_lets_it_go_stale() {
     let home = Sandbox::new();
     let mut session = home.session("one");
