@@ -99,8 +99,8 @@ impl<'a> Shelf<'a> {
         }
     }
 
-    /// Those commands change a log and then drop the list. One that ran during this write dropped
-    /// it too early, which a second look at the logs tells.
+    /// `forget` and `redact` change a log and then drop the list. One that ran during this write
+    /// dropped it too early, which a second look at the logs tells.
     fn note_or_drop_list(&self, logs: &[Entry]) -> Result<()> {
         let Workspace { env, project, .. } = &self.space;
         Recent::note_all(env, project, logs.to_vec())?;
