@@ -21,17 +21,22 @@ fn in_block<S: Simd>(simd: S, block: &[u8; BLOCK], byte: u8) -> u64 {
     u8x64::simd_from(simd, *block).simd_eq(byte).to_bitmask()
 }
 
-/// Shows `find` the marks of both bytes of `pair`, block by block, with this processor's widest
-/// instructions. Gives the offset of the first mark that `find` returns, or where whole blocks end.
+/// The start of the first block, from `at` on, in which `byte` stands other than after a lone
+/// `escape`; or where whole blocks end. It uses this processor's widest instructions.
 #[inline(always)]
-pub fn search(bytes: &[u8], pair: [u8; 2], mut find: impl FnMut([u64; 2]) -> u64) -> usize {
+pub fn skip_escaped(bytes: &[u8], at: usize, byte: u8, escape: u8) -> usize {
+    let blocks = |back: usize| {
+        at.checked_sub(back).and_then(|from| bytes.get(from..)).unwrap_or_default().as_chunks().0
+    };
     dispatch!(Level::new(), simd => {
-        let mut offset = 0;
-        for block in bytes.as_chunks().0 {
-            match find([in_block(simd, block, pair[0]), in_block(simd, block, pair[1])]) {
-                0 => offset += BLOCK,
-                found => return offset + found.trailing_zeros() as usize,
+        let mut offset = at;
+        for ((here, one_back), two_back) in blocks(0).iter().zip(blocks(1)).zip(blocks(2)) {
+            let is_plain = !u8x64::simd_from(simd, *one_back).simd_eq(escape)
+                | u8x64::simd_from(simd, *two_back).simd_eq(escape);
+            if (u8x64::simd_from(simd, *here).simd_eq(byte) & is_plain).any_true() {
+                break;
             }
+            offset += BLOCK;
         }
         offset
     })
@@ -108,11 +113,26 @@ mod tests {
 
         #[test]
         fn each_place_of_a_byte_is_found(bytes in prop::collection::vec(0..40_u8, 0..300)) {
-            let places = |byte| memchr::memchr_iter(byte, &bytes).collect::<Vec<_>>();
-            prop_assert_eq!(positions(&bytes, 0).collect::<Vec<_>>(), places(0));
-            let rest = bytes.len() - bytes.len() % BLOCK;
-            let first = places(1).first().map_or(rest, |at| rest.min(*at));
-            prop_assert_eq!(search(&bytes, [0, 1], |[_, ones]| ones), first);
+            let places: Vec<_> = memchr::memchr_iter(0, &bytes).collect();
+            prop_assert_eq!(positions(&bytes, 0).collect::<Vec<_>>(), places);
+        }
+
+        #[test]
+        fn only_blocks_in_which_the_byte_is_escaped_are_skipped(
+            parts in prop::collection::vec(0..100_usize, 0..300),
+            at in 2..80_usize,
+        ) {
+            let part = |kind: usize| match kind {
+                0 => "q",
+                1 => "eeq",
+                2..30 => "eq.",
+                _ => ".",
+            };
+            let bytes = parts.into_iter().map(part).collect::<String>().into_bytes();
+            let stops = |at: usize| bytes[at] == b'q' && (bytes[at - 1] != b'e' || bytes[at - 2] == b'e');
+            let is_last = |start: &usize| start + BLOCK > bytes.len() || (*start..start + BLOCK).any(stops);
+            let expected = (at..).step_by(BLOCK).find(is_last);
+            prop_assert_eq!(Some(skip_escaped(&bytes, at, b'q', b'e')), expected);
         }
     }
 }

@@ -104,7 +104,10 @@ impl<'a> Raw<'a> {
     /// An object's keys and values, in the order written.
     pub fn entries(self) -> Vec<(Self, Self)> {
         self.parts(|scanner, entries| {
-            scanner.members(|key, it| Self::next(it).map(|value| entries.push((Self(key), value))))
+            scanner.members(|key, scanner| {
+                let key = Self(str::from_utf8(key).map_err(|_| Malformed)?);
+                Self::next(scanner).map(|value| entries.push((key, value)))
+            })
         })
     }
 

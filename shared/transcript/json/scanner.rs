@@ -64,9 +64,20 @@ impl<'a> Scanner<'a> {
     /// Steps over the next value, and gives its JSON.
     #[inline(always)]
     pub fn value(&mut self) -> Result<&'a str> {
-        let (first, start) = (self.peek(), self.at);
-        if first == Some(b'"') { self.skip_string() } else { self.skip_any() }?;
+        let start = self.skip()?;
         self.json.get(start..self.at).ok_or(Malformed)
+    }
+
+    /// Steps over the next value, and gives its start.
+    #[inline(always)]
+    pub fn skip(&mut self) -> Result<usize> {
+        let (first, start) = (self.peek(), self.at);
+        match first {
+            Some(b'"') => self.skip_string(),
+            Some(b'{' | b'[') => self.skip_any(),
+            _ => self.skip_scalar(),
+        }
+        .map(|()| start)
     }
 
     /// Has `read` take each item of the list that comes next.
@@ -77,13 +88,13 @@ impl<'a> Scanner<'a> {
     /// Has `read` take each value of the object that comes next. It is given the key's JSON.
     pub fn members(
         &mut self,
-        mut read: impl FnMut(&'a str, &mut Self) -> Result<()>,
+        mut read: impl FnMut(&'a [u8], &mut Self) -> Result<()>,
     ) -> Result<()> {
         self.nested(*b"{}", |scanner| {
             scanner.peek().filter(|next| *next == b'"').ok_or(Malformed)?;
             let start = scanner.at;
             scanner.skip_string()?;
-            let key = scanner.json.get(start..scanner.at).ok_or(Malformed)?;
+            let key = scanner.json.as_bytes().get(start..scanner.at).ok_or(Malformed)?;
             if scanner.take(b':') { read(key, scanner) } else { Err(Malformed) }
         })
     }

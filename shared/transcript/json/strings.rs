@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use crate::base::marks::{self, BLOCK, WINDOW};
+use crate::base::text::has_byte;
 
 /// The offset after the closing quote of the string whose opening quote is at `start`.
 #[inline(always)]
@@ -29,40 +30,26 @@ pub fn end_of(json: &[u8], start: usize) -> Option<usize> {
 #[inline(never)]
 fn end_of_long(json: &[u8], mut at: usize) -> Option<usize> {
     while at < json.len() {
-        match marks::in_block_at(json, at, b'"') {
-            0 => at += BLOCK,
-            quotes => {
-                at += quotes.trailing_zeros() as usize + 1;
-                let slashes = json[..at - 1].iter().rev().take_while(|byte| **byte == b'\\');
-                if slashes.count() % 2 == 0 {
-                    return Some(at);
-                }
+        let mut quotes = marks::in_block_at(json, at, b'"');
+        while quotes != 0 {
+            let quote = at + quotes.trailing_zeros() as usize;
+            if json[..quote].iter().rev().take_while(|byte| **byte == b'\\').count() % 2 == 0 {
+                return Some(quote + 1);
             }
+            quotes &= quotes - 1;
         }
-        at += before_possible_end(json.get(at..)?);
+        at = marks::skip_escaped(json, at + BLOCK, b'"', b'\\');
     }
     None
-}
-
-/// Passes over the quotes that follow a lone backslash, and so surely close nothing.
-#[inline(never)]
-fn before_possible_end(json: &[u8]) -> usize {
-    // Backslashes may precede the first block, so a quote at its start is never sure.
-    let mut before = u64::MAX;
-    marks::search(json, [b'"', b'\\'], move |[quotes, slashes]| {
-        let after = |gap: usize| slashes << gap | before >> (BLOCK - gap);
-        let may_close = quotes & (!after(1) | after(2));
-        before = slashes;
-        may_close
-    })
 }
 
 /// The text between a string's quotes. Half a surrogate pair is U+FFFD, and an unknown escape stays.
 #[inline]
 pub fn unescape(escaped: &str) -> Cow<'_, str> {
-    match marks::positions(escaped.as_bytes(), b'\\').next() {
-        Some(_) => Cow::Owned(with_meanings(escaped)),
-        None => Cow::Borrowed(escaped),
+    if has_byte(escaped, |byte| byte == b'\\') {
+        Cow::Owned(with_meanings(escaped))
+    } else {
+        Cow::Borrowed(escaped)
     }
 }
 

@@ -34,15 +34,10 @@ pub trait Parsed<'a> {
 
 #[inline(never)]
 fn fill<'a>(object: &mut dyn Fields<'a>, scanner: &mut Scanner<'a>) -> Result<()> {
-    scanner.members(|key, scanner| match object.field(key.as_bytes()) {
+    scanner.members(|key, scanner| match object.field(key) {
+        Some(Field::Raw(field)) => scanner.value().map(|value| *field = Raw(value)),
         Some(Field::Parsed(field)) => field.read(scanner),
-        field => {
-            let value = Raw(scanner.value()?);
-            if let Some(Field::Raw(field)) = field {
-                *field = value;
-            }
-            Ok(())
-        }
+        None => scanner.skip().map(drop),
     })
 }
 
