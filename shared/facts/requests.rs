@@ -33,6 +33,11 @@ pub fn turn_id(row_id: &str) -> String {
     hash::prefix(row_id, 12)
 }
 
+/// The id of the turn that a row opens, if it is a prompt and nothing else.
+pub fn prompt_id(row: &Row) -> Option<String> {
+    row.id.as_deref().filter(|_| matches!(row.events[..], [Event::Prompt(_)])).map(turn_id)
+}
+
 impl Requests {
     pub fn note_reply(&mut self, reply: Option<&String>) {
         self.last_reply = reply.map(|reply| text::tail(reply, ANSWERED_CHARS).into_owned());
@@ -58,7 +63,7 @@ impl Requests {
     }
 
     pub fn rewind_to(&mut self, row_id: &str) {
-        self.rewind(self.position(row_id));
+        self.rewind(self.position(&turn_id(row_id)));
     }
 
     pub fn rewind_by(&mut self, count: usize) {
@@ -70,16 +75,13 @@ impl Requests {
         self.rewound.splice(..0, taken.map(|(id, _)| id));
     }
 
-    fn position(&self, row_id: &str) -> Option<usize> {
-        let id = turn_id(row_id);
-        self.recent.iter().position(|(seen, _)| *seen == id)
+    fn position(&self, turn_id: &str) -> Option<usize> {
+        self.recent.iter().position(|(seen, _)| seen == turn_id)
     }
 
     /// Some clients write earlier rows again on resuming. That starts with a prompt already seen.
-    pub fn is_repeat(&mut self, row: &Row, now: Time) -> bool {
-        if let (Some(id), [Event::Prompt(_)]) = (&row.id, &row.events[..])
-            && self.position(id).is_some()
-        {
+    pub fn is_repeat(&mut self, row: &Row, prompt_id: Option<&str>, now: Time) -> bool {
+        if prompt_id.is_some_and(|id| self.position(id).is_some()) {
             self.repeating_until.get_or_insert(now);
         }
         self.repeating_until.take_if(|until| row.at > Some(*until));

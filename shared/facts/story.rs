@@ -135,10 +135,10 @@ impl Story {
     }
 
     /// Opens the next turn, and returns the one that this closes.
-    pub(super) fn open(&mut self, request: Request, row_id: Option<&str>) -> Option<Turn> {
+    pub(super) fn open(&mut self, request: Request, id: Option<String>) -> Option<Turn> {
         let closed = self.draft.take().map(|draft| self.close(draft));
         let unnamed = || format!("{:?} {} {}", self.standing.through, self.now, request.text);
-        let id = row_id.map_or_else(|| requests::turn_id(&unnamed()), requests::turn_id);
+        let id = id.unwrap_or_else(|| requests::turn_id(&unnamed()));
         let previous_at = closed.as_ref().map(|turn| turn.at);
         let turn = Turn { id, at: self.now, previous_at, request, ..Turn::default() };
         let (last_at, near_wrapup) = (self.now, self.wrapped);

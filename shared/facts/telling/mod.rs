@@ -7,6 +7,7 @@ mod requests;
 
 use super::draft::{Draft, Saving, Wrap};
 use super::model::{Ending, Request, RequestKind, Turn};
+use super::requests::{prompt_id, turn_id};
 use super::speech::Said;
 use super::story::Story;
 use crate::transcript::Listener;
@@ -18,6 +19,8 @@ pub struct Telling<'a> {
     pub rules: &'a Rules,
     /// The row being heard is the main thread's.
     pub main: bool,
+    /// Of the row being heard, so that it is hashed once.
+    prompt_id: Option<String>,
     sink: &'a mut dyn FnMut(Turn),
     checkout_of: fn(&str) -> Option<String>,
 }
@@ -34,7 +37,8 @@ impl Listener for Telling<'_> {
     fn hear_on_loan(&mut self, row: &mut Row) {
         let main = row.author == Author::Main;
         self.main = main;
-        if main && self.story.requests.is_repeat(row, self.story.now) {
+        self.prompt_id = prompt_id(row);
+        if main && self.story.requests.is_repeat(row, self.prompt_id.as_deref(), self.story.now) {
             return;
         }
         self.story.now = row.at.unwrap_or(self.story.now);
@@ -63,7 +67,7 @@ impl<'a> Telling<'a> {
         sink: &'a mut dyn FnMut(Turn),
         checkout_of: fn(&str) -> Option<String>,
     ) -> Self {
-        Self { story, rules, main: true, sink, checkout_of }
+        Self { story, rules, main: true, prompt_id: None, sink, checkout_of }
     }
 
     /// A turn that can take more, with its clock moved on.
@@ -82,7 +86,8 @@ impl<'a> Telling<'a> {
     }
 
     pub(super) fn open(&mut self, request: Request, row: &Row) {
-        self.story.open(request, row.id.as_deref()).into_iter().for_each(&mut *self.sink);
+        let id = self.prompt_id.take().or_else(|| row.id.as_deref().map(turn_id));
+        self.story.open(request, id).into_iter().for_each(&mut *self.sink);
     }
 
     fn note_row(&mut self, row: &mut Row) {
