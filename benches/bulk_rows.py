@@ -8,6 +8,7 @@ from concurrent.futures import ProcessPoolExecutor
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+import page_cache
 import rivals
 import transcript
 from history import COMMON_WORD, RARE_ONE_IN, RARE_WORD, History
@@ -109,13 +110,20 @@ def first_sweep(chats: list[Chat]) -> Contender:
     return Contender(f"Sweep of {size(total)}, {len(chats):,} sessions", once, TIMES)
 
 
+def race_over_transcripts(bench: Bench, *entered: Contender | None) -> None:
+    if bench.cold:
+        for contender in filter(None, entered):
+            page_cache.start_cold(bench.scratch, contender)
+    race(*entered)
+
+
 def sweep(bench: Bench) -> Iterator[Row]:
     total, world = SWEEP_BYTES * bench.scale, World(bench)
     chats = past_sessions(world, total)
     whole, tenth = first_sweep(chats), first_sweep(past_sessions(World(bench), total // 10))
     cat = rivals.cat(world, [chat.path for chat in chats], TIMES)
     ccusage = rivals.ccusage(world, sum(chat.session.output_tokens for chat in chats), TIMES)
-    race(whole, tenth, cat, ccusage)
+    race_over_transcripts(bench, whole, tenth, cat, ccusage)
     per_thread = memory(whole, 64, threads=len(os.sched_getaffinity(0)))
     throughput = Claim(f"{total / 1e3 / whole.median:,.0f} MB/s")
     beside = [within(whole, cat, 4), faster(whole, ccusage, 3), within(whole, tenth, LINEAR)]
@@ -144,7 +152,7 @@ def long_lines(bench: Bench) -> Iterator[Row]:
         paste_into_a_prompt(chat)
     ours = first_sweep(chats)
     ours.name += f", each with a prompt of {size(PASTE_BYTES)}"
-    race(ours)
+    race_over_transcripts(bench, ours)
     yield Row(ours, [memory(ours, 64, threads=len(os.sched_getaffinity(0)))])
 
 

@@ -47,6 +47,8 @@ class Bench:
     scratch: Path
     scale: int
     peers: bool
+    # The row's transcripts are too many for the page cache.
+    cold: bool = False
 
 
 def build_wrapup() -> Path:

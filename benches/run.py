@@ -13,10 +13,12 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from contextlib import nullcontext
 from pathlib import Path
 
 import bulk_rows
 import hook_rows
+import page_cache
 import programs
 import table
 from programs import Bench, Failure, require
@@ -100,11 +102,15 @@ def measure(args: argparse.Namespace) -> int:
     print(f"{machine()}\n\n{table.header()}", flush=True)
     verdicts, failed, started = [], [], time.monotonic()
     for name in args.rows:
-        with tempfile.TemporaryDirectory(prefix="wrapup-bench-") as scratch:
+        rows, gigabytes = ROWS[name]
+        cold = gigabytes * args.scale > page_cache.MOST_GIGABYTES
+        with (
+            tempfile.TemporaryDirectory(prefix="wrapup-bench-") as scratch,
+            page_cache.bounded(Path(scratch)) if cold else nullcontext(),
+        ):
+            bench = Bench(programs.INSTALLED, Path(scratch), args.scale, not args.no_peers, cold)
             try:
-                for row in ROWS[name][0](
-                    Bench(programs.INSTALLED, Path(scratch), args.scale, not args.no_peers)
-                ):
+                for row in rows(bench):
                     print(*row.lines(), sep="\n", flush=True)
                     verdicts += row.verdicts()
             except Failure as failure:
