@@ -3,6 +3,7 @@
 #[macro_use]
 mod output;
 
+mod allocator;
 mod checkpoint;
 mod input;
 #[path = "../install/mod.rs"]
