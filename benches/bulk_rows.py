@@ -28,6 +28,7 @@ LINEAR = 12
 TIMES = 5
 # Just under the longest line that is read.
 PASTE_BYTES = 18_000_000
+SECRET = "ghp_" + "aB3dE6gH9" * 4
 
 
 def one_recovery(bench: Bench, groups: int) -> Contender:
@@ -138,22 +139,29 @@ def sweep(bench: Bench) -> Iterator[Row]:
     yield Row(again, [within(again, names, 2), within(again, stats)])
 
 
-def paste_into_a_prompt(chat: Chat) -> None:
-    line, mark = r"\nsome \"quoted\" words of output", "(task 3)"
-    text, ended = chat.path.read_text(), chat.path.stat().st_mtime
+def paste_into_a_prompt(chat: Chat, paste: str) -> None:
+    text, ended, mark = chat.path.read_text(), chat.path.stat().st_mtime, "(task 3)"
     require(mark in text, f"{chat.path} has no third prompt")
-    chat.path.write_text(text.replace(mark, mark + line * (PASTE_BYTES // len(line)), 1))
+    chat.path.write_text(text.replace(mark, mark + paste, 1))
     os.utime(chat.path, (ended, ended))
 
 
 def long_lines(bench: Bench) -> Iterator[Row]:
     chats = past_sessions(World(bench), 10**7 * bench.scale, [400_000])
-    for chat in chats:
-        paste_into_a_prompt(chat)
-    ours = first_sweep(chats)
-    ours.name += f", each with a prompt of {size(PASTE_BYTES)}"
-    race_over_transcripts(bench, ours)
-    yield Row(ours, [memory(ours, 64, threads=len(os.sched_getaffinity(0)))])
+    line, prompt = r"\nsome \"quoted\" words of output", f"a prompt of {size(PASTE_BYTES)}"
+    # The second paste goes into the prompt that holds the first.
+    for paste, name in [
+        (line * (PASTE_BYTES // len(line)), prompt),
+        (f" {SECRET} ", f"a secret in {prompt}"),
+    ]:
+        for chat in chats:
+            paste_into_a_prompt(chat, paste)
+        ours = first_sweep(chats)
+        ours.name += f", each with {name}"
+        race_over_transcripts(bench, ours)
+        leaks = [log for log in chats[0].world.logs() if SECRET in log.read_text()]
+        require(not leaks, f"{len(leaks)} logs hold the secret")
+        yield Row(ours, [memory(ours, 64, threads=len(os.sched_getaffinity(0)))])
 
 
 def one_search(world: World, word: str, name: str) -> Contender:

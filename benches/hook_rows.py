@@ -1,8 +1,10 @@
 """What a person waits for during a session: the three hooks and the status line."""
 
+import os
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime, timedelta
 
+import page_cache
 import rivals
 from history import History
 from programs import Bench, require
@@ -138,6 +140,10 @@ def first_sight(bench: Bench) -> Iterator[Row]:
     chat = Chat(World(bench), total // TURN_BYTES)
     chat.grow(total)
     hooks = Contender(f"Each Stop that meets an unread {size(total)}", chat.hook("Stop").time)
+    # Pages that are not yet written cannot be dropped, and a hook's sync would wait for them.
+    os.sync()
+    if bench.cold:
+        page_cache.start_cold(bench.scratch, hooks)
     while not chat.is_caught_up():
         require(len(hooks.ms) < total // 10**6, "the hooks do not get through the transcript")
         hooks.measure()

@@ -31,6 +31,8 @@ def keep_dropping(scratch: Path, done: threading.Event) -> None:
         least = min(least, now)
         if now > least + MOST_GIGABYTES:
             drop(scratch)
+            # What is left belongs to others, and must not set off a drop at every look.
+            least = cached_gigabytes()
 
 
 @contextmanager
