@@ -14,6 +14,8 @@ use crate::{Error, Result};
 pub const MAX_LINE: usize = 20 << 20;
 /// A line that goes on after this much is skipped in parts, so that a hook can stop between them.
 const LONGEST_SKIP: u64 = 64 << 20;
+/// Lines up to this size share one buffer, since fresh pages cost more than reading does.
+const LARGEST_KEPT: usize = 8 << 20;
 const FIRST_CHUNK: usize = 16 << 10;
 const LARGEST_CHUNK: usize = 128 << 10;
 
@@ -25,7 +27,7 @@ pub enum Line<'a> {
 
 pub struct Lines<R> {
     source: R,
-    /// Its length only grows, so that it is zeroed once.
+    /// Its length grows with the lines, so that it is zeroed once.
     buffer: Vec<u8>,
     /// The part of the buffer that was read and is not handed out yet. A line starts with it.
     unread: Range<usize>,
@@ -84,6 +86,14 @@ impl<R: Read> Lines<R> {
         }
     }
 
+    /// Frees the room that a very long line took.
+    pub fn shrink(&mut self) {
+        if self.buffer.len() > LARGEST_KEPT {
+            self.buffer = self.buffer[self.unread.clone()].to_vec();
+            self.unread = 0..self.buffer.len();
+        }
+    }
+
     /// What follows the last line end, once [`Self::next`] has found no more.
     pub fn unfinished(&self) -> &[u8] {
         &self.buffer[self.unread.clone()]
@@ -107,5 +117,25 @@ impl<R: Read> Lines<R> {
         // Most reads are of one short turn, which should not pay for a large buffer.
         self.chunk = (self.chunk + read / 4).min(LARGEST_CHUNK);
         Ok(read)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn shrinking_frees_a_very_long_line_and_keeps_what_follows_it() {
+        let lengths = [3, LARGEST_KEPT + 1, 0, 5, LARGEST_KEPT + 1, LARGEST_CHUNK * 2, 7];
+        let written: Vec<_> = (b'a'..).zip(lengths).map(|(byte, len)| vec![byte; len]).collect();
+        let text = [written.join(&b'\n'), b"\ntorn".to_vec()].concat();
+        let mut lines = Lines::new(&text[..], 0);
+        for expected in &written {
+            assert!(matches!(lines.next().unwrap(), Some(Line::Whole(line)) if line == expected));
+            lines.shrink();
+            assert!(lines.buffer.capacity() < LARGEST_KEPT / 2);
+        }
+        assert!(lines.next().unwrap().is_none());
+        assert_eq!((lines.offset(), lines.unfinished()), (text.len() as u64 - 4, &b"torn"[..]));
     }
 }

@@ -1,8 +1,10 @@
 //! Who hears a transcript's rows, and what a reading reports.
 
+use std::io::{self, Read};
+
 use super::event::Row;
 use super::format::Format;
-use super::lines::Line;
+use super::lines::{Line, Lines};
 use super::rows::Rows;
 
 pub trait Listener {
@@ -25,18 +27,23 @@ pub struct Progress {
 }
 
 impl Progress {
-    /// Adds a line's rows to `rows`, and counts the line if it is lost.
+    /// Adds the next line's rows to `rows`, and counts the line if it is lost. Returns whether there
+    /// was a line.
     pub(super) fn read(
         &mut self,
-        line: Line,
+        lines: &mut Lines<impl Read>,
         format: &mut Format,
         listener: &dyn Listener,
         rows: &mut Rows,
-    ) {
+    ) -> io::Result<bool> {
+        let Some(line) = lines.next()? else { return Ok(false) };
         match line {
             Line::Whole(line) if format.read(line, &|call| listener.wants(call), rows) => {}
             Line::Whole(_) => self.unreadable_lines = self.unreadable_lines.saturating_add(1),
             Line::Oversize => self.oversize_lines += 1,
         }
+        // The rows own their text, and redacting it may take another copy.
+        lines.shrink();
+        Ok(true)
     }
 }

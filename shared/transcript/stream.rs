@@ -98,13 +98,9 @@ impl Position {
         let (mut progress, mut rows) = (Progress::default(), Rows::default());
         let mut more = true;
         while more && (self.offset < until || self.offset >= len) {
-            if let Some(line) = lines.next()? {
-                progress.read(line, &mut self.format, listener, &mut rows);
-            } else {
-                more = false;
-                if finished {
-                    self.format.read(lines.unfinished(), &|call| listener.wants(call), &mut rows);
-                }
+            more = progress.read(&mut lines, &mut self.format, listener, &mut rows)?;
+            if !more && finished {
+                self.format.read(lines.unfinished(), &|call| listener.wants(call), &mut rows);
             }
             if let Some(at) = rows.unheard().iter().find_map(|row| row.at)
                 && !subagents.hear_until(at, listener, &mut progress)

@@ -199,9 +199,8 @@ impl Reader {
         }
         let Some(lines) = &mut self.lines else { return };
         while self.rows.unheard().is_empty()
-            && let Ok(Some(line)) = lines.next()
+            && let Ok(true) = progress.read(lines, &mut Format::Claude, listener, &mut self.rows)
         {
-            progress.read(line, &mut Format::Claude, listener, &mut self.rows);
             self.rows.retain(|row| self.heard_until.is_none() || row.at > self.heard_until);
             self.span.1 = lines.offset();
         }
