@@ -112,9 +112,8 @@ def first_sweep(chats: list[Chat]) -> Contender:
 
 
 def race_over_transcripts(bench: Bench, *entered: Contender | None) -> None:
-    if bench.cold:
-        for contender in filter(None, entered):
-            page_cache.start_cold(bench.scratch, contender)
+    for contender in filter(None, entered):
+        page_cache.start_cold(bench, contender)
     race(*entered)
 
 

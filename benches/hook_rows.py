@@ -142,8 +142,7 @@ def first_sight(bench: Bench) -> Iterator[Row]:
     hooks = Contender(f"Each Stop that meets an unread {size(total)}", chat.hook("Stop").time)
     # Pages that are not yet written cannot be dropped, and a hook's sync would wait for them.
     os.sync()
-    if bench.cold:
-        page_cache.start_cold(bench.scratch, hooks)
+    page_cache.start_cold(bench, hooks)
     while not chat.is_caught_up():
         require(len(hooks.ms) < total // 10**6, "the hooks do not get through the transcript")
         hooks.measure()

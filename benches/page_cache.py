@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from programs import Bench
 from timing import Contender, Run
 
 MOST_GIGABYTES = 3
@@ -47,12 +48,14 @@ def bounded(scratch: Path) -> Iterator[None]:
         keeper.join()
 
 
-def start_cold(scratch: Path, contender: Contender) -> None:
-    """Has each of its runs read from the disk, whatever the contender before it read."""
+def start_cold(bench: Bench, contender: Contender) -> None:
+    """In a cold row, has each of its runs read from the disk, whatever was read before it."""
+    if not bench.cold:
+        return
     once = contender.once
 
     def from_disk() -> Run:
-        drop(scratch)
+        drop(bench.scratch)
         return once()
 
     contender.once, contender.name = from_disk, f"{contender.name}, from disk"
