@@ -198,11 +198,28 @@ pub fn clear_temporaries(dir: &Path, names: &[String], label: &str) {
 #[must_use]
 pub struct Staged(NamedTempFile);
 
+/// The same before the wait for the disk, and so not fit to take a name.
+#[must_use]
+pub(crate) struct Unsynced(NamedTempFile);
+
+impl Unsynced {
+    pub fn new(dir: &Path, label: &str, bytes: &[u8]) -> Result<Self> {
+        temporary(dir, label, bytes).map(Self)
+    }
+
+    pub fn path(&self) -> &Path {
+        self.0.path()
+    }
+
+    pub fn sync(self) -> Result<Staged> {
+        self.0.as_file().sync_all().at("write to", parent_of(self.path()))?;
+        Ok(Staged(self.0))
+    }
+}
+
 impl Staged {
     pub fn new(dir: &Path, label: &str, bytes: &[u8]) -> Result<Self> {
-        let file = temporary(dir, label, bytes)?;
-        file.as_file().sync_all().at("write to", dir)?;
-        Ok(Self(file))
+        Unsynced::new(dir, label, bytes)?.sync()
     }
 
     pub fn path(&self) -> &Path {
@@ -217,8 +234,14 @@ impl Staged {
 
     /// Takes the name `path`, or returns false if something else has it.
     pub fn publish_new(self, path: &Path) -> Result<bool> {
+        let is_named = self.take_free_name(path)?;
+        if is_named { sync_dir(parent_of(path)).map(|()| true) } else { Ok(false) }
+    }
+
+    /// The same, but the name is not durable until [`sync_dir`].
+    pub(crate) fn take_free_name(self, path: &Path) -> Result<bool> {
         match self.0.persist_noclobber(path) {
-            Ok(_) => sync_dir(parent_of(path)).map(|()| true),
+            Ok(_) => Ok(true),
             Err(failure) if failure.error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
             Err(failure) => Err(failure.error).at("write", path),
         }

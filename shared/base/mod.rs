@@ -8,6 +8,7 @@ pub mod error;
 pub mod files;
 pub mod hash;
 pub(crate) mod marks;
+pub(crate) mod parallel;
 pub mod text;
 pub mod yaml;
 

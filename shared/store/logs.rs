@@ -109,6 +109,12 @@ impl LogIndex {
         insert(&self.by_root, root, path);
     }
 
+    /// Adds a log that was just published.
+    pub(crate) fn add_log(&self, token: &str, root: Option<&str>, path: &Path) {
+        self.add(token, path);
+        root.into_iter().for_each(|root| self.add_root(root, path));
+    }
+
     pub fn tokens(&self) -> Vec<String> {
         locked(&self.by_token).keys().cloned().collect()
     }

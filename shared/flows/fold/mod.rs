@@ -4,6 +4,7 @@
 //! deleted before it is published. After a kill at any point, running it again finishes the job.
 
 mod compose;
+mod first_log;
 mod publish;
 
 use std::path::{Path, PathBuf};
@@ -11,6 +12,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 pub use compose::can_extend;
+pub(crate) use first_log::FirstLog;
 
 use super::Workspace;
 use crate::base::files;

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::compose::{Draft, Target, content_of};
 use super::{Fold, Sorted};
 use crate::base::encoding::Encoding;
-use crate::base::files::{self, MAX_DOCUMENT_BYTES, Staged};
+use crate::base::files::{self, MAX_DOCUMENT_BYTES, Unsynced};
 use crate::base::text::head;
 use crate::document::log::Status;
 use crate::store::{CheckpointFile, LogIndex, Stored};
@@ -38,6 +38,7 @@ pub(super) fn publish(
         Target::New(date) => date,
         Target::Existing(old) => {
             let (staged, log) = stage(fold, sorted, &draft, &old.path, old.encoding)?;
+            let staged = staged.sync()?;
             if !is_unchanged(fold, listed, sorted)? || !is_as_read(old) {
                 return Ok(Published::OwnerWoke);
             }
@@ -50,20 +51,16 @@ pub(super) fn publish(
         if !path.exists() {
             draft.document.set_number(date, name.number);
             let checked = stage(fold, sorted, &draft, &path, Encoding::default());
-            let checked = checked
-                .and_then(|staged| Ok(is_unchanged(fold, listed, sorted)?.then_some(staged)));
+            let checked = checked.and_then(|(staged, log)| {
+                let staged = staged.sync()?;
+                Ok(is_unchanged(fold, listed, sorted)?.then_some((staged, log)))
+            });
             let Ok(Some((staged, log))) = checked else {
                 index.return_number(name);
                 return checked.map(|_| Published::OwnerWoke);
             };
             if staged.publish_new(&path)? {
-                index.add(fold.token, &path);
-                draft
-                    .document
-                    .front
-                    .get("root")
-                    .iter()
-                    .for_each(|root| index.add_root(root, &path));
+                index.add_log(fold.token, draft.document.front.get("root").as_deref(), &path);
                 return Ok(Published::Done(log));
             }
         }
@@ -76,16 +73,16 @@ pub(super) fn publish(
 }
 
 /// Writes the log under a temporary name, and returns it as it was read back.
-fn stage(
+pub(super) fn stage(
     fold: &Fold<'_>,
     sorted: &Sorted,
     draft: &Draft<'_>,
     path: &Path,
     encoding: Encoding,
-) -> Result<(Staged, Box<Stored>)> {
+) -> Result<(Unsynced, Box<Stored>)> {
     let bytes = encoding.encode_owned(draft.document.markdown());
     let target = if path.is_symlink() { files::landing_place(path) } else { path.to_owned() };
-    let staged = Staged::new(files::parent_of(&target), fold.token, &bytes)?;
+    let staged = Unsynced::new(files::parent_of(&target), fold.token, &bytes)?;
     let read_back = Stored { path: path.to_owned(), ..Stored::read(staged.path())? };
     match flaw(fold, sorted, draft, &read_back, &bytes) {
         None => Ok((staged, Box::new(read_back))),

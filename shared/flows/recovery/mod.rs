@@ -5,6 +5,7 @@
 
 mod past;
 pub mod prose;
+mod rebuild;
 mod renumber;
 pub mod review;
 mod scope;
@@ -13,5 +14,6 @@ mod shelves;
 pub mod sweep;
 pub mod sync;
 
-pub use past::{Facts, Past, Rebuilt, State};
+pub use past::{Facts, Past, State};
+pub use rebuild::Rebuilt;
 pub use shelves::Shelves;

@@ -1,4 +1,4 @@
-//! One past session, read whole: the verdict on it, and its log.
+//! One past session, read whole: its facts, and the verdict on it.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -11,14 +11,12 @@ use super::scope;
 use super::shelves::{Shelf, Shelves, beginning};
 use crate::base::text::count;
 use crate::base::{files, hash};
-use crate::document::log::Status;
-use crate::document::{Document, Item, Kind, body};
+use crate::document::Item;
 use crate::facts::model::{Ending, Turn};
 use crate::facts::{self, Summary, Whole};
 use crate::flows::Workspace;
-use crate::flows::fold::Closing;
-use crate::flows::session::{Session, document_of};
-use crate::store::{LogIndex, Patience, Store, Stored};
+use crate::flows::session::document_of;
+use crate::store::{LogIndex, Store, Stored};
 use crate::transcript::Found;
 use crate::{Error, Result};
 
@@ -41,14 +39,14 @@ pub struct Past<'a> {
     pub session_id: String,
     pub whole: Whole,
     pub state: State,
-    scope: String,
+    pub(super) scope: String,
     saved: bool,
     /// Its latest log.
     log: Option<PathBuf>,
-    shelf: Arc<Shelf<'a>>,
+    pub(super) shelf: Arc<Shelf<'a>>,
     /// Where its log is, or belongs.
     pub(super) store: Store,
-    index: Arc<LogIndex>,
+    pub(super) index: Arc<LogIndex>,
 }
 
 /// What `recover --json` prints.
@@ -62,16 +60,6 @@ pub struct Facts {
     orphan: bool,
     scope: String,
     log: Option<PathBuf>,
-}
-
-#[derive(Debug, Serialize)]
-pub struct Rebuilt {
-    pub log: PathBuf,
-    pub title: Option<String>,
-    /// False when the log had all of the session already.
-    pub written: bool,
-    pub unverified: bool,
-    pub warnings: Vec<String>,
 }
 
 impl<'a> Past<'a> {
@@ -179,73 +167,6 @@ impl<'a> Past<'a> {
             author.place(&mut log, &drafted);
         }
         format!("{}\n{}", log.front, log.readable())
-    }
-
-    /// Writes the session's log, or adds what is new to the one it has. With `reviewed` prose, the
-    /// log counts as wrapped up by a person. There is no log if it has no turn of its own.
-    pub(super) fn rebuild(&self, reviewed: Option<&str>) -> Result<Option<Rebuilt>> {
-        let rebuilt = self.rebuild_unnoted(reviewed);
-        self.shelf.note_recent();
-        rebuilt
-    }
-
-    /// The same for one of many sessions, after which [`Shelves::note_recent`] is due.
-    pub(super) fn rebuild_unnoted(&self, reviewed: Option<&str>) -> Result<Option<Rebuilt>> {
-        let token = hash::token(&self.session_id);
-        let refusal = || {
-            Error::failed(
-                "this session is excluded or forgotten, so it gets no log",
-                "see `exclude` in `wrapup config`",
-            )
-        };
-        if matches!(self.state, State::Excluded | State::Forgotten) {
-            return Err(refusal());
-        }
-        let mut session = Session::of_token(&self.shelf.for_writing()?, &token, Patience::Command)?;
-        // It may have been forgotten since it was read.
-        if session.space.store.is_forgotten(&token) {
-            return Err(refusal());
-        }
-        let seen_by_hooks = session.record.captured_at.is_some();
-        if !seen_by_hooks {
-            session.space.store = self.store.clone();
-        }
-        if session.space.store == self.store {
-            session.share_index(&self.index);
-        }
-        session.record.session_id = Some(self.session_id.clone());
-        (session.record.client, session.record.attended) =
-            (self.whole.client, !self.whole.standing.unattended);
-
-        let mut closing =
-            Closing::new(if reviewed.is_some() { Status::Wrapped } else { Status::Recovered });
-        closing.can_wait = true;
-        closing.unverified = !seen_by_hooks && reviewed.is_none();
-        closing.keys.set_text("scope", &self.scope);
-        let recovered = Closing { status: Status::Recovered, ..closing.clone() };
-        let (mut folded, entry) = session.fold_whole(&self.path, &self.whole, recovered)?;
-        // A review's fold notes the log itself.
-        entry.filter(|_| reviewed.is_none()).into_iter().for_each(|log| self.shelf.note_soon(log));
-        if let Some(text) = reviewed {
-            // Folded second, so that the log is dated the day of the session and not of its review.
-            session.add(
-                body::parse(
-                    &self.shelf.rules.redactor.redact(text),
-                    Kind::Wrap,
-                    session.space.env.now,
-                ),
-                false,
-            )?;
-            folded = session.fold(closing)?;
-        }
-        session.save()?;
-        if folded.was_overtaken() {
-            return Err(Error::failed("its files changed while they were folded", "try again"));
-        }
-        let log = folded.log.or_else(|| self.index.logs_of(&token).pop());
-        let unverified = folded.published.as_ref().is_some_and(Document::is_unverified);
-        let (title, written) = (self.whole.standing.title.clone(), folded.published.is_some());
-        Ok(log.map(|log| Rebuilt { log, title, written, unverified, warnings: folded.warnings }))
     }
 }
 

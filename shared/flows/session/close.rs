@@ -5,9 +5,10 @@ use std::path::Path;
 use super::checkpoints::Mode;
 use super::{Session, Share, TurnEnd};
 use crate::Result;
+use crate::base::files::Unsynced;
 use crate::document::log::Status;
 use crate::facts::Whole;
-use crate::flows::fold::{Closing, Fold, Folded, Reason};
+use crate::flows::fold::{Closing, FirstLog, Fold, Folded, Reason};
 use crate::flows::threads::finalize;
 use crate::store::state::process::Liveness;
 use crate::store::state::recent::Entry;
@@ -76,7 +77,7 @@ impl Session<'_> {
         whole: &Whole,
         closing: Closing,
     ) -> Result<(Folded, Option<Entry>)> {
-        if self.listed || !self.checkpoints()?.is_empty() {
+        if self.is_under_capture()? {
             self.take_in(path, whole)?;
             return Ok((self.fold(closing)?, None));
         }
@@ -86,6 +87,28 @@ impl Session<'_> {
         let folded = self.with_index(|index| fold.run_with(index, Vec::new(), &rebuild))?;
         let entry = fold.recent_entry(&folded);
         Ok((self.note_folded(folded), entry))
+    }
+
+    /// Like [`Self::fold_whole`] for a session that [is unknown](Self::is_unknown), but it stops
+    /// before the wait for the disk.
+    pub(crate) fn stage_whole(
+        &self,
+        path: &Path,
+        whole: &Whole,
+        closing: Closing,
+    ) -> Result<Option<FirstLog<Unsynced>>> {
+        let unwritten = self.write_whole(path, whole, Mode::Unwritten)?.unwritten;
+        self.with_index(|index| self.new_fold(closing).stage_first(index, unwritten))
+    }
+
+    /// Whether it has no record, no checkpoint and no log.
+    pub(crate) fn is_unknown(&self) -> Result<bool> {
+        Ok(!self.is_under_capture()?
+            && self.with_index(|index| Ok(index.logs_of(self.token()).is_empty()))?)
+    }
+
+    fn is_under_capture(&self) -> Result<bool> {
+        Ok(self.listed || !self.checkpoints()?.is_empty())
     }
 
     fn new_fold(&self, closing: Closing) -> Fold<'_> {

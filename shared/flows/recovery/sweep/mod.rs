@@ -3,14 +3,18 @@
 //! A transcript that the ledger has settled costs one `stat`. One session's failure stops no other,
 //! and a sweep that is killed leaves the next one enough to finish.
 
+mod batch;
 mod ledger;
 mod publish;
+mod queue;
 mod report;
 mod survey;
 mod tell;
 mod transcripts;
+mod verdicts;
 
 use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 
 pub use publish::Published;
 pub use report::{Failed, LastRun, Recovered, Report, Repository, Skipped, Source};
@@ -49,6 +53,8 @@ struct Sweep<'a> {
     report: Report,
     /// The tokens of transcripts that were left to the recovery of their checkpoints.
     with_checkpoints: HashSet<String>,
+    /// The transcripts whose logs are being written, and are not in the report yet.
+    under_way: HashSet<PathBuf>,
 }
 
 pub fn run(env: &Env, options: Options, progress: Progress) -> Result<Report> {
@@ -72,11 +78,12 @@ pub fn run(env: &Env, options: Options, progress: Progress) -> Result<Report> {
         },
         config,
         with_checkpoints: HashSet::new(),
+        under_way: HashSet::new(),
     };
     let found = transcript::all(env);
     let transcripts = found.len();
     let candidates = sweep.survey(found)?;
-    sweep.recover_transcripts(candidates)?;
+    sweep.recover_transcripts(&candidates)?;
     sweep.recover_checkpoints()?;
     if !options.dry_run {
         sweep.draft();
@@ -121,11 +128,12 @@ impl Sweep<'_> {
 
     /// How many more sessions this run may recover.
     fn room(&self) -> usize {
-        self.options.max.map_or(usize::MAX, |max| max.saturating_sub(self.report.recovered.len()))
+        let taken = self.report.recovered.len() + self.under_way.len();
+        self.options.max.map_or(usize::MAX, |max| max.saturating_sub(taken))
     }
 
     /// A default store is synced instead, even when the home folder happens to be a repository.
-    fn must_push(&self, log: &std::path::Path) -> bool {
+    fn must_push(&self, log: &Path) -> bool {
         self.options.commit && self.config.sweep.commit && !log.starts_with(&self.env.stores_dir)
     }
 

@@ -1,0 +1,86 @@
+//! New logs that wait for the disk together, which costs far less than each waiting alone.
+//!
+//! Invariant: a log is synced before it has its name, and its folder before anyone is told of it.
+
+use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
+use std::sync::Mutex;
+
+use super::survey::Candidate;
+use crate::base::files::{self, Unsynced};
+use crate::base::{locked, parallel};
+use crate::flows::fold::FirstLog;
+use crate::flows::recovery::{Past, Rebuilt};
+use crate::{Error, Result};
+
+/// Up to four times as many logs are open files, and macOS allows a program 256.
+pub const FULL: usize = 32;
+const SYNCS_AT_ONCE: usize = 8;
+
+/// A session, and its log; `Ok(None)` if another process came between.
+pub type Outcome<'s, 'a> = (&'s Candidate, Past<'a>, Result<Option<Rebuilt>>);
+
+#[derive(Default)]
+pub struct Batch<'s, 'a> {
+    waiting: Mutex<Vec<((&'s Candidate, Past<'a>), FirstLog<Unsynced>)>>,
+    /// Held by the one thread that publishes.
+    turn: Mutex<()>,
+    /// The ids and first rows of all sessions that were ever added.
+    kin: Mutex<HashSet<String>>,
+}
+
+impl<'s, 'a> Batch<'s, 'a> {
+    pub fn add(&self, candidate: &'s Candidate, mut past: Past<'a>, log: FirstLog<Unsynced>) {
+        past.whole.turns = Vec::new();
+        locked(&self.kin).extend(kin_of(&past).cloned());
+        locked(&self.waiting).push(((candidate, past), log));
+    }
+
+    pub fn has(&self, logs: usize) -> bool {
+        locked(&self.waiting).len() >= logs
+    }
+
+    /// Whether this session's log may depend on one that has no name yet, as a fork's does.
+    pub fn has_relative_of(&self, past: &Past) -> bool {
+        kin_of(past).any(|mark| locked(&self.kin).contains(mark))
+    }
+
+    /// Publishes the logs, if there are at least so many. With a `least` of 0 it also waits for
+    /// those that another thread is publishing.
+    pub fn publish(&self, least: usize) -> Vec<Outcome<'s, 'a>> {
+        let turn = self.has(least).then(|| locked(&self.turn));
+        if turn.is_none() || !self.has(least) {
+            return Vec::new();
+        }
+        let waiting = std::mem::take(&mut *locked(&self.waiting));
+        let synced = parallel::map(waiting, SYNCS_AT_ONCE, |(session, log)| (session, log.sync()));
+        let name = |((candidate, past), log): ((_, Past<'a>), Result<_>)| {
+            let outcome = log.and_then(|log| past.publish(log));
+            (candidate, past, outcome)
+        };
+        let mut outcomes: Vec<_> = synced.into_iter().map(name).collect();
+        sync_folders(&mut outcomes);
+        outcomes
+    }
+}
+
+fn kin_of<'p>(past: &'p Past) -> impl Iterator<Item = &'p String> {
+    past.whole.standing.root.iter().chain([&past.session_id])
+}
+
+/// A folder that cannot be synced fails every log in it.
+fn sync_folders(outcomes: &mut [Outcome]) {
+    let mut by_folder: HashMap<PathBuf, Vec<&mut Result<_>>> = HashMap::new();
+    for (_, _, outcome) in outcomes {
+        if let Ok(Some(Rebuilt { log, .. })) = outcome {
+            by_folder.entry(files::parent_of(log).to_owned()).or_default().push(outcome);
+        }
+    }
+    parallel::map(by_folder.into_iter().collect(), SYNCS_AT_ONCE, |(folder, outcomes)| {
+        if let Err(error) = files::sync_dir(&folder) {
+            outcomes
+                .into_iter()
+                .for_each(|outcome| *outcome = Err(Error::failed(error.to_string(), "")));
+        }
+    });
+}
