@@ -211,6 +211,13 @@ impl Unsynced {
         self.0.path()
     }
 
+    /// Has the disk begin. Files that all begin before the first is synced go in fewer writes.
+    pub fn start_sync(&self) {
+        // Linux answers this advice by writing the file out, without waiting.
+        #[cfg(target_os = "linux")]
+        let _ = rustix::fs::fadvise(self.0.as_file(), 0, None, rustix::fs::Advice::DontNeed);
+    }
+
     pub fn sync(self) -> Result<Staged> {
         self.0.as_file().sync_all().at("write to", parent_of(self.path()))?;
         Ok(Staged(self.0))

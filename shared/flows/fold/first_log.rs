@@ -44,6 +44,10 @@ impl Fold<'_> {
 }
 
 impl FirstLog<Unsynced> {
+    pub fn start_sync(&self) {
+        self.file.start_sync();
+    }
+
     pub fn sync(self) -> Result<FirstLog<Staged>> {
         Ok(FirstLog { file: self.file.sync()?, name: self.name, entry: self.entry })
     }

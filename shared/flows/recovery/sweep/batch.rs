@@ -13,9 +13,10 @@ use crate::flows::fold::FirstLog;
 use crate::flows::recovery::{Past, Rebuilt};
 use crate::{Error, Result};
 
-/// Up to four times as many logs are open files, and macOS allows a program 256.
-pub const FULL: usize = 32;
-const SYNCS_AT_ONCE: usize = 8;
+pub const FULL: usize = 48;
+/// Two batches of this size may be open files, and macOS allows a program 256.
+pub const OVERFULL: usize = 72;
+const SYNCS_AT_ONCE: usize = 4;
 
 /// A session, and its log; `Ok(None)` if another process came between.
 pub type Outcome<'s, 'a> = (&'s Candidate, Past<'a>, Result<Option<Rebuilt>>);
@@ -53,6 +54,7 @@ impl<'s, 'a> Batch<'s, 'a> {
             return Vec::new();
         }
         let waiting = std::mem::take(&mut *locked(&self.waiting));
+        waiting.iter().for_each(|(_, log)| log.start_sync());
         let synced = parallel::map(waiting, SYNCS_AT_ONCE, |(session, log)| (session, log.sync()));
         let name = |((candidate, past), log): ((_, Past<'a>), Result<_>)| {
             let outcome = log.and_then(|log| past.publish(log));

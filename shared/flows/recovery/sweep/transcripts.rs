@@ -84,7 +84,7 @@ impl<'s, 'a> Crew<'s, 'a> {
                 let _ = bell.send(Ok(()));
             }
             // The disk cannot keep up.
-            self.publish(2 * batch::FULL)
+            self.publish(batch::OVERFULL)
         })
     }
 
