@@ -8,9 +8,11 @@ use super::folders::{Entry, is_plain_id, walk};
 use super::stream::opening;
 use crate::Env;
 use crate::base::client::Client;
-use crate::base::files;
+use crate::base::{files, parallel};
 
 const UUID_LEN: usize = 36;
+/// Asking each transcript's size and time is most of a sweep that finds nothing new.
+const LISTINGS_AT_ONCE: usize = 3;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Found {
@@ -66,7 +68,16 @@ fn of_client(env: &Env, client: Client, part: &str) -> Vec<Found> {
     };
     let mut entries = Vec::new();
     match client {
-        Client::Claude => walk(&env.claude_dir().join("projects"), 1..=1, &is_wanted, &mut entries),
+        Client::Claude => {
+            let projects = fs::read_dir(env.claude_dir().join("projects")).into_iter().flatten();
+            let folders = projects.flatten().map(|project| project.path()).collect();
+            let list = |folder: PathBuf| {
+                let mut entries = Vec::new();
+                walk(&folder, 0..=0, &is_wanted, &mut entries);
+                entries
+            };
+            entries.extend(parallel::map(folders, LISTINGS_AT_ONCE, list).into_iter().flatten());
+        }
         Client::Codex => {
             for folder in ["sessions", "archived_sessions"] {
                 walk(&env.codex_dir().join(folder), 0..=3, &is_wanted, &mut entries);
