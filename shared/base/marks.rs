@@ -6,13 +6,12 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x16, u8x32, u8x64};
 
-/// Enough for a key, and little to waste on one.
-pub const WINDOW: usize = 32;
+const WINDOW: usize = 32;
 pub const BLOCK: usize = 64;
 
 /// With the instructions that every processor of the target has, so that it can be inlined.
 #[inline(always)]
-pub fn in_window(window: &[u8; WINDOW], byte: u8) -> u64 {
+fn in_window(window: &[u8; WINDOW], byte: u8) -> u64 {
     dispatch!(Level::baseline(), simd => u8x32::simd_from(simd, *window).simd_eq(byte).to_bitmask())
 }
 

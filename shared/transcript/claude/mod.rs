@@ -4,7 +4,7 @@ mod tools;
 mod typed;
 
 use super::event::{Author, Closing, Event, Row, Wants};
-use super::json::{Any, Fields, Malformed, Raw, wire};
+use super::json::{Any, Fields, Malformed, Parts, Raw, wire};
 use super::rows::Rows;
 
 /// Large rows that hold nothing for us, and can be told by their first bytes.
@@ -17,7 +17,7 @@ wire!(Wire, "camelCase" {
     ai_title, custom_title, summary, leaf_uuid,
     message: Any<'a, Message<'a>>,
 });
-wire!(Message, "snake_case" { id, model, stop_reason, content: Any<'a, Block<'a>> });
+wire!(Message, "snake_case" { id, model, stop_reason, content: Parts<'a, Block<'a>> });
 wire!(Block, "snake_case" { r#type, text, id, name, input, tool_use_id, content, is_error });
 wire!(Attachment, "camelCase" { r#type, prompt, command_mode, origin, hook_event });
 wire!(Relay, "camelCase" { r#type, agent_id, message });
@@ -75,15 +75,6 @@ fn add_conversation(wire: &Wire, wants: Wants, events: &mut Vec<Event>) {
     }
 }
 
-impl<'a> Message<'a> {
-    fn parts(&self) -> &[Any<'a, Block<'a>>] {
-        match &self.content {
-            Any::List(parts) => parts,
-            single => std::slice::from_ref(single),
-        }
-    }
-}
-
 fn text_of<'a>(part: &'a Any<Block>) -> Option<std::borrow::Cow<'a, str>> {
     match part {
         Any::Text(text) => Some(text.text()),
@@ -93,7 +84,7 @@ fn text_of<'a>(part: &'a Any<Block>) -> Option<std::borrow::Cow<'a, str>> {
 }
 
 fn user(wire: &Wire, message: &Message, wants: Wants, events: &mut Vec<Event>) {
-    for part in message.parts() {
+    for part in message.content.iter() {
         if let Any::Object(block) = part
             && block.r#type.is("tool_result")
         {
@@ -103,7 +94,7 @@ fn user(wire: &Wire, message: &Message, wants: Wants, events: &mut Vec<Event>) {
     if wire.is_compact_summary.is_true() || wire.is_sidechain.is_true() {
         return;
     }
-    let texts = message.parts().iter().filter_map(text_of);
+    let texts = message.content.iter().filter_map(text_of);
     if wire.is_meta.is_true() || !is_human(wire.origin) {
         let notified = !is_human(wire.origin) && events.is_empty();
         let woken = texts.filter_map(|text| typed::wake_up(&text)).next();
@@ -140,7 +131,7 @@ fn assistant(wire: &Wire, message: &Message, events: &mut Vec<Event>) {
             Some(Event::Said { message: message.id.or(wire.uuid).string(), text, closing })
         }
     };
-    events.extend(message.parts().iter().filter_map(event));
+    events.extend(message.content.iter().filter_map(event));
 }
 
 /// A subagent's row inside a `progress` row, which for some versions is the only copy.

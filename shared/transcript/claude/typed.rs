@@ -71,7 +71,8 @@ pub fn wake_up(text: &str) -> Option<Event> {
 }
 
 fn classify(text: String) -> Option<Event> {
-    let starts = |start: &str| text.starts_with(start);
+    let first = text.as_bytes().first();
+    let starts = |start: &str| start.as_bytes().first() == first && text.starts_with(start);
     if let Some(event) = wake_up(&text) {
         Some(event)
     } else if starts("Operation stopped by hook:") {

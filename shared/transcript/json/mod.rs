@@ -14,7 +14,7 @@ use scanner::Scanner;
 pub use scanner::{Malformed, split_value};
 pub use strings::mend_surrogates;
 pub(super) use wire::wire;
-pub use wire::{Any, Field, Fields, Key};
+pub use wire::{Any, Field, Fields, Key, Parts};
 
 /// Any value, unparsed. A missing field is empty.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]

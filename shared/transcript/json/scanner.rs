@@ -6,9 +6,6 @@
 
 use super::strings;
 
-/// Of values that are parsed. Those that are stepped over may nest to any depth.
-const MAX_DEPTH: usize = 128;
-
 #[derive(Debug, thiserror::Error)]
 #[error("not JSON")]
 pub struct Malformed;
@@ -17,20 +14,20 @@ pub type Result<T> = std::result::Result<T, Malformed>;
 
 /// The first value of a text, and what follows it.
 pub fn split_value(json: &str) -> Option<(&str, &str)> {
-    let mut scanner = Scanner { json, at: 0, depth: 0 };
+    let mut scanner = Scanner { json, at: 0, ends: strings::Ends::default() };
     Some((scanner.value().ok()?, &json[scanner.at..]))
 }
 
 pub struct Scanner<'a> {
     json: &'a str,
     at: usize,
-    depth: usize,
+    ends: strings::Ends,
 }
 
 impl<'a> Scanner<'a> {
     /// Has `read` take a text that is one value.
     pub fn whole(json: &'a str, read: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
-        let mut scanner = Self { json, at: 0, depth: 0 };
+        let mut scanner = Self { json, at: 0, ends: strings::Ends::default() };
         read(&mut scanner)?;
         scanner.peek().map_or(Ok(()), |_| Err(Malformed))
     }
@@ -105,22 +102,20 @@ impl<'a> Scanner<'a> {
         [opener, closer]: [u8; 2],
         mut read: impl FnMut(&mut Self) -> Result<()>,
     ) -> Result<()> {
-        if self.depth == MAX_DEPTH || !self.take(opener) {
+        if !self.take(opener) {
             return Err(Malformed);
         }
-        self.depth += 1;
         let mut goes_on = self.peek() != Some(closer);
         while goes_on {
             read(self)?;
             goes_on = self.take(b',');
         }
-        self.depth -= 1;
         self.take(closer).then_some(()).ok_or(Malformed)
     }
 
     #[inline(always)]
     fn skip_string(&mut self) -> Result<()> {
-        self.at = strings::end_of(self.json.as_bytes(), self.at).ok_or(Malformed)?;
+        self.at = self.ends.of(self.json.as_bytes(), self.at).ok_or(Malformed)?;
         Ok(())
     }
 

@@ -2,29 +2,33 @@
 
 use std::borrow::Cow;
 
-use crate::base::marks::{self, BLOCK, WINDOW};
+use crate::base::marks::{self, BLOCK};
 use crate::base::text::has_byte;
 
-/// The offset after the closing quote of the string whose opening quote is at `start`.
-#[inline(always)]
-pub fn end_of(json: &[u8], start: usize) -> Option<usize> {
-    // Most strings are keys, names and ids.
-    let mut at = start + 1;
-    while at <= start + BLOCK
-        && let Some(window) = json.get(at..).and_then(<[u8]>::first_chunk)
-    {
-        let quotes = marks::in_window(window, b'"');
-        if quotes == 0 {
-            at += WINDOW;
-            continue;
+/// Finds the ends of one text's strings, from its start onwards. Most are keys, names and ids, so
+/// the quotes of one block serve for several.
+#[derive(Default)]
+pub struct Ends {
+    block_start: usize,
+    quotes: u64,
+}
+
+impl Ends {
+    /// The offset after the closing quote of the string whose opening quote is at `start`.
+    #[inline(always)]
+    pub fn of(&mut self, json: &[u8], start: usize) -> Option<usize> {
+        let (at, passed) = (start + 1, start + 1 - self.block_start);
+        let mut ahead = if passed < BLOCK { self.quotes >> passed } else { 0 };
+        if ahead == 0 {
+            ahead = marks::in_block_at(json, at, b'"');
+            *self = Self { block_start: at, quotes: ahead };
+            if ahead == 0 {
+                return end_of_long(json, at + BLOCK);
+            }
         }
-        at += quotes.trailing_zeros() as usize;
-        if json[at - 1] == b'\\' {
-            break;
-        }
-        return Some(at + 1);
+        let quote = at + ahead.trailing_zeros() as usize;
+        if json[quote - 1] == b'\\' { end_of_long(json, quote) } else { Some(quote + 1) }
     }
-    end_of_long(json, at)
 }
 
 #[inline(never)]

@@ -3,7 +3,7 @@ use serde_json::{Value, json};
 
 use super::*;
 
-wire!(Nest, "camelCase" { inner_part: Any<'a, Leaf<'a>>, r#type, odd = "$odd" });
+wire!(Nest, "camelCase" { inner_part: Parts<'a, Leaf<'a>>, r#type, odd = "$odd" });
 wire!(Leaf, "snake_case" { two_words });
 
 fn parse(json: &str) -> Option<Raw<'_>> {
@@ -80,7 +80,7 @@ fn only_unpaired_surrogates_are_replaced() {
 fn deep_nesting_is_stepped_over_and_never_parsed() {
     let json = "[".repeat(100_000) + &"]".repeat(100_000);
     assert_eq!(Raw(&format!(r#"{{"type":{json}}}"#)).object::<Nest>().r#type.0, json);
-    assert!(Nest::default().fill(&format!(r#"{{"innerPart":{json}}}"#)).is_err());
+    assert!(Nest::default().fill(&format!(r#"{{"innerPart":{json}}}"#)).is_ok());
 }
 
 #[test]
@@ -88,7 +88,7 @@ fn a_field_is_found_under_its_key_alone() {
     let json = r#"{"odd":1, "$odd":2, "inner_part":3, "innerPart": [{"twoWords":4,"two_words":5}, "a\nb", 6]}"#;
     let nest: Nest = Raw(json).object();
     assert_eq!((nest.odd, nest.r#type), (Raw("2"), Raw("")));
-    let Any::List(parts) = nest.inner_part else { panic!("the list was not parsed") };
+    let parts: Vec<_> = nest.inner_part.iter().collect();
     assert!(matches!(&parts[..], [Any::Object(leaf), Any::Text(text), Any::Other]
         if leaf.two_words == Raw("5") && text.text() == "a\nb"));
 }

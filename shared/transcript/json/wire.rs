@@ -41,11 +41,10 @@ fn fill<'a>(object: &mut dyn Fields<'a>, scanner: &mut Scanner<'a>) -> Result<()
     })
 }
 
-/// A value whose objects are parsed as `T` in the same pass as the row around it.
+/// A value that is parsed as `T`, if it is an object, in the same pass as the row around it.
 #[derive(Default)]
 pub enum Any<'a, T> {
     Text(Raw<'a>),
-    List(Vec<Self>),
     Object(T),
     #[default]
     Other,
@@ -55,19 +54,43 @@ impl<'a, T: Fields<'a> + Default> Parsed<'a> for Any<'a, T> {
     fn read(&mut self, scanner: &mut Scanner<'a>) -> Result<()> {
         *self = match scanner.peek() {
             Some(b'{') => Self::Object(T::default()),
-            Some(b'[') => Self::List(Vec::new()),
             Some(b'"') => Self::Text(Raw::next(scanner)?),
             _ => Raw::next(scanner).map(|_| Self::Other)?,
         };
         match self {
             Self::Object(object) => fill(object, scanner),
-            Self::List(items) => scanner.items(|scanner| {
-                let at = Some(items.len()).filter(|at| *at < MAX_PARTS).ok_or(Malformed)?;
-                items.push(Self::Other);
-                items[at].read(scanner)
-            }),
             _ => Ok(()),
         }
+    }
+}
+
+/// A list of such values, or one alone. Most lists have one, which needs no allocation.
+#[derive(Default)]
+pub struct Parts<'a, T> {
+    first: Any<'a, T>,
+    rest: Vec<Any<'a, T>>,
+}
+
+impl<'a, T> Parts<'a, T> {
+    pub fn iter(&self) -> impl Iterator<Item = &Any<'a, T>> {
+        std::iter::once(&self.first).chain(&self.rest)
+    }
+}
+
+impl<'a, T: Fields<'a> + Default> Parsed<'a> for Parts<'a, T> {
+    fn read(&mut self, scanner: &mut Scanner<'a>) -> Result<()> {
+        *self = Self::default();
+        if scanner.peek() != Some(b'[') {
+            return self.first.read(scanner);
+        }
+        let mut places = 0..MAX_PARTS;
+        scanner.items(|scanner| match places.next().ok_or(Malformed)? {
+            0 => self.first.read(scanner),
+            place => {
+                self.rest.push(Any::Other);
+                self.rest[place - 1].read(scanner)
+            }
+        })
     }
 }
 
