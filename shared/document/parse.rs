@@ -13,6 +13,7 @@ use crate::{Error, Result};
 /// Memory grows with the items, and a merge's time with the square of the sections.
 const MAX_LINES: usize = 1_000_000;
 const MAX_SECTIONS: usize = 2000;
+const MAX_COPIED: usize = 4096;
 
 /// Refuses a text from `path` that is past the limits on its parts.
 pub fn check_limits(path: &Path, text: &str) -> Result<()> {
@@ -67,6 +68,8 @@ fn disarmed(line: &str) -> Cow<'_, str> {
 struct Parser {
     document: Document,
     item: Option<(Item, Shape)>,
+    /// Empty. An item grows in it line by line, and a short one is copied out when it is whole.
+    room: String,
     /// Blank lines since the item's last line.
     blanks: usize,
     /// The item has only its first paragraph so far, so a mark may follow.
@@ -111,7 +114,8 @@ impl Parser {
     fn start_item(&mut self, line: &str) {
         self.finish_item();
         let (text, mark) = Mark::split_off(line);
-        self.item = Some((Item { text: text.to_owned(), mark }, shape_of(text)));
+        self.item =
+            Some((Item { text: std::mem::take(&mut self.room) + text, mark }, shape_of(text)));
         (self.blanks, self.in_first_paragraph) = (0, true);
     }
 
@@ -123,7 +127,12 @@ impl Parser {
     }
 
     fn finish_item(&mut self) {
-        let Some((item, _)) = self.item.take() else { return };
+        let Some((mut item, _)) = self.item.take() else { return };
+        if item.text.len() <= MAX_COPIED {
+            self.room.clone_from(&item.text);
+            std::mem::swap(&mut self.room, &mut item.text);
+            self.room.clear();
+        }
         match self.document.sections.last_mut() {
             Some(section) => section.push(item),
             None => self.document.preamble.push(item),

@@ -69,9 +69,12 @@ impl ShellCall {
 }
 
 fn leaves_for_scratch(command: &str, dir: &str) -> bool {
-    let is_temporary = |folder: &str| places::is_temporary(&format!("{folder}/"));
+    let is_temporary = |folder: &str| places::is_temporary(&[folder, "/"].concat());
+    let may_move = command.contains("cd ") || command.contains("-C ");
     command.contains("mktemp -d")
-        || !is_temporary(dir) && phrasing::folders_entered(command).into_iter().any(is_temporary)
+        || may_move
+            && !is_temporary(dir)
+            && phrasing::folders_entered(command).into_iter().any(is_temporary)
 }
 
 /// Only the latest run of a command is listed.

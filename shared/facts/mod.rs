@@ -37,5 +37,7 @@ fn add_once<T: PartialEq>(list: &mut Vec<T>, item: T) {
 }
 
 fn keep_last<T>(list: &mut Vec<T>, count: usize) {
-    list.drain(..list.len().saturating_sub(count));
+    if list.len() > count {
+        list.drain(..list.len() - count);
+    }
 }

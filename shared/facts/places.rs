@@ -1,10 +1,12 @@
 //! Paths as a transcript spells them, which may be another system's way.
 
 use std::borrow::Cow;
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
 use super::Rules;
+use crate::base::text::has_byte;
 
 const MAX_CHECKOUTS: usize = 8;
 const WORKTREE_FOLDERS: [&str; 2] = ["/.claude/worktrees/", "/.worktrees/"];
@@ -58,14 +60,16 @@ impl Places {
 
     /// The innermost checkout that holds the path, as a prefix of it.
     fn checkout<'a>(&self, path: &'a str) -> Option<&'a str> {
-        let plain = [&plain(path), "/"].concat();
-        let holds = |root: &&String| lies_in(&plain, root);
+        let plain = plain(path);
+        let holds = |root: &&String| rest_within(&plain, root).is_some();
         let known = self.checkouts.iter().filter(holds).map(|root| trimmed(root).len());
-        let worktrees =
-            WORKTREE_FOLDERS.iter().filter(|folder| plain.contains(*folder)).filter_map(|folder| {
+        let slashed = plain.contains("worktrees/").then(|| [&plain, "/"].concat());
+        let worktrees = slashed.iter().flat_map(|plain| {
+            WORKTREE_FOLDERS.iter().filter_map(|folder| {
                 let name = plain.rfind(folder)? + folder.len();
                 Some(name + plain[name..].find('/')?)
-            });
+            })
+        });
         path.get(..known.chain(worktrees).max()?)
     }
 
@@ -80,7 +84,7 @@ impl Places {
 
     pub fn work_on(&mut self, path: &str) {
         if let Some(checkout) = self.checkout(path) {
-            self.worked_in = Some(checkout.to_owned());
+            checkout.clone_into(self.worked_in.get_or_insert_default());
         }
     }
 
@@ -124,20 +128,25 @@ pub fn kind(path: &str) -> Kind {
 
 pub fn is_log(path: &str, rules: &Rules) -> bool {
     let path = plain(path);
+    let holds = |folder: &PathBuf| {
+        let folder = folder.to_str().map_or_else(|| folder.to_string_lossy(), Cow::Borrowed);
+        rest_within(&path, &folder).is_some_and(|rest| !rest.is_empty())
+    };
     path.starts_with("session-logs/")
         || path.contains("/session-logs/")
-        || rules.logs_folders.iter().any(|folder| lies_in(&path, &folder.to_string_lossy()))
+        || rules.logs_folders.iter().any(holds)
 }
 
 /// The path as seen from `dir`. An absolute one stays as it was spelled.
-pub fn resolve(dir: &str, path: &str) -> String {
+pub fn resolve<'a>(dir: &'a str, path: &'a str) -> Cow<'a, str> {
     let is_within = || path.strip_prefix(dir).is_some_and(|rest| rest.starts_with('/'));
     if is_absolute(path) || dir.is_empty() || is_within() {
-        return path.to_owned();
+        return path.into();
     }
     let separators: &[char] = if has_drive(dir) { &['\\', '/'] } else { &['/'] };
-    let mut resolved = trimmed(dir).to_owned();
+    let mut resolved = Cow::Borrowed(trimmed(dir));
     for part in path.split(separators).filter(|part| !matches!(*part, "" | ".")) {
+        let resolved = resolved.to_mut();
         if part == ".." {
             resolved.truncate(resolved.rfind(separators).unwrap_or(resolved.len()));
         } else {
@@ -160,7 +169,7 @@ fn has_drive(path: &str) -> bool {
 fn plain(path: &str) -> Cow<'_, str> {
     if has_drive(path) {
         path.replace('\\', "/").to_ascii_lowercase().into()
-    } else if path.as_bytes().contains(&b'\\') {
+    } else if has_byte(path, |byte| byte == b'\\') {
         path.replace('\\', "/").into()
     } else {
         path.into()
@@ -171,7 +180,9 @@ fn trimmed(folder: &str) -> &str {
     folder.trim_end_matches(['/', '\\'])
 }
 
-fn lies_in(plain_path: &str, folder: &str) -> bool {
-    let rest = plain_path.strip_prefix(&*plain(trimmed(folder)));
-    rest.is_some_and(|rest| rest.starts_with('/')) && !trimmed(folder).is_empty()
+/// What follows the folder in a path: nothing for the folder itself, else a slash and more.
+fn rest_within<'a>(plain_path: &'a str, folder: &str) -> Option<&'a str> {
+    let folder = Some(trimmed(folder)).filter(|folder| !folder.is_empty())?;
+    let rest = plain_path.strip_prefix(&*plain(folder))?;
+    (rest.is_empty() || rest.starts_with('/')).then_some(rest)
 }

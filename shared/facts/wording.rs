@@ -101,6 +101,9 @@ pub fn ends_in_question(reply: &str) -> bool {
 
 /// Where the line starts that asks a question in the last paragraph, or just before a last list.
 fn closing_question(reply: &str) -> Option<usize> {
+    if !has_question_mark(reply) {
+        return None;
+    }
     let (mut start, mut in_prose) = (reply.len(), false);
     for line in reply.split_inclusive('\n').rev() {
         start -= line.len();
@@ -118,8 +121,12 @@ fn closing_question(reply: &str) -> Option<usize> {
     None
 }
 
+fn has_question_mark(text: &str) -> bool {
+    text::has_byte(text, |byte| byte == b'?') || !text.is_ascii() && text.contains('？')
+}
+
 fn asks(line: &str) -> bool {
-    if !line.contains('?') && !line.contains('？') {
+    if !has_question_mark(line) {
         return false;
     }
     let outside_code = line.split('`').step_by(2).collect::<Vec<_>>().join("_");

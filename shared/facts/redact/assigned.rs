@@ -217,9 +217,8 @@ pub fn user_flag(text: &[u8], flag: Span) -> Option<Span> {
 }
 
 /// [`user_flag`] looks for its command on the lines before.
-pub fn may_have_user_flag(text: &[u8]) -> bool {
-    let is_flag = |at| ["-u", "--user"].iter().any(|flag| starts(&text[at..], flag));
-    memchr::memchr_iter(b'-', text).any(|at| is_blank(before(text, at)) && is_flag(at))
+pub fn may_be_user_flag(text: &[u8], at: usize) -> bool {
+    is_blank(before(text, at)) && ["-u", "--user"].iter().any(|flag| starts(&text[at..], flag))
 }
 
 /// `mysql -pvalue`, `sshpass -p value`, `docker login -p value`, `redis-cli -a value`.

@@ -12,9 +12,8 @@ pub const OPEN: &str = "<private>";
 const CLOSE: &str = "</private>";
 const DASHES: &str = "-----";
 
-pub fn may_begin_in(text: &[u8]) -> bool {
-    memchr_iter(b'<', text).any(|at| starts(&text[at..], OPEN))
-        || memmem::find(text, BEGIN.as_bytes()).is_some()
+pub fn may_begin_at(text: &[u8], at: usize) -> bool {
+    starts(&text[at..], OPEN) || text[at..].starts_with(BEGIN.as_bytes())
 }
 
 /// From the tag to its match, or to the end. An escaped or quoted tag is only a mention.

@@ -84,9 +84,8 @@ impl Redactor {
     /// Whether a secret may reach from one line of the text into another.
     pub(super) fn may_span_lines(&self, text: &str) -> bool {
         let text = text.as_bytes();
-        !self.patterns.is_empty()
-            || blocks::may_begin_in(text)
-            || assigned::may_have_user_flag(text)
+        let may_begin = |at| blocks::may_begin_at(text, at) || assigned::may_be_user_flag(text, at);
+        !self.patterns.is_empty() || memchr::memchr2_iter(b'<', b'-', text).any(may_begin)
     }
 
     /// The user's patterns that do not compile, and so protect nothing, each with the cause.

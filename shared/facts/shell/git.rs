@@ -23,7 +23,7 @@ pub fn record(call: &Call, found: &mut Analysis) -> bool {
         return verb.is("create new edit merge close reopen comment note review ready delete upload set add remove fork clone rename rerun cancel run enable disable checkout approve update sync") && !noun.is("api search");
     }
     let git = subcommand(call);
-    if !call.is("git") || git.is("push clean add rm mv") && git.has_letter('n') {
+    if call.program != "git" || git.is("push clean add rm mv") && git.has_letter('n') {
         return false;
     }
     found.pushes |= git.is("push");
@@ -74,7 +74,7 @@ fn is_change(git: &Call) -> bool {
                 && !(git.is("branch") && git.has("-a --all")),
         "config" => {
             git.has("--unset --unset-all --add")
-                || operands > 1 && !git.has("get --get --get-all --get-regexp")
+                || operands > 1 && !git.has_word("get") && !git.has("--get --get-all --get-regexp")
         }
         "remote" | "worktree" | "submodule" | "notes" | "lfs" | "sparse-checkout" => git.verb().is(
             "add remove rm rename set set-url prune move update init deinit append track install",

@@ -64,7 +64,7 @@ fn beyond_progress(line: &str) -> Option<Says> {
     } else if is_finding(line) {
         Some(Says::Finding)
     } else {
-        tally(line).or_else(|| passed(line)).or(is_error(line).then_some(Says::Error))
+        tally(line).or_else(|| passed(line)).or_else(|| is_error(line).then_some(Says::Error))
     }
 }
 

@@ -118,7 +118,7 @@ fn http_writes(call: &Call) -> bool {
             call.parameter("-method").map(|word| word.text.as_str()),
             call.parameter("-body -infile -form").is_some(),
         ),
-        "gh" | "glab" if call.verb().is("api") && call.has("graphql") => (
+        "gh" | "glab" if call.verb().is("api") && call.has_word("graphql") => (
             None,
             call.texts()
                 .any(|text| text.trim_start_matches("query=").trim_start().starts_with("mutation")),

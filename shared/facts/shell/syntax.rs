@@ -84,9 +84,14 @@ impl<'a> Call<'a> {
 
     /// One of the flags is there, alone or as `--flag=value`.
     pub fn has(&self, flags: &str) -> bool {
-        self.texts().any(|text| {
+        debug_assert!(flags.split(' ').all(|flag| flag.starts_with(['-', '+'])), "{flags}");
+        self.texts().filter(|text| text.starts_with(['-', '+'])).any(|text| {
             among(&text[..text.bytes().take_while(|byte| *byte != b'=').count()], flags)
         })
+    }
+
+    pub fn has_word(&self, word: &str) -> bool {
+        self.texts().any(|text| text == word)
     }
 
     /// The letter is in a cluster of short flags, such as `-pi.bak`.

@@ -135,7 +135,7 @@ impl Walk {
             "popd" | "pop-location" => scope.enter(None),
             "set" => {
                 scope.errexit = (scope.errexit || call.has_letter('e')) && !call.has("+e");
-                scope.pipefail = (scope.pipefail || call.has("pipefail")) && !call.has("+o");
+                scope.pipefail = (scope.pipefail || call.has_word("pipefail")) && !call.has("+o");
             }
             _ if call.has("--help --version -WhatIf -whatif")
                 || call.args.len() == 1 && call.has("-h") => {}
@@ -155,9 +155,9 @@ impl Walk {
         let reached = network::reached(call);
         reached.servers.into_iter().for_each(|server| add(&mut self.found.servers, server));
         reached.urls.into_iter().for_each(|url| add(&mut self.found.urls, url));
-        if call
-            .texts()
-            .any(|text| among(text, "--dry-run --dryrun --dry-run=client --dry-run=server"))
+        if ["--dry-run", "--dryrun", "--dry-run=client", "--dry-run=server"]
+            .iter()
+            .any(|flag| call.has_word(flag))
         {
             return;
         }

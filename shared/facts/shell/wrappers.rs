@@ -1,5 +1,7 @@
 //! Sees through programs that only run another: `sudo`, `npx`, `uv run`, `bash -c`.
 
+use std::borrow::Cow;
+
 use super::Dialect;
 use super::syntax::{Call, Word, among};
 
@@ -11,13 +13,16 @@ pub enum Inner<'a> {
 }
 
 /// A program's name as the tables spell it.
-pub fn program_name(word: &str) -> String {
+pub fn program_name(word: &str) -> Cow<'_, str> {
+    if word.bytes().all(|byte| byte.is_ascii_lowercase()) {
+        return word.into();
+    }
     let name = word.rsplit(['/', '\\']).next().unwrap_or(word).to_ascii_lowercase();
     let name = name.split('@').next().unwrap_or_default();
     let name =
         [".exe", ".cmd", ".bat"].iter().find_map(|end| name.strip_suffix(end)).unwrap_or(name);
     let unversioned = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
-    if among(unversioned, "python pip") { unversioned } else { name }.to_owned()
+    if among(unversioned, "python pip") { unversioned } else { name }.to_owned().into()
 }
 
 /// The words from the program on: without keywords, `NAME=value` and PowerShell's `$name =`.

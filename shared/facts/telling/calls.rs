@@ -44,18 +44,16 @@ impl Telling<'_> {
 
     fn deed(&self, tool: Tool, row: &Row) -> Deed {
         let rules = self.rules;
-        let within = |dir: Option<String>| {
-            let cwd = row.cwd.as_deref().unwrap_or(self.story.places.cwd());
-            places::resolve(cwd, dir.as_deref().unwrap_or_default())
-        };
+        let cwd = row.cwd.as_deref().unwrap_or(self.story.places.cwd());
         match tool {
             Tool::Edit { paths, dir } => {
-                let dir = within(dir);
+                let dir = places::resolve(cwd, dir.as_deref().unwrap_or_default());
                 let paths = paths.iter().take(MAX_PER_CALL);
                 Deed::Edit(paths.map(|path| rules.name(&places::resolve(&dir, path))).collect())
             }
             Tool::Shell { command, powershell, dir } => {
-                Deed::Shell(ShellCall::new(&command, powershell, &within(dir), rules))
+                let dir = places::resolve(cwd, dir.as_deref().unwrap_or_default());
+                Deed::Shell(ShellCall::new(&command, powershell, &dir, rules))
             }
             Tool::Question(keyed) => {
                 let keyed = keyed.iter().take(MAX_PER_CALL);
