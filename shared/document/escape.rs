@@ -5,6 +5,7 @@ use std::borrow::Cow;
 
 use super::heading;
 use super::syntax::{self, Fence};
+use crate::base::marks;
 use crate::base::text::{self, has_byte, on_one_line, printable};
 
 /// What to do with a heading inside the text.
@@ -191,7 +192,7 @@ fn spans(line: Cow<'_, str>) -> Cow<'_, str> {
 fn closing_ticks(text: &str, ticks: usize) -> Option<usize> {
     let mut at = 0;
     loop {
-        at += text[at..].find('`')?;
+        at += marks::positions(&text.as_bytes()[at..], b'`').next()?;
         let run = text[at..].bytes().take_while(|byte| *byte == b'`').count();
         if run == ticks {
             return Some(at);

@@ -92,5 +92,8 @@ fn text_of(line: &[u8]) -> Cow<'_, str> {
 
 /// Also drops a BOM, and the zeros that a power cut leaves.
 fn trim(line: &str) -> &str {
+    if line.starts_with('{') && line.ends_with('}') {
+        return line;
+    }
     line.trim_matches(|c: char| c.is_ascii_whitespace() || matches!(c, '\u{FEFF}' | '\0'))
 }

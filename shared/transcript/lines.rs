@@ -16,7 +16,8 @@ pub const MAX_LINE: usize = 20 << 20;
 const LONGEST_SKIP: u64 = 64 << 20;
 /// Lines up to this size share one buffer, since fresh pages cost more than reading does.
 const LARGEST_KEPT: usize = 8 << 20;
-const FIRST_CHUNK: usize = 16 << 10;
+/// Most reads are of a first row or one short turn, which should not pay for a large buffer.
+const FIRST_CHUNK: usize = 4 << 10;
 const LARGEST_CHUNK: usize = 128 << 10;
 
 pub enum Line<'a> {
@@ -54,6 +55,12 @@ impl<R: Read + Seek> Lines<R> {
 impl<R: Read> Lines<R> {
     pub fn new(source: R, offset: u64) -> Self {
         Self { source, buffer: Vec::new(), unread: 0..0, chunk: FIRST_CHUNK, offset }
+    }
+
+    /// For a reader that will go on for so many bytes.
+    pub fn expecting(self, bytes: u64) -> Self {
+        let bytes = usize::try_from(bytes).unwrap_or(usize::MAX);
+        Self { chunk: (bytes / 4).clamp(FIRST_CHUNK, LARGEST_CHUNK), ..self }
     }
 
     pub fn offset(&self) -> u64 {
@@ -114,7 +121,6 @@ impl<R: Read> Lines<R> {
             }
         };
         self.unread.end += read;
-        // Most reads are of one short turn, which should not pay for a large buffer.
         self.chunk = (self.chunk + read / 4).min(LARGEST_CHUNK);
         Ok(read)
     }

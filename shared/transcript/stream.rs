@@ -94,7 +94,7 @@ impl Position {
         let allowance = until.saturating_sub(self.offset);
         let mut subagents =
             Subagents::beside(path, self.format.client(), &mut self.subagents, allowance);
-        let mut lines = Lines::at(source, self.offset)?;
+        let mut lines = Lines::at(source, self.offset)?.expecting(len.saturating_sub(self.offset));
         let (mut progress, mut rows) = (Progress::default(), Rows::default());
         let mut more = true;
         while more && (self.offset < until || self.offset >= len) {

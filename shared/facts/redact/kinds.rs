@@ -82,18 +82,34 @@ static CUES: [Option<(&str, &Kind)>; 128] = {
     all
 };
 
-/// For each of a cue's first three bytes, the cues that it may belong to. Two cues, 64 apart, share
-/// each bit. Built at compile time, so that a hook pays nothing to start.
-static BY_BYTE: [[u64; 256]; 3] = [cues_by_byte(0), cues_by_byte(1), cues_by_byte(2)];
+/// For each of 64 bits, the cues that share it. A cue under three bytes has one of the last to
+/// itself, since it would let another's first letter pass alone.
+static SHARING: [u128; 64] = {
+    const SHARED_BITS: usize = 56;
+    let (mut sharing, mut index, mut own_bit) = ([0; 64], 0, SHARED_BITS);
+    while let Some((cue, _)) = CUES[index] {
+        let is_short = cue.len() < 3;
+        sharing[if is_short { own_bit } else { index % SHARED_BITS }] |= 1 << index;
+        (index, own_bit) = (index + 1, own_bit + is_short as usize);
+    }
+    sharing
+};
 
-const fn cues_by_byte(position: usize) -> [u64; 256] {
+/// For each of a cue's first three bytes, the bits of the cues that it may belong to. Built at
+/// compile time, so that a hook pays nothing to start.
+static BY_BYTE: [[u64; 256]; 3] = [bits_by_byte(0), bits_by_byte(1), bits_by_byte(2)];
+
+const fn bits_by_byte(position: usize) -> [u64; 256] {
     let (mut table, mut index) = ([0; 256], 0);
     while let Some((cue, _)) = CUES[index] {
-        let mut byte = 0;
+        let (mut bit, mut byte) = (0, 0);
+        while SHARING[bit] >> index & 1 == 0 {
+            bit += 1;
+        }
         while byte < 256 {
             if position >= cue.len() || cue.as_bytes()[position].eq_ignore_ascii_case(&(byte as u8))
             {
-                table[byte] |= 1 << (index % 64);
+                table[byte] |= 1 << bit;
             }
             byte += 1;
         }
@@ -146,8 +162,11 @@ fn is_inside_word(text: &[u8], at: usize) -> bool {
         && byte(text, at.wrapping_sub(3)) != b'%'
 }
 
-fn find_at(text: &[u8], at: usize, bits: u64) -> Option<Found> {
-    let mut candidates = u128::from(bits) << 64 | u128::from(bits);
+fn find_at(text: &[u8], at: usize, mut bits: u64) -> Option<Found> {
+    let mut candidates = 0_u128;
+    while let Some(cues) = SHARING.get(bits.trailing_zeros() as usize) {
+        (candidates, bits) = (candidates | cues, bits & (bits - 1));
+    }
     while let Some((cue, kind)) = CUES.get(candidates.trailing_zeros() as usize)? {
         candidates &= candidates - 1;
         if let Some(span) = kind.read(text, at, cue) {

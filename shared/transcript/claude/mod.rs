@@ -39,9 +39,9 @@ pub fn parse(json: &str, wants: Wants, rows: &mut Rows) -> Result<(), Malformed>
     let of_talk = |field| if is_talk { field } else { Raw::default() };
     wire.uuid.store_in(id);
     wire.parent_uuid.store_in(parent);
-    of_talk(wire.session_id).store_in(session_id);
-    of_talk(wire.cwd).store_in(cwd);
-    of_talk(wire.git_branch).store_in(branch);
+    of_talk(wire.session_id).keep_in(session_id);
+    of_talk(wire.cwd).keep_in(cwd);
+    of_talk(wire.git_branch).keep_in(branch);
     *at = wire.timestamp.time();
     *unattended = of_talk(wire.entrypoint).is_present().then(|| is_unattended(wire.entrypoint));
     *author = if wire.is_sidechain.is_true() { Author::Subagent } else { Author::Main };

@@ -61,6 +61,13 @@ impl<'a> Raw<'a> {
         }
     }
 
+    /// The same for a field that seldom changes from row to row.
+    pub fn keep_in(self, slot: &mut Option<String>) {
+        if slot.as_deref() != Some(&self.text()) {
+            self.store_in(slot);
+        }
+    }
+
     /// A string or a number, as text.
     pub fn scalar(self) -> Option<String> {
         self.some().or_else(|| self.number().map(|number| number.to_string()))

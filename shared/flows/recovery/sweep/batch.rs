@@ -13,10 +13,10 @@ use crate::flows::fold::FirstLog;
 use crate::flows::recovery::{Past, Rebuilt};
 use crate::{Error, Result};
 
-pub const FULL: usize = 48;
+pub const FULL: usize = 64;
 /// Two batches of this size may be open files, and macOS allows a program 256.
-pub const OVERFULL: usize = 72;
-const SYNCS_AT_ONCE: usize = 4;
+pub const OVERFULL: usize = 80;
+const SYNCS_AT_ONCE: usize = 8;
 
 /// A session, and its log; `Ok(None)` if another process came between.
 pub type Outcome<'s, 'a> = (&'s Candidate, Past<'a>, Result<Option<Rebuilt>>);
