@@ -1,4 +1,5 @@
-//! Threads for work that mostly waits. Work for the processor goes to rayon's pool instead.
+//! Threads for work that may wait, which would hold up rayon's pool. The caller's own thread always
+//! takes part, so the work gets done even where the system grants no other.
 
 use std::panic::resume_unwind;
 use std::sync::Mutex;
@@ -12,11 +13,23 @@ pub fn on_threads<R: Send>(count: usize, work: impl Fn() -> R + Sync) -> Vec<R> 
         let spawn = |_| thread::Builder::new().spawn_scoped(scope, &work).ok();
         let helpers: Vec<_> = (1..count).map_while(spawn).collect();
         let own = work();
-        let join = |helper: thread::ScopedJoinHandle<R>| {
-            helper.join().unwrap_or_else(|panic| resume_unwind(panic))
-        };
         std::iter::once(own).chain(helpers.into_iter().map(join)).collect()
     })
+}
+
+/// Runs `work` on this thread and, if the system grants another, `help` on that.
+pub fn beside<W, H: Send>(
+    work: impl FnOnce() -> W,
+    help: impl FnOnce() -> H + Send,
+) -> (W, Option<H>) {
+    thread::scope(|scope| {
+        let helper = thread::Builder::new().spawn_scoped(scope, help).ok();
+        (work(), helper.map(join))
+    })
+}
+
+fn join<R>(helper: thread::ScopedJoinHandle<R>) -> R {
+    helper.join().unwrap_or_else(|panic| resume_unwind(panic))
 }
 
 /// Maps the items, in order, with up to `at_once` of them under way.

@@ -11,7 +11,7 @@ use crate::document::log::Status;
 use crate::document::{Document, Kind, body};
 use crate::flows::fold::{Closing, FirstLog};
 use crate::flows::session::Session;
-use crate::store::Patience;
+use crate::store::{LogIndex, Patience};
 use crate::{Error, Result};
 
 #[derive(Debug, Serialize)]
@@ -68,13 +68,24 @@ impl Past<'_> {
         session.stage_whole(&self.path, &self.whole, self.closing(true))
     }
 
-    /// The last step, which needs no turns. Gives nothing if another process came between.
-    pub(super) fn publish(&self, log: FirstLog<Staged>) -> Result<Option<Rebuilt>> {
-        let Some(session) = self.take_unknown_session()? else {
-            log.withdraw(&self.index);
+    /// The last step, which needs no turns. Gives nothing if another process came between, as one
+    /// has if the transcript is no longer `len` bytes long.
+    pub(super) fn publish(&self, log: FirstLog<Staged>, len: u64) -> Result<Option<Rebuilt>> {
+        let has_grown = self.path.metadata().is_ok_and(|now| now.len() != len);
+        let published = match self.take_unknown_session()?.filter(|_| !has_grown) {
+            Some(session) => log.publish(&session.lock, &self.index)?,
+            None => {
+                log.withdraw(&self.index);
+                None
+            }
+        };
+        let Some(entry) = published else {
+            // That process may have given the session a log.
+            let token = hash::token(&self.session_id);
+            let logs = LogIndex::scan(&self.store)?.logs_of(&token);
+            logs.iter().for_each(|log| self.index.add(&token, log));
             return Ok(None);
         };
-        let Some(entry) = log.publish(&session.lock, &self.index)? else { return Ok(None) };
         let (log, title) = (entry.path.clone(), self.whole.standing.title.clone());
         self.shelf.note_soon(entry);
         Ok(Some(Rebuilt { log, title, written: true, unverified: true, warnings: Vec::new() }))

@@ -1,6 +1,8 @@
 //! Twice is the same as once: races, kills and failing disks.
 
 #[cfg(target_os = "linux")]
+mod batch;
+#[cfg(target_os = "linux")]
 mod commands;
 #[cfg(target_os = "linux")]
 mod disks;

@@ -46,9 +46,18 @@ pub fn paused_after_sync(
     nth: u32,
     meanwhile: impl FnOnce(),
 ) -> Ran {
+    paused_after(home, command, ("fsync", nth), meanwhile)
+}
+
+/// The same after the `nth` of any call.
+pub fn paused_after(
+    home: &Sandbox,
+    command: &Command,
+    (call, nth): (&str, u32),
+    meanwhile: impl FnOnce(),
+) -> Ran {
     let trace = home.write(home.home.join(TRACE), "");
-    let mut child =
-        Ran::start(&mut traced(home, command, &inject("fsync", "signal=STOP", nth)), "");
+    let mut child = Ran::start(&mut traced(home, command, &inject(call, "signal=STOP", nth)), "");
     let pid = loop {
         let seen = read(&trace);
         if let Some(line) = seen.lines().find(|line| line.contains("stopped by SIGSTOP")) {

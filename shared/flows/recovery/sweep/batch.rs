@@ -21,9 +21,11 @@ const SYNCS_AT_ONCE: usize = 8;
 /// A session, and its log; `Ok(None)` if another process came between.
 pub type Outcome<'s, 'a> = (&'s Candidate, Past<'a>, Result<Option<Rebuilt>>);
 
+type Owner<'s, 'a> = (&'s Candidate, Past<'a>);
+
 #[derive(Default)]
 pub struct Batch<'s, 'a> {
-    waiting: Mutex<Vec<((&'s Candidate, Past<'a>), FirstLog<Unsynced>)>>,
+    waiting: Mutex<Vec<(Owner<'s, 'a>, FirstLog<Unsynced>)>>,
     /// Held by the one thread that publishes.
     turn: Mutex<()>,
     /// The ids and first rows of all sessions that were ever added.
@@ -56,8 +58,8 @@ impl<'s, 'a> Batch<'s, 'a> {
         let waiting = std::mem::take(&mut *locked(&self.waiting));
         waiting.iter().for_each(|(_, log)| log.start_sync());
         let synced = parallel::map(waiting, SYNCS_AT_ONCE, |(session, log)| (session, log.sync()));
-        let name = |((candidate, past), log): ((_, Past<'a>), Result<_>)| {
-            let outcome = log.and_then(|log| past.publish(log));
+        let name = |((candidate, past), log): (Owner<'s, 'a>, Result<_>)| {
+            let outcome = log.and_then(|log| past.publish(log, candidate.found.len));
             (candidate, past, outcome)
         };
         let mut outcomes: Vec<_> = synced.into_iter().map(name).collect();

@@ -1,8 +1,8 @@
 //! Reads the candidates on all cores, and writes the orphans' logs.
 //!
-//! One thread a core reads and writes, so that only one line a core is in memory, while the calling
-//! thread waits for the disk. Logs of one store and day are written in order, so that their numbers
-//! follow the clock and a fork finds its parent's log.
+//! One thread a core reads and writes, so that only one line a core is in memory, while one more
+//! waits for the disk. Logs of one store and day are written in order, so that their numbers follow
+//! the clock and a fork finds its parent's log.
 
 use std::collections::HashMap;
 use std::hash::Hash;
@@ -16,7 +16,7 @@ use super::batch::{self, Batch};
 use super::queue::Queue;
 use super::survey::Candidate;
 use crate::Result;
-use crate::base::{hash, locked};
+use crate::base::{hash, locked, parallel};
 use crate::flows::recovery::{Past, Shelves};
 use crate::transcript::Found;
 
@@ -66,24 +66,24 @@ impl<'s, 'a> Crew<'s, 'a> {
     /// Only a ledger that cannot be written is an error.
     fn run(&self) -> Result<()> {
         let (bell, rings) = mpsc::channel();
-        let worked = rayon::in_place_scope(|scope| {
-            for bell in vec![bell; rayon::current_num_threads()] {
-                scope.spawn(move |_| drop(bell.send(self.work(&bell))));
-            }
-            rings.into_iter().try_for_each(|rung| rung.and_then(|()| self.publish(batch::FULL)))
-        });
+        let workers = rayon::current_num_threads().min(self.candidates.len());
+        let (worked, published) = parallel::beside(
+            move || parallel::on_threads(workers, || self.work(&bell)),
+            || rings.into_iter().try_for_each(|()| self.publish(batch::FULL)),
+        );
+        let worked: Result<()> = worked.into_iter().chain(published).collect();
         worked.and(self.publish(0))
     }
 
     /// Rings when the batch is full.
-    fn work(&self, bell: &Sender<Result<()>>) -> Result<()> {
+    fn work(&self, bell: &Sender<()>) -> Result<()> {
         let begin = |place| self.has_room_for(place).then(|| self.read(&self.candidates[place]));
         self.queue.work(begin, |place, past| {
             past.map_or(Ok(()), |past| self.write(&self.candidates[place], past))?;
             if self.batch.has(batch::FULL) {
-                let _ = bell.send(Ok(()));
+                let _ = bell.send(());
             }
-            // The disk cannot keep up.
+            // Only when the disk cannot keep up.
             self.publish(batch::OVERFULL)
         })
     }
