@@ -154,6 +154,14 @@ pub fn open_private(path: &Path, options: &mut OpenOptions) -> Result<File> {
     in_folder(parent_of(path), || never_waiting(options).create(true).open(path)).at("open", path)
 }
 
+/// How many files this process may have open, where the system sets a limit.
+pub(crate) fn most_open() -> Option<u64> {
+    #[cfg(unix)]
+    return rustix::process::getrlimit(rustix::process::Resource::Nofile).current;
+    #[cfg(not(unix))]
+    None
+}
+
 /// Replaces a file atomically and durably. A link is followed, and the old mode is kept.
 pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     let (target, old) = existing_target(path);

@@ -13,6 +13,8 @@ use crate::{Error, Result};
 /// Memory grows with the items, and a merge's time with the square of the sections.
 const MAX_LINES: usize = 1_000_000;
 const MAX_SECTIONS: usize = 2000;
+
+/// A longer item keeps the room that it grew in.
 const MAX_COPIED: usize = 4096;
 
 /// Refuses a text from `path` that is past the limits on its parts.
@@ -129,8 +131,8 @@ impl Parser {
     fn finish_item(&mut self) {
         let Some((mut item, _)) = self.item.take() else { return };
         if item.text.len() <= MAX_COPIED {
-            self.room.clone_from(&item.text);
-            std::mem::swap(&mut self.room, &mut item.text);
+            let copy = item.text.clone();
+            self.room = std::mem::replace(&mut item.text, copy);
             self.room.clear();
         }
         match self.document.sections.last_mut() {

@@ -21,7 +21,7 @@ pub(crate) struct FirstLog<File> {
 }
 
 impl Fold<'_> {
-    /// Gives nothing if there is nothing to say.
+    /// Gives nothing if there is nothing to say, or another process has taken the next number.
     pub(in crate::flows) fn stage_first(
         &self,
         index: &LogIndex,
@@ -35,8 +35,12 @@ impl Fold<'_> {
         let folder = self.space.store.month_dir(date);
         index.clear_temporaries(self.lock, &folder, self.token)?;
         let name = index.take_number(&self.space.store, date)?;
-        draft.document.set_number(date, name.number);
         let path = folder.join(name.to_string());
+        if path.exists() {
+            index.return_number(name);
+            return Ok(None);
+        }
+        draft.document.set_number(date, name.number);
         let (file, log) = publish::stage(self, &nothing, &draft, &path, Encoding::default())
             .inspect_err(|_| index.return_number(name))?;
         Ok(Some(FirstLog { file, name, entry: Entry::of(&path, &log.document) }))

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use super::{Past, State};
-use crate::base::files::{Staged, Unsynced};
+use crate::base::files::{self, Staged, Unsynced};
 use crate::base::hash;
 use crate::document::log::Status;
 use crate::document::{Document, Kind, body};
@@ -56,6 +56,10 @@ impl Past<'_> {
             return Err(Error::failed("its files changed while they were folded", "try again"));
         }
         let log = folded.log.or_else(|| self.index.logs_of(session.token()).pop());
+        if let Some(log) = log.as_ref().filter(|_| folded.published.is_none()) {
+            // The sweep that named it may have died before it made the name durable.
+            files::sync_dir(files::parent_of(log))?;
+        }
         let unverified = folded.published.as_ref().is_some_and(Document::is_unverified);
         let (title, written) = (self.whole.standing.title.clone(), folded.published.is_some());
         Ok(log.map(|log| Rebuilt { log, title, written, unverified, warnings: folded.warnings }))

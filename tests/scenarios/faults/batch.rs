@@ -7,7 +7,7 @@ use wrapup::base::files::name_of;
 
 use super::strace::{inject, last_trace, paused_after, traced, was_injected};
 use super::{assert_each_once, turn};
-use crate::support::{Ran, Sandbox, Session, files_under};
+use crate::support::{Ran, Sandbox, Session, files_under, read};
 
 fn unseen<'a>(home: &'a Sandbox, id: &str) -> Session<'a> {
     let mut session = home.session(id);
@@ -69,7 +69,9 @@ fn a_folder_that_cannot_be_synced_fails_every_log_in_it_until_the_next_sweep() {
 
     assert!(was_injected(&home));
     assert_eq!(ran.fails(1).matches("cannot sync").count(), 2);
-    assert_eq!(Ran::of(&mut sweep(&home), "").json()["skipped"]["saved"], 2);
+    let again = Ran::of(&mut traced(&home, &sweep(&home), &["--trace=fsync".into()]), "");
+    assert_eq!(again.json()["skipped"]["saved"], 2);
+    assert!(last_trace(&home).contains("session/2026/03>"));
     assert_each_once(&home, &["Work of a", "Work of b"].map(turn), "a failed sync");
 }
 
@@ -144,11 +146,31 @@ fn the_next_sweep_removes_the_batch_that_a_kill_left() {
 }
 
 #[test]
-fn several_batches_keep_the_order_the_max_and_to_the_open_files_that_macos_allows() {
+#[ignore = "needs strace"]
+fn a_fork_waits_for_a_parent_that_starts_over_in_another_thread() {
+    let home = Sandbox::new();
+    // The parent fills the first batch, and is long enough to be slow to start over.
+    (1..64).for_each(|id| drop(unseen(&home, &format!("s{id}"))));
+    let mut parent = unseen(&home, "parent");
+    (0..200).for_each(|_| parent.claude_edits("a.rs"));
+    let mut fork = home.session("fork");
+    fork.append(read(&parent.transcript).replace("\"parent\"", "\"fork\""));
+    fork.user_says("Work of the fork");
+    fork.claude_edits("b.rs");
+    home.pass_minutes(1);
+    let name = home.store().join("session/2026/03/2026-03-04-session-64.md");
+
+    overtaken_by(&home, || drop(home.write(&name, "My own notes.\n")));
+
+    assert_each_once(&home, &["Work of parent", "Work of the fork"].map(turn), "a fork");
+}
+
+#[test]
+fn several_batches_keep_the_order_the_max_and_to_a_low_limit_on_open_files() {
     let home = Sandbox::new();
     let tokens: Vec<_> =
         (0..300).map(|id| unseen(&home, &format!("s{id}")).token.clone()).collect();
-    let script = "ulimit -n 256 && exec wrapup sweep --json --idle-min 0 --max 290";
+    let script = "ulimit -n 64 && export RAYON_NUM_THREADS=2 && exec wrapup sweep --json --idle-min 0 --max 290";
 
     let report = Ran::of(home.command("sh").args(["-c", script]), "").json();
 

@@ -61,14 +61,23 @@ pub fn paused_after(
     let pid = loop {
         let seen = read(&trace);
         if let Some(line) = seen.lines().find(|line| line.contains("stopped by SIGSTOP")) {
-            break line.split(' ').next().unwrap().to_owned();
+            break process_of(line.split(' ').next().unwrap());
         }
         assert!(child.try_wait().unwrap().is_none(), "it never paused:\n{seen}");
         std::thread::sleep(std::time::Duration::from_millis(2));
     };
     meanwhile();
-    Ran::of(home.command("sh").args(["-c", "kill -CONT $0", &pid]), "").ok();
+    // strace counts each thread's calls, so another thread may stop it again.
+    while child.try_wait().unwrap().is_none() {
+        Ran::of(home.command("sh").args(["-c", "kill -CONT $0", &pid]), "");
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
     Ran::wait(child)
+}
+
+fn process_of(thread: &str) -> String {
+    let status = read(format!("/proc/{thread}/status").as_ref());
+    status.lines().find_map(|line| line.strip_prefix("Tgid:")).unwrap().trim().to_owned()
 }
 
 /// What a scenario does where the fault belongs.

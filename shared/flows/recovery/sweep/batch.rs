@@ -13,9 +13,7 @@ use crate::flows::fold::FirstLog;
 use crate::flows::recovery::{Past, Rebuilt};
 use crate::{Error, Result};
 
-pub const FULL: usize = 64;
-/// Two batches of this size may be open files, and macOS allows a program 256.
-pub const OVERFULL: usize = 80;
+const MOST_LOGS: u64 = 64;
 const SYNCS_AT_ONCE: usize = 8;
 
 /// A session, and its log; `Ok(None)` if another process came between.
@@ -23,16 +21,24 @@ pub type Outcome<'s, 'a> = (&'s Candidate, Past<'a>, Result<Option<Rebuilt>>);
 
 type Owner<'s, 'a> = (&'s Candidate, Past<'a>);
 
-#[derive(Default)]
 pub struct Batch<'s, 'a> {
+    /// So many logs are worth a wait for the disk.
+    pub full: usize,
     waiting: Mutex<Vec<(Owner<'s, 'a>, FirstLog<Unsynced>)>>,
-    /// Held by the one thread that publishes.
+    /// Held by the one thread that publishes, until each of its sessions has its log.
     turn: Mutex<()>,
     /// The ids and first rows of all sessions that were ever added.
     kin: Mutex<HashSet<String>>,
 }
 
 impl<'s, 'a> Batch<'s, 'a> {
+    pub fn new() -> Self {
+        // Each log is an open file, and one batch fills while another is published.
+        let full = files::most_open().map_or(MOST_LOGS, |most| (most / 4).clamp(1, MOST_LOGS));
+        let (waiting, turn, kin) = Default::default();
+        Self { full: full as usize, waiting, turn, kin }
+    }
+
     pub fn add(&self, candidate: &'s Candidate, mut past: Past<'a>, log: FirstLog<Unsynced>) {
         past.whole.turns = Vec::new();
         locked(&self.kin).extend(kin_of(&past).cloned());
@@ -48,12 +54,19 @@ impl<'s, 'a> Batch<'s, 'a> {
         kin_of(past).any(|mark| locked(&self.kin).contains(mark))
     }
 
-    /// Publishes the logs, if there are at least so many. With a `least` of 0 it also waits for
-    /// those that another thread is publishing.
-    pub fn publish(&self, least: usize) -> Vec<Outcome<'s, 'a>> {
-        let turn = self.has(least).then(|| locked(&self.turn));
-        if turn.is_none() || !self.has(least) {
-            return Vec::new();
+    /// Publishes the logs if there are at least so many, and has `settle` see to each session.
+    pub fn publish(
+        &self,
+        least: usize,
+        settle: impl FnMut(Outcome<'s, 'a>) -> Result<()>,
+    ) -> Result<()> {
+        if !self.has(least) {
+            return Ok(());
+        }
+        let _turn = locked(&self.turn);
+        // The thread whose turn it was may have taken them.
+        if !self.has(least) {
+            return Ok(());
         }
         let waiting = std::mem::take(&mut *locked(&self.waiting));
         waiting.iter().for_each(|(_, log)| log.start_sync());
@@ -64,7 +77,7 @@ impl<'s, 'a> Batch<'s, 'a> {
         };
         let mut outcomes: Vec<_> = synced.into_iter().map(name).collect();
         sync_folders(&mut outcomes);
-        outcomes
+        outcomes.into_iter().try_for_each(settle)
     }
 }
 

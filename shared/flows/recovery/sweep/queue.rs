@@ -77,7 +77,10 @@ impl<T> Queue<T> {
     fn keep_or_leave(&self, job: usize, ready: T) -> Option<(usize, T)> {
         let mut state = locked(&self.state);
         match self.before[job].filter(|earlier| !state.ended[*earlier]) {
-            Some(earlier) => state.left.insert(earlier, (job, ready)).and(None),
+            Some(earlier) => {
+                state.left.insert(earlier, (job, ready));
+                None
+            }
             None => Some((job, ready)),
         }
     }

@@ -12,7 +12,7 @@ use std::sync::{Mutex, MutexGuard};
 use chrono::Local;
 
 use super::Sweep;
-use super::batch::{self, Batch};
+use super::batch::Batch;
 use super::queue::Queue;
 use super::survey::Candidate;
 use crate::Result;
@@ -35,7 +35,7 @@ impl Sweep<'_> {
             return Ok(());
         }
         let queue = Queue::new(candidates.iter().map(|candidate| self.line_of(candidate)));
-        let (shelves, batch) = (self.shelves, Batch::default());
+        let (shelves, batch) = (self.shelves, Batch::new());
         let outcome = Crew { sweep: Mutex::new(self), shelves, candidates, queue, batch }.run();
         shelves.note_recent();
         outcome?;
@@ -69,10 +69,10 @@ impl<'s, 'a> Crew<'s, 'a> {
         let workers = rayon::current_num_threads().min(self.candidates.len());
         let (worked, published) = parallel::beside(
             move || parallel::on_threads(workers, || self.work(&bell)),
-            || rings.into_iter().try_for_each(|()| self.publish(batch::FULL)),
+            || rings.into_iter().try_for_each(|()| self.publish(self.batch.full)),
         );
         let worked: Result<()> = worked.into_iter().chain(published).collect();
-        worked.and(self.publish(0))
+        worked.and(self.publish_all())
     }
 
     /// Rings when the batch is full.
@@ -80,11 +80,11 @@ impl<'s, 'a> Crew<'s, 'a> {
         let begin = |place| self.has_room_for(place).then(|| self.read(&self.candidates[place]));
         self.queue.work(begin, |place, past| {
             past.map_or(Ok(()), |past| self.write(&self.candidates[place], past))?;
-            if self.batch.has(batch::FULL) {
+            if self.batch.has(self.batch.full) {
                 let _ = bell.send(());
             }
             // Only when the disk cannot keep up.
-            self.publish(batch::OVERFULL)
+            self.publish(self.batch.full + self.batch.full / 4)
         })
     }
 
@@ -104,7 +104,7 @@ impl<'s, 'a> Crew<'s, 'a> {
         let found = &candidate.found;
         let Some(past) = self.sweep().sort_out(found, past)? else { return Ok(()) };
         if self.batch.has_relative_of(&past) {
-            self.publish(0)?;
+            self.publish_all()?;
         }
         match past.stage() {
             Ok(Some(log)) => {
@@ -125,14 +125,16 @@ impl<'s, 'a> Crew<'s, 'a> {
 
     /// Publishes the batch, if it has at least so many logs.
     fn publish(&self, least: usize) -> Result<()> {
-        for (candidate, past, outcome) in self.batch.publish(least) {
-            match outcome {
-                Ok(None) => self.start_over(candidate)?,
-                Ok(rebuilt) => self.sweep().note_log(&candidate.found, &past, rebuilt)?,
-                Err(error) => self.sweep().note_failure(&candidate.found, &error)?,
-            }
-        }
-        Ok(())
+        self.batch.publish(least, |(candidate, past, outcome)| match outcome {
+            Ok(None) => self.start_over(candidate),
+            Ok(rebuilt) => self.sweep().note_log(&candidate.found, &past, rebuilt),
+            Err(error) => self.sweep().note_failure(&candidate.found, &error),
+        })
+    }
+
+    /// Also waits for the logs that another thread is publishing.
+    fn publish_all(&self) -> Result<()> {
+        self.publish(0)
     }
 
     /// For a session that another process touched while its log waited in the batch.
