@@ -184,7 +184,8 @@ fn write_items<'a>(out: &mut String, items: impl Iterator<Item = &'a Item>, mark
             out.push('\n');
         }
         if marks
-            && previous.is_some_and(|(before, shape)| parse::continues(before, shape, &item.text))
+            && previous
+                .is_some_and(|(before, shape)| parse::continues(before, shape, item.first_line()))
         {
             out.extend([BOUNDARY, "\n"]);
         }

@@ -269,3 +269,13 @@ fn a_new_sign_drops_only_the_remark_that_ends_the_task_s_own_line() {
     assert_eq!(ticked("- [ ] Tune _(in progress)_\n  Why"), "- [x] Tune\n  Why");
     assert_eq!(ticked("- [ ] Tune\n _(possibly stale)_"), "- [x] Tune\n _(possibly stale)_");
 }
+
+#[test]
+fn a_turn_whose_heading_was_emptied_does_not_run_into_the_block_before_it() {
+    let whole = "### One\n\n### Two\n<!-- wrapup turn id=9365745b07e7 -->\n";
+    let emptied = "### \n<!-- wrapup turn id=9365745b07e7 sum=3 -->\n> Done.\n";
+    let sources = [whole, emptied].map(Document::parse);
+    let mut log = Document::default();
+    log.merge(sources.clone());
+    assert_eq!(Document::parse(&log.to_string()).first_missing(&sources), None, "{log}");
+}
