@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::keep_last;
 use super::model::{Check, Command, Outcome, Standing};
 use super::phrasing::steps;
 use super::shell::CheckKind;
+use super::{add_once, keep_last};
 use crate::base::hash;
 
 const COUNTED_COMMANDS: usize = 64;
@@ -79,10 +79,8 @@ impl Checks {
 
     pub fn file_changed(&mut self, shown: &str) {
         let add_to = |files: &mut Vec<String>, max: usize| {
-            if !files.iter().any(|file| file == shown) {
-                files.push(shown.to_owned());
-                keep_last(files, max);
-            }
+            add_once(files, shown.to_owned());
+            keep_last(files, max);
         };
         add_to(&mut self.uncommitted, MAX_UNCOMMITTED);
         self.failing.iter_mut().for_each(|failure| failure.files_changed = true);

@@ -129,8 +129,7 @@ pub fn kind(path: &str) -> Kind {
 pub fn is_log(path: &str, rules: &Rules) -> bool {
     let path = plain(path);
     let holds = |folder: &PathBuf| {
-        let folder = folder.to_str().map_or_else(|| folder.to_string_lossy(), Cow::Borrowed);
-        rest_within(&path, &folder).is_some_and(|rest| !rest.is_empty())
+        rest_within(&path, &folder.to_string_lossy()).is_some_and(|rest| !rest.is_empty())
     };
     path.starts_with("session-logs/")
         || path.contains("/session-logs/")
