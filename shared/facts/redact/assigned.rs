@@ -3,12 +3,12 @@
 //! Each reader takes the text and the span of its cue, and gives the secret's span.
 
 use super::scan::{
-    LOOK, Span, among, before, byte, ends, holds, is_blank, is_token, line_before, rest, run,
-    run_back, skip_blanks, starts,
+    LOOK, Span, among, before, byte, ends, holds, is_blank, is_token, rest, run, run_back,
+    skip_blanks, starts,
 };
 use super::values::{
-    Value, has_digit, has_letter, is_expression, is_identifier, is_location, is_placeholder,
-    is_stand_in, is_upper_case, looks_random, names_a_secret,
+    Value, has_digit, has_letter, is_expression, is_identifier, is_location, is_stand_in,
+    is_upper_case, looks_random, names_a_secret,
 };
 
 /// How much a name says about its value.
@@ -153,6 +153,11 @@ fn is_secret(holds: Holds, name: &[u8], value: &Value, is_literal: bool) -> bool
         && !is_session_token(name, bytes)
 }
 
+/// For a place that takes nothing but a password.
+pub fn is_given_password(value: &Value) -> bool {
+    is_secret(Holds::Password, b"", value, true)
+}
+
 fn is_password(bytes: &[u8], is_text: bool, is_env: bool) -> bool {
     let spaces = bytes.iter().filter(|byte| **byte == b' ').count();
     if is_env {
@@ -192,63 +197,6 @@ pub fn flag(text: &[u8], dashes: Span) -> Option<Span> {
     is_secret(holds, name, &value, is_literal).then(|| value.whole(text))
 }
 
-/// `curl -u name:password`.
-pub fn user_flag(text: &[u8], flag: Span) -> Option<Span> {
-    let at = skip_blanks(text, flag.end + usize::from(byte(text, flag.end) == b'='));
-    if !is_blank(before(text, flag.start)) {
-        return None;
-    }
-    let value = Value::at(text, at, false)?;
-    let colon = value.bytes.iter().position(|byte| *byte == b':')?;
-    let (user, password) = (&value.bytes[..colon], &value.bytes[colon + 1..]);
-    let command = &text[flag.start.saturating_sub(LOOK)..flag.start];
-    if !holds(command, "curl ")
-        || starts(password, "//")
-        || password.iter().all(u8::is_ascii_digit) && user.iter().all(u8::is_ascii_digit)
-    {
-        return None;
-    }
-    if password.is_empty() {
-        return (looks_random(user, 16) && !is_placeholder(user))
-            .then(|| value.span.start..value.span.start + colon);
-    }
-    let start = value.span.start + colon + 1;
-    (!is_stand_in(password)).then(|| start..value.whole(text).end)
-}
-
-/// [`user_flag`] looks for its command on the lines before.
-pub fn may_be_user_flag(text: &[u8], at: usize) -> bool {
-    is_blank(before(text, at)) && ["-u", "--user"].iter().any(|flag| starts(&text[at..], flag))
-}
-
-/// `mysql -pvalue`, `sshpass -p value`, `docker login -p value`, `redis-cli -a value`.
-pub fn short_flag(text: &[u8], flag: Span) -> Option<Span> {
-    if !is_blank(before(text, flag.start)) {
-        return None;
-    }
-    let line = line_before(text, flag.start);
-    let command = line.rsplit(|byte| b"|;&".contains(byte)).next()?;
-    let at = skip_blanks(text, flag.end);
-    let takes_password = match (text[flag.end - 1], at > flag.end) {
-        (b'a', spaced) => spaced && holds(command, "redis-cli "),
-        (_, false) => {
-            command
-                .split(|byte| b" `(".contains(byte))
-                .any(|word| among(word, "mysql mysqldump mysqladmin mariadb sshpass"))
-                && !holds(command, "docker run")
-                && !holds(command, "find ")
-        }
-        (_, true) => {
-            ends(command, "sshpass ")
-                || ["docker login ", "podman login ", "az login ", "oc login ", "mongosh "]
-                    .iter()
-                    .any(|program| holds(command, program))
-        }
-    };
-    let value = Value::at(text, at, false).filter(|_| takes_password)?;
-    is_secret(Holds::Password, b"", &value, true).then(|| value.whole(text))
-}
-
 /// "The password is hunter2", "my API key is …".
 pub fn said(text: &[u8], verb: Span) -> Option<Span> {
     let name_end = verb.start.checked_sub(1)?;
@@ -282,7 +230,7 @@ fn in_prose(text: &[u8], at: usize, holds: Holds, name: &[u8]) -> Option<Span> {
 pub fn quoted(text: &[u8], keyword: Span) -> Option<Span> {
     let value = Value::at(text, keyword.end, false)
         .filter(|value| value.quoted && byte(text, keyword.end) != b'`')?;
-    is_secret(Holds::Password, b"", &value, true).then_some(value.span)
+    is_given_password(&value).then_some(value.span)
 }
 
 /// `<password>value</password>`.

@@ -4,7 +4,7 @@
 
 use super::scan::{LOOK, Span, before, byte, is_base64, is_token, rest, run, run_back, starts};
 use super::values::{has_digit, is_placeholder, looks_random};
-use super::{Found, assigned, blocks, http};
+use super::{Found, assigned, blocks, command, http};
 
 pub struct Kind {
     pub name: &'static str,
@@ -58,9 +58,9 @@ pub const KINDS: &[Kind] = &[
     kind("Authorization header", &["authorization"], AnyCase(http::authorization)),
     kind("bearer token", &["bearer "], AnyCase(http::bearer)),
     kind("cookie", &["cookie:"], AnyCase(http::cookie)),
-    kind("curl login", &["-u", "--user"], Read(assigned::user_flag)),
+    kind("curl login", &["-u", "--user"], Read(command::user_flag)),
     kind("secret flag", &["--"], Read(assigned::flag)),
-    kind("password flag", &["-p", "-a"], Read(assigned::short_flag)),
+    kind("password flag", &["-p", "-a"], Read(command::short_flag)),
     kind("assigned secret", &["=", ":"], Read(assigned::assignment)),
     kind("stated secret", &["is "], Read(assigned::said)),
     kind("named secret", &["password ", "passphrase ", "secret_access_key ", "_authToken "], AnyCase(assigned::spaced)),

@@ -8,6 +8,7 @@
 
 mod assigned;
 mod blocks;
+mod command;
 mod http;
 mod kinds;
 mod scan;
@@ -27,8 +28,11 @@ use crate::config;
 pub const MARK: &str = "[REDACTED]";
 
 /// A mark can uncover a second secret that was glued to the first, so a change is followed by
-/// another pass. The limit keeps the time linear.
-const MAX_PASSES: usize = 8;
+/// another pass. After so many a secret takes the rest of its line, which keeps the time linear.
+const EXACT_PASSES: usize = 8;
+
+/// Across lines, secrets uncover one another only as far as their marks fit in one look.
+const MAX_PASSES: usize = EXACT_PASSES + scan::LOOK / MARK.len();
 
 #[derive(Debug, Clone)]
 pub struct Redactor {
@@ -53,10 +57,13 @@ impl Redactor {
         if !self.enabled {
             return text;
         }
-        for _ in 0..MAX_PASSES {
-            let secrets = self.secrets(&text);
+        for pass in 0..MAX_PASSES {
+            let mut secrets = self.secrets(&text);
             if secrets.is_empty() {
                 break;
+            }
+            if pass >= EXACT_PASSES {
+                widen_to_line_ends(&text, &mut secrets);
             }
             text = Cow::Owned(replace(&text, &secrets));
         }
@@ -84,8 +91,8 @@ impl Redactor {
     /// Whether a secret may reach from one line of the text into another.
     pub(super) fn may_span_lines(&self, text: &str) -> bool {
         let text = text.as_bytes();
-        let may_begin = |at| blocks::may_begin_at(text, at) || assigned::may_be_user_flag(text, at);
-        !self.patterns.is_empty() || memchr::memchr2_iter(b'<', b'-', text).any(may_begin)
+        let may_begin = |at| blocks::may_begin_at(text, at) || command::may_span_lines_at(text, at);
+        !self.patterns.is_empty() || memchr::memchr3_iter(b'<', b'-', b'\\', text).any(may_begin)
     }
 
     /// The user's patterns that do not compile, and so protect nothing, each with the cause.
@@ -101,6 +108,16 @@ impl Redactor {
         }
         secrets.sort_by_key(|found| found.span.start);
         secrets
+    }
+}
+
+fn widen_to_line_ends(text: &str, secrets: &mut [Found]) {
+    let mut line_end = 0;
+    for Found { span, .. } in secrets {
+        if span.end > line_end {
+            line_end = text[span.end..].find(['\r', '\n']).map_or(text.len(), |at| span.end + at);
+        }
+        span.end = line_end;
     }
 }
 

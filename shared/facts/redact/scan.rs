@@ -62,8 +62,3 @@ pub fn holds(text: &[u8], part: &str) -> bool {
 pub fn among(text: &[u8], words: &str) -> bool {
     words.as_bytes().split(|byte| *byte == b' ').any(|word| text.eq_ignore_ascii_case(word))
 }
-
-/// The near part of the line that precedes `at`.
-pub fn line_before(text: &[u8], at: usize) -> &[u8] {
-    &text[run_back(text, at, LOOK, |byte| byte != b'\n')..at]
-}

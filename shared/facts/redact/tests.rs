@@ -75,6 +75,15 @@ const MORE_SAMPLES: &[&str] = &[
     "redis://:«swordfish»@cache",
     "Server=db;Pwd=«swordfish»;Database=app",
     "sshpass -p '«sword fish»' ssh -p 22 host",
+    "ssh db \"mysql -p«swordfish» app\"",
+    "mysql -e 'use shop; show tables' -p«swordfish» app",
+    r#"sh -c "mysql -e \"select 1 | 2;\" -p«swordfish»""#,
+    r#"mysql -e "select \"a\" ; select 'b' ;" -p«swordfish»"#,
+    "mysql -e 'select \"find x\"' 2>&1 -p«swordfish»",
+    r"docker login -u R\&D -p «swordfish»",
+    "docker login \\\n  -u ann \\\r\n  -p «swordfish» registry",
+    "docker run -p3306:3306 mysql mysql -h db -p«swordfish»",
+    "az login -p \"«Zq1;x9Kw»\" -p \"«Zq2&x9Kw»\"",
     "\"line\\n«ghp~_FAKE»\"",
     "a «<private>b <private>c</private> d</private>» e «<private>never\nclosed»",
     "> «-----BEGIN OPENSSH PRI~VATE KEY-----\n> FAKE\n> FAKE»\n\nThat is all I have.",
@@ -105,6 +114,11 @@ const ORDINARY: &[&str] = &[
     "--- PASS: TestGetSessionByID (0.07s)",
     "credentials: 'same-origin', token = \"identifier\"",
     "postgres://user:password@localhost:5432/db",
+    "docker login -u 'ann' registry; mkdir 'a b' -p build && ssh \"host\" -p 2222",
+    "sh -c \"docker login registry\"; echo \"then mkdir -p build\"",
+    "docker login registry\nmkdir -p build",
+    "Select-String \"mysql\" -path notes.txt",
+    "docker run --name mysql \\\n -p127.0.0.1:3306:3306/tcp mysql; find / -name mysql -print0",
 ];
 
 fn redactor(patterns: &[&str]) -> Redactor {
@@ -160,6 +174,29 @@ fn a_secret_longer_than_a_reader_looks_goes_whole() {
     for lead in ["TOKEN=", "Authorization: Bearer ", "password: \""] {
         assert_eq!(redactor(&[]).redact(&format!("{lead}{long} end")), format!("{lead}{MARK} end"));
     }
+}
+
+#[test]
+fn no_secret_stays_however_many_uncover_one_another() {
+    let long = FAKE.repeat(6);
+    for (lead, secret) in [
+        ("az login", " -p \"Zq1;x9Kw\"".to_owned()),
+        ("az login", format!(" -p {long}")),
+        ("curl ", format!("\n -u a:{long}")),
+        ("keys ", assemble("AKIA~FAKEXFAKEXFAKEX0").repeat(2)),
+        ("keys ", "password=\"Zq1x9Kw\"".to_owned()),
+    ] {
+        let text = format!("{lead}{}\nthe end", secret.repeat(12));
+        let clean = redactor(&[]).redact(&text);
+        assert_eq!(redactor(&[]).find(&clean), None, "{clean}");
+        assert!(clean.starts_with(lead) && clean.ends_with("\nthe end"), "{clean}");
+    }
+}
+
+#[test]
+fn a_secret_whose_command_began_on_an_earlier_line_needs_the_whole_text() {
+    assert!(redactor(&[]).may_span_lines("docker login \\\n -p swordfish"));
+    assert!(!redactor(&[]).may_span_lines("mkdir -p C:\\a\nok"));
 }
 
 #[test]
