@@ -70,11 +70,8 @@ impl ShellCall {
 
 fn leaves_for_scratch(command: &str, dir: &str) -> bool {
     let is_temporary = |folder: &str| places::is_temporary(&[folder, "/"].concat());
-    let may_move = command.contains("cd ") || command.contains("-C ");
     command.contains("mktemp -d")
-        || may_move
-            && !is_temporary(dir)
-            && phrasing::folders_entered(command).into_iter().any(is_temporary)
+        || phrasing::folders_entered(command).into_iter().any(is_temporary) && !is_temporary(dir)
 }
 
 /// Only the latest run of a command is listed.

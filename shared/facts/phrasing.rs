@@ -75,8 +75,12 @@ pub fn steps(command: &str) -> Vec<Vec<&str>> {
 
 /// The folders that it moves to.
 pub fn folders_entered(command: &str) -> Vec<&str> {
+    const MOVES: [&str; 2] = ["cd", "-C"];
+    if !MOVES.iter().any(|word| command.contains(word)) {
+        return Vec::new();
+    }
     let words = words(command);
-    let moves = words.windows(2).filter(|pair| matches!(pair[0], "cd" | "-C"));
+    let moves = words.windows(2).filter(|pair| MOVES.contains(&pair[0]));
     moves.map(|pair| pair[1].trim_matches(['"', '\'', ';'])).collect()
 }
 

@@ -63,12 +63,11 @@ impl Places {
         let plain = plain(path);
         let holds = |root: &&String| rest_within(&plain, root).is_some();
         let known = self.checkouts.iter().filter(holds).map(|root| trimmed(root).len());
-        let slashed = plain.contains("worktrees/").then(|| [&plain, "/"].concat());
-        let worktrees = slashed.iter().flat_map(|plain| {
-            WORKTREE_FOLDERS.iter().filter_map(|folder| {
-                let name = plain.rfind(folder)? + folder.len();
-                Some(name + plain[name..].find('/')?)
-            })
+        // `contains` says no far sooner than `rfind`.
+        let folders = WORKTREE_FOLDERS.iter().filter(|folder| plain.contains(**folder));
+        let worktrees = folders.filter_map(|folder| {
+            let name = plain.rfind(folder)? + folder.len();
+            Some(plain[name..].find('/').map_or(plain.len(), |end| name + end))
         });
         path.get(..known.chain(worktrees).max()?)
     }

@@ -7,7 +7,6 @@
 use super::compose::{self, Target};
 use super::{Fold, Sorted, Unwritten, publish};
 use crate::Result;
-use crate::base::encoding::Encoding;
 use crate::base::files::{Staged, Unsynced};
 use crate::store::names::LogName;
 use crate::store::state::recent::Entry;
@@ -32,17 +31,12 @@ impl Fold<'_> {
             return Ok(None);
         };
         let Target::New(date) = draft.target else { return Ok(None) };
-        let folder = self.space.store.month_dir(date);
-        index.clear_temporaries(self.lock, &folder, self.token)?;
-        let name = index.take_number(&self.space.store, date)?;
-        let path = folder.join(name.to_string());
-        if path.exists() {
+        let (name, path, staged) = publish::stage_new(self, index, &nothing, &mut draft, date)?;
+        let Some((file, log)) = staged else {
+            // The whole fold must meet that file too, and see whether it is this session's.
             index.return_number(name);
             return Ok(None);
-        }
-        draft.document.set_number(date, name.number);
-        let (file, log) = publish::stage(self, &nothing, &draft, &path, Encoding::default())
-            .inspect_err(|_| index.return_number(name))?;
+        };
         Ok(Some(FirstLog { file, name, entry: Entry::of(&path, &log.document) }))
     }
 }

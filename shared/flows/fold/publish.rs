@@ -1,7 +1,9 @@
 //! Stages a log, reads it back, checks it and the files it came from, and only then names it.
 
 use std::collections::HashSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+use chrono::NaiveDate;
 
 use super::compose::{Draft, Target, content_of};
 use super::{Fold, Sorted};
@@ -9,6 +11,7 @@ use crate::base::encoding::Encoding;
 use crate::base::files::{self, MAX_DOCUMENT_BYTES, Unsynced};
 use crate::base::text::head;
 use crate::document::log::Status;
+use crate::store::names::LogName;
 use crate::store::{CheckpointFile, LogIndex, Stored};
 use crate::{Error, Result};
 
@@ -21,6 +24,9 @@ pub(super) enum Published {
     FoundOwnLog,
 }
 
+/// A log under a temporary name, and what was read back from it.
+type ReadBack = (Unsynced, Box<Stored>);
+
 /// `listed` are the checkpoints that the fold found, and must find there still when it publishes.
 pub(super) fn publish(
     fold: &Fold<'_>,
@@ -29,14 +35,10 @@ pub(super) fn publish(
     listed: &[CheckpointFile],
     mut draft: Draft<'_>,
 ) -> Result<Published> {
-    let folder = match draft.target {
-        Target::New(date) => fold.space.store.month_dir(date),
-        Target::Existing(old) => files::parent_of(&old.path).to_owned(),
-    };
-    index.clear_temporaries(fold.lock, &folder, fold.token)?;
     let date = match draft.target {
         Target::New(date) => date,
         Target::Existing(old) => {
+            index.clear_temporaries(fold.lock, files::parent_of(&old.path), fold.token)?;
             let (staged, log) = stage(fold, sorted, &draft, &old.path, old.encoding)?;
             let staged = staged.sync()?;
             if !is_unchanged(fold, listed, sorted)? || !is_as_read(old) {
@@ -46,16 +48,12 @@ pub(super) fn publish(
         }
     };
     loop {
-        let name = index.take_number(&fold.space.store, date)?;
-        let path = folder.join(name.to_string());
-        if !path.exists() {
-            draft.document.set_number(date, name.number);
-            let checked = stage(fold, sorted, &draft, &path, Encoding::default());
-            let checked = checked.and_then(|(staged, log)| {
-                let staged = staged.sync()?;
-                Ok(is_unchanged(fold, listed, sorted)?.then_some((staged, log)))
-            });
-            let Ok(Some((staged, log))) = checked else {
+        let (name, path, staged) = stage_new(fold, index, sorted, &mut draft, date)?;
+        if let Some((staged, log)) = staged {
+            let checked = staged
+                .sync()
+                .and_then(|staged| Ok(is_unchanged(fold, listed, sorted)?.then_some(staged)));
+            let Ok(Some(staged)) = checked else {
                 index.return_number(name);
                 return checked.map(|_| Published::OwnerWoke);
             };
@@ -72,14 +70,34 @@ pub(super) fn publish(
     }
 }
 
-/// Writes the log under a temporary name, and returns it as it was read back.
-pub(super) fn stage(
+/// Takes the day's next number and stages the log under it, unless a file has that name already.
+pub(super) fn stage_new(
+    fold: &Fold<'_>,
+    index: &LogIndex,
+    sorted: &Sorted,
+    draft: &mut Draft<'_>,
+    date: NaiveDate,
+) -> Result<(LogName, PathBuf, Option<ReadBack>)> {
+    let folder = fold.space.store.month_dir(date);
+    index.clear_temporaries(fold.lock, &folder, fold.token)?;
+    let name = index.take_number(&fold.space.store, date)?;
+    let path = folder.join(name.to_string());
+    if path.exists() {
+        return Ok((name, path, None));
+    }
+    draft.document.set_number(date, name.number);
+    let staged = stage(fold, sorted, draft, &path, Encoding::default())
+        .inspect_err(|_| index.return_number(name))?;
+    Ok((name, path, Some(staged)))
+}
+
+fn stage(
     fold: &Fold<'_>,
     sorted: &Sorted,
     draft: &Draft<'_>,
     path: &Path,
     encoding: Encoding,
-) -> Result<(Unsynced, Box<Stored>)> {
+) -> Result<ReadBack> {
     let bytes = encoding.encode_owned(draft.document.markdown());
     let target = if path.is_symlink() { files::landing_place(path) } else { path.to_owned() };
     let staged = Unsynced::new(files::parent_of(&target), fold.token, &bytes)?;
