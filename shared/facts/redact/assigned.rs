@@ -28,7 +28,7 @@ fn classify(name: &[u8]) -> Option<Holds> {
         return None;
     }
     let ends_in = |suffixes: &[&str]| suffixes.iter().any(|suffix| ends(name, suffix));
-    if ends_in(&["password", "passwd", "passphrase", "_pass", "_pwd", "sshpass"])
+    if ends_in(&["password", "passwd", "passphrase", "_pass", "_pwd", "sshpass", "requirepass"])
         || matches!(name, b"Pwd" | b"PASS")
     {
         Some(Holds::Password)

@@ -1,70 +1,141 @@
-//! Secrets behind a flag such as `-p`, which only the command's program makes a password.
+//! Secrets that only the command's program makes a password, such as the word after `-p`.
 //!
 //! The text is often no whole command, so it is read backwards from the flag and not parsed.
 
 use super::assigned::is_given_password;
-use super::scan::{LOOK, Span, among, before, byte, ends, holds, is_blank, skip_blanks, starts};
+use super::scan::{
+    LOOK, Span, among, before, byte, ends, holds, is_blank, is_token, rest, run, skip_blanks,
+    starts,
+};
 use super::values::{Value, is_placeholder, is_stand_in, looks_random};
+use crate::base::marks;
 
-/// `curl -u name:password`.
-pub fn user_flag(text: &[u8], flag: Span) -> Option<Span> {
-    let at = skip_blanks(text, flag.end + usize::from(byte(text, flag.end) == b'='));
-    if !is_blank(before(text, flag.start)) {
-        return None;
-    }
-    let value = Value::at(text, at, false)?;
-    let colon = value.bytes.iter().position(|byte| *byte == b':')?;
-    let (user, password) = (&value.bytes[..colon], &value.bytes[colon + 1..]);
-    let command = &text[flag.start.saturating_sub(LOOK)..flag.start];
-    if !holds(command, "curl ")
-        || starts(password, "//")
-        || password.iter().all(u8::is_ascii_digit) && user.iter().all(u8::is_ascii_digit)
-    {
+/// Where a password stands beside its flag.
+#[derive(Clone, Copy)]
+enum Place {
+    Glued,
+    Apart,
+    Either,
+    /// After a user's name and this sign.
+    AfterUser(u8),
+}
+use Place::{AfterUser, Apart, Either, Glued};
+
+/// Flags, and the programs to which they give a password. A comma separates the programs.
+#[rustfmt::skip]
+const FLAGS: &[(&[&str], Place, &str)] = &[
+    (&["-p"], Glued, "mysql,mysqldump,mysqladmin,mysqlimport,mysqlcheck,mysqlshow,mysqlbinlog,mysqlsh,mariadb,mariadb-dump,mariadb-admin,sshpass,7z,7za,rar,unrar"),
+    (&["-p"], Apart, "docker login,podman login,registry login,az login,oc login,cf login,twine upload,mongo,mongosh,mongodump,mongorestore,mongoexport,mongoimport,cypher-shell"),
+    (&["-P"], Either, "sqlcmd,bcp,zip,unzip,mosquitto_pub,mosquitto_sub,ipmitool,ssh-keygen"),
+    (&["-N"], Apart, "ssh-keygen"),
+    (&["-a", "--pass"], Apart, "redis-cli,redis-benchmark,valkey-cli"),
+    (&["-w"], Apart, "ldapsearch,ldapadd,ldapmodify,ldapdelete,ldapwhoami"),
+    (&["-b", "--body"], Apart, "gh secret set"),
+    (&["-storepass", "-keypass", "-srcstorepass", "-deststorepass"], Apart, "keytool,jarsigner"),
+    (&["-pass pass:", "-passin pass:", "-passout pass:", "-password pass:"], Glued, "openssl"),
+    (&["-a", "--auth"], AfterUser(b':'), "http,https,xh"),
+    (&["-U"], AfterUser(b'%'), "smbclient,rpcclient"),
+];
+
+/// What marks a command that reads a password from its input.
+const READERS: [&str; 5] =
+    ["sudo -S", "--password-stdin", "--with-token", "chpasswd", "gh secret set"];
+
+/// The password after one of [`FLAGS`]. The cue is the flag's dash and the blank before it.
+pub fn password_flag(text: &[u8], cue: Span) -> Option<Span> {
+    let flag_start = cue.end - 1;
+    FLAGS.iter().find_map(|(flags, place, programs)| {
+        let flag = flags.iter().find(|flag| text[flag_start..].starts_with(flag.as_bytes()))?;
+        let flag_end = flag_start + flag.len();
+        let at = skip_blanks(text, flag_end);
+        if matches!((place, at > flag_end), (Glued, true) | (Apart | AfterUser(_), false))
+            // Later flags are those of the program that sshpass runs.
+            && !(*flag == "-p" && ends(&text[..cue.start], "sshpass"))
+        {
+            return None;
+        }
+        let command = &command_before(text, flag_start).to_ascii_lowercase();
+        programs.split(',').find(|program| names(command, program))?;
+        let value = Value::at(text, at, false)?;
+        match place {
+            AfterUser(sign) => after_user(text, value, *sign),
+            _ => (is_given_password(&value) && !is_another_flag(command, value.bytes))
+                .then(|| value.whole(text)),
+        }
+    })
+}
+
+/// `curl -u name:password`, also as the last of several letters.
+pub fn user_flag(text: &[u8], cue: Span) -> Option<Span> {
+    let flag_end = user_flag_end(text, cue.end - 1)?;
+    let at = skip_blanks(text, flag_end + usize::from(byte(text, flag_end) == b'='));
+    let command = &text[cue.end.saturating_sub(LOOK + 1)..cue.end];
+    let is_curl = holds(command, "curl ") || holds(command, "curl.exe ");
+    after_user(text, Value::at(text, at, false).filter(|_| is_curl)?, b':')
+}
+
+fn user_flag_end(text: &[u8], dash: usize) -> Option<usize> {
+    let letters_end = run(text, dash + 1, 8, |byte| byte.is_ascii_alphabetic());
+    let flag = ["-u", "--user"].iter().find(|flag| text[dash..].starts_with(flag.as_bytes()));
+    let is_last_letter = text[letters_end - 1] == b'u' && is_blank(byte(text, letters_end));
+    flag.map(|flag| dash + flag.len()).or(is_last_letter.then_some(letters_end))
+}
+
+/// The password in `name:password`, or a key that is given as the name.
+fn after_user(text: &[u8], value: Value, sign: u8) -> Option<Span> {
+    let (user, rest) = value.bytes.split_at(value.bytes.iter().position(|byte| *byte == sign)?);
+    let (password, user_end) = (&rest[1..], value.span.start + user.len());
+    if starts(password, "//") || user.iter().chain(password).all(u8::is_ascii_digit) {
         return None;
     }
     if password.is_empty() {
         return (looks_random(user, 16) && !is_placeholder(user))
-            .then(|| value.span.start..value.span.start + colon);
+            .then_some(value.span.start..user_end);
     }
-    let start = value.span.start + colon + 1;
-    (!is_stand_in(password)).then(|| start..value.whole(text).end)
+    (!is_stand_in(password)).then(|| user_end + 1..value.whole(text).end)
+}
+
+/// `echo password | sudo -S …`.
+pub fn piped(text: &[u8], echo: Span) -> Option<Span> {
+    let has_flag = ["-n ", "-e "].iter().any(|flag| starts(rest(text, echo.end), flag));
+    let value = Value::at(text, echo.end + if has_flag { 3 } else { 0 }, false)?;
+    let pipe = skip_blanks(text, value.span.end + usize::from(value.quoted));
+    if byte(text, pipe) != b'|' {
+        return None;
+    }
+    let reader = &text[pipe..run(text, pipe + 1, LOOK, |byte| !b"|;&\n".contains(&byte))];
+    // The case counts: `sudo -s` reads commands.
+    READERS.iter().find(|mark| memchr::memmem::find(reader, mark.as_bytes()).is_some())?;
+    if holds(reader, "chpasswd") && value.bytes.contains(&b':') {
+        return after_user(text, value, b':');
+    }
+    is_given_password(&value).then(|| value.whole(text))
 }
 
 /// Whether a flag here, or on the next line, may belong to a program on an earlier line.
 pub fn may_span_lines_at(text: &[u8], at: usize) -> bool {
-    let is_user_flag = || ["-u", "--user"].iter().any(|flag| starts(&text[at..], flag));
-    is_blank(before(text, at)) && is_user_flag() || is_continuation(&text[at..])
+    let is_flag = text[at] == b'-' && is_blank(before(text, at));
+    is_flag && user_flag_end(text, at).is_some() || is_continuation(&text[at..])
 }
 
-/// `mysql -pvalue`, `sshpass -p value`, `docker login -p value`, `redis-cli -a value`.
-pub fn short_flag(text: &[u8], flag: Span) -> Option<Span> {
-    if !is_blank(before(text, flag.start)) {
-        return None;
-    }
-    let command = command_before(text, flag.start);
-    let at = skip_blanks(text, flag.end);
-    let takes_password = match (text[flag.end - 1], at > flag.end) {
-        (b'a', spaced) => spaced && holds(command, "redis-cli "),
-        (_, false) => command
-            .split(|byte| b" `(\"'".contains(byte))
-            .any(|word| among(word, "mysql mysqldump mysqladmin mariadb sshpass")),
-        (_, true) => {
-            ends(command, "sshpass ")
-                || ["docker login ", "podman login ", "az login ", "oc login ", "mongosh "]
-                    .iter()
-                    .any(|program| holds(command, program))
-        }
-    };
-    let value = takes_password.then(|| Value::at(text, at, false)).flatten()?;
-    (is_given_password(&value) && !is_another_flag(command, value.bytes)).then(|| value.whole(text))
+/// Whether the program is a word of the lower-case command, with or without a folder and `.exe`.
+fn names(command: &[u8], program: &str) -> bool {
+    let is_part = |byte| is_token(byte) || byte == b'.';
+    let initials = marks::positions(command, program.as_bytes()[0]);
+    initials.filter(|at| starts(&command[*at..], program)).any(|at| {
+        let after = &command[at + program.len()..];
+        let is_ended = starts(after, ".exe") || b" \t\"'`".contains(&byte(after, 0));
+        is_ended && !is_part(before(command, at))
+    })
 }
 
-/// `mysql` may also name a container or a file: `docker run -p3306:3306`, `find -print`.
+/// A program's name may also be a container's or a file's: `docker run -p3306:3306`, `find -print`.
 fn is_another_flag(command: &[u8], after_p: &[u8]) -> bool {
     let is_of_address = |part: &[u8]| {
         part.len() <= 5 && part.iter().all(u8::is_ascii_digit) || among(part, "tcp udp")
     };
-    holds(command, "docker run") && after_p.split(|byte| b":./-".contains(byte)).all(is_of_address)
+    let may_be_ports = holds(command, "docker run") || after_p.contains(&b':');
+    may_be_ports && after_p.split(|byte| b":./-".contains(byte)).all(is_of_address)
         || among(after_p, "rint rint0 rintf rune erm ath")
 }
 

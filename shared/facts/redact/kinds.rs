@@ -31,6 +31,8 @@ const fn kind(name: &'static str, cues: &'static [&'static str], shape: Shape) -
     Kind { name, cues, shape }
 }
 
+const FLAG: &[&str] = &[" -", "\t-"];
+
 #[rustfmt::skip]
 pub const KINDS: &[Kind] = &[
     kind("private span", &[blocks::OPEN], AnyCase(blocks::private_span)),
@@ -58,12 +60,13 @@ pub const KINDS: &[Kind] = &[
     kind("Authorization header", &["authorization"], AnyCase(http::authorization)),
     kind("bearer token", &["bearer "], AnyCase(http::bearer)),
     kind("cookie", &["cookie:"], AnyCase(http::cookie)),
-    kind("curl login", &["-u", "--user"], Read(command::user_flag)),
+    kind("curl login", FLAG, Read(command::user_flag)),
     kind("secret flag", &["--"], Read(assigned::flag)),
-    kind("password flag", &["-p", "-a"], Read(command::short_flag)),
+    kind("password flag", FLAG, Read(command::password_flag)),
+    kind("piped password", &["echo "], Read(command::piped)),
     kind("assigned secret", &["=", ":"], Read(assigned::assignment)),
     kind("stated secret", &["is "], Read(assigned::said)),
-    kind("named secret", &["password ", "passphrase ", "secret_access_key ", "_authToken "], AnyCase(assigned::spaced)),
+    kind("named secret", &["password ", "passphrase ", "requirepass ", "secret_access_key ", "_authToken "], AnyCase(assigned::spaced)),
     kind("quoted password", &["identified by ", "with password ", "encrypted password ", "login password ", "ConvertTo-SecureString "], AnyCase(assigned::quoted)),
     kind("XML secret", &["</"], Read(assigned::element)),
 ];

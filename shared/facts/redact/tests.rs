@@ -39,6 +39,7 @@ const TABLE: &[(&str, &str, &str)] = &[
     ("curl login", "curl -s -u admin:«fake-pw» https://example.com", "docker run -u 1000:1000 app"),
     ("secret flag", "login --password «swordfish» --verbose", "the --password flag, --password-stdin x"),
     ("password flag", "mysql -u root -p«swordfish» app", "mkdir -p src; mysql -p app"),
+    ("piped password", "echo '«swordfish»' | sudo -S apt update", "echo whoami | sudo -s"),
     ("assigned secret", "DB_PASSWORD=«swordfish» make", "password = os.environ[\"X\"]"),
     ("stated secret", "the password is «hunter2».", "the password is required"),
     ("named secret", "machine a login b password «hunter2»", "password reset"),
@@ -83,6 +84,21 @@ const MORE_SAMPLES: &[&str] = &[
     r"docker login -u R\&D -p «swordfish»",
     "docker login \\\n  -u ann \\\r\n  -p «swordfish» registry",
     "docker run -p3306:3306 mysql mysql -h db -p«swordfish»",
+    "/usr/local/mysql/bin/mysqldump -uroot -p«swordfish» app",
+    r#""C:\Program Files\MySQL\bin\mysql.exe" -u root -p«swordfish»"#,
+    "mariadb-dump\t-p«swordfish» app; 7z a -p«swordfish» a.7z",
+    "mongodump -u ann -p «swordfish» && helm registry login -p «swordfish» host",
+    "docker exec db /opt/mssql-tools/bin/sqlcmd -U sa -P '«Sw0rd!fish»' -Q 'select 1'",
+    "unzip -P «swordfish» a.zip; ssh-keygen -p -P «swordfish» -N '«new sword fish»'",
+    "valkey-cli -a «swordfish»; redis-cli --pass «swordfish»; redis-server --requirepass «swordfish»",
+    "requirepass «hunter2»",
+    "ldapsearch -x -w «swordfish»; gh secret set DB --body \"«swordfish»\"",
+    "keytool -list -storepass «swordfish»; openssl rsa -passin pass:«swordfish» -in key",
+    "curl -sSu ann:«swordfish» a; curl.exe -uann:«swordfish» b; http -a ann:«swordfish» c",
+    "smbclient //host/share -U 'ann%«sword fish»'",
+    "echo -n «swordfish» | docker login -u ann --password-stdin",
+    "ssh host \"echo '«swordfish»'|sudo -S reboot\"",
+    "echo \"ann:«swordfish»\" | sudo chpasswd",
     "az login -p \"«Zq1;x9Kw»\" -p \"«Zq2&x9Kw»\"",
     "\"line\\n«ghp~_FAKE»\"",
     "a «<private>b <private>c</private> d</private>» e «<private>never\nclosed»",
@@ -117,6 +133,11 @@ const ORDINARY: &[&str] = &[
     "docker login -u 'ann' registry; mkdir 'a b' -p build && ssh \"host\" -p 2222",
     "sh -c \"docker login registry\"; echo \"then mkdir -p build\"",
     "docker login registry\nmkdir -p build",
+    "wget https://example.com/a.zip -P downloads; ssh-keygen -t ed25519 -N '' -f key",
+    "podman run --name mongo -p 27017:27017 mongo; mysql -P 3306; redis-cli -p 6379",
+    "sshpass -e ssh -p 2222 host; cp my-mongo -p backup; openssl rsa -passin env:PW",
+    "echo $PW | sudo -S true; echo hello | tee log; sudo -S true; echo done || sudo -S true",
+    "curl -s https://example.com | sort -ru names",
     "Select-String \"mysql\" -path notes.txt",
     "docker run --name mysql \\\n -p127.0.0.1:3306:3306/tcp mysql; find / -name mysql -print0",
 ];
@@ -196,6 +217,7 @@ fn no_secret_stays_however_many_uncover_one_another() {
 #[test]
 fn a_secret_whose_command_began_on_an_earlier_line_needs_the_whole_text() {
     assert!(redactor(&[]).may_span_lines("docker login \\\n -p swordfish"));
+    assert!(redactor(&[]).may_span_lines("curl a\n -su ann:swordfish"));
     assert!(!redactor(&[]).may_span_lines("mkdir -p C:\\a\nok"));
 }
 
