@@ -192,9 +192,12 @@ pub fn flag(text: &[u8], dashes: Span) -> Option<Span> {
     let holds =
         classify(name).filter(|_| is_blank(byte(text, name_end)) && !starts(name, "--no-"))?;
     let value = Value::at(text, skip_blanks(text, name_end), false)?;
+    is_secret(holds, name, &value, !follows_a_flag_in_prose(&value)).then(|| value.whole(text))
+}
+
+pub fn follows_a_flag_in_prose(value: &Value) -> bool {
     const PROSE: &str = "flag flags option options argument arg parameter switch is was and or to for with in if when the instead on as that which will can must should does has takes";
-    let is_literal = !among(value.bytes, PROSE);
-    is_secret(holds, name, &value, is_literal).then(|| value.whole(text))
+    among(value.bytes, PROSE)
 }
 
 /// "The password is hunter2", "my API key is …".

@@ -2,10 +2,9 @@
 //!
 //! The text is often no whole command, so it is read backwards from the flag and not parsed.
 
-use super::assigned::is_given_password;
+use super::assigned::{follows_a_flag_in_prose, is_given_password};
 use super::scan::{
-    LOOK, Span, among, before, byte, ends, holds, is_blank, is_token, rest, run, skip_blanks,
-    starts,
+    LOOK, Span, among, before, byte, ends, holds, is_blank, rest, run, skip_blanks, starts,
 };
 use super::values::{Value, is_placeholder, is_stand_in, looks_random};
 use crate::base::marks;
@@ -25,8 +24,9 @@ use Place::{AfterUser, Apart, Either, Glued};
 #[rustfmt::skip]
 const FLAGS: &[(&[&str], Place, &str)] = &[
     (&["-p"], Glued, "mysql,mysqldump,mysqladmin,mysqlimport,mysqlcheck,mysqlshow,mysqlbinlog,mysqlsh,mariadb,mariadb-dump,mariadb-admin,sshpass,7z,7za,rar,unrar"),
-    (&["-p"], Apart, "docker login,podman login,registry login,az login,oc login,cf login,twine upload,mongo,mongosh,mongodump,mongorestore,mongoexport,mongoimport,cypher-shell"),
-    (&["-P"], Either, "sqlcmd,bcp,zip,unzip,mosquitto_pub,mosquitto_sub,ipmitool,ssh-keygen"),
+    (&["-p"], Apart, "docker login,podman login,registry login,az login,oc login,cf login,twine upload,mongo -u,mongosh,mongodump,mongorestore,mongoexport,mongoimport,cypher-shell"),
+    (&["-P"], Either, "sqlcmd,bcp"),
+    (&["-P"], Apart, "zip,unzip,mosquitto_pub,mosquitto_sub,ipmitool,ssh-keygen"),
     (&["-N"], Apart, "ssh-keygen"),
     (&["-a", "--pass"], Apart, "redis-cli,redis-benchmark,valkey-cli"),
     (&["-w"], Apart, "ldapsearch,ldapadd,ldapmodify,ldapdelete,ldapwhoami"),
@@ -37,9 +37,12 @@ const FLAGS: &[(&[&str], Place, &str)] = &[
     (&["-U"], AfterUser(b'%'), "smbclient,rpcclient"),
 ];
 
+/// Programs whose names also end other words and paths.
+const AMBIGUOUS: &str = "mysql mariadb zip rar 7z bcp xh http https";
+
 /// What marks a command that reads a password from its input.
-const READERS: [&str; 5] =
-    ["sudo -S", "--password-stdin", "--with-token", "chpasswd", "gh secret set"];
+const READERS: [&str; 6] =
+    ["sudo -S", "sudo -kS", "--password-stdin", "--with-token", "chpasswd", "gh secret set"];
 
 /// The password after one of [`FLAGS`]. The cue is the flag's dash and the blank before it.
 pub fn password_flag(text: &[u8], cue: Span) -> Option<Span> {
@@ -49,7 +52,7 @@ pub fn password_flag(text: &[u8], cue: Span) -> Option<Span> {
         let flag_end = flag_start + flag.len();
         let at = skip_blanks(text, flag_end);
         if matches!((place, at > flag_end), (Glued, true) | (Apart | AfterUser(_), false))
-            // Later flags are those of the program that sshpass runs.
+            // sshpass takes it apart too, but any later `-p` is for the program that it runs.
             && !(*flag == "-p" && ends(&text[..cue.start], "sshpass"))
         {
             return None;
@@ -59,26 +62,28 @@ pub fn password_flag(text: &[u8], cue: Span) -> Option<Span> {
         let value = Value::at(text, at, false)?;
         match place {
             AfterUser(sign) => after_user(text, value, *sign),
-            _ => (is_given_password(&value) && !is_another_flag(command, value.bytes))
-                .then(|| value.whole(text)),
+            _ if is_another_flag(command, value.bytes) || follows_a_flag_in_prose(&value) => None,
+            _ => is_given_password(&value).then(|| value.whole(text)),
         }
     })
 }
 
 /// `curl -u name:password`, also as the last of several letters.
 pub fn user_flag(text: &[u8], cue: Span) -> Option<Span> {
-    let flag_end = user_flag_end(text, cue.end - 1)?;
+    let dash = cue.end - 1;
+    let letters_end = run(text, cue.end, 8, |byte| byte.is_ascii_alphabetic());
+    let (flag_end, command) = match user_flag_at(text, dash) {
+        Some(flag) => (dash + flag.len(), &text[dash.saturating_sub(LOOK)..dash]),
+        None if text[letters_end - 1] == b'u' => (letters_end, command_before(text, dash)),
+        None => return None,
+    };
     let at = skip_blanks(text, flag_end + usize::from(byte(text, flag_end) == b'='));
-    let command = &text[cue.end.saturating_sub(LOOK + 1)..cue.end];
     let is_curl = holds(command, "curl ") || holds(command, "curl.exe ");
     after_user(text, Value::at(text, at, false).filter(|_| is_curl)?, b':')
 }
 
-fn user_flag_end(text: &[u8], dash: usize) -> Option<usize> {
-    let letters_end = run(text, dash + 1, 8, |byte| byte.is_ascii_alphabetic());
-    let flag = ["-u", "--user"].iter().find(|flag| text[dash..].starts_with(flag.as_bytes()));
-    let is_last_letter = text[letters_end - 1] == b'u' && is_blank(byte(text, letters_end));
-    flag.map(|flag| dash + flag.len()).or(is_last_letter.then_some(letters_end))
+fn user_flag_at(text: &[u8], at: usize) -> Option<&'static str> {
+    ["-u", "--user"].into_iter().find(|flag| text[at..].starts_with(flag.as_bytes()))
 }
 
 /// The password in `name:password`, or a key that is given as the name.
@@ -114,18 +119,20 @@ pub fn piped(text: &[u8], echo: Span) -> Option<Span> {
 
 /// Whether a flag here, or on the next line, may belong to a program on an earlier line.
 pub fn may_span_lines_at(text: &[u8], at: usize) -> bool {
-    let is_flag = text[at] == b'-' && is_blank(before(text, at));
-    is_flag && user_flag_end(text, at).is_some() || is_continuation(&text[at..])
+    before(text, at).is_ascii_whitespace() && user_flag_at(text, at).is_some()
+        || is_continuation(&text[at..])
 }
 
 /// Whether the program is a word of the lower-case command, with or without a folder and `.exe`.
 fn names(command: &[u8], program: &str) -> bool {
-    let is_part = |byte| is_token(byte) || byte == b'.';
+    let is_edge = |byte| b" \t\n`(\"'".contains(&byte);
     let initials = marks::positions(command, program.as_bytes()[0]);
     initials.filter(|at| starts(&command[*at..], program)).any(|at| {
-        let after = &command[at + program.len()..];
-        let is_ended = starts(after, ".exe") || b" \t\"'`".contains(&byte(after, 0));
-        is_ended && !is_part(before(command, at))
+        let (lead, after) = (&command[..at], &command[at + program.len()..]);
+        let is_begun = is_edge(before(command, at))
+            || ["bin/", "bin\\", "\\n"].iter().any(|end| ends(lead, end))
+            || !among(program.as_bytes(), AMBIGUOUS);
+        starts(after, ".exe") || is_begun && is_edge(byte(after, 0))
     })
 }
 
@@ -134,8 +141,7 @@ fn is_another_flag(command: &[u8], after_p: &[u8]) -> bool {
     let is_of_address = |part: &[u8]| {
         part.len() <= 5 && part.iter().all(u8::is_ascii_digit) || among(part, "tcp udp")
     };
-    let may_be_ports = holds(command, "docker run") || after_p.contains(&b':');
-    may_be_ports && after_p.split(|byte| b":./-".contains(byte)).all(is_of_address)
+    holds(command, "docker run") && after_p.split(|byte| b":./-".contains(byte)).all(is_of_address)
         || among(after_p, "rint rint0 rintf rune erm ath")
 }
 

@@ -31,7 +31,7 @@ const fn kind(name: &'static str, cues: &'static [&'static str], shape: Shape) -
     Kind { name, cues, shape }
 }
 
-const FLAG: &[&str] = &[" -", "\t-"];
+const FLAG: &[&str] = &[" -", "\t-", "\n-"];
 
 #[rustfmt::skip]
 pub const KINDS: &[Kind] = &[
@@ -88,7 +88,7 @@ static CUES: [Option<(&str, &Kind)>; 128] = {
 /// For each of 64 bits, the cues that share it. A cue under three bytes has one of the last to
 /// itself, since it would let another's first letter pass alone.
 static SHARING: [u128; 64] = {
-    const SHARED_BITS: usize = 56;
+    const SHARED_BITS: usize = 54;
     let (mut sharing, mut index, mut own_bit) = ([0; 64], 0, SHARED_BITS);
     while let Some((cue, _)) = CUES[index] {
         let is_short = cue.len() < 3;

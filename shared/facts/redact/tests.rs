@@ -92,6 +92,11 @@ const MORE_SAMPLES: &[&str] = &[
     "unzip -P «swordfish» a.zip; ssh-keygen -p -P «swordfish» -N '«new sword fish»'",
     "valkey-cli -a «swordfish»; redis-cli --pass «swordfish»; redis-server --requirepass «swordfish»",
     "requirepass «hunter2»",
+    r#"{"command":"cd app\nsshpass -p «swordfish» ssh h\nmysql -p«swordfish»"}"#,
+    "\x1b[32mdocker login -u ann -p «swordfish»; ${CLI:-redis-cli -a «swordfish» }",
+    "docker login -u ann \\\n-p «swordfish»; sshpass -p «1234:5678» ssh host",
+    "mongo -u ann -p «swordfish» app; echo «swordfish» | sudo -kS true",
+    "./gradlew zip -PsigningPassword='«swordfish»'",
     "ldapsearch -x -w «swordfish»; gh secret set DB --body \"«swordfish»\"",
     "keytool -list -storepass «swordfish»; openssl rsa -passin pass:«swordfish» -in key",
     "curl -sSu ann:«swordfish» a; curl.exe -uann:«swordfish» b; http -a ann:«swordfish» c",
@@ -137,7 +142,10 @@ const ORDINARY: &[&str] = &[
     "podman run --name mongo -p 27017:27017 mongo; mysql -P 3306; redis-cli -p 6379",
     "sshpass -e ssh -p 2222 host; cp my-mongo -p backup; openssl rsa -passin env:PW",
     "echo $PW | sudo -S true; echo hello | tee log; sudo -S true; echo done || sudo -S true",
-    "curl -s https://example.com | sort -ru names",
+    "curl -fsS https://example.com\nrsync -avu web1:/srv/app .",
+    "docker exec mongo mkdir -p backup; ssh mongo -p 2222; mvn -Dformat=zip -Prelease",
+    "go test ./pkg/mysql -parallel 4; gcc a.c -I/usr/include/mysql -pthread",
+    "the sqlcmd -P flag, or keytool with -storepass and -keypass",
     "Select-String \"mysql\" -path notes.txt",
     "docker run --name mysql \\\n -p127.0.0.1:3306:3306/tcp mysql; find / -name mysql -print0",
 ];
@@ -217,7 +225,7 @@ fn no_secret_stays_however_many_uncover_one_another() {
 #[test]
 fn a_secret_whose_command_began_on_an_earlier_line_needs_the_whole_text() {
     assert!(redactor(&[]).may_span_lines("docker login \\\n -p swordfish"));
-    assert!(redactor(&[]).may_span_lines("curl a\n -su ann:swordfish"));
+    assert!(redactor(&[]).may_span_lines("curl a\n-u ann:swordfish"));
     assert!(!redactor(&[]).may_span_lines("mkdir -p C:\\a\nok"));
 }
 
