@@ -56,8 +56,10 @@ impl Error {
 
     /// Whether the same call might succeed next time, so that nothing may be concluded from it.
     pub fn is_passing(&self) -> bool {
-        use io::ErrorKind::{NotFound, PermissionDenied};
-        self.io_kind().is_some_and(|kind| !matches!(kind, NotFound | PermissionDenied))
+        use io::ErrorKind::{InvalidFilename, NotADirectory, NotFound, PermissionDenied};
+        let Self::Io { source, .. } = self else { return false };
+        !matches!(source.kind(), NotFound | PermissionDenied | NotADirectory | InvalidFilename)
+            && !is_loop_of_links(source)
     }
 
     /// What the user can do, where that is known.
@@ -77,6 +79,16 @@ impl Error {
             Self::Hold(_) => None,
         }
     }
+}
+
+/// Its `ErrorKind` is not stable yet.
+fn is_loop_of_links(error: &io::Error) -> bool {
+    #[cfg(unix)]
+    const CODE: i32 = rustix::io::Errno::LOOP.raw_os_error();
+    /// `ERROR_CANT_RESOLVE_FILENAME`.
+    #[cfg(not(unix))]
+    const CODE: i32 = 1921;
+    error.raw_os_error() == Some(CODE)
 }
 
 /// Names the action and the file of an I/O result: `fs::read(path).at("read", path)`.

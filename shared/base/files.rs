@@ -11,7 +11,7 @@ use chrono::{DateTime, Local};
 use tempfile::NamedTempFile;
 
 use super::encoding::Encoding;
-use super::error::{Error, IoContext, Result, if_present};
+use super::error::{Error, IoContext, Result, if_present, if_readable};
 
 /// The largest log, checkpoint, note or body that wrapup reads.
 pub const MAX_DOCUMENT_BYTES: u64 = 64 << 20;
@@ -67,6 +67,11 @@ pub fn names_in(dir: &Path) -> Result<Vec<String>> {
         names.extend(entry.at("list", dir)?.file_name().into_string());
     }
     Ok(names)
+}
+
+/// Unlike [`Path::is_dir`], this does not take a failing disk for a no.
+pub(crate) fn is_folder(path: &Path) -> Result<bool> {
+    Ok(if_readable(fs::metadata(path).at("read", path))?.is_some_and(|found| found.is_dir()))
 }
 
 /// Every file below a folder, sorted. A link to a folder is not followed.

@@ -123,9 +123,9 @@ impl Config {
         layers::load(env, root).0
     }
 
-    /// The user's settings, for work that can wait and that the defaults would do differently.
-    pub(crate) fn of_user_or_fail(env: &Env) -> Result<Self> {
-        let (config, passing) = layers::load(env, None);
+    /// The same, for work that can wait and that the defaults would do differently.
+    pub(crate) fn load_or_fail(env: &Env, root: Option<&Path>) -> Result<Self> {
+        let (config, passing) = layers::load(env, root);
         passing.map_or(Ok(config), Err)
     }
 

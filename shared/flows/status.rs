@@ -93,10 +93,8 @@ pub fn segment(env: &Env, identity: Option<Identity>) -> Segment {
         .or_else(|| Session::current_id(env));
     let record = id.and_then(|id| Record::read(env, &hash::token(id)));
     let folder = identity.as_ref().map_or(&env.cwd, |identity| &identity.folder);
-    let project = record.as_ref().map_or_else(
-        || Project::find(env, folder),
-        |record| Project::open(env, &record.project_id, &record.project_root),
-    );
+    let project =
+        record.as_ref().map_or_else(|| Project::find(env, folder), |record| record.project(env));
     let space = project.ok().map(|project| Workspace::of(env, project));
     let newest_here = || {
         let checkpoints = space.as_ref()?.store.checkpoints().ok()?;

@@ -35,12 +35,18 @@ impl<'a> Workspace<'a> {
         }
     }
 
+    /// For work that can wait: the defaults would ignore what the user excludes and redacts.
+    pub(crate) fn of_or_fail(env: &'a Env, project: Project) -> Result<Self> {
+        let config = Config::load_or_fail(env, Some(&project.root))?;
+        Ok(Self { env, store: project.store(), config, project })
+    }
+
     /// This project, or with `all` every project.
     pub fn one_or_all(env: &'a Env, all: bool) -> Result<Vec<Self>> {
-        if !all {
-            return Ok(vec![Self::here(env)?]);
-        }
-        Ok(Project::all(env)?.into_iter().map(|project| Self::of(env, project)).collect())
+        Ok(Project::one_or_all(env, all)?
+            .into_iter()
+            .map(|project| Self::of(env, project))
+            .collect())
     }
 
     /// The logs folder that the user gave each scope. A relative one lies in the project's store.

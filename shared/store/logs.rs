@@ -57,7 +57,7 @@ fn collect(dir: &Path, depth: usize, found: &mut Vec<(Option<LogName>, PathBuf)>
         let path = dir.join(name);
         if names::is_document(name, &names) {
             found.push((LogName::parse(name), path));
-        } else if depth < MAX_DEPTH && !name.starts_with('.') && path.is_dir() {
+        } else if depth < MAX_DEPTH && !name.starts_with('.') && files::is_folder(&path)? {
             collect(&path, depth + 1, found)?;
         }
     }

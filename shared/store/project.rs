@@ -3,7 +3,6 @@
 //! Each project has a folder in the data folder, with a `project.json` that lists the paths and
 //! origins that lead to it. That folder is also the store, until `wrapup init` adopts another.
 
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -153,11 +152,15 @@ impl Project {
 
     /// Like [`Self::all`], except that a failing disk is an error.
     pub(crate) fn all_or_fail(env: &Env) -> Result<Vec<Self>> {
-        let is_stray_file = |error: &Error| error.io_kind() == Some(ErrorKind::NotADirectory);
-        let each = Self::each(env)?.into_iter();
-        each.filter(|project| !project.as_ref().is_err_and(is_stray_file))
+        Self::each(env)?
+            .into_iter()
             .filter_map(|project| if_readable(project).transpose())
             .collect()
+    }
+
+    /// The project that a command was run in, or with `all` every project.
+    pub(crate) fn one_or_all(env: &Env, all: bool) -> Result<Vec<Self>> {
+        if all { Self::all(env) } else { Ok(vec![Self::around(env, &env.cwd)?]) }
     }
 
     fn each(env: &Env) -> Result<Vec<Result<Self>>> {

@@ -20,4 +20,5 @@ mod subagents;
 pub use find::{Found, all, checkout_of, locate};
 pub use json::mend_surrogates;
 pub use listener::{Listener, Progress};
+pub(crate) use stream::opening_or_fail;
 pub use stream::{Opening, Position, offset_after_row, opening, read_all};

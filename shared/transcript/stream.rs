@@ -18,7 +18,7 @@ use super::rows::Rows;
 use super::subagents::{Offsets, Subagents};
 use crate::base::client::Client;
 use crate::base::encoding::Charset;
-use crate::base::error::IoContext;
+use crate::base::error::{IoContext, if_readable};
 use crate::base::{files, hash};
 use crate::{Error, Result};
 
@@ -141,10 +141,15 @@ pub struct Opening {
     pub at: Option<Time>,
 }
 
-/// What the first rows say. `None` for a file that is missing, empty or no transcript.
+/// What the first rows say. `None` for a file that is missing, empty, no transcript or unreadable.
 pub fn opening(path: &Path) -> Option<Opening> {
-    let (mut source, _) = source(path).ok()?;
-    let client = detect(&mut source).ok()??;
+    opening_or_fail(path).ok()?
+}
+
+/// The same, but a failing disk is an error.
+pub(crate) fn opening_or_fail(path: &Path) -> Result<Option<Opening>> {
+    let Some((mut source, _)) = if_readable(source(path))? else { return Ok(None) };
+    let Some(client) = detect(&mut source).at("read", path)? else { return Ok(None) };
     let cwd = (client == Client::Gemini).then(|| gemini::project_root(path)).flatten();
     let mut opening = Opening { client, cwd, ..Opening::default() };
     let found = find_row(source, client, |row, offset| {
@@ -157,7 +162,7 @@ pub fn opening(path: &Path) -> Option<Opening> {
         let placed = opening.cwd.is_some() || client == Client::Gemini;
         opening.root.is_some() && placed || offset > OPENING_BYTES
     });
-    found.ok().map(|_| opening)
+    found.at("read", path).map(|_| Some(opening))
 }
 
 /// Where the main thread's row with this id ends.

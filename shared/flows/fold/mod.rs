@@ -238,16 +238,7 @@ impl Fold<'_> {
                     is_published = true;
                 }
                 Published::OwnerWoke => {
-                    let now = self
-                        .space
-                        .store
-                        .checkpoints_of(self.token)?
-                        .into_iter()
-                        .map(|file| file.path);
-                    return Ok(Folded {
-                        left: now.map(|path| (path, Reason::ConcurrentDuringRecovery)).collect(),
-                        ..Folded::default()
-                    });
+                    return self.overtaken();
                 }
                 Published::FoundOwnLog => return self.run_with(index, checkpoints, rebuild),
             }
@@ -259,6 +250,19 @@ impl Fold<'_> {
         self.sweep(&mut sorted, &mut folded);
         folded.published = sorted.logs.pop().filter(|_| is_published).map(|log| log.document);
         Ok(folded)
+    }
+
+    /// With no checkpoint left to tell of it, a report would read as if there had been nothing new.
+    fn overtaken(&self) -> Result<Folded> {
+        let files = self.space.store.checkpoints_of(self.token)?;
+        if files.is_empty() {
+            return Err(Error::failed(
+                "the session's files changed while they were folded",
+                "try again",
+            ));
+        }
+        let left = files.into_iter().map(|file| (file.path, Reason::ConcurrentDuringRecovery));
+        Ok(Folded { left: left.collect(), ..Folded::default() })
     }
 
     pub(super) fn recent_entry(&self, folded: &Folded) -> Option<Entry> {

@@ -16,7 +16,7 @@ use crate::flows::{Workspace, catalog, handoff, threads};
 use crate::store::names::{self, CheckpointName};
 use crate::store::state::recent::Recent;
 use crate::store::state::sessions::Record;
-use crate::store::{Lock, Patience, Project, Store, Stored};
+use crate::store::{Lock, Patience, Store, Stored};
 use crate::{Env, Error, Result};
 
 pub const OUT_OF_REACH: [&str; 5] = [
@@ -140,7 +140,7 @@ impl<'a> Forgetting<'a> {
 /// The project that has anything of a session, or its marker. This one is asked first.
 fn holder_of<'a>(env: &'a Env, token: &str) -> Result<Option<Workspace<'a>>> {
     if let Some(record) = Record::read(env, token) {
-        let project = Project::open(env, &record.project_id, &record.project_root)?;
+        let project = record.project(env)?;
         return Ok(Some(Workspace::of(env, project)));
     }
     for space in std::iter::once(Workspace::here(env)?).chain(super::workspaces(env, true)?) {

@@ -49,7 +49,7 @@ impl<'a> Shelves<'a> {
 
     pub(super) fn at(&self, folder: &Path) -> Result<Arc<Shelf<'a>>> {
         self.by_folder.get(folder, || {
-            let space = Workspace::at(self.env, folder)?;
+            let space = Workspace::of_or_fail(self.env, Project::find(self.env, folder)?)?;
             let project = Mutex::new(space.project.clone());
             let (rules, excluded) = (space.rules(), space.excludes(folder));
             Ok(Shelf { rules, excluded, project, space, unnoted: Mutex::default() })

@@ -80,7 +80,8 @@ impl Session<'_> {
         }
 
         let Progress { cursor, known, .. } = &reading.progress;
-        let root = cursor.root().map(str::to_owned).or_else(|| transcript::opening(&path)?.root);
+        let root =
+            cursor.root().map_or_else(|| root_of(&path), |root| Ok(Some(root.to_owned())))?;
         let mut writer = Writer::new(self, self.facts_front(root.as_deref(), known), Mode::Live);
         let at_end = reading.read(&path, &rules, share, end, &mut |turn, added| {
             writer.add_turn(turn, Some(added))
@@ -202,8 +203,7 @@ impl Session<'_> {
     }
 
     fn read_afresh(&self, path: &Path) -> Result<Reading> {
-        let root = transcript::opening(path).and_then(|opening| opening.root);
-        let known = self.known(path, root.as_deref())?;
+        let known = self.known(path, root_of(path)?.as_deref())?;
         let progress = Progress {
             cursor: Cursor::new(self.record.client),
             known,
@@ -213,6 +213,11 @@ impl Session<'_> {
         };
         Ok(Reading { progress, last: None, skipped_lines: 0 })
     }
+}
+
+/// Without it, a fork would repeat its parent's turns.
+fn root_of(transcript: &Path) -> Result<Option<String>> {
+    Ok(transcript::opening_or_fail(transcript)?.and_then(|opening| opening.root))
 }
 
 type Sink<'s> = dyn FnMut(&Turn, Document) -> Result<()> + 's;

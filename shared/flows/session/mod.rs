@@ -17,7 +17,7 @@ use crate::base::client::Client;
 use crate::base::hash;
 use crate::store::state::process::{Liveness, Process};
 use crate::store::state::sessions::{Left, Progress, Record};
-use crate::store::{CheckpointFile, Lock, LogIndex, Patience, Project, Stored, names};
+use crate::store::{CheckpointFile, Lock, LogIndex, Patience, Stored, names};
 use crate::{Env, Error, Result, transcript};
 
 /// What a hook, or a transcript's name, says of a session.
@@ -56,7 +56,8 @@ impl<'a> Session<'a> {
             record.transcript =
                 identity.transcript.filter(|path| path.is_file()).or(record.transcript);
             record.attended |= identity.attended;
-            return Ok(Self::listed(env, record, progress, lock)?.filter_allowed(&identity.folder));
+            let space = Workspace::of(env, record.project(env)?);
+            return Ok(Self::listed(space, record, progress, lock).filter_allowed(&identity.folder));
         }
         let hinted = identity.transcript.as_deref();
         let found = match identity.is_new {
@@ -88,7 +89,8 @@ impl<'a> Session<'a> {
         let lock = Lock::session(space.env, token, patience)?;
         match Record::read_with_progress(space.env, token) {
             Some((record, progress)) if record.project_id == space.project.id => {
-                Self::listed(space.env, record, progress, lock)
+                let space = Workspace::of_or_fail(space.env, record.project(space.env)?)?;
+                Ok(Self::listed(space, record, progress, lock))
             }
             _ => Ok(Self::unlisted(space.clone(), token, lock)),
         }
@@ -107,8 +109,7 @@ impl<'a> Session<'a> {
         let is_token = names::is_token(name)
             || (name.len() < 16 && !here.store.checkpoints_of(name)?.is_empty());
         let session = if is_token {
-            let elsewhere = Record::read(env, name)
-                .map(|record| Project::open(env, &record.project_id, &record.project_root));
+            let elsewhere = Record::read(env, name).map(|record| record.project(env));
             let space = elsewhere.transpose()?.map_or(here, |project| Workspace::of(env, project));
             let mut session = Self::of_token(&space, name, Patience::Command)?;
             session.recall_identity()?;
@@ -141,14 +142,12 @@ impl<'a> Session<'a> {
     }
 
     fn listed(
-        env: &'a Env,
+        space: Workspace<'a>,
         record: Record,
         progress: Option<Progress>,
         lock: Lock,
-    ) -> Result<Self> {
-        let space =
-            Workspace::of(env, Project::open(env, &record.project_id, &record.project_root)?);
-        Ok(Self {
+    ) -> Self {
+        Self {
             space,
             record,
             lock,
@@ -157,7 +156,7 @@ impl<'a> Session<'a> {
             index: None,
             surveyed: None,
             in_a_crowd: false,
-        })
+        }
     }
 
     fn unlisted(space: Workspace<'a>, token: &str, lock: Lock) -> Self {

@@ -9,10 +9,10 @@ use crate::document::Document;
 use crate::document::log::Status;
 use crate::flows::Workspace;
 use crate::flows::session::{Closed, Session, Share};
+use crate::store::Patience;
 use crate::store::state::errors;
 use crate::store::state::process::{Liveness, Process};
 use crate::store::state::sessions::{Left, Record};
-use crate::store::{Patience, Project};
 use crate::{Error, Result};
 
 const BUDGET: Duration = Duration::from_millis(400);
@@ -73,8 +73,7 @@ fn recover(
     let space = if record.project_id == here.project.id {
         here
     } else {
-        elsewhere =
-            Workspace::of(env, Project::open(env, &record.project_id, &record.project_root)?);
+        elsewhere = Workspace::of(env, record.project(env)?);
         &elsewhere
     };
     // After `/clear`, the SessionEnd of the session just left may still be at work.

@@ -14,7 +14,7 @@ use super::{Lines, line_of, overwrite};
 use crate::base::client::Client;
 use crate::base::files;
 use crate::facts::Cursor;
-use crate::store::Lock;
+use crate::store::{Lock, Project};
 use crate::{Env, Result};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -121,6 +121,10 @@ impl Record {
 
     pub fn unlist(env: &Env, _lock: &Lock, token: &str) -> Result<()> {
         files::discard(&dir(env).join(token))
+    }
+
+    pub(crate) fn project(&self, env: &Env) -> Result<Project> {
+        Project::open(env, &self.project_id, &self.project_root)
     }
 
     /// A session is alive while any owner is, and dead only when all are known to be.

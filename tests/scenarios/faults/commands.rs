@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
 use super::strace::at_every_call_in;
-use crate::support::{Sandbox, files_under, read};
+use crate::support::{Sandbox, Session, files_under, read};
 
 /// The documents in the sandbox, without what may fairly differ after a retry.
 fn outcome(home: &Sandbox) -> BTreeMap<String, String> {
@@ -56,11 +56,22 @@ pub(super) fn with_a_log(home: &Sandbox) {
 }
 
 pub(super) fn with_a_transcript(home: &Sandbox) {
+    past_session(home);
+}
+
+pub(super) fn with_a_swept_session(home: &Sandbox) -> Session<'_> {
+    let session = past_session(home);
+    home.wrapup(&["sweep"]).ok();
+    session
+}
+
+fn past_session(home: &Sandbox) -> Session<'_> {
     let mut session = home.session("a");
     session.user_says("From before the install");
     session.claude_edits("a.rs");
     session.claude_says("Done.");
     home.pass_minutes(200);
+    session
 }
 
 #[test]
@@ -71,11 +82,32 @@ fn sweep() {
 
 #[test]
 #[ignore = "needs strace"]
-fn verify() {
-    converges(&["verify", "2026-03-04-session-01"], |home| {
-        with_a_transcript(home);
-        home.wrapup(&["sweep"]).ok();
+fn sweep_that_extends_a_log() {
+    converges(&["sweep"], |home| {
+        let mut session = with_a_swept_session(home);
+        session.user_says("From after the sweep");
+        session.claude_edits("b.rs");
+        home.pass_minutes(200);
     });
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn sweep_of_a_fork() {
+    converges(&["sweep"], |home| {
+        let parent = with_a_swept_session(home);
+        let mut fork = home.session("b");
+        fork.append(read(&parent.transcript));
+        fork.user_says("Try it another way");
+        fork.claude_edits("b.rs");
+        home.pass_minutes(200);
+    });
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn verify() {
+    converges(&["verify", "2026-03-04-session-01"], |home| drop(with_a_swept_session(home)));
 }
 
 #[test]
@@ -125,6 +157,15 @@ fn forget() {
 #[ignore = "needs strace"]
 fn recover_by_hand() {
     converges(&["recover", "--latest", "--auto"], with_a_transcript);
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn recover_with_a_review() {
+    converges(&["recover", "--latest", "--auto", "--body", "body.txt"], |home| {
+        with_a_transcript(home);
+        home.write("body.txt", "## Decisions\n- Round half to even\n");
+    });
 }
 
 #[test]

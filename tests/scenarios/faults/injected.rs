@@ -2,9 +2,9 @@
 
 use serde_json::json;
 
-use super::strace::{at_every_call, inject, traced};
+use super::strace::{at_every_call, at_every_call_in, inject, traced};
 use super::{assert_each_once, turn};
-use crate::support::{Ran, Sandbox, Session, read};
+use crate::support::{Ran, Sandbox, Session, read, remove};
 use crate::wrap::foreign_checkpoint;
 
 /// A session with a log from before, two checkpoints, and a turn that no hook has seen.
@@ -93,6 +93,78 @@ fn save() {
         assert_all_kept(home, &trial.name);
         assert_each_once(home, &["My summary.\n"], &trial.name);
         assert_eq!(read(&note).matches("Paint the shed").count(), 1, "{}", trial.name);
+    });
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn sweep_after_a_crash() {
+    at_every_call("sweep after a crash", |home, trial| {
+        busy_session(home, true).kill();
+        home.pass_minutes(200);
+        trial.run(home, home.command("wrapup").arg("sweep"), "");
+        home.checkpoints().iter().for_each(|checkpoint| home.age_file(checkpoint, 100));
+        home.wrapup(&["sweep"]).ok();
+        assert_all_kept(home, &trial.name);
+    });
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn a_sweep_keeps_to_what_the_user_excludes_and_redacts() {
+    let home = Sandbox::new();
+    let private = home.home.join("private");
+    home.write(private.join("a.rs"), "");
+    home.configure("exclude = ['~/private']\n[redact]\npatterns = ['ACME-[0-9]+']");
+    let crashed = home.start_session("a");
+    for mut session in [crashed, home.session("b"), home.session_in("c", private)] {
+        session.user_says(&format!("Work of {} on ACME-123", session.id));
+        session.claude_edits("a.rs");
+        session.kill();
+    }
+    home.pass_minutes(200);
+    // With more, it varies which thread makes which call.
+    home.set_var("RAYON_NUM_THREADS", "1");
+    at_every_call_in(&home, "sweep with settings", |home, trial| {
+        trial.run(home, home.command("wrapup").args(["sweep", "--all"]), "");
+        home.checkpoints().iter().for_each(|checkpoint| home.age_file(checkpoint, 100));
+        home.wrapup(&["sweep", "--all"]).ok();
+        let turns = ["a", "b"].map(|id| turn(&format!("Work of {id} on [REDACTED]")));
+        assert_each_once(home, &turns, &trial.name);
+        assert_eq!(home.logs().len(), 2, "{}", trial.name);
+    });
+}
+
+/// The log is then known only by a search of the store.
+#[test]
+#[ignore = "needs strace"]
+fn hooks_that_have_lost_their_state() {
+    for (hook, event) in [("wrapup-stop", "Stop"), ("wrapup-session-end", "SessionEnd")] {
+        at_every_call(&format!("{event} with no state"), |home, trial| {
+            let mut session = busy_session(home, true);
+            remove(&home.wrapup_home.join("state"));
+            trial.run(home, &mut session.command(hook), &session.payload(event, json!({})));
+            session.exit();
+            assert_all_kept(home, &trial.name);
+        });
+    }
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn first_stop_of_a_fork() {
+    at_every_call("Stop of a fork", |home, trial| {
+        let mut parent = home.start_session("a");
+        parent.work("One", "a.rs", "Done.");
+        parent.exit();
+        let mut fork = home.session("b");
+        fork.append(read(&parent.transcript).replace("\"a\"", "\"b\""));
+        fork.resume();
+        fork.user_says("Two");
+        fork.claude_edits("c.rs");
+        trial.run(home, &mut fork.command("wrapup-stop"), &fork.payload("Stop", json!({})));
+        fork.exit();
+        assert_each_once(home, &[turn("One"), turn("Two")], &trial.name);
     });
 }
 

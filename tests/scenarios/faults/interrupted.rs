@@ -5,9 +5,10 @@ use std::process::Command;
 use serde_json::Value;
 use wrapup::store::state::sessions::Record;
 
-use super::assert_each_once;
+use super::commands::with_a_swept_session;
 use super::injected::two_orphaned_files;
 use super::strace::{inject, last_trace, paused_after_sync, traced, was_injected};
+use super::{assert_each_once, turn};
 use crate::support::{Ran, Sandbox, files_under};
 use crate::wrap::{foreign_checkpoint, vault};
 
@@ -74,6 +75,23 @@ fn a_log_is_not_replaced_if_it_was_edited_or_its_owner_woke_meanwhile() {
         });
         assert_eq!((reasons(ran), home.only_log()), (woken(1), expected));
     }
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn a_log_that_is_edited_while_a_sweep_adds_to_it_gets_the_new_turns_from_the_next() {
+    let home = Sandbox::new();
+    let mut session = with_a_swept_session(&home);
+    session.user_says("From after the sweep");
+    session.claude_edits("b.rs");
+    home.pass_minutes(200);
+    let edit = || drop(home.write(&home.logs()[0], home.only_log() + "\nMy own words.\n"));
+
+    let ran = paused_after_sync(&home, home.command("wrapup").arg("sweep"), STAGED, edit);
+
+    assert!(ran.fails(1).contains("changed while"));
+    home.wrapup(&["sweep"]).ok();
+    assert_each_once(&home, &[&turn("From after the sweep"), "My own words."], "an edit");
 }
 
 #[test]

@@ -37,6 +37,25 @@ fn a_store_behind_a_link_works_and_catches_up_after_the_link_has_dangled() {
 }
 
 #[test]
+fn a_link_that_can_never_be_followed_is_not_waited_for() {
+    let home = Sandbox::new();
+    let mut session = home.start_session("a");
+    session.work("One", "a.rs", "Done.");
+    session.exit();
+    let folder = home.store().join("session");
+    for at in [folder.join("old"), folder.join("old.md"), home.project.join(".wrapup.toml")] {
+        link(&at, &at);
+    }
+    link(&home.logs()[0].join("below"), &folder.join("through-a-file.md"));
+    session.user_says("Two");
+    session.claude_edits("b.rs");
+    home.pass_minutes(200);
+    home.wrapup(&["sweep"]).ok();
+    let log = read(&folder.join("2026/03/2026-03-04-session-01.md"));
+    assert!(log.contains(&turn("One")) && log.contains(&turn("Two")), "{log}");
+}
+
+#[test]
 fn a_log_behind_a_link_is_continued_where_it_is() {
     let home = Sandbox::new();
     let mut session = home.start_session("a");

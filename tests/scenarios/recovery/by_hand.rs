@@ -156,10 +156,22 @@ fn a_reviewed_log_has_the_prose_and_no_banner() {
         assert!(
             log.contains("Round half to even")
                 && log.contains("src/app.rs")
-                && !log.contains(BANNER),
+                && !log.contains(BANNER)
+                && !log.contains("auto-recovered"),
             "{log}"
         );
     }
+}
+
+#[test]
+fn a_log_of_what_the_hooks_captured_needs_no_verifying() {
+    let home = Sandbox::new();
+    let mut session = home.start_session("one");
+    session.work("Fix the rounding in invoices", "src/app.rs", "Fixed.");
+    session.kill();
+    home.wrapup(&["recover", "--uuid", "one", "--auto"]).ok();
+    let log = home.only_log();
+    assert!(log.contains("Fix the rounding") && !log.contains(BANNER), "{log}");
 }
 
 #[test]

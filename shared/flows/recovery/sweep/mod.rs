@@ -25,7 +25,7 @@ use crate::base::hash;
 use crate::config::Config;
 use crate::flows::session::Session;
 use crate::flows::{Workspace, orphans};
-use crate::store::{Lock, Patience};
+use crate::store::{Lock, Patience, Project, Store};
 use crate::{Env, Error, Result, transcript};
 use ledger::{Entry, Ledger};
 
@@ -64,7 +64,7 @@ pub fn run(env: &Env, options: Options, progress: Progress) -> Result<Report> {
         Error::Busy(_) => Error::Hold("another sweep is running".to_owned()),
         other => other,
     })?;
-    let (config, shelves) = (Config::of_user_or_fail(env)?, Shelves::new(env));
+    let (config, shelves) = (Config::load_or_fail(env, None)?, Shelves::new(env));
     let mut sweep = Sweep {
         env,
         options,
@@ -139,28 +139,29 @@ impl Sweep<'_> {
 
     fn recover_checkpoints(&mut self) -> Result<()> {
         let own_token = Session::current_id(self.env).map(hash::token);
-        for space in Workspace::one_or_all(self.env, self.options.all)? {
+        for project in Project::one_or_all(self.env, self.options.all)? {
+            let store = project.store();
             let options = orphans::Options {
                 dry_run: self.options.dry_run,
                 own_token: own_token.as_deref(),
                 max: Some(self.room()),
             };
             let progress = self.progress;
-            match orphans::recover(&space, options, &mut |done, total| {
-                progress("Checkpoints", done, total)
-            }) {
-                Ok(report) => self.take_orphans(&space, report)?,
-                Err(error) => self.report.fail(&space.store.root, &error),
+            let tell = &mut |done, total| progress("Checkpoints", done, total);
+            let space = Workspace::of_or_fail(self.env, project);
+            match space.and_then(|space| orphans::recover(&space, options, tell)) {
+                Ok(report) => self.take_orphans(&store, report)?,
+                Err(error) => self.report.fail(&store.root, &error),
             }
         }
         self.report.skipped.active += self.with_checkpoints.len();
         Ok(())
     }
 
-    fn take_orphans(&mut self, space: &Workspace, report: orphans::Report) -> Result<()> {
+    fn take_orphans(&mut self, store: &Store, report: orphans::Report) -> Result<()> {
         if report.has_failures() {
             self.report.fail(
-                &space.store.checkpoint_dir(),
+                &store.checkpoint_dir(),
                 &"some checkpoints were kept; see `wrapup recover --orphans`",
             );
         }
