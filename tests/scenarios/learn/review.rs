@@ -14,7 +14,8 @@ const APPROVAL: &str = ".claude/lesson-approval-s-1.json";
 /// Runs a shell command on a terminal. All that it prints is in `stdout`.
 pub fn on_terminal(case: &Case, command: &str, typed: &str) -> Ran {
     let mut script = case.home.command("/usr/bin/script");
-    script.env("NO_COLOR", "1").args(["-qec", command, "/dev/null"]);
+    // An echo of what is typed could land in the middle of a message.
+    script.env("NO_COLOR", "1").args(["--echo=never", "-qec", command, "/dev/null"]);
     let mut child = script.stdin(Stdio::piped()).spawn().unwrap();
     // Kept open, since at its end `script` waits two seconds for what is unread.
     let mut keyboard = child.stdin.take().unwrap();
