@@ -13,7 +13,8 @@ use crate::{Error, Result};
 /// The files that held entries of `token`. With `dry_run` they still do.
 pub fn forget(space: &Workspace<'_>, token: &str, dry_run: bool) -> Result<Vec<PathBuf>> {
     let _lock = (!dry_run).then(|| super::lock(space.env)).transpose()?;
-    let mut documents = Found::with_copies(space).documents;
+    let Found { mut documents, problems } = Found::with_copies(space);
+    problems.into_iter().find(Error::is_passing).map_or(Ok(()), Err)?;
     documents
         .retain(|d| d.history.entries.iter().any(|entry| entry.token.as_deref() == Some(token)));
     // The store comes last: it is by its labels that a moved note is found again after a failure.

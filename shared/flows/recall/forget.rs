@@ -8,9 +8,11 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::{Origin, stored_files};
+use crate::base::error::if_present;
 use crate::base::files::{self, MAX_DOCUMENT_BYTES};
 use crate::base::hash;
 use crate::document::{FORMAT, Frontmatter};
+use crate::flows::handoff::browse::Found;
 use crate::flows::session::Session;
 use crate::flows::{Workspace, catalog, handoff, threads};
 use crate::store::names::{self, CheckpointName};
@@ -89,11 +91,13 @@ impl<'a> Forgetting<'a> {
     /// What [`Self::carry_out`] would remove.
     pub fn plan(&self) -> Result<Forgotten> {
         let mut plan = Forgotten { token: self.token.clone(), ..Forgotten::default() };
+        let mut unread = Vec::new();
         match &self.token {
             Some(token) => {
                 for space in self.space.with_scopes() {
-                    plan.removed.extend(files_of(&space.store, token)?);
+                    plan.removed.extend(files_of(&space.store, token, &mut unread)?);
                 }
+                unread.extend(Found::with_copies(&self.space).problems);
                 plan.removed.extend(drafts_of(self.space.env, token)?);
                 plan.labelled = handoff::forget(&self.space, token, true)?;
             }
@@ -105,6 +109,8 @@ impl<'a> Forgetting<'a> {
             }
         }
         plan.out_of_reach.extend(OUT_OF_REACH.map(str::to_owned));
+        let unread = unread.iter().map(|error| format!("what it could not read ({error})"));
+        plan.out_of_reach.extend(unread);
         for link in plan.removed.iter().filter(|path| path.is_symlink()) {
             let target = files::landing_place(link);
             plan.out_of_reach.push(format!("{}, which a log linked to", target.display()));
@@ -145,7 +151,7 @@ fn holder_of<'a>(env: &'a Env, token: &str) -> Result<Option<Workspace<'a>>> {
     }
     for space in std::iter::once(Workspace::here(env)?).chain(super::workspaces(env, true)?) {
         if space.store.is_forgotten(token)
-            || !files_of(&space.store, token)?.is_empty()
+            || !files_of(&space.store, token, &mut Vec::new())?.is_empty()
             || !handoff::forget(&space, token, true)?.is_empty()
         {
             return Ok(Some(space));
@@ -154,12 +160,20 @@ fn holder_of<'a>(env: &'a Env, token: &str) -> Result<Option<Workspace<'a>>> {
     Ok(None)
 }
 
-/// A session's logs, checkpoints and snapshots, with their copies and temporaries.
-fn files_of(store: &Store, token: &str) -> Result<Vec<PathBuf>> {
-    let mut own = stored_files(store)?;
-    own.retain(|path| !path.starts_with(store.labelled_dir()) && belongs(path, token));
+/// A session's logs, checkpoints and snapshots, with their copies and temporaries. `unread` gets
+/// the cause for each file that can never tell whose it is.
+fn files_of(store: &Store, token: &str, unread: &mut Vec<Error>) -> Result<Vec<PathBuf>> {
+    let mut own = Vec::new();
+    let is_labelled = |path: &PathBuf| path.starts_with(store.labelled_dir());
+    for path in stored_files(store)?.into_iter().filter(|path| !is_labelled(path)) {
+        match belongs(&path, token) {
+            Ok(belongs) => own.extend(belongs.then_some(path)),
+            Err(error) if error.is_passing() => return Err(error),
+            Err(error) => unread.push(error),
+        }
+    }
     // The name of a thread that has nothing else in it can be telling.
-    let (mut thread, active) = (threads::snapshots(store)?, store.active_thread());
+    let (mut thread, active) = (threads::snapshots(store)?, store.read_thread_pointer()?);
     thread.retain(|snapshot| Some(snapshot.slug.to_string()) == active);
     if !thread.is_empty() && thread.iter().all(|snapshot| own.contains(&snapshot.path)) {
         own.insert(0, store.thread_pointer());
@@ -176,16 +190,16 @@ fn drafts_of(env: &Env, token: &str) -> Result<Vec<PathBuf>> {
     Ok(files::all_under(&env.drafts_dir())?.into_iter().filter(is_own).collect())
 }
 
-fn belongs(path: &Path, token: &str) -> bool {
+fn belongs(path: &Path, token: &str) -> Result<bool> {
     let name = files::name_of(path);
     let by_name = CheckpointName::parse(&name).is_some_and(|name| name.token == token)
         || (names::is_token(token) && name.contains(token));
-    let by_content = || {
-        let bytes = files::read(path, MAX_DOCUMENT_BYTES).ok()?;
-        // A log that no longer decodes is still this session's.
-        let text = files::decode(path, &bytes)
-            .map_or_else(|_| String::from_utf8_lossy(&bytes).into_owned(), |(text, _)| text);
-        Frontmatter::split(&text).0.get("session_token")
-    };
-    by_name || by_content().is_some_and(|own| own == token)
+    if by_name {
+        return Ok(true);
+    }
+    let bytes = if_present(files::read(path, MAX_DOCUMENT_BYTES))?.unwrap_or_default();
+    // A log that no longer decodes is still this session's.
+    let text = files::decode(path, &bytes)
+        .map_or_else(|_| String::from_utf8_lossy(&bytes).into_owned(), |(text, _)| text);
+    Ok(Frontmatter::split(&text).0.get("session_token").is_some_and(|own| own == token))
 }

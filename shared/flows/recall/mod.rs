@@ -21,12 +21,16 @@ use super::Workspace;
 use super::catalog::{self, Listed, Listing, State};
 use crate::base::files::{self, MAX_DOCUMENT_BYTES};
 use crate::document::{Document, Item, escape};
-use crate::store::Store;
+use crate::store::{Project, Store};
 use crate::{Env, Result};
 
 /// This project, or every project, with the scopes' folders. Those that share a store count once.
 pub fn workspaces(env: &Env, all: bool) -> Result<Vec<Workspace<'_>>> {
-    let mut spaces = Workspace::one_or_all(env, all)?;
+    Ok(with_every_store(env, Project::one_or_all(env, all)?, all))
+}
+
+fn with_every_store(env: &Env, projects: Vec<Project>, all: bool) -> Vec<Workspace<'_>> {
+    let mut spaces: Vec<_> = projects.into_iter().map(|it| Workspace::of(env, it)).collect();
     if all {
         // A store that was copied into place may have no record yet.
         spaces.extend(Workspace::here(env).ok().filter(|here| here.store.root.is_dir()));
@@ -34,7 +38,7 @@ pub fn workspaces(env: &Env, all: bool) -> Result<Vec<Workspace<'_>>> {
     let mut spaces: Vec<_> = spaces.iter().flat_map(Workspace::with_scopes).collect();
     let mut seen = std::collections::HashSet::new();
     spaces.retain(|space| seen.insert(space.store.root.clone()));
-    Ok(spaces)
+    spaces
 }
 
 /// The session that something was found in.

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use chrono::{Months, NaiveDate};
 use serde::Serialize;
 
+use crate::base::error::if_readable;
 use crate::base::files::{self, MAX_DOCUMENT_BYTES};
 use crate::document::{Frontmatter, Heading, body};
 use crate::flows::Workspace;
@@ -137,7 +138,7 @@ fn stamp(space: &Workspace<'_>, path: &std::path::Path) -> Result<Stored> {
         &unlocked.document.front.get("session_token").unwrap_or_default(),
         Patience::Command,
     )?;
-    let Ok(mut log) = Stored::read_own(path) else { return Ok(unlocked) };
+    let Some(mut log) = if_readable(Stored::read_own(path))? else { return Ok(unlocked) };
     log.document.front.set("recapped", space.env.today());
     log.save_front().map(|()| log)
 }

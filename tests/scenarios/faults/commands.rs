@@ -28,12 +28,20 @@ fn outcome(home: &Sandbox) -> BTreeMap<String, String> {
     files_under(&home.home).into_iter().filter(kept).map(entry).collect()
 }
 
+/// These may leave a part of their work for later, or say in their report that they skipped it.
+const MAY_PUT_OFF: [&str; 3] = ["sweep", "note", "checkpoint"];
+
+/// Also checks that a run which ends well and warns of nothing has done all its work.
 fn converges(args: &[&str], prepare: impl Fn(&Sandbox)) {
-    let (home, expected) = (Sandbox::new(), OnceCell::new());
+    let (home, when_done, expected) = (Sandbox::new(), OnceCell::new(), OnceCell::new());
     prepare(&home);
     let before = outcome(&home);
     at_every_call_in(&home, &args.join(" "), |home, trial| {
-        trial.run(home, home.command("wrapup").args(args), "");
+        let first = trial.run(home, home.command("wrapup").args(args), "");
+        if first.code == 0 && first.stderr.is_empty() && !MAY_PUT_OFF.contains(&args[0]) {
+            let now = outcome(home);
+            assert_eq!(when_done.get_or_init(|| now.clone()), &now, "{}: {first:?}", trial.name);
+        }
         let again = home.wrapup(args);
         // A checkpoint that could not be deleted waits until it is old enough to be an orphan.
         for checkpoint in home.checkpoints().iter().filter(|_| !home.logs().is_empty()) {
@@ -53,6 +61,19 @@ pub(super) fn with_a_log(home: &Sandbox) {
     session.claude_edits("a.rs");
     session.claude_says("Done.");
     session.exit();
+}
+
+/// A session with a log, a checkpoint, a thread and a labelled entry.
+fn with_files_of_each_kind(home: &Sandbox) {
+    home.set_var("CLAUDE_CODE_DISABLE_AUTO_MEMORY", "1");
+    let mut session = home.start_session("a");
+    session.work("Use ACME-123 for the upload", "a.rs", "Done.");
+    for command in [&["checkpoint", "save", "upload"][..], &["pause", "gate"]] {
+        session.wrapup(&[command, &["--body", "-"]].concat(), "Rotate ACME-123.").ok();
+    }
+    session.exit();
+    session.resume();
+    session.work("Use ACME-124 instead", "a.rs", "Done.");
 }
 
 pub(super) fn with_a_transcript(home: &Sandbox) {
@@ -142,7 +163,7 @@ fn tasks_done() {
 #[ignore = "needs strace"]
 fn redact() {
     converges(&["redact"], |home| {
-        with_a_log(home);
+        with_files_of_each_kind(home);
         home.configure("[redact]\npatterns = ['ACME-[0-9]+']");
     });
 }
@@ -150,7 +171,7 @@ fn redact() {
 #[test]
 #[ignore = "needs strace"]
 fn forget() {
-    converges(&["forget", "--yes", &wrapup::base::hash::token("a")], with_a_log);
+    converges(&["forget", "--yes", &wrapup::base::hash::token("a")], with_files_of_each_kind);
 }
 
 #[test]

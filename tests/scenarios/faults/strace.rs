@@ -93,13 +93,14 @@ impl Trial {
         traced(home, command, &[&self.options[..], &["--detach-on=execve".to_owned()]].concat())
     }
 
-    pub fn run(&self, home: &Sandbox, command: &mut Command, input: &str) {
+    pub fn run(&self, home: &Sandbox, command: &mut Command, input: &str) -> Ran {
         let ran = Ran::of(&mut self.faulty(home, command), input);
         let is_hook = name_of(command.get_program().as_ref()).starts_with("wrapup-");
         self.check(&ran, if is_hook { &[0] } else { &[0, 1, 2] });
         if !self.kills && self.options.iter().any(|option| option.starts_with(ONLY_ON)) {
             assert!(was_injected(home), "{} missed", self.name);
         }
+        ran
     }
 
     /// Checks that it ended with one of these codes, or by the kill.

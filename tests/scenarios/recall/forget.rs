@@ -106,3 +106,20 @@ fn a_log_in_a_scopes_folder_is_searched_redacted_and_forgotten() {
     home.wrapup(&["forget", "-y", "2026-03-04-session-01"]).ok();
     assert!(!moved.exists() && home.store().join("forgotten").join(token).exists());
 }
+
+#[test]
+fn a_log_that_cannot_be_read_is_named_as_out_of_reach() {
+    let home = Sandbox::new();
+    let mut session = home.start_session("a");
+    session.work("Fix the rounding", "a.rs", "Done.");
+    session.exit();
+    let copy = home.write(home.store().join("session/my copy.md"), session.log());
+    let file = std::fs::File::options().write(true).open(&copy).unwrap();
+    file.set_len(wrapup::base::files::MAX_DOCUMENT_BYTES + 1).unwrap();
+
+    let said = home.wrapup(&["forget", "--yes", &session.token]).ok();
+
+    let (_, out_of_reach) = said.split_once("cannot reach").unwrap();
+    assert!(out_of_reach.contains("my copy.md") && out_of_reach.contains("limit"), "{said}");
+    assert!(home.logs().is_empty() && copy.exists());
+}

@@ -24,7 +24,7 @@ use crate::store::names::{self, CheckpointName};
 use crate::store::state::errors;
 use crate::store::state::recent::Recent;
 use crate::store::state::sessions::Record;
-use crate::store::{Lock, Patience, Stored, proof};
+use crate::store::{Lock, Patience, Project, Stored, proof};
 use crate::{Env, Error, Result};
 use scrub::Sums;
 pub use scrub::file as redacted;
@@ -82,7 +82,7 @@ pub fn redact(env: &Env, dry_run: bool) -> Result<Report> {
         let outcome = run.session_state(&record.token);
         run.note(outcome);
     }
-    for space in super::workspaces(env, true)? {
+    for space in super::with_every_store(env, Project::all_or_fail(env)?, true) {
         let outcome = run.store(&space);
         run.note(outcome);
     }
@@ -191,7 +191,8 @@ impl Run<'_> {
     /// The store's `paths`, and the copies that wrapup keeps in memories.
     fn labelled(&mut self, space: &Workspace<'_>, mut paths: Vec<PathBuf>) -> Result<()> {
         let _lock = (!self.report.dry_run).then(|| handoff::lock(self.env)).transpose()?;
-        let mut copies = Found::with_copies(space).documents;
+        let Found { documents: mut copies, problems } = Found::with_copies(space);
+        problems.into_iter().for_each(|problem| self.note(Err(problem)));
         copies.retain(|copy| copy.history.entries.iter().any(|entry| entry.id.is_some()));
         paths.extend(copies.into_iter().map(|copy| copy.path));
         paths.sort();
