@@ -37,12 +37,13 @@ pub fn vault_file(root: &Path) -> Option<PathBuf> {
     VAULT_FILES.iter().map(|name| root.join(name)).find(|path| path.is_file())
 }
 
-/// Also gives the failure to read a file, if another try might not meet it.
+/// Also gives the failure to read the user's own file, which alone can exclude and redact.
 pub(super) fn load(env: &Env, root: Option<&Path>) -> (Config, Option<Error>) {
     let mut layers = Layers::default();
     for (key, value) in layers.read_toml(&env.config_file) {
         layers.set(&env.config_file, key, value);
     }
+    let unread = layers.unread.take();
     if let Some(root) = root {
         if let Some(file) = vault_file(root) {
             layers.add_vault(&file);
@@ -52,14 +53,14 @@ pub(super) fn load(env: &Env, root: Option<&Path>) -> (Config, Option<Error>) {
             layers.set_from_project(&file, key, value);
         }
     }
-    let Layers { accepted, notes, passing } = layers;
+    let Layers { accepted, notes, .. } = layers;
     let settings = if accepted.is_empty() {
         Config::default()
     } else {
         accepted.try_into().unwrap_or_default()
     };
     let Config { origins, problems, vault, .. } = notes;
-    (Config { origins, problems, vault, ..settings }, passing)
+    (Config { origins, problems, vault, ..settings }, unread)
 }
 
 #[derive(Default)]
@@ -67,7 +68,7 @@ struct Layers {
     accepted: Table,
     /// Collects `origins`, `problems` and `vault`.
     notes: Config,
-    passing: Option<Error>,
+    unread: Option<Error>,
 }
 
 impl Layers {
@@ -78,7 +79,7 @@ impl Layers {
     fn read(&mut self, file: &Path) -> Option<String> {
         let bytes = if_present(files::read(file, MAX_CONFIG_BYTES)).unwrap_or_else(|error| {
             self.notes.problems.push(format!("{error}; none of its settings apply"));
-            self.passing = self.passing.take().or(error.is_passing().then_some(error));
+            self.unread = Some(error);
             None
         })?;
         let decoded = Encoding::decode(&bytes).unwrap_or_else(|cause| {

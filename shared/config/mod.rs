@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::base::{files, text};
-use crate::{Env, Result};
+use crate::{Env, Error, Result};
 pub use layers::{PROJECT_FILE, vault_file};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -123,10 +123,16 @@ impl Config {
         layers::load(env, root).0
     }
 
-    /// The same, for work that can wait and that the defaults would do differently.
-    pub(crate) fn load_or_fail(env: &Env, root: Option<&Path>) -> Result<Self> {
-        let (config, passing) = layers::load(env, root);
-        passing.map_or(Ok(config), Err)
+    /// A project's settings, unless the user's file failed to read and may not the next time.
+    pub(crate) fn load_or_fail(env: &Env, root: &Path) -> Result<Self> {
+        let (config, unread) = layers::load(env, Some(root));
+        unread.filter(Error::is_passing).map_or(Ok(config), Err)
+    }
+
+    /// The user's settings, for work that must not be done without them.
+    pub(crate) fn of_user_or_fail(env: &Env) -> Result<Self> {
+        let (config, unread) = layers::load(env, None);
+        unread.map_or(Ok(config), Err)
     }
 
     /// Whether sessions in `folder` are kept out of wrapup.

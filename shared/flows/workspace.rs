@@ -37,7 +37,7 @@ impl<'a> Workspace<'a> {
 
     /// For work that can wait: the defaults would ignore what the user excludes and redacts.
     pub(crate) fn of_or_fail(env: &'a Env, project: Project) -> Result<Self> {
-        let config = Config::load_or_fail(env, Some(&project.root))?;
+        let config = Config::load_or_fail(env, &project.root)?;
         Ok(Self { env, store: project.store(), config, project })
     }
 

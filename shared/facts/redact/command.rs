@@ -24,9 +24,9 @@ use Place::{AfterUser, Apart, Either, Glued};
 #[rustfmt::skip]
 const FLAGS: &[(&[&str], Place, &str)] = &[
     (&["-p"], Glued, "mysql,mysqldump,mysqladmin,mysqlimport,mysqlcheck,mysqlshow,mysqlbinlog,mysqlsh,mariadb,mariadb-dump,mariadb-admin,sshpass,7z,7za,rar,unrar"),
-    (&["-p"], Apart, "docker login,podman login,registry login,az login,oc login,cf login,twine upload,mongo -u,mongosh,mongodump,mongorestore,mongoexport,mongoimport,cypher-shell"),
-    (&["-P"], Either, "sqlcmd,bcp"),
-    (&["-P"], Apart, "zip,unzip,mosquitto_pub,mosquitto_sub,ipmitool,ssh-keygen"),
+    (&["-p"], Apart, "docker login,podman login,registry login,az login,oc login,cf login,twine upload,mongo -u,mongo --username,mongo --host,mongo admin,mongosh,mongodump,mongorestore,mongoexport,mongoimport,cypher-shell"),
+    (&["-P"], Either, "sqlcmd,bcp,mosquitto_pub,mosquitto_sub,ipmitool"),
+    (&["-P"], Apart, "zip,unzip,ssh-keygen"),
     (&["-N"], Apart, "ssh-keygen"),
     (&["-a", "--pass"], Apart, "redis-cli,redis-benchmark,valkey-cli"),
     (&["-w"], Apart, "ldapsearch,ldapadd,ldapmodify,ldapdelete,ldapwhoami"),
@@ -62,7 +62,10 @@ pub fn password_flag(text: &[u8], cue: Span) -> Option<Span> {
         let value = Value::at(text, at, false)?;
         match place {
             AfterUser(sign) => after_user(text, value, *sign),
-            _ if is_another_flag(command, value.bytes) || follows_a_flag_in_prose(&value) => None,
+            Glued if at == flag_end && is_another_flag(command, value.bytes) => None,
+            Apart | Either if at > flag_end && !value.quoted && follows_a_flag_in_prose(&value) => {
+                None
+            }
             _ => is_given_password(&value).then(|| value.whole(text)),
         }
     })
@@ -129,7 +132,9 @@ fn names(command: &[u8], program: &str) -> bool {
     let initials = marks::positions(command, program.as_bytes()[0]);
     initials.filter(|at| starts(&command[*at..], program)).any(|at| {
         let (lead, after) = (&command[..at], &command[at + program.len()..]);
+        let is_first_word = !lead.trim_ascii_start().iter().any(|byte| b" =".contains(byte));
         let is_begun = is_edge(before(command, at))
+            || is_first_word
             || ["bin/", "bin\\", "\\n"].iter().any(|end| ends(lead, end))
             || !among(program.as_bytes(), AMBIGUOUS);
         starts(after, ".exe") || is_begun && is_edge(byte(after, 0))

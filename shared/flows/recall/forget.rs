@@ -56,7 +56,7 @@ impl<'a> Forgetting<'a> {
         let is_held = holder.is_some();
         let by_transcript = || Some(Session::named(env, Some(name)).ok()?.space);
         let space = holder.or_else(by_transcript).map_or_else(|| Workspace::here(env), Ok)?;
-        let space = Workspace::of(env, space.project);
+        let space = Workspace::of_or_fail(env, space.project)?;
         let found = catalog::find(&space, name);
         let mut forgetting = Self { space, session: Origin::default(), token: Some(token) };
         let session = match found {

@@ -56,6 +56,18 @@ fn a_link_that_can_never_be_followed_is_not_waited_for() {
 }
 
 #[test]
+fn a_sweep_does_not_go_on_without_the_users_config() {
+    let home = Sandbox::new();
+    let mut session = home.session("a");
+    session.user_says("Perhaps excluded");
+    session.claude_edits("a.rs");
+    home.pass_minutes(200);
+    let config = home.wrapup_home.join("config.toml");
+    link(&config, &config);
+    assert!(home.wrapup(&["sweep"]).fails(1).contains("config.toml") && home.logs().is_empty());
+}
+
+#[test]
 fn a_log_behind_a_link_is_continued_where_it_is() {
     let home = Sandbox::new();
     let mut session = home.start_session("a");

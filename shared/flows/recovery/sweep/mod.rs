@@ -64,7 +64,7 @@ pub fn run(env: &Env, options: Options, progress: Progress) -> Result<Report> {
         Error::Busy(_) => Error::Hold("another sweep is running".to_owned()),
         other => other,
     })?;
-    let (config, shelves) = (Config::load_or_fail(env, None)?, Shelves::new(env));
+    let (config, shelves) = (Config::of_user_or_fail(env)?, Shelves::new(env));
     let mut sweep = Sweep {
         env,
         options,

@@ -84,7 +84,7 @@ pub fn take_in(
     let due: Vec<_> = names.iter().copied().filter(is_due).collect();
 
     let before = synced.received + synced.removed;
-    let redactor = Redactor::new(&Config::load_or_fail(env, None)?.redact);
+    let redactor = Redactor::new(&Config::of_user_or_fail(env)?.redact);
     let mut taker =
         Taker { env, mirror, pair, theirs: &theirs, forgotten, redactor, index: None, synced };
     for batch in due.chunks(BATCH) {
