@@ -123,8 +123,6 @@ fn a_sweep_keeps_to_what_the_user_excludes_and_redacts() {
         session.kill();
     }
     home.pass_minutes(200);
-    // With more, it varies which thread makes which call.
-    home.set_var("RAYON_NUM_THREADS", "1");
     at_every_call_in(&home, "sweep with settings", |home, trial| {
         trial.run(home, home.command("wrapup").args(["sweep", "--all"]), "");
         home.checkpoints().iter().for_each(|checkpoint| home.age_file(checkpoint, 100));

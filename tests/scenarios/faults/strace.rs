@@ -90,7 +90,11 @@ pub struct Trial {
 impl Trial {
     /// The command with the fault in it. The programs that it starts run untouched.
     pub fn faulty(&self, home: &Sandbox, command: &Command) -> Command {
-        traced(home, command, &[&self.options[..], &["--detach-on=execve".to_owned()]].concat())
+        let options = [&self.options[..], &["--detach-on=execve".to_owned()]].concat();
+        let mut faulty = traced(home, command, &options);
+        // Calls are counted by thread, and with more it varies which of them makes a call.
+        faulty.env("RAYON_NUM_THREADS", "1");
+        faulty
     }
 
     pub fn run(&self, home: &Sandbox, command: &mut Command, input: &str) -> Ran {
