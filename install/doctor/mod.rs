@@ -64,15 +64,16 @@ impl Finding {
 }
 
 impl Fix {
-    fn apply(&self, env: &Env) -> Result<()> {
+    /// `warn` is told of each part that failed while the rest went on.
+    fn apply(&self, env: &Env, warn: &impl Fn(Error)) -> Result<()> {
         match self {
             Self::Install(target) => Plan::install(env, target.clone())?.apply(),
-            Self::RecoverOrphans => orphans::recover(
-                &Workspace::here(env)?,
-                orphans::Options::default(),
-                &mut |_, _| {},
-            )
-            .map(drop),
+            Self::RecoverOrphans => {
+                let (space, options) = (Workspace::here(env)?, orphans::Options::default());
+                let report = orphans::recover(&space, options, &mut |_, _| {})?;
+                report.warnings.into_iter().for_each(|warning| warn(Error::failed(warning, "")));
+                Ok(())
+            }
         }
     }
 }
@@ -89,7 +90,7 @@ pub fn mend(env: &Env, failed: impl Fn(Error)) -> (Vec<Finding>, Vec<String>) {
     let mut tried = Vec::new();
     for finding in examine(env) {
         let Some(fix) = finding.fix else { continue };
-        fix.apply(env).unwrap_or_else(&failed);
+        fix.apply(env, &failed).unwrap_or_else(&failed);
         tried.push(finding.message);
     }
     let findings = examine(env);

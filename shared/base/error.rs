@@ -110,6 +110,14 @@ pub fn if_readable<T>(result: Result<T>) -> Result<Option<T>> {
     }
 }
 
+/// Goes on without a file. If it may be there all the same, `missed` gets the cause.
+pub(crate) fn or_missed<T>(result: Result<T>, missed: &mut Vec<Error>) -> Option<T> {
+    let hides_it = |error: &Error| {
+        error.is_passing() || error.io_kind() == Some(io::ErrorKind::PermissionDenied)
+    };
+    result.map_err(|error| missed.extend(Some(error).filter(hides_it))).ok()
+}
+
 /// Turns "no such file" into `None`.
 pub fn if_present<T>(result: Result<T>) -> Result<Option<T>> {
     match result {

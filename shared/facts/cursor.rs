@@ -9,9 +9,9 @@ use super::Rules;
 use super::model::{Ending, Standing, Turn};
 use super::story::Story;
 use super::telling::Telling;
-use crate::Result;
 use crate::base::client::Client;
 use crate::transcript::{self, Position, Progress};
+use crate::{Error, Result};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Cursor {
@@ -43,8 +43,19 @@ impl Cursor {
         until: u64,
         sink: &mut dyn FnMut(Turn),
     ) -> Result<Progress> {
+        Ok(self.advance_readable(path, rules, until, sink)?.0)
+    }
+
+    /// Also gives the cause for each subagent's file that could not be read.
+    pub(crate) fn advance_readable(
+        &mut self,
+        path: &Path,
+        rules: &Rules,
+        until: u64,
+        sink: &mut dyn FnMut(Turn),
+    ) -> Result<(Progress, Vec<Error>)> {
         let mut telling = Telling::new(&mut self.story, rules, sink, transcript::checkout_of);
-        self.position.advance(path, until, &mut telling)
+        Ok((self.position.advance(path, until, &mut telling)?, telling.missed))
     }
 
     /// The latest turn as it stands. If it changes, it comes again with a higher `rev`.

@@ -27,7 +27,13 @@ mod wording;
 pub use crate::transcript::Progress;
 pub use cursor::Cursor;
 pub use rules::Rules;
+pub(crate) use whole::read_readable;
 pub use whole::{Summary, Whole, read_whole};
+
+/// Tells the user of a subagent's file that could not be read.
+pub(crate) fn without_subagent(cause: &crate::Error) -> String {
+    format!("a subagent's work is left out: {cause}")
+}
 
 /// Adds an item that the list does not have yet.
 fn add_once<T: PartialEq>(list: &mut Vec<T>, item: T) {

@@ -11,10 +11,10 @@ use super::model::{
 use super::story::Story;
 use super::telling::Telling;
 use super::{Rules, add_once};
-use crate::Result;
 use crate::base::client::Client;
 use crate::base::hash;
 use crate::transcript;
+use crate::{Error, Result};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Whole {
@@ -29,14 +29,20 @@ pub struct Whole {
 
 /// Reads a transcript of any client, however it was saved.
 pub fn read_whole(path: &Path, rules: &Rules) -> Result<Whole> {
+    Ok(read_readable(path, rules)?.0)
+}
+
+/// Also gives the cause for each subagent's file that could not be read.
+pub(crate) fn read_readable(path: &Path, rules: &Rules) -> Result<(Whole, Vec<Error>)> {
     let (mut story, mut turns) = (Story::default(), Vec::new());
     let sink = &mut |turn| turns.push(turn);
     let mut telling = Telling::new(&mut story, rules, sink, transcript::checkout_of);
     let (client, progress) = transcript::read_all(path, &mut telling)?;
+    let missed = telling.missed;
     turns.extend(story.open_turn());
     let unreadable_lines = progress.unreadable_lines.saturating_add(progress.oversize_lines);
     let (standing, open_tasks) = (story.standing(), story.tasks.open());
-    Ok(Whole { client, turns, standing, open_tasks, unreadable_lines })
+    Ok((Whole { client, turns, standing, open_tasks, unreadable_lines }, missed))
 }
 
 /// A session's facts as flat lists: what `recover --json` prints.

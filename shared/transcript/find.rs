@@ -4,11 +4,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::event::Time;
-use super::folders::{Entry, is_plain_id, walk};
-use super::stream::opening;
-use crate::Env;
+use super::folders::{Entry, Listing, is_plain_id};
+use super::lines;
+use super::stream::opening_or_fail;
 use crate::base::client::Client;
+use crate::base::error::or_missed;
 use crate::base::{files, parallel};
+use crate::{Env, Error};
 
 const UUID_LEN: usize = 36;
 /// Asking each transcript's size and time is most of a sweep that finds nothing new.
@@ -43,18 +45,23 @@ pub fn locate(
     }
     // Gemini's names hold only the id's first eight characters.
     let part = session_id.get(..8).unwrap_or(session_id);
-    let found = of_client(env, client, part).into_iter();
+    let found = of_client(env, client, part, &mut Vec::new()).into_iter();
     let own = found.filter(|found| found.session_id == session_id);
     own.max_by_key(|found| found.modified).map(|found| found.path)
 }
 
 /// Every main transcript of every client on this machine, in no order.
 pub fn all(env: &Env) -> Vec<Found> {
-    Client::ALL.into_iter().flat_map(|client| of_client(env, client, "")).collect()
+    all_readable(env, &mut Vec::new())
+}
+
+/// The same, and `missed` gets the cause for each file or folder that may hide some.
+pub(crate) fn all_readable(env: &Env, missed: &mut Vec<Error>) -> Vec<Found> {
+    Client::ALL.into_iter().flat_map(|client| of_client(env, client, "", missed)).collect()
 }
 
 /// The client's transcripts whose names hold `part`.
-fn of_client(env: &Env, client: Client, part: &str) -> Vec<Found> {
+fn of_client(env: &Env, client: Client, part: &str, missed: &mut Vec<Error>) -> Vec<Found> {
     let is_wanted = |name: &str| {
         let lines = name.ends_with(".jsonl");
         name.contains(part)
@@ -66,32 +73,34 @@ fn of_client(env: &Env, client: Client, part: &str) -> Vec<Found> {
                 }
             }
     };
-    let mut entries = Vec::new();
+    let mut listing = Listing::default();
     match client {
         Client::Claude => {
-            let projects = fs::read_dir(env.claude_dir().join("projects")).into_iter().flatten();
-            let folders = projects.flatten().map(|project| project.path()).collect();
-            let list = |folder: PathBuf| {
-                let mut entries = Vec::new();
-                walk(&folder, 0..=0, &is_wanted, &mut entries);
-                entries
+            let projects = listing.entries(&env.claude_dir().join("projects"));
+            let list = |project: fs::DirEntry| {
+                let mut listing = Listing::default();
+                listing.walk(&project.path(), 0..=0, &is_wanted);
+                listing
             };
-            entries.extend(parallel::map(folders, LISTINGS_AT_ONCE, list).into_iter().flatten());
+            for Listing { files, missed } in parallel::map(projects, LISTINGS_AT_ONCE, list) {
+                listing.files.extend(files);
+                listing.missed.extend(missed);
+            }
         }
         Client::Codex => {
             for folder in ["sessions", "archived_sessions"] {
-                walk(&env.codex_dir().join(folder), 0..=3, &is_wanted, &mut entries);
+                listing.walk(&env.codex_dir().join(folder), 0..=3, &is_wanted);
             }
         }
         Client::Gemini => {
-            let projects = fs::read_dir(env.gemini_dir().join("tmp")).into_iter().flatten();
-            for project in projects.flatten() {
-                walk(&project.path().join("chats"), 0..=0, &is_wanted, &mut entries);
+            for project in listing.entries(&env.gemini_dir().join("tmp")) {
+                listing.walk(&project.path().join("chats"), 0..=0, &is_wanted);
             }
         }
     }
+    missed.extend(listing.missed);
     let found = |entry: Entry| {
-        let session_id = session_id(client, &entry)?;
+        let session_id = session_id(client, &entry, missed)?;
         Some(Found {
             client,
             session_id,
@@ -100,10 +109,10 @@ fn of_client(env: &Env, client: Client, part: &str) -> Vec<Found> {
             modified: entry.modified,
         })
     };
-    entries.into_iter().filter_map(found).collect()
+    listing.files.into_iter().filter_map(found).collect()
 }
 
-fn session_id(client: Client, entry: &Entry) -> Option<String> {
+fn session_id(client: Client, entry: &Entry, missed: &mut Vec<Error>) -> Option<String> {
     let stem = entry.name.strip_suffix(".jsonl").unwrap_or_default();
     let named = match client {
         // No client adds to a UUID, but a sync tool adds a computer's name.
@@ -117,7 +126,11 @@ fn session_id(client: Client, entry: &Entry) -> Option<String> {
         }
         Client::Gemini => None,
     };
-    named.map(str::to_owned).or_else(|| opening(&entry.path)?.session_id)
+    named.map(str::to_owned).or_else(|| {
+        // An opening does not tell a file that is locked from one that is no transcript.
+        let opening = lines::open(&entry.path).and_then(|_| opening_or_fail(&entry.path));
+        or_missed(opening, missed)??.session_id
+    })
 }
 
 fn is_uuid(text: &str) -> bool {

@@ -1,11 +1,14 @@
 //! Lists the files of a client's folders, with their sizes and times.
 
-use std::fs::{self, Metadata};
+use std::fs::{self, DirEntry, Metadata};
+use std::io;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use super::event::Time;
+use crate::Error;
 use crate::base::copies;
+use crate::base::error::{IoContext, or_missed};
 
 #[derive(Debug, Clone)]
 pub(super) struct Entry {
@@ -24,28 +27,49 @@ impl Entry {
     }
 }
 
-/// Adds the wanted files that lie that many folders below `folder`.
-pub(super) fn walk(
-    folder: &Path,
-    depths: RangeInclusive<usize>,
-    is_wanted: &dyn Fn(&str) -> bool,
-    found: &mut Vec<Entry>,
-) {
-    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        let Ok(kind) = entry.file_type() else { continue };
-        let name = (*depths.start() == 0).then(|| entry.file_name().into_string().ok()).flatten();
-        if let Some(name) = name.filter(|name| is_wanted(name)) {
-            if copies::is_copy(&name, |original| folder.join(original).exists()) {
-                continue;
+#[derive(Default)]
+pub(super) struct Listing {
+    pub files: Vec<Entry>,
+    /// Why it may lack some.
+    pub missed: Vec<Error>,
+}
+
+impl Listing {
+    /// Adds the wanted files that lie that many folders below `folder`.
+    pub fn walk(
+        &mut self,
+        folder: &Path,
+        depths: RangeInclusive<usize>,
+        is_wanted: &dyn Fn(&str) -> bool,
+    ) {
+        for entry in self.entries(folder) {
+            let Some(kind) = self.unless_missed(entry.file_type(), folder) else { continue };
+            let name =
+                (*depths.start() == 0).then(|| entry.file_name().into_string().ok()).flatten();
+            if let Some(name) = name.filter(|name| is_wanted(name)) {
+                if copies::is_copy(&name, |original| folder.join(original).exists()) {
+                    continue;
+                }
+                let mut path = PathBuf::with_capacity(folder.as_os_str().len() + 1 + name.len());
+                path.extend([folder, Path::new(&name)]);
+                let metadata =
+                    if kind.is_symlink() { fs::metadata(&path) } else { entry.metadata() };
+                let metadata = self.unless_missed(metadata, &path);
+                self.files.extend(metadata.and_then(|metadata| Entry::new(name, path, &metadata)));
+            } else if *depths.end() > 0 && !kind.is_file() {
+                let below = depths.start().saturating_sub(1)..=depths.end() - 1;
+                self.walk(&entry.path(), below, is_wanted);
             }
-            let mut path = PathBuf::with_capacity(folder.as_os_str().len() + 1 + name.len());
-            path.extend([folder, Path::new(&name)]);
-            let metadata = if kind.is_symlink() { fs::metadata(&path) } else { entry.metadata() };
-            found.extend(metadata.ok().and_then(|metadata| Entry::new(name, path, &metadata)));
-        } else if *depths.end() > 0 && !kind.is_file() {
-            let below = depths.start().saturating_sub(1)..=depths.end() - 1;
-            walk(&entry.path(), below, is_wanted, found);
         }
+    }
+
+    pub fn entries(&mut self, folder: &Path) -> Vec<DirEntry> {
+        let entries = self.unless_missed(fs::read_dir(folder), folder).into_iter().flatten();
+        entries.filter_map(|entry| self.unless_missed(entry, folder)).collect()
+    }
+
+    fn unless_missed<T>(&mut self, result: io::Result<T>, path: &Path) -> Option<T> {
+        or_missed(result.at("read", path), &mut self.missed)
     }
 }
 

@@ -6,6 +6,7 @@ use super::event::Row;
 use super::format::Format;
 use super::lines::{Line, Lines};
 use super::rows::Rows;
+use crate::Error;
 
 pub trait Listener {
     /// Whether the output of the call with this id is worth decoding.
@@ -16,6 +17,9 @@ pub trait Listener {
     fn hear_on_loan(&mut self, row: &mut Row) {
         self.hear(std::mem::take(row));
     }
+
+    /// A subagent's file could not be read, and the rows came without its own.
+    fn miss(&mut self, _cause: Error) {}
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]

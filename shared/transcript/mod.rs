@@ -17,6 +17,7 @@ mod rows;
 mod stream;
 mod subagents;
 
+pub(crate) use find::all_readable;
 pub use find::{Found, all, checkout_of, locate};
 pub use json::mend_surrogates;
 pub use listener::{Listener, Progress};

@@ -105,7 +105,8 @@ impl Position {
             if let Some(at) = rows.unheard().iter().find_map(|row| row.at)
                 && !subagents.hear_until(at, listener, &mut progress)
             {
-                return Ok(progress);
+                more = true;
+                break;
             }
             for row in rows.lend() {
                 subagents.pass_on(row, listener, &mut progress);
@@ -113,6 +114,7 @@ impl Position {
             self.offset = lines.offset();
         }
         progress.at_end = !more && subagents.hear_rest(listener, &mut progress);
+        subagents.missed.into_iter().for_each(|cause| listener.miss(cause));
         Ok(progress)
     }
 }

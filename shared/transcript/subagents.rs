@@ -1,7 +1,8 @@
 //! Merges the files of Claude Code's subagents into the main stream by time, so that their work
 //! lands in the turn during which it was done.
 //!
-//! A file that cannot be read is passed over: it must not stop the session's own capture.
+//! A file that cannot be read must not stop the session's own capture. The listener is told of it,
+//! and the next reading tries it again.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
@@ -10,12 +11,14 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::event::{Author, Event, Row, Time};
-use super::folders::{self, Entry};
+use super::folders::{self, Entry, Listing};
 use super::format::Format;
 use super::lines::{self, Lines};
 use super::listener::{Listener, Progress};
 use super::rows::Rows;
 use crate::base::client::Client;
+use crate::base::error::{IoContext, or_missed};
+use crate::{Error, Result};
 
 const REMEMBERED_FILES: usize = 32;
 /// So that even the smallest budget makes progress.
@@ -40,6 +43,7 @@ pub struct Subagents<'a> {
     unread: Vec<Reader>,
     started: bool,
     allowance: u64,
+    pub missed: Vec<Error>,
 }
 
 struct Reader {
@@ -61,14 +65,14 @@ impl<'a> Subagents<'a> {
         offsets: &'a mut Offsets,
         allowance: u64,
     ) -> Self {
-        let mut files = Vec::new();
+        let mut listing = Listing::default();
         if client == Client::Claude {
             let folder = transcript.with_extension("").join("subagents");
             let is_agent = |name: &str| name.starts_with("agent-") && name.ends_with(".jsonl");
-            folders::walk(&folder, 0..=3, &is_agent, &mut files);
+            listing.walk(&folder, 0..=3, &is_agent);
         }
-        let allowance = allowance.max(LEAST_ALLOWANCE);
-        Self { transcript, offsets, files, unread: Vec::new(), started: false, allowance }
+        let (Listing { files, missed }, allowance) = (listing, allowance.max(LEAST_ALLOWANCE));
+        Self { transcript, offsets, files, unread: Vec::new(), started: false, allowance, missed }
     }
 
     /// Hears the rows written up to `until`. Returns false if the allowance ran out first.
@@ -102,7 +106,7 @@ impl<'a> Subagents<'a> {
 
     pub fn hear_rest(&mut self, listener: &mut dyn Listener, progress: &mut Progress) -> bool {
         let done = self.hear_until(Time::MAX_UTC, listener, progress);
-        if done {
+        if done && !self.missed.iter().any(Error::is_passing) {
             self.settle();
         }
         done
@@ -122,7 +126,7 @@ impl<'a> Subagents<'a> {
                 && !self.has_file(&file_name(agent))
             {
                 let path = self.transcript.with_file_name(file_name(agent));
-                let metadata = fs::metadata(&path).ok();
+                let metadata = or_missed(fs::metadata(&path).at("read", &path), &mut self.missed);
                 if let Some(file) = metadata.and_then(|it| Entry::new(file_name(agent), path, &it))
                 {
                     self.files.push(file.clone());
@@ -166,7 +170,7 @@ impl<'a> Subagents<'a> {
         listener: &dyn Listener,
         progress: &mut Progress,
     ) {
-        reader.read_next(listener, progress);
+        or_missed(reader.read_next(listener, progress), &mut self.missed);
         if reader.rows.unheard().is_empty() {
             self.offsets.read.insert(reader.name, reader.span.1);
             return;
@@ -191,20 +195,23 @@ impl<'a> Subagents<'a> {
 }
 
 impl Reader {
-    fn read_next(&mut self, listener: &dyn Listener, progress: &mut Progress) {
+    fn read_next(&mut self, listener: &dyn Listener, progress: &mut Progress) -> Result<()> {
         self.span.0 = self.span.1;
-        if self.lines.is_none() {
-            let file = lines::open(&self.path).ok();
-            self.lines = file.and_then(|(file, _)| Lines::at(file, self.span.1).ok());
-        }
-        let Some(lines) = &mut self.lines else { return };
+        let path = &self.path;
+        let lines = match &mut self.lines {
+            Some(lines) => lines,
+            closed => closed.insert(Lines::at(lines::open(path)?.0, self.span.1).at("read", path)?),
+        };
         while self.rows.unheard().is_empty()
-            && let Ok(true) = progress.read(lines, &mut Format::Claude, listener, &mut self.rows)
+            && progress
+                .read(lines, &mut Format::Claude, listener, &mut self.rows)
+                .at("read", path)?
         {
             self.rows.retain(|row| self.heard_until.is_none() || row.at > self.heard_until);
             self.span.1 = lines.offset();
         }
         self.at = self.rows.unheard().iter().find_map(|row| row.at).unwrap_or(self.at);
+        Ok(())
     }
 }
 

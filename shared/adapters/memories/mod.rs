@@ -156,11 +156,19 @@ pub fn survey(site: &Site, config: &Memories) -> Result<Survey> {
 
 /// The memories that can be read now, whatever is wrong with the others.
 pub fn readable(site: &Site, config: &Memories) -> Vec<(Kind, Box<dyn Memory>)> {
-    let there = |kind| match find(kind, site, config, &mut Vec::new()) {
-        Ok(Presence::There(memory)) => Some((kind, memory)),
-        _ => None,
-    };
-    OUTSIDE.into_iter().filter_map(there).collect()
+    in_use(site, config).filter_map(|(kind, memory)| Some((kind, memory.ok()?))).collect()
+}
+
+/// Each memory that is in use, or why it cannot be read.
+pub(crate) fn in_use(
+    site: &Site,
+    config: &Memories,
+) -> impl Iterator<Item = (Kind, Result<Box<dyn Memory>>)> {
+    OUTSIDE.into_iter().filter_map(|kind| match find(kind, site, config, &mut Vec::new()) {
+        Ok(Presence::There(memory)) => Some((kind, Ok(memory))),
+        Ok(Presence::Absent(_)) => None,
+        Ok(Presence::Broken(cause)) | Err(cause) => Some((kind, Err(cause))),
+    })
 }
 
 fn is_markdown(name: &str) -> bool {

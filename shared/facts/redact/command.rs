@@ -41,8 +41,7 @@ const FLAGS: &[(&[&str], Place, &str)] = &[
 const AMBIGUOUS: &str = "mysql mariadb zip rar 7z bcp xh http https";
 
 /// What marks a command that reads a password from its input.
-const READERS: [&str; 6] =
-    ["sudo -S", "sudo -kS", "--password-stdin", "--with-token", "chpasswd", "gh secret set"];
+const READERS: [&str; 4] = ["--password-stdin", "--with-token", "chpasswd", "gh secret set"];
 
 /// The password after one of [`FLAGS`]. The cue is the flag's dash and the blank before it.
 pub fn password_flag(text: &[u8], cue: Span) -> Option<Span> {
@@ -112,12 +111,28 @@ pub fn piped(text: &[u8], echo: Span) -> Option<Span> {
         return None;
     }
     let reader = &text[pipe..run(text, pipe + 1, LOOK, |byte| !b"|;&\n".contains(&byte))];
-    // The case counts: `sudo -s` reads commands.
-    READERS.iter().find(|mark| memchr::memmem::find(reader, mark.as_bytes()).is_some())?;
+    if !READERS.iter().any(|mark| holds(reader, mark)) && !is_sudo_that_asks(reader) {
+        return None;
+    }
     if holds(reader, "chpasswd") && value.bytes.contains(&b':') {
         return after_user(text, value, b':');
     }
     is_given_password(&value).then(|| value.whole(text))
+}
+
+/// Whether `-S` is among sudo's own flags. The case counts: `sudo -s` reads commands.
+fn is_sudo_that_asks(command: &[u8]) -> bool {
+    let words = command.split(|byte| is_blank(*byte)).filter(|word| !word.is_empty());
+    let mut words = words.skip_while(|word| !word.ends_with(b"sudo")).skip(1);
+    while let Some([b'-', flags @ ..]) = words.next() {
+        if flags.contains(&b'S') || flags == b"-stdin" {
+            return true;
+        }
+        if matches!(flags, b"u" | b"g" | b"p" | b"-user" | b"-group" | b"-prompt") {
+            words.next();
+        }
+    }
+    false
 }
 
 /// Whether a flag here, or on the next line, may belong to a program on an earlier line.

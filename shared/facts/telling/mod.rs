@@ -10,6 +10,7 @@ use super::model::{Ending, Request, RequestKind, Turn};
 use super::requests::{prompt_id, turn_id};
 use super::speech::Said;
 use super::story::Story;
+use crate::Error;
 use crate::transcript::Listener;
 use crate::transcript::event::{Author, Closing, Event, Row, SHELL_INPUT, Tool};
 
@@ -19,6 +20,8 @@ pub struct Telling<'a> {
     pub rules: &'a Rules,
     /// The row being heard is the main thread's.
     pub main: bool,
+    /// Why some subagents' rows were not heard.
+    pub missed: Vec<Error>,
     /// Of the row being heard, so that it is hashed once.
     prompt_id: Option<String>,
     sink: &'a mut dyn FnMut(Turn),
@@ -32,6 +35,10 @@ impl Listener for Telling<'_> {
 
     fn hear(&mut self, mut row: Row) {
         self.hear_on_loan(&mut row);
+    }
+
+    fn miss(&mut self, cause: Error) {
+        self.missed.push(cause);
     }
 
     fn hear_on_loan(&mut self, row: &mut Row) {
@@ -67,7 +74,7 @@ impl<'a> Telling<'a> {
         sink: &'a mut dyn FnMut(Turn),
         checkout_of: fn(&str) -> Option<String>,
     ) -> Self {
-        Self { story, rules, main: true, prompt_id: None, sink, checkout_of }
+        Self { story, rules, main: true, missed: Vec::new(), prompt_id: None, sink, checkout_of }
     }
 
     /// A turn that can take more, with its clock moved on.

@@ -56,21 +56,31 @@ impl Found {
 
     /// The store's documents, then this project's in each memory, whoever wrote them.
     pub fn everywhere(space: &Workspace<'_>) -> Self {
-        Self::gather(space, is_original)
+        Self::gather(space, is_original).0
     }
 
     /// The same with backups and conflict copies, for what must reach every trace of a text.
     pub fn with_copies(space: &Workspace<'_>) -> Self {
-        Self::gather(space, |_| true)
-    }
-
-    fn gather(space: &Workspace<'_>, wanted: fn(&Path) -> bool) -> Self {
-        let mut found = Self::default();
-        found.add_wanted(Kind::Store, &Originals::of(&space.store), wanted);
-        for (kind, memory) in memories::readable(&site(space, None), &space.config.memories) {
-            found.add_wanted(kind, &*memory, wanted);
+        let (mut found, closed) = Self::gather(space, |_| true);
+        // A memory has only copies of what the store has.
+        if found.documents.iter().any(|document| document.kind == Kind::Store) {
+            found.problems.extend(closed);
         }
         found
+    }
+
+    /// Also gives the cause for each memory that is in use and could not be looked into.
+    fn gather(space: &Workspace<'_>, wanted: fn(&Path) -> bool) -> (Self, Vec<Error>) {
+        let (mut found, mut closed) = (Self::default(), Vec::new());
+        found.add_wanted(Kind::Store, &Originals::of(&space.store), wanted);
+        for (kind, memory) in memories::in_use(&site(space, None), &space.config.memories) {
+            match memory {
+                Ok(memory) => found.add_wanted(kind, &*memory, wanted),
+                Err(cause) if cause.is_passing() => closed.push(cause),
+                Err(cause) => closed.push(Error::failed(format!("{}: {cause}", kind.title()), "")),
+            }
+        }
+        (found, closed)
     }
 
     pub(super) fn add(&mut self, kind: Kind, memory: &dyn Memory) {

@@ -41,6 +41,8 @@ pub struct Past<'a> {
     pub state: State,
     pub(super) scope: String,
     saved: bool,
+    /// Why the work of some subagents is left out.
+    missed: Vec<Error>,
     /// Its latest log.
     log: Option<PathBuf>,
     pub(super) shelf: Arc<Shelf<'a>>,
@@ -83,7 +85,11 @@ impl<'a> Past<'a> {
         folder: &Path,
     ) -> Result<Self> {
         let shelf = shelves.at(folder)?;
-        let whole = facts::read_whole(path, &shelf.rules)?;
+        let (whole, mut missed) = facts::read_readable(path, &shelf.rules)?;
+        // A log or a verdict is final, so it waits for what the next try may read.
+        if let Some(passing) = missed.iter().position(Error::is_passing) {
+            return Err(missed.swap_remove(passing));
+        }
         let was_misplaced = folder == files::parent_of(path) && beginning(path).0 != folder;
         if was_misplaced {
             return Err(Error::bad_file(path, "its first rows could not be read", "try again"));
@@ -116,6 +122,7 @@ impl<'a> Past<'a> {
             state,
             scope,
             saved,
+            missed,
             log,
             shelf,
             store,
@@ -137,8 +144,13 @@ impl<'a> Past<'a> {
         }
     }
 
-    /// Settings that were ignored, and lines that could not be read.
+    /// Settings that were ignored, and what could not be read.
     pub fn warnings(&self) -> Vec<String> {
+        self.shelf.space.config.problems.iter().cloned().chain(self.gaps()).collect()
+    }
+
+    /// The lines and the subagents' files that could not be read.
+    pub(super) fn gaps(&self) -> impl Iterator<Item = String> {
         let lines = self.whole.unreadable_lines as usize;
         let damage = (lines > 0).then(|| {
             format!(
@@ -147,7 +159,7 @@ impl<'a> Past<'a> {
                 count(lines, "line")
             )
         });
-        self.shelf.space.config.problems.iter().cloned().chain(damage).collect()
+        damage.into_iter().chain(self.missed.iter().map(facts::without_subagent))
     }
 
     /// The model that drafts for this session's project, if the user has named one.

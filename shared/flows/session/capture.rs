@@ -12,10 +12,10 @@ use crate::base::hash;
 use crate::document::log::Status;
 use crate::document::{Document, evidence};
 use crate::facts::model::{Ending, Standing, Turn};
-use crate::facts::{Cursor, Rules, Whole};
+use crate::facts::{self, Cursor, Rules, Whole};
 use crate::store::state::errors;
 use crate::store::state::sessions::Progress;
-use crate::{Result, transcript};
+use crate::{Error, Result, transcript};
 
 /// Turns are held in memory for one slice of the transcript at a time.
 const SLICE_BYTES: u64 = 2 << 20;
@@ -54,6 +54,8 @@ struct Reading {
     /// The latest turn that was handed on.
     last: Option<Turn>,
     skipped_lines: u32,
+    /// Why some subagents' rows were not heard, in the latest slice that lacked any.
+    missed: Vec<Error>,
 }
 
 impl Session<'_> {
@@ -72,6 +74,7 @@ impl Session<'_> {
             reading.progress.withheld = true;
             if !reading.progress.cursor.standing().changed {
                 self.progress = Some(reading.progress);
+                self.own_up_to(&reading.missed)?;
                 return Ok(CaughtUp { at_end, closed_checkpoint: false });
             }
         }
@@ -86,7 +89,7 @@ impl Session<'_> {
         let at_end = reading.read(&path, &rules, share, end, &mut |turn, added| {
             writer.add_turn(turn, Some(added))
         })?;
-        let Reading { mut progress, last, skipped_lines } = reading;
+        let Reading { mut progress, last, skipped_lines, missed } = reading;
         let now = progress.cursor.standing();
         if last.is_some() || (now.title != progress.title && self.record.checkpoint.is_some()) {
             writer.describe(&now, last.as_ref())?;
@@ -95,6 +98,7 @@ impl Session<'_> {
         let written = writer.finish()?;
         let closed_checkpoint = self.note_written(written)?;
         self.progress = Some(progress);
+        self.own_up_to(&missed)?;
         if skipped_lines > 0 {
             let message = format!(
                 "skipped {skipped_lines} line(s) past the size limit in {}",
@@ -103,6 +107,12 @@ impl Session<'_> {
             errors::record(self.space.env, &message)?;
         }
         Ok(CaughtUp { at_end, closed_checkpoint })
+    }
+
+    fn own_up_to(&mut self, missed: &[Error]) -> Result<()> {
+        self.has_more_to_read = missed.iter().any(Error::is_passing);
+        let record = |cause| errors::record(self.space.env, &facts::without_subagent(cause));
+        missed.first().map_or(Ok(()), record)
     }
 
     /// Stores the turns of a transcript that was read whole, as far as the store lacks them.
@@ -193,7 +203,7 @@ impl Session<'_> {
             self.record.checkpoint.take_if(|last| !dir.join(&last.file_name).is_file()).is_some();
         match self.progress.clone() {
             Some(progress) if !is_gone && progress.cursor.fits(path)? => {
-                Ok(Reading { progress, last: None, skipped_lines: 0 })
+                Ok(Reading::from(progress))
             }
             _ => {
                 self.progress = None;
@@ -211,7 +221,7 @@ impl Session<'_> {
             title: None,
             withheld: false,
         };
-        Ok(Reading { progress, last: None, skipped_lines: 0 })
+        Ok(Reading::from(progress))
     }
 }
 
@@ -221,6 +231,12 @@ fn root_of(transcript: &Path) -> Result<Option<String>> {
 }
 
 type Sink<'s> = dyn FnMut(&Turn, Document) -> Result<()> + 's;
+
+impl From<Progress> for Reading {
+    fn from(progress: Progress) -> Self {
+        Self { progress, last: None, skipped_lines: 0, missed: Vec::new() }
+    }
+}
 
 impl Reading {
     /// Hands on each turn that is new or has changed, and says whether the end was reached.
@@ -243,8 +259,12 @@ impl Reading {
             let replaying = offset < stored_until;
             let until = (offset + SLICE_BYTES).min(if replaying { stored_until } else { u64::MAX });
             let mut closed = Vec::new();
-            let advanced =
-                self.progress.cursor.advance(path, rules, until, &mut |turn| closed.push(turn))?;
+            let keep = &mut |turn| closed.push(turn);
+            let (advanced, missed) =
+                self.progress.cursor.advance_readable(path, rules, until, keep)?;
+            if !missed.is_empty() {
+                self.missed = missed;
+            }
             if !replaying {
                 self.skipped_lines += advanced.oversize_lines;
                 closed.into_iter().try_for_each(|turn| self.offer(turn, sink))?;

@@ -38,6 +38,7 @@ impl Session<'_> {
         let is_done =
             |folded: &Folded| folded.left.iter().all(|(_, reason)| *reason == Reason::Unread);
         if caught_up.is_ok()
+            && !self.has_more_to_read
             && folded.as_ref().is_ok_and(is_done)
             && self.record.liveness() != Liveness::Alive
         {

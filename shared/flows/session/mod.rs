@@ -45,6 +45,8 @@ pub struct Session<'a> {
     /// Its checkpoints as a survey of many sessions found them, until it writes one itself.
     surveyed: Option<Vec<CheckpointFile>>,
     in_a_crowd: bool,
+    /// The last catch-up went without a subagent's file that a later one may be able to read.
+    has_more_to_read: bool,
 }
 
 impl<'a> Session<'a> {
@@ -156,6 +158,7 @@ impl<'a> Session<'a> {
             index: None,
             surveyed: None,
             in_a_crowd: false,
+            has_more_to_read: false,
         }
     }
 
@@ -188,6 +191,7 @@ impl<'a> Session<'a> {
             index: None,
             surveyed: None,
             in_a_crowd: false,
+            has_more_to_read: false,
         }
     }
 

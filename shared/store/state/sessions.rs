@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::process::{Liveness, Process};
 use super::{Lines, line_of, overwrite};
 use crate::base::client::Client;
-use crate::base::files;
+use crate::base::files::{self, MAX_DOCUMENT_BYTES};
 use crate::facts::Cursor;
 use crate::store::{Lock, Project};
 use crate::{Env, Result};
@@ -106,9 +106,22 @@ impl Record {
         Some((lines.next()?, lines.next::<Option<Progress>>().flatten()))
     }
 
+    /// The same, but a file that cannot be read is an error.
+    pub(crate) fn read_or_fail(env: &Env, token: &str) -> Result<Option<(Self, Option<Progress>)>> {
+        let bytes = files::read(&dir(env).join(token), MAX_DOCUMENT_BYTES)?;
+        let mut lines = bytes.split(|byte| *byte == b'\n');
+        let record = lines.next().and_then(|line| serde_json::from_slice(line).ok());
+        let progress = lines.next().and_then(|line| serde_json::from_slice(line).ok());
+        Ok(record.map(|record| (record, progress)))
+    }
+
+    pub(crate) fn tokens(env: &Env) -> Result<Vec<String>> {
+        files::names_in(&dir(env))
+    }
+
     /// Every listed session, of every project.
     pub fn all(env: &Env) -> Vec<Self> {
-        files::names_in(&dir(env))
+        Self::tokens(env)
             .unwrap_or_default()
             .iter()
             .filter_map(|token| Self::read(env, token))

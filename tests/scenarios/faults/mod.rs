@@ -20,6 +20,8 @@ mod remotes;
 #[cfg(target_os = "linux")]
 pub mod strace;
 mod time;
+#[cfg(target_os = "linux")]
+mod unread;
 
 use wrapup::base::files::name_of;
 

@@ -59,7 +59,7 @@ fn with(mut row: Value, key: &str, value: impl Into<Value>) -> Value {
 }
 
 /// A subagent edits a file, and writes that to its own transcript.
-fn subagent_edits(home: &Sandbox, session: &Session, agent: &str, file: &str) {
+pub fn subagent_edits(home: &Sandbox, session: &Session, agent: &str, file: &str) {
     let mut subagent = home.session(&format!("{agent}-{file}"));
     let name = format!("subagents/agent-{agent}.jsonl");
     subagent.transcript = session.transcript.with_extension("").join(name);

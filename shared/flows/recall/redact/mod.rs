@@ -78,8 +78,8 @@ pub fn redact(env: &Env, dry_run: bool) -> Result<Report> {
     failures.extend(redactor.problems());
     let mut run = Run { env, redactor, report: Report { dry_run, failures, ..Report::default() } };
     // First, or the next Stop would write the old text again.
-    for record in Record::all(env) {
-        let outcome = run.session_state(&record.token);
+    for token in Record::tokens(env)? {
+        let outcome = run.session_state(&token);
         run.note(outcome);
     }
     for space in super::with_every_store(env, Project::all_or_fail(env)?, true) {
@@ -115,7 +115,7 @@ impl Run<'_> {
     /// today's patterns, and doubles nothing.
     fn session_state(&mut self, token: &str) -> Result<()> {
         let lock = self.lock(token)?;
-        let Some((record, Some(progress))) = Record::read_with_progress(self.env, token) else {
+        let Some((record, Some(progress))) = Record::read_or_fail(self.env, token)? else {
             return Ok(());
         };
         if self.has_secret(&serde_json::to_value(progress).unwrap_or_default()) {

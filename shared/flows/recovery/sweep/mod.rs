@@ -80,7 +80,10 @@ pub fn run(env: &Env, options: Options, progress: Progress) -> Result<Report> {
         with_checkpoints: HashSet::new(),
         under_way: HashSet::new(),
     };
-    let found = transcript::all(env);
+    let mut missed = Vec::new();
+    let found = transcript::all_readable(env, &mut missed);
+    let unseen = |cause| format!("sessions may have been missed: {cause}");
+    sweep.report.warnings.extend(missed.iter().map(unseen));
     let transcripts = found.len();
     let candidates = sweep.survey(found)?;
     sweep.recover_transcripts(&candidates)?;

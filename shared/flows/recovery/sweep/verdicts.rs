@@ -24,6 +24,9 @@ impl<'a> Sweep<'a> {
             Ok(past) => past,
             Err(error) => return self.note_failure(found, &error).map(|()| None),
         };
+        if !matches!(past.state, State::Forgotten | State::Excluded) {
+            self.report.warnings.extend(past.gaps());
+        }
         let skipped = &mut self.report.skipped;
         let (count, verdict) = match past.state {
             State::Forgotten | State::Excluded => (&mut skipped.excluded, Verdict::SkippedSaved),

@@ -1,0 +1,150 @@
+//! What cannot be read is named, and what may be readable later is waited for.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::json;
+
+use super::injected::two_orphaned_files;
+use super::strace::{at_every_call, at_every_call_in, inject, traced, was_injected};
+use super::{assert_each_once, turn};
+use crate::support::{Ran, Sandbox, Session, read};
+use crate::transcript::subagent_edits;
+
+const DELEGATED: &str = "- `delegated.rs`\n";
+
+/// Returns the subagent's file.
+fn delegate(home: &Sandbox, session: &mut Session) -> PathBuf {
+    session.user_says("Have it done");
+    session.claude_edits("own.rs");
+    subagent_edits(home, session, "a", "delegated.rs");
+    session.claude_says("Done.");
+    session.transcript.with_extension("").join("subagents/agent-a.jsonl")
+}
+
+/// Root may open any file, so the refusal is injected.
+fn denied(home: &Sandbox, command: &Command, path: &Path, input: &str) -> Ran {
+    let mut options = inject("openat", "error=EACCES", "1+");
+    options.push(format!("--trace-path={}", path.display()));
+    let ran = Ran::of(&mut traced(home, command, &options), input);
+    assert!(was_injected(home));
+    ran
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn a_sweep_loses_no_subagents_work() {
+    let home = Sandbox::new();
+    delegate(&home, &mut home.session("a"));
+    home.pass_minutes(200);
+    at_every_call_in(&home, "sweep with a subagent", |home, trial| {
+        trial.run(home, home.command("wrapup").arg("sweep"), "");
+        home.wrapup(&["sweep"]).ok();
+        assert_each_once(home, &[DELEGATED], &trial.name);
+    });
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn session_end_loses_no_subagents_work() {
+    at_every_call("SessionEnd with a subagent", |home, trial| {
+        let mut session = home.start_session("a");
+        delegate(home, &mut session);
+        let payload = session.payload("SessionEnd", json!({}));
+        trial.run(home, &mut session.command("wrapup-session-end"), &payload);
+        session.kill();
+        home.start_session("next");
+        assert_each_once(home, &[&turn("Have it done"), DELEGATED], &trial.name);
+    });
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn a_locked_subagents_file_is_named_and_stops_no_log() {
+    let home = Sandbox::new();
+    let mut live = home.start_session("a");
+    let file = delegate(&home, &mut live);
+    denied(
+        &home,
+        &live.command("wrapup-session-end"),
+        &file,
+        &live.payload("SessionEnd", json!({})),
+    )
+    .ok();
+    assert!(live.log().contains("own.rs"));
+    assert!(home.start_session("next").banner().contains("a subagent's work is left out"));
+
+    let file = delegate(&home, &mut home.session("b"));
+    home.pass_minutes(200);
+    let swept = denied(&home, home.command("wrapup").args(["sweep", "--json"]), &file, "").json();
+    assert_eq!(swept["recovered"].as_array().unwrap().len(), 1);
+    assert!(swept["warnings"][0].as_str().unwrap().contains(file.to_str().unwrap()), "{swept}");
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn a_sweep_names_a_folder_of_transcripts_that_it_cannot_list() {
+    let home = Sandbox::new();
+    let mut session = home.session("a");
+    delegate(&home, &mut session);
+    home.pass_minutes(200);
+    for folder in session.transcript.ancestors().skip(1).take(2) {
+        let said = denied(&home, home.command("wrapup").arg("sweep"), folder, "").stderr;
+        let named = format!("missed: cannot read {}: Permission denied", folder.display());
+        assert!(said.contains(&named), "{said}");
+    }
+    assert_eq!(home.wrapup(&["sweep"]).stderr, "");
+    assert_eq!(home.logs().len(), 1);
+}
+
+#[test]
+fn a_sweep_tells_of_the_lines_that_it_skipped() {
+    let home = Sandbox::new();
+    let mut session = home.session("a");
+    delegate(&home, &mut session);
+    session.append("{\"type\":\"user\",\"mess\n");
+    home.pass_minutes(200);
+    let said = home.wrapup(&["sweep"]).stderr;
+    assert!(said.contains("a.jsonl: skipped 1 line that could not be read"), "{said}");
+    assert!(home.only_log().contains(DELEGATED));
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn redact_names_an_open_sessions_state_that_it_cannot_read() {
+    let home = Sandbox::new();
+    let mut session = home.start_session("a");
+    session.work("Use ACME-123", "a.rs", "Done.");
+    home.configure("[redact]\npatterns = ['ACME-[0-9]+']");
+    let state = home.wrapup_home.join("state/v1/sessions").join(&session.token);
+    let ran = denied(&home, home.command("wrapup").arg("redact"), &state, "");
+    assert!(ran.fails(1).contains(state.to_str().unwrap()));
+    assert!(read(&state).contains("ACME-123"));
+    home.wrapup(&["redact"]).ok();
+    assert!(!read(&state).contains("ACME-123"));
+}
+
+#[test]
+fn redact_and_forget_name_a_memory_that_they_cannot_look_into() {
+    let home = Sandbox::new();
+    let mut session = home.start_session("a");
+    session.work("One", "a.rs", "Done.");
+    let config = home.write(home.home.join(".basic-memory/config.json"), "{");
+    home.wrapup(&["redact"]).ok();
+    home.write(&config, "{}");
+    session.wrapup(&["checkpoint", "save", "upload", "--body", "-"], "Half way.").ok();
+    home.write(&config, "{");
+    let named = format!("Basic Memory: {}: it is not valid JSON", config.display());
+    assert!(home.wrapup(&["redact"]).fails(1).contains(&named));
+    assert!(home.wrapup(&["forget", "--yes", &session.token]).ok().contains(&named));
+}
+
+#[test]
+fn doctor_says_why_its_recovery_failed() {
+    let home = Sandbox::new();
+    home.wrapup(&["init", "--logs", "07-logs"]).ok();
+    two_orphaned_files(&home);
+    home.write(home.store().join("session/2026"), "");
+    let said = home.wrapup(&["doctor", "--fix"]).stderr;
+    assert!(said.contains("session/2026") && said.contains("Not a directory"), "{said}");
+}
