@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::base::files;
 use crate::config::Config;
 use crate::facts::Rules;
+use crate::store::state::errors;
 use crate::store::{Checkout, LogIndex, Project, Store};
 use crate::{Env, Error, Result};
 
@@ -39,6 +40,18 @@ impl<'a> Workspace<'a> {
     pub(crate) fn of_or_fail(env: &'a Env, project: Project) -> Result<Self> {
         let config = Config::load_or_fail(env, &project.root)?;
         Ok(Self { env, store: project.store(), config, project })
+    }
+
+    /// For a capture, which no config may stop. A failing disk gets a second try, and after that the
+    /// user is told.
+    pub(crate) fn for_capture(env: &'a Env, project: Project) -> Self {
+        let load = || Config::load_or_fail(env, &project.root);
+        let config = load().or_else(|_| load()).unwrap_or_else(|error| {
+            let told = format!("{error}; capture went on without your exclusions and patterns");
+            let _ = errors::record(env, &told);
+            Config::load(env, Some(&project.root))
+        });
+        Self { env, store: project.store(), config, project }
     }
 
     /// This project, or with `all` every project.

@@ -17,7 +17,7 @@ use crate::base::client::Client;
 use crate::base::hash;
 use crate::store::state::process::{Liveness, Process};
 use crate::store::state::sessions::{Left, Progress, Record};
-use crate::store::{CheckpointFile, Lock, LogIndex, Patience, Stored, names};
+use crate::store::{CheckpointFile, Lock, LogIndex, Patience, Project, Stored, names};
 use crate::{Env, Error, Result, transcript};
 
 /// What a hook, or a transcript's name, says of a session.
@@ -58,7 +58,7 @@ impl<'a> Session<'a> {
             record.transcript =
                 identity.transcript.filter(|path| path.is_file()).or(record.transcript);
             record.attended |= identity.attended;
-            let space = Workspace::of(env, record.project(env)?);
+            let space = Workspace::for_capture(env, record.project(env)?);
             return Ok(Self::listed(space, record, progress, lock).filter_allowed(&identity.folder));
         }
         let hinted = identity.transcript.as_deref();
@@ -74,7 +74,8 @@ impl<'a> Session<'a> {
         let folder = began_in
             .filter(|folder| folder.is_absolute() && folder.is_dir())
             .unwrap_or(identity.folder);
-        let mut session = Self::unlisted(Workspace::at(env, &folder)?, &token, lock);
+        let space = Workspace::for_capture(env, Project::find(env, &folder)?);
+        let mut session = Self::unlisted(space, &token, lock);
         session.record = Record {
             session_id: Some(identity.session_id),
             client: identity.client,

@@ -24,7 +24,12 @@ fn delegate(home: &Sandbox, session: &mut Session) -> PathBuf {
 
 /// Root may open any file, so the refusal is injected.
 fn denied(home: &Sandbox, command: &Command, path: &Path, input: &str) -> Ran {
-    let mut options = inject("openat", "error=EACCES", "1+");
+    refused("EACCES", home, command, path, input)
+}
+
+/// Runs a command that meets this error whenever it opens `path`.
+fn refused(error: &str, home: &Sandbox, command: &Command, path: &Path, input: &str) -> Ran {
+    let mut options = inject("openat", &format!("error={error}"), "1+");
     options.push(format!("--trace-path={}", path.display()));
     let ran = Ran::of(&mut traced(home, command, &options), input);
     assert!(was_injected(home));
@@ -95,6 +100,43 @@ fn a_sweep_names_a_folder_of_transcripts_that_it_cannot_list() {
     }
     assert_eq!(home.wrapup(&["sweep"]).stderr, "");
     assert_eq!(home.logs().len(), 1);
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn a_hook_keeps_to_what_the_user_excludes_and_redacts() {
+    for (folder, logs) in [("open", 1), ("private", 0)] {
+        at_every_call(&format!("Stop in the {folder} folder"), |home, trial| {
+            home.configure("exclude = ['~/private']\n[redact]\npatterns = ['ACME-[0-9]+']");
+            home.write(home.home.join(folder).join("a.rs"), "");
+            let mut session = home.session_in("a", home.home.join(folder));
+            session.start_hook("startup");
+            session.user_says("Use ACME-123");
+            session.claude_edits("a.rs");
+            trial.run(
+                home,
+                &mut session.command("wrapup-stop"),
+                &session.payload("Stop", json!({})),
+            );
+            session.exit();
+            assert_each_once(home, &[turn("Use [REDACTED]")][..logs], &trial.name);
+            assert_eq!(home.logs().len(), logs, "{}", trial.name);
+        });
+    }
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn a_config_on_a_failing_disk_stops_no_capture_and_the_user_is_told() {
+    let home = Sandbox::new();
+    home.configure("[redact]\npatterns = ['ACME-[0-9]+']");
+    let mut session = home.start_session("a");
+    session.user_says("One");
+    let (stop, payload) = (session.command("wrapup-stop"), session.payload("Stop", json!({})));
+    refused("EIO", &home, &stop, &home.wrapup_home.join("config.toml"), &payload).ok();
+    assert!(session.checkpoint_text().contains("One"));
+    let next = home.start_session("next");
+    assert!(next.banner().contains("without your exclusions and patterns"), "{}", next.banner());
 }
 
 #[test]
