@@ -106,7 +106,7 @@ impl<'a> Subagents<'a> {
 
     pub fn hear_rest(&mut self, listener: &mut dyn Listener, progress: &mut Progress) -> bool {
         let done = self.hear_until(Time::MAX_UTC, listener, progress);
-        if done && !self.missed.iter().any(Error::is_passing) {
+        if done && self.missed.is_empty() {
             self.settle();
         }
         done
@@ -170,7 +170,9 @@ impl<'a> Subagents<'a> {
         listener: &dyn Listener,
         progress: &mut Progress,
     ) {
-        or_missed(reader.read_next(listener, progress), &mut self.missed);
+        if or_missed(reader.read_next(listener, progress), &mut self.missed).is_none() {
+            return;
+        }
         if reader.rows.unheard().is_empty() {
             self.offsets.read.insert(reader.name, reader.span.1);
             return;

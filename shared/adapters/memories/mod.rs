@@ -166,7 +166,9 @@ pub(crate) fn in_use(
 ) -> impl Iterator<Item = (Kind, Result<Box<dyn Memory>>)> {
     OUTSIDE.into_iter().filter_map(|kind| match find(kind, site, config, &mut Vec::new()) {
         Ok(Presence::There(memory)) => Some((kind, Ok(memory))),
-        Ok(Presence::Absent(_)) => None,
+        // The latter two refuse a save for what the settings say, and tell of no file.
+        Ok(Presence::Absent(_) | Presence::Broken(Error::Failed { .. }))
+        | Err(Error::Failed { .. }) => None,
         Ok(Presence::Broken(cause)) | Err(cause) => Some((kind, Err(cause))),
     })
 }

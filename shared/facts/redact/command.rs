@@ -120,19 +120,30 @@ pub fn piped(text: &[u8], echo: Span) -> Option<Span> {
     is_given_password(&value).then(|| value.whole(text))
 }
 
-/// Whether `-S` is among sudo's own flags. The case counts: `sudo -s` reads commands.
+/// Whether `-S` is among the flags of a sudo. The case counts: `sudo -s` reads commands.
 fn is_sudo_that_asks(command: &[u8]) -> bool {
-    let words = command.split(|byte| is_blank(*byte)).filter(|word| !word.is_empty());
-    let mut words = words.skip_while(|word| !word.ends_with(b"sudo")).skip(1);
-    while let Some([b'-', flags @ ..]) = words.next() {
-        if flags.contains(&b'S') || flags == b"-stdin" {
-            return true;
+    let asks = |mut at: usize| {
+        while is_blank(byte(command, at)) && byte(command, skip_blanks(command, at)) == b'-' {
+            let start = skip_blanks(command, at) + 1;
+            at = run(command, start, LOOK, |byte| !is_blank(byte));
+            let flag = &command[start..at];
+            let valued = flag.iter().position(|letter| b"-CDRTUghprtu".contains(letter));
+            if flag[..valued.unwrap_or(flag.len())].contains(&b'S') || starts(flag, "-stdin") {
+                return true;
+            }
+            if valued == flag.len().checked_sub(1) || among(flag, "-user -group -prompt") {
+                at = end_of_word(command, skip_blanks(command, at));
+            }
         }
-        if matches!(flags, b"u" | b"g" | b"p" | b"-user" | b"-group" | b"-prompt") {
-            words.next();
-        }
-    }
-    false
+        false
+    };
+    memchr::memmem::find_iter(command, b"sudo").any(|at| asks(at + "sudo".len()))
+}
+
+fn end_of_word(text: &[u8], at: usize) -> usize {
+    let quote = Some(byte(text, at)).filter(|first| b"'\"".contains(first));
+    let closing = quote.map_or(at, |quote| run(text, at + 1, LOOK, |byte| byte != quote));
+    run(text, closing, LOOK, |byte| !is_blank(byte))
 }
 
 /// Whether a flag here, or on the next line, may belong to a program on an earlier line.

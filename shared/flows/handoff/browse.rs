@@ -77,7 +77,10 @@ impl Found {
             match memory {
                 Ok(memory) => found.add_wanted(kind, &*memory, wanted),
                 Err(cause) if cause.is_passing() => closed.push(cause),
-                Err(cause) => closed.push(Error::failed(format!("{}: {cause}", kind.title()), "")),
+                Err(cause) => {
+                    let what = format!("{} was not searched: {cause}", kind.title());
+                    closed.push(Error::failed(what, ""));
+                }
             }
         }
         (found, closed)

@@ -42,7 +42,7 @@ pub struct Past<'a> {
     pub(super) scope: String,
     saved: bool,
     /// Why the work of some subagents is left out.
-    missed: Vec<Error>,
+    pub(super) missed: Vec<Error>,
     /// Its latest log.
     log: Option<PathBuf>,
     pub(super) shelf: Arc<Shelf<'a>>,
@@ -85,11 +85,7 @@ impl<'a> Past<'a> {
         folder: &Path,
     ) -> Result<Self> {
         let shelf = shelves.at(folder)?;
-        let (whole, mut missed) = facts::read_readable(path, &shelf.rules)?;
-        // A log or a verdict is final, so it waits for what the next try may read.
-        if let Some(passing) = missed.iter().position(Error::is_passing) {
-            return Err(missed.swap_remove(passing));
-        }
+        let (whole, missed) = facts::read_readable(path, &shelf.rules)?;
         let was_misplaced = folder == files::parent_of(path) && beginning(path).0 != folder;
         if was_misplaced {
             return Err(Error::bad_file(path, "its first rows could not be read", "try again"));

@@ -37,8 +37,11 @@ impl Session<'_> {
         let folded = self.fold(Closing { can_wait: share == Share::Hook, ..Closing::new(status) });
         let is_done =
             |folded: &Folded| folded.left.iter().all(|(_, reason)| *reason == Reason::Unread);
+        // A second close that adds nothing gives up, or a bad disk would be tried at every start.
+        let is_worth_a_try =
+            self.has_more_to_read && folded.as_ref().is_ok_and(|folded| folded.published.is_some());
         if caught_up.is_ok()
-            && !self.has_more_to_read
+            && !is_worth_a_try
             && folded.as_ref().is_ok_and(is_done)
             && self.record.liveness() != Liveness::Alive
         {

@@ -116,7 +116,9 @@ impl Record {
     }
 
     pub(crate) fn tokens(env: &Env) -> Result<Vec<String>> {
-        files::names_in(&dir(env))
+        let mut tokens = files::names_in(&dir(env))?;
+        tokens.retain(|name| name.bytes().all(|byte| byte.is_ascii_alphanumeric()));
+        Ok(tokens)
     }
 
     /// Every listed session, of every project.

@@ -19,7 +19,11 @@ fn delegate(home: &Sandbox, session: &mut Session) -> PathBuf {
     session.claude_edits("own.rs");
     subagent_edits(home, session, "a", "delegated.rs");
     session.claude_says("Done.");
-    session.transcript.with_extension("").join("subagents/agent-a.jsonl")
+    file_of(session, "a")
+}
+
+fn file_of(session: &Session, agent: &str) -> PathBuf {
+    session.transcript.with_extension("").join(format!("subagents/agent-{agent}.jsonl"))
 }
 
 /// Root may open any file, so the refusal is injected.
@@ -84,6 +88,69 @@ fn a_locked_subagents_file_is_named_and_stops_no_log() {
     let swept = denied(&home, home.command("wrapup").args(["sweep", "--json"]), &file, "").json();
     assert_eq!(swept["recovered"].as_array().unwrap().len(), 1);
     assert!(swept["warnings"][0].as_str().unwrap().contains(file.to_str().unwrap()), "{swept}");
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn a_subagents_file_on_a_bad_disk_is_given_up_in_the_end() {
+    let home = Sandbox::new();
+    let file = delegate(&home, &mut home.session("a"));
+    home.pass_minutes(200);
+    let failing =
+        |args: &[&str]| refused("EIO", &home, home.command("wrapup").args(args), &file, "");
+    assert!(failing(&["recover", "--latest"]).ok().contains("own.rs"));
+    assert_eq!([(); 3].map(|()| failing(&["sweep"]).code), [1, 1, 0]);
+    assert!(home.only_log().contains("own.rs"));
+
+    let mut live = home.start_session("b");
+    let file = delegate(&home, &mut live);
+    let payload = live.payload("SessionEnd", json!({}));
+    refused("EIO", &home, &live.command("wrapup-session-end"), &file, &payload).ok();
+    live.kill();
+    let next = home.session("next");
+    let payload = next.payload("SessionStart", json!({}));
+    refused("EIO", &home, &next.command("wrapup-session-start"), &file, &payload).ok();
+    assert!(!home.wrapup_home.join("state/v1/sessions").join(&live.token).exists());
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn a_session_is_not_called_trivial_while_a_subagents_file_is_locked() {
+    let home = Sandbox::new();
+    let mut session = home.session("a");
+    session.user_says("Have it done");
+    subagent_edits(&home, &session, "a", "delegated.rs");
+    home.pass_minutes(200);
+    denied(&home, home.command("wrapup").arg("sweep"), &file_of(&session, "a"), "").fails(1);
+    home.wrapup(&["sweep"]).ok();
+    assert!(home.only_log().contains(DELEGATED));
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn among_many_subagents_a_locked_one_is_read_later_and_only_once() {
+    let home = Sandbox::new();
+    let mut session = home.start_session("a");
+    let stop_while_locked = |session: &Session| {
+        let payload = session.payload("Stop", json!({}));
+        denied(&home, &session.command("wrapup-stop"), &file_of(session, "0"), &payload).ok();
+    };
+    session.user_says("First");
+    for agent in 0..40 {
+        subagent_edits(&home, &session, &agent.to_string(), &format!("{agent}.rs"));
+    }
+    stop_while_locked(&session);
+    session.stop_hook();
+    session.user_says("Second");
+    subagent_edits(&home, &session, "0", "late.rs");
+    stop_while_locked(&session);
+    session.exit();
+    let log = session.log();
+    let second = log.split_once(" Second\n").unwrap().1.split("\n## ").next().unwrap();
+    assert!(
+        log.contains("- `0.rs`") && second.contains("late.rs") && !second.contains("0.rs"),
+        "{log}"
+    );
 }
 
 #[test]
@@ -162,6 +229,9 @@ fn redact_names_an_open_sessions_state_that_it_cannot_read() {
     let ran = denied(&home, home.command("wrapup").arg("redact"), &state, "");
     assert!(ran.fails(1).contains(state.to_str().unwrap()));
     assert!(read(&state).contains("ACME-123"));
+    let log = home.write(home.store().join("session/2026/03/2026-03-01-session-01.md"), "ACME-1\n");
+    denied(&home, home.command("wrapup").arg("redact"), state.parent().unwrap(), "").fails(1);
+    assert_eq!(read(&log), "[REDACTED]\n");
     home.wrapup(&["redact"]).ok();
     assert!(!read(&state).contains("ACME-123"));
 }
@@ -175,8 +245,14 @@ fn redact_and_forget_name_a_memory_that_they_cannot_look_into() {
     home.wrapup(&["redact"]).ok();
     home.write(&config, "{}");
     session.wrapup(&["checkpoint", "save", "upload", "--body", "-"], "Half way.").ok();
+    home.write(home.wrapup_home.join("state/v1/sessions/@eaDir/junk"), "");
+    home.configure("[memories]\nserena = 'required'");
+    home.set_var("BASIC_MEMORY_HOME", &home.home);
+    home.wrapup(&["redact"]).ok();
+    home.unset_var("BASIC_MEMORY_HOME");
     home.write(&config, "{");
-    let named = format!("Basic Memory: {}: it is not valid JSON", config.display());
+    let named =
+        format!("Basic Memory was not searched: {}: it is not valid JSON", config.display());
     assert!(home.wrapup(&["redact"]).fails(1).contains(&named));
     assert!(home.wrapup(&["forget", "--yes", &session.token]).ok().contains(&named));
 }

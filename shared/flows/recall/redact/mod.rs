@@ -78,7 +78,7 @@ pub fn redact(env: &Env, dry_run: bool) -> Result<Report> {
     failures.extend(redactor.problems());
     let mut run = Run { env, redactor, report: Report { dry_run, failures, ..Report::default() } };
     // First, or the next Stop would write the old text again.
-    for token in Record::tokens(env)? {
+    for token in Record::tokens(env).map_err(|error| run.note(Err(error))).unwrap_or_default() {
         let outcome = run.session_state(&token);
         run.note(outcome);
     }

@@ -79,6 +79,10 @@ impl Entry {
     pub fn is_half_done(&self) -> bool {
         self.pending && self.log.is_none()
     }
+
+    pub fn is_on_its_last_try(&self) -> bool {
+        self.attempts + 1 >= MAX_ATTEMPTS
+    }
 }
 
 /// The part of an entry that every sweep needs, which is read without copying a path.

@@ -25,6 +25,13 @@ impl<'a> Sweep<'a> {
             Err(error) => return self.note_failure(found, &error).map(|()| None),
         };
         if !matches!(past.state, State::Forgotten | State::Excluded) {
+            // A verdict is final, and the next try may read what this one could not.
+            let is_worth_a_try = |cause: &&Error| {
+                past.state == State::Trivial || cause.is_passing() && !entry.is_on_its_last_try()
+            };
+            if let Some(cause) = past.missed.iter().find(is_worth_a_try) {
+                return self.note_failure(found, cause).map(|()| None);
+            }
             self.report.warnings.extend(past.gaps());
         }
         let skipped = &mut self.report.skipped;
