@@ -28,18 +28,16 @@ impl<'a> Workspace<'a> {
     }
 
     pub fn of(env: &'a Env, project: Project) -> Self {
-        Self {
-            env,
-            store: project.store(),
-            config: Config::load(env, Some(&project.root)),
-            project,
-        }
+        Self::with(env, Config::load(env, Some(&project.root)), project)
+    }
+
+    fn with(env: &'a Env, config: Config, project: Project) -> Self {
+        Self { env, store: project.store(), config, project }
     }
 
     /// For work that can wait: the defaults would ignore what the user excludes and redacts.
     pub(crate) fn of_or_fail(env: &'a Env, project: Project) -> Result<Self> {
-        let config = Config::load_or_fail(env, &project.root)?;
-        Ok(Self { env, store: project.store(), config, project })
+        Ok(Self::with(env, Config::load_or_fail(env, &project.root)?, project))
     }
 
     /// For a capture, which no config may stop. A failing disk gets a second try, and after that the
@@ -51,7 +49,7 @@ impl<'a> Workspace<'a> {
             let _ = errors::record(env, &told);
             Config::load(env, Some(&project.root))
         });
-        Self { env, store: project.store(), config, project }
+        Self::with(env, config, project)
     }
 
     /// This project, or with `all` every project.

@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::event::Time;
 use super::folders::{Entry, Listing, is_plain_id};
-use super::lines;
-use super::stream::opening_or_fail;
+use super::stream::read_opening;
 use crate::base::client::Client;
 use crate::base::error::or_missed;
 use crate::base::{files, parallel};
@@ -126,11 +125,7 @@ fn session_id(client: Client, entry: &Entry, missed: &mut Vec<Error>) -> Option<
         }
         Client::Gemini => None,
     };
-    named.map(str::to_owned).or_else(|| {
-        // An opening does not tell a file that is locked from one that is no transcript.
-        let opening = lines::open(&entry.path).and_then(|_| opening_or_fail(&entry.path));
-        or_missed(opening, missed)??.session_id
-    })
+    named.map(str::to_owned).or_else(|| or_missed(read_opening(&entry.path), missed)??.session_id)
 }
 
 fn is_uuid(text: &str) -> bool {

@@ -150,7 +150,15 @@ pub fn opening(path: &Path) -> Option<Opening> {
 
 /// The same, but a failing disk is an error.
 pub(crate) fn opening_or_fail(path: &Path) -> Result<Option<Opening>> {
-    let Some((mut source, _)) = if_readable(source(path))? else { return Ok(None) };
+    if_readable(source(path))?.map_or(Ok(None), |(source, _)| opening_in(source, path))
+}
+
+/// The same, but so is a file that cannot be opened.
+pub(super) fn read_opening(path: &Path) -> Result<Option<Opening>> {
+    opening_in(source(path)?.0, path)
+}
+
+fn opening_in(mut source: impl Read + Seek, path: &Path) -> Result<Option<Opening>> {
     let Some(client) = detect(&mut source).at("read", path)? else { return Ok(None) };
     let cwd = (client == Client::Gemini).then(|| gemini::project_root(path)).flatten();
     let mut opening = Opening { client, cwd, ..Opening::default() };

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::browse::Found;
+use super::browse::{Found, Labelled};
 use super::places::site;
 use super::{reindex, reload, shelf};
 use crate::adapters::memories::{self, Kind};
@@ -13,12 +13,7 @@ use crate::{Error, Result};
 /// The files that held entries of `token`. With `dry_run` they still do.
 pub fn forget(space: &Workspace<'_>, token: &str, dry_run: bool) -> Result<Vec<PathBuf>> {
     let _lock = (!dry_run).then(|| super::lock(space.env)).transpose()?;
-    let Found { mut documents, problems } = Found::with_copies(space);
-    problems.into_iter().find(Error::is_passing).map_or(Ok(()), Err)?;
-    documents
-        .retain(|d| d.history.entries.iter().any(|entry| entry.token.as_deref() == Some(token)));
-    // The store comes last: it is by its labels that a moved note is found again after a failure.
-    documents.sort_by_key(|document| document.kind == Kind::Store);
+    let documents = holders(space, token, &mut Vec::new())?;
     let memories = memories::readable(&site(space, None), &space.config.memories);
     for document in documents.iter().filter(|_| !dry_run) {
         let is_gone = remove_entries(&document.path, token, document.is_archive)?;
@@ -33,6 +28,26 @@ pub fn forget(space: &Workspace<'_>, token: &str, dry_run: bool) -> Result<Vec<P
         reload::forget(space.env, token)?;
     }
     Ok(documents.into_iter().map(|document| document.path).collect())
+}
+
+/// The documents with entries of `token`. `unread` gets the cause for each that can never be read.
+pub(crate) fn holders(
+    space: &Workspace<'_>,
+    token: &str,
+    unread: &mut Vec<Error>,
+) -> Result<Vec<Labelled>> {
+    let Found { mut documents, problems } = Found::with_copies(space);
+    for problem in problems {
+        if problem.is_passing() {
+            return Err(problem);
+        }
+        unread.push(problem);
+    }
+    documents
+        .retain(|d| d.history.entries.iter().any(|entry| entry.token.as_deref() == Some(token)));
+    // The store comes last: it is by its labels that a moved note is found again after a failure.
+    documents.sort_by_key(|document| document.kind == Kind::Store);
+    Ok(documents)
 }
 
 /// Says whether the file went too, since it held nothing else and a label can be telling.

@@ -18,6 +18,7 @@ mod shelf;
 mod work;
 
 pub use forget::forget;
+pub(crate) use forget::holders;
 
 use super::Workspace;
 use super::session::Session;

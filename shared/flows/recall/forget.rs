@@ -12,7 +12,6 @@ use crate::base::error::if_present;
 use crate::base::files::{self, MAX_DOCUMENT_BYTES};
 use crate::base::hash;
 use crate::document::{FORMAT, Frontmatter};
-use crate::flows::handoff::browse::Found;
 use crate::flows::session::Session;
 use crate::flows::{Workspace, catalog, handoff, threads};
 use crate::store::names::{self, CheckpointName};
@@ -97,9 +96,9 @@ impl<'a> Forgetting<'a> {
                 for space in self.space.with_scopes() {
                     plan.removed.extend(files_of(&space.store, token, &mut unread)?);
                 }
-                unread.extend(Found::with_copies(&self.space).problems);
                 plan.removed.extend(drafts_of(self.space.env, token)?);
-                plan.labelled = handoff::forget(&self.space, token, true)?;
+                let labelled = handoff::holders(&self.space, token, &mut unread)?;
+                plan.labelled = labelled.into_iter().map(|document| document.path).collect();
             }
             None => plan.removed.extend(self.session.path.clone()),
         }

@@ -183,17 +183,7 @@ impl<'a> Session<'a> {
             checkpoint: None,
             captured_at: None,
         };
-        Self {
-            space,
-            record,
-            lock,
-            progress: None,
-            listed: false,
-            index: None,
-            surveyed: None,
-            in_a_crowd: false,
-            has_more_to_read: false,
-        }
+        Self { listed: false, ..Self::listed(space, record, None, lock) }
     }
 
     fn filter_allowed(self, folder: &Path) -> Option<Self> {

@@ -26,14 +26,16 @@ fn dir(env: &Env) -> PathBuf {
 }
 
 /// The values of a hint, one a line.
-struct Lines(Option<BufReader<std::io::Take<File>>>);
+struct Lines<R>(Option<R>);
 
-impl Lines {
+impl Lines<BufReader<std::io::Take<File>>> {
     fn of(path: &Path) -> Self {
         let file = files::never_waiting(File::options().read(true)).open(path);
         Self(file.ok().map(|file| BufReader::new(file.take(MAX_DOCUMENT_BYTES))))
     }
+}
 
+impl<R: BufRead> Lines<R> {
     fn next<T: DeserializeOwned>(&mut self) -> Option<T> {
         let mut line = String::new();
         self.0.as_mut()?.read_line(&mut line).ok()?;

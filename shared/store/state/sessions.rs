@@ -4,6 +4,7 @@
 //! which only its own capture needs. It is written under the session's lock.
 
 use std::collections::BTreeMap;
+use std::io::BufRead;
 use std::path::PathBuf;
 
 use chrono::{DateTime, Utc};
@@ -102,17 +103,17 @@ impl Record {
     }
 
     pub fn read_with_progress(env: &Env, token: &str) -> Option<(Self, Option<Progress>)> {
-        let mut lines = Lines::of(&dir(env).join(token));
-        Some((lines.next()?, lines.next::<Option<Progress>>().flatten()))
+        Self::parse(Lines::of(&dir(env).join(token)))
     }
 
     /// The same, but a file that cannot be read is an error.
     pub(crate) fn read_or_fail(env: &Env, token: &str) -> Result<Option<(Self, Option<Progress>)>> {
         let bytes = files::read(&dir(env).join(token), MAX_DOCUMENT_BYTES)?;
-        let mut lines = bytes.split(|byte| *byte == b'\n');
-        let record = lines.next().and_then(|line| serde_json::from_slice(line).ok());
-        let progress = lines.next().and_then(|line| serde_json::from_slice(line).ok());
-        Ok(record.map(|record| (record, progress)))
+        Ok(Self::parse(Lines(Some(&bytes[..]))))
+    }
+
+    fn parse(mut lines: Lines<impl BufRead>) -> Option<(Self, Option<Progress>)> {
+        Some((lines.next()?, lines.next::<Option<Progress>>().flatten()))
     }
 
     pub(crate) fn tokens(env: &Env) -> Result<Vec<String>> {
