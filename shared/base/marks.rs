@@ -15,42 +15,58 @@ fn in_window(window: &[u8; WINDOW], byte: u8) -> u64 {
     dispatch!(Level::baseline(), simd => u8x32::simd_from(simd, *window).simd_eq(byte).to_bitmask())
 }
 
+/// In two halves, which the compiler inlines where it would call a whole.
 #[inline(always)]
-fn in_block<S: Simd>(simd: S, block: &[u8; BLOCK], byte: u8) -> u64 {
-    u8x64::simd_from(simd, *block).simd_eq(byte).to_bitmask()
+fn in_block(block: &[u8; BLOCK], byte: u8) -> u64 {
+    let windows = block.as_chunks().0;
+    in_window(&windows[0], byte) | in_window(&windows[1], byte) << WINDOW
 }
 
-/// The start of the first block, from `at` on, in which `byte` stands other than after a lone
-/// `escape`; or where whole blocks end. It uses this processor's widest instructions.
+/// The first place, from `at` on, where `byte` stands other than after `escape`. `at` is not 0.
+/// It uses this processor's widest instructions.
 #[inline(always)]
-pub fn skip_escaped(bytes: &[u8], at: usize, byte: u8, escape: u8) -> usize {
-    let blocks = |back: usize| {
-        at.checked_sub(back).and_then(|from| bytes.get(from..)).unwrap_or_default().as_chunks().0
-    };
-    dispatch!(Level::new(), simd => {
-        let mut offset = at;
-        for ((here, one_back), two_back) in blocks(0).iter().zip(blocks(1)).zip(blocks(2)) {
-            let is_plain = !u8x64::simd_from(simd, *one_back).simd_eq(escape)
-                | u8x64::simd_from(simd, *two_back).simd_eq(escape);
-            if (u8x64::simd_from(simd, *here).simd_eq(byte) & is_plain).any_true() {
-                break;
+pub fn first_bare(bytes: &[u8], at: usize, byte: u8, escape: u8) -> Option<usize> {
+    let (here, before) = (bytes.get(at..)?.as_chunks().0, bytes[at - 1..].as_chunks().0);
+    let in_blocks = dispatch!(Level::new(), simd => {
+        for (index, (here, before)) in here.iter().zip(before).enumerate() {
+            let bare = u8x64::simd_from(simd, *here).simd_eq(byte)
+                & !u8x64::simd_from(simd, *before).simd_eq(escape);
+            if bare.any_true() {
+                return Some(at + index * BLOCK + bare.to_bitmask().trailing_zeros() as usize);
             }
-            offset += BLOCK;
         }
-        offset
+        None
+    });
+    in_blocks.or_else(|| {
+        let at = at + here.len() * BLOCK;
+        let bare = in_block_at(bytes, at, byte) & !in_block_at(bytes, at - 1, escape);
+        (bare != 0).then(|| at + bare.trailing_zeros() as usize)
     })
 }
 
 /// The offset of each `byte`, in order.
 #[inline]
 pub fn positions(bytes: &[u8], byte: u8) -> impl Iterator<Item = usize> {
+    offsets(bytes.len(), move |at| in_block_at(bytes, at, byte))
+}
+
+/// The offset of each place where the two bytes follow one another, in order.
+#[inline]
+pub fn pairs(bytes: &[u8], [first, second]: [u8; 2]) -> impl Iterator<Item = usize> {
+    offsets(bytes.len(), move |at| {
+        in_block_at(bytes, at, first) & in_block_at(bytes, at + 1, second)
+    })
+}
+
+#[inline(always)]
+fn offsets(length: usize, marks_at: impl Fn(usize) -> u64) -> impl Iterator<Item = usize> {
     let (mut next_block, mut marks) = (0, 0);
     std::iter::from_fn(move || {
         while marks == 0 {
-            if next_block >= bytes.len() {
+            if next_block >= length {
                 return None;
             }
-            marks = in_block_at(bytes, next_block, byte);
+            marks = marks_at(next_block);
             next_block += BLOCK;
         }
         let at = next_block - BLOCK + marks.trailing_zeros() as usize;
@@ -62,11 +78,11 @@ pub fn positions(bytes: &[u8], byte: u8) -> impl Iterator<Item = usize> {
 /// The marks of the block that starts at `at`, or of as much of it as there is.
 #[inline(always)]
 pub fn in_block_at(bytes: &[u8], at: usize, byte: u8) -> u64 {
-    let rest = &bytes[at..];
-    match rest.first_chunk() {
-        Some(block) => dispatch!(Level::baseline(), simd => in_block(simd, block, byte)),
-        None => in_short(rest, byte),
-    }
+    let Some(last) = bytes.len().checked_sub(BLOCK) else { return in_short(&bytes[at..], byte) };
+    // Near the end it looks at the last whole block, which needs no branch.
+    let start = at.min(last);
+    let marks = bytes[start..].first_chunk().map_or(0, |block| in_block(block, byte));
+    marks.unbounded_shr((at - start) as u32)
 }
 
 /// Two pieces that overlap cover any length without a loop.
@@ -117,21 +133,24 @@ mod tests {
         }
 
         #[test]
-        fn only_blocks_in_which_the_byte_is_escaped_are_skipped(
+        fn each_place_of_a_pair_is_found(bytes in prop::collection::vec(0..4_u8, 0..300)) {
+            let places = (0..bytes.len()).filter(|at| bytes[*at..].starts_with(&[0, 1]));
+            prop_assert_eq!(pairs(&bytes, [0, 1]).collect::<Vec<_>>(), places.collect::<Vec<_>>());
+        }
+
+        #[test]
+        fn the_first_bare_byte_is_found_past_any_escaped_ones(
             parts in prop::collection::vec(0..100_usize, 0..300),
-            at in 2..80_usize,
+            at in 1..80_usize,
         ) {
             let part = |kind: usize| match kind {
                 0 => "q",
-                1 => "eeq",
-                2..30 => "eq.",
+                1..30 => "eq",
                 _ => ".",
             };
             let bytes = parts.into_iter().map(part).collect::<String>().into_bytes();
-            let stops = |at: usize| bytes[at] == b'q' && (bytes[at - 1] != b'e' || bytes[at - 2] == b'e');
-            let is_last = |start: &usize| start + BLOCK > bytes.len() || (*start..start + BLOCK).any(stops);
-            let expected = (at..).step_by(BLOCK).find(is_last);
-            prop_assert_eq!(Some(skip_escaped(&bytes, at, b'q', b'e')), expected);
+            let expected = (at..bytes.len()).find(|at| bytes[*at] == b'q' && bytes[at - 1] != b'e');
+            prop_assert_eq!(first_bare(&bytes, at, b'q', b'e'), expected);
         }
     }
 }

@@ -10,15 +10,19 @@ use super::rows::Rows;
 /// Large rows that hold nothing for us, and can be told by their first bytes.
 const BULK: [&str; 3] = ["api-request", "file-history", "call-started"];
 
+// First the keys of a message's row, in the order that the client writes them.
 wire!(Wire, "camelCase" {
-    r#type, subtype, uuid, parent_uuid, timestamp, session_id, cwd, git_branch, entrypoint,
-    is_sidechain, is_meta, is_compact_summary, is_api_error_message, is_aborted_mid_stream,
-    origin, attachment, data, content, operation, tool_use_result, tool_denial_kind,
-    ai_title, custom_title, summary, leaf_uuid,
-    message: Any<'a, Message<'a>>,
+    parent_uuid, is_sidechain, _prompt_id, r#type, message: Any<'a, Message<'a>>, _request_id, uuid,
+    timestamp, tool_use_result: Any<'a, Detail<'a>>, _source = "sourceToolAssistantUUID",
+    _user_type, entrypoint, cwd, session_id, _version, git_branch, _slug,
+    subtype, is_meta, is_compact_summary, is_api_error_message, is_aborted_mid_stream, origin,
+    attachment, data, content, operation, tool_denial_kind, ai_title, custom_title, summary, leaf_uuid,
 });
-wire!(Message, "snake_case" { id, model, stop_reason, content: Parts<'a, Block<'a>> });
-wire!(Block, "snake_case" { r#type, text, id, name, input, tool_use_id, content, is_error });
+wire!(Message, "snake_case" {
+    model, id, _type, _role, content: Parts<'a, Block<'a>>, stop_reason, _stop_sequence, _usage,
+});
+wire!(Block, "snake_case" { tool_use_id, r#type, text, id, name, input, content, is_error });
+wire!(Detail, "camelCase" { answers, plan, file_path, agent_id, background_task_id, interrupted });
 wire!(Attachment, "camelCase" { r#type, prompt, command_mode, origin, hook_event });
 wire!(Relay, "camelCase" { r#type, agent_id, message });
 

@@ -1,8 +1,8 @@
 //! Claude Code's tools, and what their results say.
 
-use super::{Block, Wire, typed};
+use super::{Block, Detail, Wire, typed};
 use crate::transcript::event::{Returned, Status, Tool, Wants};
-use crate::transcript::json::{Raw, wire};
+use crate::transcript::json::{Any, Raw, wire};
 
 const REFUSAL: &str = "The user doesn't want to";
 const FEEDBACK_MARKS: [&str; 2] = ["the user said:", "following reason for the rejection:"];
@@ -22,7 +22,6 @@ wire!(Input, "snake_case" {
     file_path, notebook_path, command, plan, skill, todos, subject, status, url,
     task_id = "taskId",
 });
-wire!(Detail, "camelCase" { answers, plan, file_path, agent_id, background_task_id, interrupted });
 
 pub fn call(name: &str, input: Raw) -> Tool {
     let input = || input.object::<Input>();
@@ -63,7 +62,10 @@ pub fn result(wire: &Wire, block: &Block, wants: Wants) -> Returned {
         return Returned { id, ..Returned::default() };
     }
     let output = block.content.prose();
-    let detail: Detail = wire.tool_use_result.object();
+    let detail = match &wire.tool_use_result {
+        Any::Object(detail) => detail,
+        _ => &Detail::default(),
+    };
     let starts = |start: &str| output.starts_with(start);
     let status = if failed && starts(REFUSAL) {
         Status::Refused(feedback(&output))

@@ -10,20 +10,20 @@ use std::borrow::Cow;
 
 use chrono::{DateTime, Datelike, NaiveDate, Utc};
 
-use scanner::Scanner;
-pub use scanner::{Malformed, split_value};
+pub use scanner::{Malformed, Scanner, split_value};
 pub use strings::mend_surrogates;
 pub(super) use wire::wire;
-pub use wire::{Any, Field, Fields, Key, Parts};
+pub use wire::{Any, Fields, Key, Parsed, Parts};
 
 /// Any value, unparsed. A missing field is empty.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Raw<'a>(pub &'a str);
 
 impl<'a> Raw<'a> {
-    #[inline(never)]
+    #[inline(always)]
     fn next(scanner: &mut Scanner<'a>) -> scanner::Result<Self> {
-        scanner.value().map(Self)
+        let mut value = Self::default();
+        scanner.apart(|scanner| value.read(scanner)).map(|()| value)
     }
 
     /// Whether it is this string, which needs no escapes.
@@ -62,8 +62,9 @@ impl<'a> Raw<'a> {
     }
 
     /// The same for a field that seldom changes from row to row.
+    #[inline(never)]
     pub fn keep_in(self, slot: &mut Option<String>) {
-        if slot.as_deref() != Some(&self.text()) {
+        if slot.as_deref() != Some(&strings::unescape(self.word())) {
             self.store_in(slot);
         }
     }
@@ -111,9 +112,9 @@ impl<'a> Raw<'a> {
     /// An object's keys and values, in the order written.
     pub fn entries(self) -> Vec<(Self, Self)> {
         self.parts(|scanner, entries| {
-            scanner.members(|key, scanner| {
-                let key = Self(str::from_utf8(key).map_err(|_| Malformed)?);
-                Self::next(scanner).map(|value| entries.push((key, value)))
+            scanner.members(|scanner| {
+                let (key, mut value) = (Self(scanner.key()?), Self::default());
+                value.read_member(scanner).map(|()| entries.push((key, value)))
             })
         })
     }

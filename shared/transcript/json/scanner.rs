@@ -14,22 +14,42 @@ pub type Result<T> = std::result::Result<T, Malformed>;
 
 /// The first value of a text, and what follows it.
 pub fn split_value(json: &str) -> Option<(&str, &str)> {
-    let mut scanner = Scanner { json, at: 0, ends: strings::Ends::default() };
+    let mut scanner = Scanner { json, at: 0 };
     Some((scanner.value().ok()?, &json[scanner.at..]))
 }
 
 pub struct Scanner<'a> {
     json: &'a str,
     at: usize,
-    ends: strings::Ends,
 }
 
 impl<'a> Scanner<'a> {
     /// Has `read` take a text that is one value.
     pub fn whole(json: &'a str, read: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
-        let mut scanner = Self { json, at: 0, ends: strings::Ends::default() };
+        let mut scanner = Self { json, at: 0 };
         read(&mut scanner)?;
         scanner.peek().map_or(Ok(()), |_| Err(Malformed))
+    }
+
+    /// Has `read` go on in a function of its own. The offset goes there and back by value, so that
+    /// neither side has to keep it in memory.
+    #[inline(always)]
+    pub fn apart(&mut self, read: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        #[inline(never)]
+        fn run<'a>(
+            json: &'a str,
+            at: usize,
+            read: impl FnOnce(&mut Scanner<'a>) -> Result<()>,
+        ) -> Result<usize> {
+            let mut scanner = Scanner { json, at };
+            read(&mut scanner).map(|()| scanner.at)
+        }
+        run(self.json, self.at, read).map(|at| self.at = at)
+    }
+
+    #[inline(always)]
+    fn rest(&self) -> &'a [u8] {
+        self.json.as_bytes().get(self.at..).unwrap_or_default()
     }
 
     /// The next byte that is no white space.
@@ -37,21 +57,17 @@ impl<'a> Scanner<'a> {
     pub fn peek(&mut self) -> Option<u8> {
         match *self.json.as_bytes().get(self.at)? {
             byte @ b'!'.. => Some(byte),
-            _ => self.after_space(),
+            _ => {
+                self.at += space_length(self.rest());
+                self.rest().first().copied()
+            }
         }
-    }
-
-    #[cold]
-    fn after_space(&mut self) -> Option<u8> {
-        let rest = self.json.as_bytes()[self.at..].trim_ascii_start();
-        self.at = self.json.len() - rest.len();
-        rest.first().copied()
     }
 
     /// Steps over `byte`, if it comes next.
     #[inline(always)]
-    fn take(&mut self, byte: u8) -> bool {
-        let is_next = self.peek() == Some(byte);
+    pub fn take(&mut self, byte: u8) -> bool {
+        let is_next = self.json.as_bytes().get(self.at) == Some(&byte) || self.peek() == Some(byte);
         if is_next {
             self.at += 1;
         }
@@ -61,75 +77,91 @@ impl<'a> Scanner<'a> {
     /// Steps over the next value, and gives its JSON.
     #[inline(always)]
     pub fn value(&mut self) -> Result<&'a str> {
-        let start = self.skip()?;
-        self.json.get(start..self.at).ok_or(Malformed)
-    }
-
-    /// Steps over the next value, and gives its start.
-    #[inline(always)]
-    pub fn skip(&mut self) -> Result<usize> {
         let (first, start) = (self.peek(), self.at);
         match first {
             Some(b'"') => self.skip_string(),
-            Some(b'{' | b'[') => self.skip_any(),
+            Some(b'{' | b'[') => self.apart(Self::skip_any),
             _ => self.skip_scalar(),
-        }
-        .map(|()| start)
-    }
-
-    /// Has `read` take each item of the list that comes next.
-    pub fn items(&mut self, read: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
-        self.nested(*b"[]", read)
-    }
-
-    /// Has `read` take each value of the object that comes next. It is given the key's JSON.
-    pub fn members(
-        &mut self,
-        mut read: impl FnMut(&'a [u8], &mut Self) -> Result<()>,
-    ) -> Result<()> {
-        self.nested(*b"{}", |scanner| {
-            scanner.peek().filter(|next| *next == b'"').ok_or(Malformed)?;
-            let start = scanner.at;
-            scanner.skip_string()?;
-            let key = scanner.json.as_bytes().get(start..scanner.at).ok_or(Malformed)?;
-            if scanner.take(b':') { read(key, scanner) } else { Err(Malformed) }
-        })
+        }?;
+        self.json.get(start..self.at).ok_or(Malformed)
     }
 
     #[inline(always)]
-    fn nested(
-        &mut self,
-        [opener, closer]: [u8; 2],
-        mut read: impl FnMut(&mut Self) -> Result<()>,
-    ) -> Result<()> {
-        if !self.take(opener) {
-            return Err(Malformed);
-        }
-        let mut goes_on = self.peek() != Some(closer);
+    fn expect(&mut self, byte: u8) -> Result<()> {
+        self.take(byte).then_some(()).ok_or(Malformed)
+    }
+
+    /// Has `read` take each item of the list that comes next.
+    #[inline(always)]
+    pub fn items(&mut self, mut read: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
+        self.expect(b'[')?;
+        let mut goes_on = self.peek() != Some(b']');
         while goes_on {
             read(self)?;
             goes_on = self.take(b',');
         }
-        self.take(closer).then_some(()).ok_or(Malformed)
+        self.expect(b']')
+    }
+
+    /// Has `read` take one member or more of the object that comes next, until none is left.
+    #[inline(always)]
+    pub fn members(&mut self, mut read: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
+        self.expect(b'{')?;
+        while !self.take(b'}') {
+            read(self)?;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub fn next_word(&self) -> u64 {
+        word_of(self.rest())
+    }
+
+    /// Steps over this key's JSON, if it comes next.
+    #[inline(always)]
+    pub fn take_key(&mut self, key: &[u8]) -> bool {
+        let is_next = self.rest().starts_with(key);
+        if is_next {
+            self.at += key.len();
+        }
+        is_next
+    }
+
+    /// Steps over any key, and gives its JSON.
+    #[inline(always)]
+    pub fn key(&mut self) -> Result<&'a str> {
+        let (first, start) = (self.peek(), self.at);
+        first.filter(|first| *first == b'"').ok_or(Malformed)?;
+        self.skip_string()?;
+        self.json.get(start..self.at).ok_or(Malformed)
+    }
+
+    /// After a key, has `read` take its value. Stops before the next key, or the closing brace.
+    #[inline(always)]
+    pub fn rest_of_member(&mut self, read: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        self.expect(b':')?;
+        read(self)?;
+        let next = if self.take(b',') { b'"' } else { b'}' };
+        (self.peek() == Some(next)).then_some(()).ok_or(Malformed)
     }
 
     #[inline(always)]
     fn skip_string(&mut self) -> Result<()> {
-        self.at = self.ends.of(self.json.as_bytes(), self.at).ok_or(Malformed)?;
+        self.at = strings::end_of(self.json.as_bytes(), self.at).ok_or(Malformed)?;
         Ok(())
     }
 
     /// Steps over a number, `true`, `false` or `null`.
-    #[inline]
+    #[inline(always)]
     fn skip_scalar(&mut self) -> Result<()> {
-        let is_part =
-            |byte: &&u8| byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'-' | b'.');
-        let length = self.json.as_bytes()[self.at..].iter().take_while(is_part).count();
+        let is_part = |byte: &&u8| IS_IN_SCALAR[usize::from(**byte)];
+        let length = self.rest().iter().take_while(is_part).count();
         self.at += length;
         (length > 0).then_some(()).ok_or(Malformed)
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn skip_any(&mut self) -> Result<()> {
         let mut open = 0_usize;
         loop {
@@ -158,3 +190,35 @@ impl<'a> Scanner<'a> {
         }
     }
 }
+
+#[cold]
+fn space_length(json: &[u8]) -> usize {
+    json.len() - json.trim_ascii_start().len()
+}
+
+/// The first eight bytes as a number, which tells most keys apart. Missing ones are zero.
+#[inline(always)]
+pub const fn word_of(bytes: &[u8]) -> u64 {
+    match bytes.first_chunk() {
+        Some(word) => u64::from_le_bytes(*word),
+        None => short_word_of(bytes),
+    }
+}
+
+#[inline(never)]
+const fn short_word_of(mut bytes: &[u8]) -> u64 {
+    let mut word = 0;
+    while let [earlier @ .., last] = bytes {
+        (word, bytes) = (word << 8 | *last as u64, earlier);
+    }
+    word
+}
+
+static IS_IN_SCALAR: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0_u8);
+    while byte.is_ascii() {
+        table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'-' | b'.');
+        byte += 1;
+    }
+    table
+};

@@ -5,46 +5,29 @@ use std::borrow::Cow;
 use crate::base::marks::{self, BLOCK};
 use crate::base::text::has_byte;
 
-/// Finds the ends of one text's strings, from its start onwards. Most are keys, names and ids, so
-/// the quotes of one block serve for several.
-#[derive(Default)]
-pub struct Ends {
-    block_start: usize,
-    quotes: u64,
+/// The offset after the closing quote of the string whose opening quote is at `start`.
+#[inline(always)]
+pub fn end_of(json: &[u8], start: usize) -> Option<usize> {
+    let quotes = marks::in_block_at(json, start + 1, b'"');
+    let quote = start + 1 + quotes.trailing_zeros() as usize;
+    if quotes != 0 && json[quote - 1] != b'\\' { Some(quote + 1) } else { end_of_long(json, quote) }
 }
 
-impl Ends {
-    /// The offset after the closing quote of the string whose opening quote is at `start`.
-    #[inline(always)]
-    pub fn of(&mut self, json: &[u8], start: usize) -> Option<usize> {
-        let (at, passed) = (start + 1, start + 1 - self.block_start);
-        let mut ahead = if passed < BLOCK { self.quotes >> passed } else { 0 };
-        if ahead == 0 {
-            ahead = marks::in_block_at(json, at, b'"');
-            *self = Self { block_start: at, quotes: ahead };
-            if ahead == 0 {
-                return end_of_long(json, at + BLOCK);
-            }
-        }
-        let quote = at + ahead.trailing_zeros() as usize;
-        if json[quote - 1] == b'\\' { end_of_long(json, quote) } else { Some(quote + 1) }
-    }
-}
-
+/// The same for a string that has no quote before `at`.
+///
+/// A quote after no backslash is quick to find. It closes this string, unless that ended in an
+/// escaped backslash: then it opens the next, and the quote before it is the one.
 #[inline(never)]
-fn end_of_long(json: &[u8], mut at: usize) -> Option<usize> {
-    while at < json.len() {
-        let mut quotes = marks::in_block_at(json, at, b'"');
-        while quotes != 0 {
-            let quote = at + quotes.trailing_zeros() as usize;
-            if json[..quote].iter().rev().take_while(|byte| **byte == b'\\').count() % 2 == 0 {
-                return Some(quote + 1);
-            }
-            quotes &= quotes - 1;
-        }
-        at = marks::skip_escaped(json, at + BLOCK, b'"', b'\\');
-    }
-    None
+fn end_of_long(json: &[u8], at: usize) -> Option<usize> {
+    let bare = marks::first_bare(json, at, b'"', b'\\');
+    let may_open =
+        |bare: usize| matches!(json[bare - 1], 0..=b' ' | b'"' | b',' | b':' | b'[' | b'{');
+    let earlier = || {
+        let quote = at + memchr::memrchr(b'"', json.get(at..bare.unwrap_or(json.len()))?)?;
+        let backslashes = json[..quote].iter().rev().take_while(|byte| **byte == b'\\').count();
+        (backslashes % 2 == 0).then_some(quote)
+    };
+    Some(if bare.is_none_or(may_open) { earlier().or(bare) } else { bare }? + 1)
 }
 
 /// The text between a string's quotes. Half a surrogate pair is U+FFFD, and an unknown escape stays.

@@ -46,6 +46,23 @@ proptest! {
     }
 
     #[test]
+    fn fields_read_the_same_in_any_order_and_spacing(
+        keys in Just(vec!["type", "$odd", "typ", "types", "innerPar", "x", ""]).prop_shuffle(),
+        values in prop::collection::vec(value(), 0..8),
+        gap in prop::sample::select(vec!["", " ", "\r\n\t"]),
+    ) {
+        let members = || keys.iter().zip(values.iter().map(Value::to_string));
+        let spelled = members().map(|(key, value)| format!("{gap}\"{key}\"{gap}:{gap}{value}{gap}"));
+        let json = format!("{{{}}}", spelled.collect::<Vec<_>>().join(","));
+        let mut nest = Nest::default();
+        prop_assert!(nest.fill(&json).is_ok());
+        for (key, field) in [("type", nest.r#type), ("$odd", nest.odd)] {
+            let written = members().find(|(name, _)| **name == key).map(|(_, value)| value);
+            prop_assert_eq!(field.0, written.unwrap_or_default());
+        }
+    }
+
+    #[test]
     fn a_torn_row_is_noticed_also_with_another_behind_it(value in value(), cut: prop::sample::Index) {
         let json = json!({ "innerPart": value, "row": value }).to_string();
         let stump = &json[..json.floor_char_boundary(1 + cut.index(json.len() - 1))];
@@ -65,6 +82,25 @@ fn a_string_ends_in_the_right_place_wherever_its_escapes_fall() {
             assert_eq!(split_value(&(json.clone() + &rest)), Some((&*json, &*rest)));
             assert_eq!(Raw(&json).text(), text);
         }
+    }
+}
+
+#[test]
+fn a_string_that_ends_in_a_backslash_does_not_run_into_the_next() {
+    for after in [r#"]"#, r#","b"]"#, r#", "b\\"]"#, r#",["b"]]"#, r#",{"b":"c\\","d":""}]"#] {
+        for length in 0..200 {
+            let text = ["\"", &"x".repeat(length), "\\"].concat();
+            let json = format!("[{}{after}", Value::from(text.as_str()));
+            assert_eq!(read_back(Raw(&json)), json.parse::<Value>().unwrap());
+        }
+    }
+}
+
+#[test]
+fn an_object_with_a_comma_too_many_or_too_few_is_refused() {
+    let rows = [r#"{"type":1,}"#, r#"{,"type":1}"#, r#"{"type":1"$odd":2}"#, r#"{"x":1 "type":2}"#];
+    for json in rows.into_iter().chain([r#"{"type"}"#, r#"{"type":}"#, r#"{"type":1"#, "{"]) {
+        assert!(Nest::default().fill(json).is_err(), "{json}");
     }
 }
 

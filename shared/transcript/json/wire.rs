@@ -1,44 +1,43 @@
 //! Wire structs, in which every field may be missing or of any type.
 //!
-//! They are filled in place, and all by one loop: the code that serde derives for each was too large
-//! to stay in the processor's cache from one row to the next.
+//! A struct tries its keys in the order declared, each with a branch of its own, and starts again
+//! until the object ends. Any order reads the same, and the one that the client writes reads soonest.
 
 use super::Raw;
-use super::scanner::{Malformed, Result, Scanner};
+use super::scanner::{Malformed, Result, Scanner, word_of};
 
 /// A parsed part takes far more memory than its JSON, and no real message has this many.
 const MAX_PARTS: usize = 10_000;
 const MAX_KEY: usize = 32;
 
 pub trait Fields<'a> {
-    /// The field for a key's JSON, which is matched as it is spelled: no client escapes a key.
-    fn field(&mut self, key: &[u8]) -> Option<Field<'_, 'a>>;
+    /// Takes the fields of the object that comes next.
+    fn read(&mut self, scanner: &mut Scanner<'a>) -> Result<()>;
 
     /// Takes the fields of a text that is one object.
     fn fill(&mut self, json: &'a str) -> Result<()>
     where
         Self: Sized,
     {
-        Scanner::whole(json, |scanner| fill(self, scanner))
+        Scanner::whole(json, |scanner| self.read(scanner))
     }
-}
-
-pub enum Field<'f, 'a> {
-    Raw(&'f mut Raw<'a>),
-    Parsed(&'f mut dyn Parsed<'a>),
 }
 
 pub trait Parsed<'a> {
     fn read(&mut self, scanner: &mut Scanner<'a>) -> Result<()>;
+
+    /// Takes the value after a key.
+    #[inline(always)]
+    fn read_member(&mut self, scanner: &mut Scanner<'a>) -> Result<()> {
+        scanner.apart(|scanner| scanner.rest_of_member(|scanner| self.read(scanner)))
+    }
 }
 
-#[inline(never)]
-fn fill<'a>(object: &mut dyn Fields<'a>, scanner: &mut Scanner<'a>) -> Result<()> {
-    scanner.members(|key, scanner| match object.field(key) {
-        Some(Field::Raw(field)) => scanner.value().map(|value| *field = Raw(value)),
-        Some(Field::Parsed(field)) => field.read(scanner),
-        None => scanner.skip().map(drop),
-    })
+impl<'a> Parsed<'a> for Raw<'a> {
+    #[inline(always)]
+    fn read(&mut self, scanner: &mut Scanner<'a>) -> Result<()> {
+        scanner.value().map(|value| *self = Raw(value))
+    }
 }
 
 /// A value that is parsed as `T`, if it is an object, in the same pass as the row around it.
@@ -51,6 +50,7 @@ pub enum Any<'a, T> {
 }
 
 impl<'a, T: Fields<'a> + Default> Parsed<'a> for Any<'a, T> {
+    #[inline(always)]
     fn read(&mut self, scanner: &mut Scanner<'a>) -> Result<()> {
         *self = match scanner.peek() {
             Some(b'{') => Self::Object(T::default()),
@@ -58,7 +58,7 @@ impl<'a, T: Fields<'a> + Default> Parsed<'a> for Any<'a, T> {
             _ => Raw::next(scanner).map(|_| Self::Other)?,
         };
         match self {
-            Self::Object(object) => fill(object, scanner),
+            Self::Object(object) => object.read(scanner),
             _ => Ok(()),
         }
     }
@@ -78,6 +78,7 @@ impl<'a, T> Parts<'a, T> {
 }
 
 impl<'a, T: Fields<'a> + Default> Parsed<'a> for Parts<'a, T> {
+    #[inline(always)]
     fn read(&mut self, scanner: &mut Scanner<'a>) -> Result<()> {
         *self = Self::default();
         if scanner.peek() != Some(b'[') {
@@ -94,13 +95,13 @@ impl<'a, T: Fields<'a> + Default> Parsed<'a> for Parts<'a, T> {
     }
 }
 
-/// A key's JSON, spelled at compile time from a field's name.
+/// A key's JSON, spelled at compile time from a field's name. No client escapes a key.
 pub struct Key([u8; MAX_KEY], usize);
 
 impl Key {
     pub const fn new(field: &str, camel_case: bool) -> Self {
         let mut rest = match field.as_bytes() {
-            [b'r', b'#', name @ ..] | name => name,
+            [b'r', b'#', name @ ..] | [b'_', name @ ..] | name => name,
         };
         let mut key = Self([b'"'; MAX_KEY], 1);
         loop {
@@ -116,9 +117,17 @@ impl Key {
     pub const fn json(&self) -> &[u8] {
         self.0.split_at(self.1 + 1).0
     }
+
+    /// Whether a text that starts with this word may start with the key.
+    #[inline(always)]
+    pub const fn may_start(&self, word: u64) -> bool {
+        let unused = size_of::<u64>().saturating_sub(self.json().len());
+        (word ^ word_of(&self.0)) << (8 * unused) == 0
+    }
 }
 
 /// Declares a wire struct. A field is [`Raw`] unless it has a type, and `= "key"` names its key.
+/// One that starts with `_` is never read: it is a common key, which is quicker known than not.
 macro_rules! wire {
     ($name:ident, $case:tt { $($field:ident $(= $key:literal)? $(: $kind:ty)?),* $(,)? }) => {
         #[derive(Default)]
@@ -127,15 +136,29 @@ macro_rules! wire {
         }
 
         impl<'a> $crate::transcript::json::Fields<'a> for $name<'a> {
-            fn field(&mut self, key: &[u8]) -> Option<$crate::transcript::json::Field<'_, 'a>> {
-                use $crate::transcript::json::{Field, Key};
-                $({
-                    const KEY: &Key = &wire!(@key $case $field $($key)?);
-                    if key == const { KEY.json() } {
-                        return Some(wire!(@field &mut self.$field $(, $kind)?));
+            #[inline(always)]
+            fn read(
+                &mut self,
+                scanner: &mut $crate::transcript::json::Scanner<'a>,
+            ) -> Result<(), $crate::transcript::json::Malformed> {
+                use $crate::transcript::json::{Key, Parsed, Raw};
+                scanner.apart(move |scanner| scanner.members(|scanner| {
+                    let (mut word, mut is_unknown) = (scanner.next_word(), true);
+                    $({
+                        const KEY: &Key = &wire!(@key $case $field $($key)?);
+                        if KEY.may_start(word) && scanner.take_key(const { KEY.json() }) {
+                            self.$field.read_member(scanner)?;
+                            (word, is_unknown) = (scanner.next_word(), false);
+                        }
+                    })*
+                    // Nothing reads the word that follows the last key.
+                    let _ = word;
+                    if is_unknown {
+                        scanner.key()?;
+                        Raw::default().read_member(scanner)?;
                     }
-                })*
-                None
+                    Ok(())
+                }))
             }
         }
     };
@@ -144,7 +167,5 @@ macro_rules! wire {
     (@key "camelCase" $field:ident) => { Key::new(stringify!($field), true) };
     (@key "snake_case" $field:ident) => { Key::new(stringify!($field), false) };
     (@key $case:tt $field:ident $key:literal) => { Key::new($key, false) };
-    (@field $place:expr) => { Field::Raw($place) };
-    (@field $place:expr, $kind:ty) => { Field::Parsed($place) };
 }
 pub(in crate::transcript) use wire;
