@@ -4,6 +4,8 @@ use std::borrow::Cow;
 
 use unicode_normalization::UnicodeNormalization;
 
+use super::marks;
+
 /// The text on one line, with each run of white space as one space.
 pub fn one_line(text: &str) -> String {
     on_one_line(text.into()).into_owned()
@@ -26,7 +28,7 @@ fn is_one_line(text: &str) -> bool {
     // The first bytes, in UTF-8, of all white space but the plain space.
     let may_be_space = |byte| (byte < b' ') | (byte == 0xC2) | (0xE1..=0xE3).contains(&byte);
     text.trim_ascii().len() == text.len()
-        && !text.contains("  ")
+        && marks::pairs(text.as_bytes(), *b"  ").next().is_none()
         && !(has_byte(text, may_be_space) && text.contains(|c: char| c != ' ' && c.is_whitespace()))
 }
 
@@ -52,9 +54,21 @@ pub(crate) fn split(text: &str, separator: u8) -> impl Iterator<Item = &str> {
 #[inline]
 fn split_up(text: &str, separator: u8, with_rest: bool) -> impl Iterator<Item = &str> {
     let mut start = 0;
-    let ends = super::marks::positions(text.as_bytes(), separator);
+    let ends = marks::positions(text.as_bytes(), separator);
     let ends = ends.chain(with_rest.then_some(text.len()));
     ends.map(move |end| &text[std::mem::replace(&mut start, end + 1)..end])
+}
+
+/// Like `text.trim()`, with no call for a text that plainly needs none.
+#[inline(always)]
+pub(crate) fn trim(text: &str) -> &str {
+    let text = trim_end(text);
+    if text.as_bytes().first().is_none_or(u8::is_ascii_graphic) { text } else { text.trim_start() }
+}
+
+#[inline(always)]
+pub(crate) fn trim_end(text: &str) -> &str {
+    if text.as_bytes().last().is_none_or(u8::is_ascii_graphic) { text } else { text.trim_end() }
 }
 
 /// One spelling for texts that look alike: accents composed, and no-break spaces as spaces.
@@ -132,6 +146,21 @@ mod tests {
         assert_eq!(head("日本語の", 4), "日本語の");
         assert_eq!(tail("日本語のテキスト", 4), "…キスト");
         assert_eq!(head("keep whole words together", 19), "keep whole words…");
+    }
+
+    #[test]
+    fn trimming_takes_any_white_space() {
+        for text in ["", " ", "a", " a", "a\u{A0}", "\u{3000}é\t", "é a é"] {
+            assert_eq!((trim(text), trim_end(text)), (text.trim(), text.trim_end()));
+        }
+    }
+
+    #[test]
+    fn a_double_space_is_closed_up_wherever_it_falls() {
+        for length in 1..140 {
+            let word = "x".repeat(length);
+            assert_eq!(one_line(&format!("{word}  y")), format!("{word} y"));
+        }
     }
 
     #[test]

@@ -58,7 +58,7 @@ pub(super) fn push_code(out: &mut String, text: &str) {
 pub fn split_code(text: &str) -> Option<(&str, &str)> {
     let ticks = text.len() - text.trim_start_matches('`').len();
     let end = closing_ticks(&text[ticks..], ticks).filter(|_| ticks > 0)? + ticks;
-    Some((text[ticks..end].trim(), &text[end + ticks..]))
+    Some((text::trim(&text[ticks..end]), &text[end + ticks..]))
 }
 
 /// Text as pieces of Markdown: one a line, except that a fenced block is one piece.
@@ -81,9 +81,9 @@ pub(super) fn pieces_of_printable(text: &str, headings: Headings) -> Vec<Cow<'_,
         pieces.push(match length {
             Some(length) => no_dataview(lines[at..at + length].join("\n")).into(),
             None => block_start(
-                spans(line.trim_end().into()),
+                spans(text::trim_end(line).into()),
                 headings,
-                at > 0 && !lines[at - 1].trim().is_empty(),
+                at > 0 && !text::trim_end(lines[at - 1]).is_empty(),
             ),
         });
         at += length.unwrap_or(1);

@@ -222,7 +222,7 @@ impl Mark {
     /// Takes a mark off the end of a bullet's first line.
     pub(super) fn split_off(line: &str) -> (&str, Option<Self>) {
         let marked = || {
-            let at = line.trim_end().ends_with(MARK_END).then(|| line.rfind(MARK_START))??;
+            let at = text::trim_end(line).ends_with(MARK_END).then(|| line.rfind(MARK_START))??;
             let text =
                 line[..at].strip_suffix(' ').filter(|text| shape_of(text) == Shape::Bullet)?;
             Some((text, Some(Self::parse(&line[at..])?)))
@@ -269,7 +269,7 @@ fn sum(text: &str) -> String {
 pub(super) fn significant_lines(text: &str) -> String {
     let mut kept = String::with_capacity(text.len() + 1);
     text::lines(text)
-        .map(str::trim_end)
+        .map(text::trim_end)
         .filter(|line| !line.is_empty())
         .for_each(|line| kept.extend([line, "\n"]));
     kept

@@ -80,12 +80,12 @@ struct Parser {
 
 impl Parser {
     fn line(&mut self, line: &str) {
-        if line.trim().is_empty() {
+        if text::trim_end(line).is_empty() {
             self.blanks += 1;
         } else if let Some((2, name)) = heading::split(line) {
             self.finish_item();
             self.document.sections.push(Section::named(name));
-        } else if line.trim_end() == BOUNDARY {
+        } else if text::trim_end(line) == BOUNDARY {
             self.finish_item();
         } else if self.take_mark(line) {
             self.in_first_paragraph = false;

@@ -103,7 +103,9 @@ pub(super) fn clock(time: Time) -> String {
 
 fn push_clock(out: &mut String, at: DateTime<Local>) {
     let time = at.time();
-    let _ = write!(out, "{:02}:{:02}", time.hour(), time.minute());
+    let digits =
+        |number: u32| [number / 10, number % 10].map(|digit| char::from(b'0' + digit as u8));
+    out.extend(digits(time.hour()).into_iter().chain([':']).chain(digits(time.minute())));
 }
 
 fn push_start_time(out: &mut String, turn: &Turn, at: DateTime<Local>) {

@@ -46,7 +46,7 @@ impl Checks {
     /// Counts one more run, and returns the total.
     pub fn count(&mut self, text: &str) -> u32 {
         let key = hash::prefix(text, 8);
-        let earlier = self.runs.iter().rposition(|(seen, _)| *seen == key);
+        let earlier = self.runs.iter().rposition(|(seen, _)| hash::same(seen, &key));
         let runs = earlier.map_or(0, |at| self.runs.remove(at).1).saturating_add(1);
         self.runs.push((key, runs));
         keep_last(&mut self.runs, COUNTED_COMMANDS);

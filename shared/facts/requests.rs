@@ -76,7 +76,7 @@ impl Requests {
     }
 
     fn position(&self, turn_id: &str) -> Option<usize> {
-        self.recent.iter().position(|(seen, _)| seen == turn_id)
+        self.recent.iter().position(|(seen, _)| hash::same(seen, turn_id))
     }
 
     /// Some clients write earlier rows again on resuming. That starts with a prompt already seen.
@@ -91,7 +91,10 @@ impl Requests {
     /// Tells a new prompt which turns it replaces, or else which reply it answers.
     pub fn place(&mut self, draft: &mut Draft, parent: Option<&str>) {
         let parent = parent.map(|parent| hash::prefix(parent, 8));
-        self.rewind(self.recent.iter().position(|(_, seen)| seen.is_some() && *seen == parent));
+        let shares_parent = |(_, seen): &(_, Option<String>)| {
+            seen.as_ref().zip(parent.as_ref()).is_some_and(|(seen, own)| hash::same(seen, own))
+        };
+        self.rewind(self.recent.iter().position(shares_parent));
         self.recent.push((draft.turn.id.clone(), parent));
         keep_last(&mut self.recent, RECENT_REQUESTS);
         draft.turn.replaces = std::mem::take(&mut self.rewound);

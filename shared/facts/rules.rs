@@ -46,7 +46,7 @@ impl Rules {
 
     /// The text redacted, and only then cut, so that a cut cannot hide a secret's shape.
     pub(super) fn prose(&self, text: &str) -> String {
-        capped(self.redactor.redact(text).trim())
+        capped(text::trim(&self.redactor.redact(text)))
     }
 
     /// A path or a name: redacted, but with its spaces as they are.

@@ -199,6 +199,9 @@ impl<'a> Lexer<'a> {
         let rest = self.rest();
         let sign =
             rest.strip_prefix(|c: char| c.is_ascii_digit() || c == '&' || c == '*').unwrap_or(rest);
+        if !sign.starts_with(['<', '>']) {
+            return false;
+        }
         let operators = ["<<<", "<<-", "<<", ">>", ">|", ">&", "<&", "<(", ">(", ">", "<"];
         let Some(operator) = operators.into_iter().find(|operator| sign.starts_with(operator))
         else {

@@ -2,6 +2,8 @@
 
 use super::CheckKind::{self, Build, Lint, Test};
 use super::syntax::among;
+use crate::base::marks;
+use crate::base::text::has_byte;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Says {
@@ -55,7 +57,10 @@ fn beyond_progress(line: &str) -> Option<Says> {
         passed(done.trim_start()).filter(|says| *says != Says::Passed(Test))
     } else if line.starts_with("FAIL\t") && !line.ends_with("failed]") {
         Some(Says::Failures)
-    } else if line.contains(" mods/funs, found ") && !line.ends_with("no issues.") {
+    } else if has_byte(line, |byte| byte == b'/')
+        && line.contains(" mods/funs, found ")
+        && !line.ends_with("no issues.")
+    {
         Some(Says::Problems)
     } else if gave_up(line) {
         Some(Says::GaveUp)
@@ -129,6 +134,9 @@ fn is_fault(line: &str) -> bool {
 
 /// `src/a.go:3:7: message`, or `a.py:3: error: message`.
 fn is_finding(line: &str) -> bool {
+    if marks::positions(line.as_bytes(), b':').nth(1).is_none() {
+        return false;
+    }
     let mut parts = line.strip_prefix("vet: ").unwrap_or(line).splitn(4, ':');
     let is_number = |part: &str| part.parse::<u32>().is_ok();
     let (Some(path), Some(row), Some(third)) = (parts.next(), parts.next(), parts.next()) else {
@@ -222,10 +230,9 @@ fn tally(line: &str) -> Option<Says> {
         return None;
     }
     let lower = line.to_ascii_lowercase();
-    let words: Vec<_> = lower
-        .split([' ', ',', ';', '(', ')', '|', '=', '.'])
-        .filter(|word| !word.is_empty())
-        .collect();
+    let is_gap = |c| matches!(c, ' ' | ',' | ';' | '(' | ')' | '|' | '=' | '.');
+    let mut words = Vec::with_capacity(32);
+    words.extend(lower.split(is_gap).filter(|word| !word.is_empty()));
     // A log line that begins with a date or a line number is no summary.
     if line.starts_with(|c: char| c.is_ascii_digit())
         && !(words.len() > 1

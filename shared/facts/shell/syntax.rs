@@ -59,8 +59,13 @@ pub fn among(word: &str, words: &str) -> bool {
             && matches!(words.get(at + word.len()), None | Some(b' '))
             && words[at..].starts_with(word)
     };
-    word.first().is_some_and(|first| marks::positions(words, *first).any(is_at))
-        && !word.contains(&b' ')
+    let has_it = |first: &u8| {
+        if words.len() < marks::BLOCK {
+            return marks::positions(words, *first).any(is_at);
+        }
+        is_at(0) || marks::pairs(words, [b' ', *first]).any(|space| is_at(space + 1))
+    };
+    word.first().is_some_and(has_it) && !word.contains(&b' ')
 }
 
 /// A program and its arguments. Sets of flags are written as one space-separated string.

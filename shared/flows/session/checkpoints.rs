@@ -78,7 +78,8 @@ impl<'s, 'a> Writer<'s, 'a> {
         }
         // A transcript without times gives its turns the epoch.
         let known_at = Some(turn.at).filter(|at| at.timestamp() > 0);
-        let at = known_at.map_or(self.session.space.env.now, |at| at.with_timezone(&Local));
+        let now = self.session.space.env.now;
+        let at = || known_at.map_or(now, |at| at.with_timezone(&Local));
         let open = self.open_or_create(at)?;
         let (added, bytes) = match rendered {
             Some(added) => {
@@ -160,10 +161,10 @@ impl<'s, 'a> Writer<'s, 'a> {
         });
     }
 
-    fn open_or_create(&mut self, first_at: DateTime<Local>) -> Result<&mut Open> {
+    fn open_or_create(&mut self, first_at: impl Fn() -> DateTime<Local>) -> Result<&mut Open> {
         let open = match self.open.take() {
             Some(open) => open,
-            None => self.create(first_at)?,
+            None => self.create(first_at())?,
         };
         Ok(self.open.insert(open))
     }
@@ -234,10 +235,10 @@ impl<'s, 'a> Writer<'s, 'a> {
 }
 
 impl Open {
-    fn touch(&mut self, at: DateTime<Local>, changed: bool) {
+    fn touch(&mut self, at: impl Fn() -> DateTime<Local>, changed: bool) {
         let front = &mut self.stored.document.front;
         if !self.dirty && !front.has("started") {
-            front.set_time("started", at);
+            front.set_time("started", at());
         }
         if !self.dirty || changed && !self.changed {
             self.changed = changed || front.flag("changed");
@@ -254,8 +255,8 @@ impl Session<'_> {
         let now = self.space.env.now;
         let mut writer = Writer::new(self, self.identity_front(), Mode::Live);
         writer.load_last();
-        let open = writer.open_or_create(now)?;
-        open.touch(now, is_change);
+        let open = writer.open_or_create(|| now)?;
+        open.touch(|| now, is_change);
         open.additions.push(written);
         if is_change {
             open.stored.document.front.set_time("ended", now);
