@@ -15,22 +15,24 @@ fn in_window(window: &[u8; WINDOW], byte: u8) -> u64 {
     dispatch!(Level::baseline(), simd => u8x32::simd_from(simd, *window).simd_eq(byte).to_bitmask())
 }
 
-/// In two halves, which the compiler inlines where it would call a whole.
+/// The compiler inlines two comparisons of a window, but not one of a block.
 #[inline(always)]
 fn in_block(block: &[u8; BLOCK], byte: u8) -> u64 {
     let windows = block.as_chunks().0;
     in_window(&windows[0], byte) | in_window(&windows[1], byte) << WINDOW
 }
 
-/// The first place, from `at` on, where `byte` stands other than after `escape`. `at` is not 0.
-/// It uses this processor's widest instructions.
+/// The first place, from `at` on, where `byte` stands other than after a lone `escape`. `at` is at
+/// least 2. It uses this processor's widest instructions.
 #[inline(always)]
 pub fn first_bare(bytes: &[u8], at: usize, byte: u8, escape: u8) -> Option<usize> {
-    let (here, before) = (bytes.get(at..)?.as_chunks().0, bytes[at - 1..].as_chunks().0);
+    let here = bytes.get(at..)?.as_chunks().0;
+    let earlier = bytes[at - 1..].as_chunks().0.iter().zip(bytes[at - 2..].as_chunks().0);
     let in_blocks = dispatch!(Level::new(), simd => {
-        for (index, (here, before)) in here.iter().zip(before).enumerate() {
-            let bare = u8x64::simd_from(simd, *here).simd_eq(byte)
-                & !u8x64::simd_from(simd, *before).simd_eq(escape);
+        for (index, (here, (one_back, two_back))) in here.iter().zip(earlier).enumerate() {
+            let is_plain = !u8x64::simd_from(simd, *one_back).simd_eq(escape)
+                | u8x64::simd_from(simd, *two_back).simd_eq(escape);
+            let bare = u8x64::simd_from(simd, *here).simd_eq(byte) & is_plain;
             if bare.any_true() {
                 return Some(at + index * BLOCK + bare.to_bitmask().trailing_zeros() as usize);
             }
@@ -39,7 +41,8 @@ pub fn first_bare(bytes: &[u8], at: usize, byte: u8, escape: u8) -> Option<usize
     });
     in_blocks.or_else(|| {
         let at = at + here.len() * BLOCK;
-        let bare = in_block_at(bytes, at, byte) & !in_block_at(bytes, at - 1, escape);
+        let is_plain = !in_block_at(bytes, at - 1, escape) | in_block_at(bytes, at - 2, escape);
+        let bare = in_block_at(bytes, at, byte) & is_plain;
         (bare != 0).then(|| at + bare.trailing_zeros() as usize)
     })
 }
@@ -141,15 +144,17 @@ mod tests {
         #[test]
         fn the_first_bare_byte_is_found_past_any_escaped_ones(
             parts in prop::collection::vec(0..100_usize, 0..300),
-            at in 1..80_usize,
+            at in 2..80_usize,
         ) {
             let part = |kind: usize| match kind {
                 0 => "q",
-                1..30 => "eq",
+                1 => "eeq",
+                2..30 => "eq",
                 _ => ".",
             };
             let bytes = parts.into_iter().map(part).collect::<String>().into_bytes();
-            let expected = (at..bytes.len()).find(|at| bytes[*at] == b'q' && bytes[at - 1] != b'e');
+            let is_plain = |at: usize| bytes[at - 1] != b'e' || bytes[at - 2] == b'e';
+            let expected = (at..bytes.len()).find(|at| bytes[*at] == b'q' && is_plain(*at));
             prop_assert_eq!(first_bare(&bytes, at, b'q', b'e'), expected);
         }
     }

@@ -59,7 +59,7 @@ fn split_up(text: &str, separator: u8, with_rest: bool) -> impl Iterator<Item = 
     ends.map(move |end| &text[std::mem::replace(&mut start, end + 1)..end])
 }
 
-/// Like `text.trim()`, with no call for a text that plainly needs none.
+/// Like `text.trim()`, and quicker where both ends are visible ASCII.
 #[inline(always)]
 pub(crate) fn trim(text: &str) -> &str {
     let text = trim_end(text);

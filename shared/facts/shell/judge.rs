@@ -141,9 +141,9 @@ impl<'a> Report<'a> {
             text::split(line, b' ').nth(3).and_then(|count| count.parse::<u32>().ok())
         };
         let parts = self.all(Says::PartPassed).filter(|_| kind == CheckKind::Test);
-        // `max_by` keeps the last of equals, so this is the largest part, or else the first.
+        // `max_by_key` keeps the last of equals, so this is the largest part, or else the first.
         let size = |line: &&str| (tests_run(line), !line.contains("no tests to run"));
-        self.total(kind).or_else(|| parts.rev().max_by(|one, other| size(one).cmp(&size(other))))
+        self.total(kind).or_else(|| parts.rev().max_by_key(size))
     }
 
     fn diagnostic(&self) -> Option<&'a str> {

@@ -12,14 +12,16 @@ const BULK: [&str; 3] = ["api-request", "file-history", "call-started"];
 
 // First the keys of a message's row, in the order that the client writes them.
 wire!(Wire, "camelCase" {
-    parent_uuid, is_sidechain, _prompt_id, r#type, message: Any<'a, Message<'a>>, _request_id, uuid,
-    timestamp, tool_use_result: Any<'a, Detail<'a>>, _source = "sourceToolAssistantUUID",
-    _user_type, entrypoint, cwd, session_id, _version, git_branch, _slug,
+    parent_uuid, is_sidechain, _prompt = "promptId", r#type, message: Any<'a, Message<'a>>,
+    _request = "requestId", uuid, timestamp, tool_use_result: Any<'a, Detail<'a>>,
+    _source = "sourceToolAssistantUUID", _user = "userType", entrypoint, cwd, session_id,
+    _version = "version", git_branch, _slug = "slug",
     subtype, is_meta, is_compact_summary, is_api_error_message, is_aborted_mid_stream, origin,
     attachment, data, content, operation, tool_denial_kind, ai_title, custom_title, summary, leaf_uuid,
 });
 wire!(Message, "snake_case" {
-    model, id, _type, _role, content: Parts<'a, Block<'a>>, stop_reason, _stop_sequence, _usage,
+    model, id, _type = "type", _role = "role", content: Parts<'a, Block<'a>>, stop_reason,
+    _sequence = "stop_sequence", _usage = "usage",
 });
 wire!(Block, "snake_case" { tool_use_id, r#type, text, id, name, input, content, is_error });
 wire!(Detail, "camelCase" { answers, plan, file_path, agent_id, background_task_id, interrupted });

@@ -66,7 +66,7 @@ impl<'a> Scanner<'a> {
 
     /// Steps over `byte`, if it comes next.
     #[inline(always)]
-    pub fn take(&mut self, byte: u8) -> bool {
+    fn take(&mut self, byte: u8) -> bool {
         let is_next = self.json.as_bytes().get(self.at) == Some(&byte) || self.peek() == Some(byte);
         if is_next {
             self.at += 1;
@@ -103,7 +103,8 @@ impl<'a> Scanner<'a> {
         self.expect(b']')
     }
 
-    /// Has `read` take one member or more of the object that comes next, until none is left.
+    /// Calls `read` until the object that comes next ends. Each call takes at least one key, and
+    /// after each the [`Self::rest_of_member`].
     #[inline(always)]
     pub fn members(&mut self, mut read: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
         self.expect(b'{')?;

@@ -13,21 +13,16 @@ pub fn end_of(json: &[u8], start: usize) -> Option<usize> {
     if quotes != 0 && json[quote - 1] != b'\\' { Some(quote + 1) } else { end_of_long(json, quote) }
 }
 
-/// The same for a string that has no quote before `at`.
-///
-/// A quote after no backslash is quick to find. It closes this string, unless that ended in an
-/// escaped backslash: then it opens the next, and the quote before it is the one.
+/// The same for a string that does not end before `at`.
 #[inline(never)]
-fn end_of_long(json: &[u8], at: usize) -> Option<usize> {
-    let bare = marks::first_bare(json, at, b'"', b'\\');
-    let may_open =
-        |bare: usize| matches!(json[bare - 1], 0..=b' ' | b'"' | b',' | b':' | b'[' | b'{');
-    let earlier = || {
-        let quote = at + memchr::memrchr(b'"', json.get(at..bare.unwrap_or(json.len()))?)?;
-        let backslashes = json[..quote].iter().rev().take_while(|byte| **byte == b'\\').count();
-        (backslashes % 2 == 0).then_some(quote)
-    };
-    Some(if bare.is_none_or(may_open) { earlier().or(bare) } else { bare }? + 1)
+fn end_of_long(json: &[u8], mut at: usize) -> Option<usize> {
+    loop {
+        let quote = marks::first_bare(json, at, b'"', b'\\')?;
+        at = quote + 1;
+        if json[..quote].iter().rev().take_while(|byte| **byte == b'\\').count() % 2 == 0 {
+            return Some(at);
+        }
+    }
 }
 
 /// The text between a string's quotes. Half a surrogate pair is U+FFFD, and an unknown escape stays.

@@ -97,6 +97,14 @@ fn a_string_that_ends_in_a_backslash_does_not_run_into_the_next() {
 }
 
 #[test]
+fn a_row_that_ends_in_a_backslash_is_whole_before_the_tail_of_another() {
+    let row = r#"{"type":"C:\\"}"#;
+    for tail in [r#"abc"}"#, r#"a\"b"#] {
+        assert_eq!(split_value(&[row, tail].concat()), Some((row, tail)));
+    }
+}
+
+#[test]
 fn an_object_with_a_comma_too_many_or_too_few_is_refused() {
     let rows = [r#"{"type":1,}"#, r#"{,"type":1}"#, r#"{"type":1"$odd":2}"#, r#"{"x":1 "type":2}"#];
     for json in rows.into_iter().chain([r#"{"type"}"#, r#"{"type":}"#, r#"{"type":1"#, "{"]) {

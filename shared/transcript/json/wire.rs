@@ -101,7 +101,7 @@ pub struct Key([u8; MAX_KEY], usize);
 impl Key {
     pub const fn new(field: &str, camel_case: bool) -> Self {
         let mut rest = match field.as_bytes() {
-            [b'r', b'#', name @ ..] | [b'_', name @ ..] | name => name,
+            [b'r', b'#', name @ ..] | name => name,
         };
         let mut key = Self([b'"'; MAX_KEY], 1);
         loop {
@@ -127,7 +127,7 @@ impl Key {
 }
 
 /// Declares a wire struct. A field is [`Raw`] unless it has a type, and `= "key"` names its key.
-/// One that starts with `_` is never read: it is a common key, which is quicker known than not.
+/// One that starts with `_` is unused: a common key is skipped faster if it is declared.
 macro_rules! wire {
     ($name:ident, $case:tt { $($field:ident $(= $key:literal)? $(: $kind:ty)?),* $(,)? }) => {
         #[derive(Default)]
