@@ -113,6 +113,11 @@ fn an_object_with_a_comma_too_many_or_too_few_is_refused() {
 }
 
 #[test]
+fn each_short_escape_has_its_meaning_and_an_unknown_one_stays() {
+    assert_eq!(Raw(r#""\n\t\r\b\f\"\\\/\q\é""#).text(), "\n\t\r\x08\x0C\"\\/\\q\\é");
+}
+
+#[test]
 fn only_unpaired_surrogates_are_replaced() {
     let json = r#""\udc88 \ud83d\ude00 \\udc88 \ud83d\u00e9\/ \ud83d""#;
     let text = "\u{FFFD} 😀 \\udc88 \u{FFFD}é/ \u{FFFD}";
