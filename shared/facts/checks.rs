@@ -40,7 +40,7 @@ struct Failure {
 impl Checks {
     pub fn runs(&self, text: &str) -> u32 {
         let key = hash::prefix(text, 8);
-        self.runs.iter().find(|(seen, _)| *seen == key).map_or(0, |(_, runs)| *runs)
+        self.runs.iter().find(|(seen, _)| hash::same(seen, &key)).map_or(0, |(_, runs)| *runs)
     }
 
     /// Counts one more run, and returns the total.

@@ -199,12 +199,9 @@ impl<'a> Lexer<'a> {
         let rest = self.rest();
         let sign =
             rest.strip_prefix(|c: char| c.is_ascii_digit() || c == '&' || c == '*').unwrap_or(rest);
-        if !sign.starts_with(['<', '>']) {
-            return false;
-        }
         let operators = ["<<<", "<<-", "<<", ">>", ">|", ">&", "<&", "<(", ">(", ">", "<"];
-        let Some(operator) = operators.into_iter().find(|operator| sign.starts_with(operator))
-        else {
+        let find = || operators.into_iter().find(|operator| sign.starts_with(operator));
+        let Some(operator) = sign.starts_with(['<', '>']).then(find).flatten() else {
             return false;
         };
         self.at += rest.len() - sign.len() + operator.len();

@@ -132,10 +132,7 @@ impl<'a> Scanner<'a> {
     /// Steps over any key, and gives its JSON.
     #[inline(always)]
     pub fn key(&mut self) -> Result<&'a str> {
-        let (first, start) = (self.peek(), self.at);
-        first.filter(|first| *first == b'"').ok_or(Malformed)?;
-        self.skip_string()?;
-        self.json.get(start..self.at).ok_or(Malformed)
+        if self.peek() == Some(b'"') { self.value() } else { Err(Malformed) }
     }
 
     /// After a key, has `read` take its value. Stops before the next key, or the closing brace.

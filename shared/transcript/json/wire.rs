@@ -15,10 +15,7 @@ pub trait Fields<'a> {
     fn read(&mut self, scanner: &mut Scanner<'a>) -> Result<()>;
 
     /// Takes the fields of a text that is one object.
-    fn fill(&mut self, json: &'a str) -> Result<()>
-    where
-        Self: Sized,
-    {
+    fn fill(&mut self, json: &'a str) -> Result<()> {
         Scanner::whole(json, |scanner| self.read(scanner))
     }
 }

@@ -9,7 +9,7 @@ use super::injected::two_orphaned_files;
 use super::strace::{at_every_call, at_every_call_in, inject, traced, was_injected};
 use super::{assert_each_once, turn};
 use crate::support::{Ran, Sandbox, Session, read};
-use crate::transcript::subagent_edits;
+use crate::transcript::{subagent_edits, subagent_file};
 
 const DELEGATED: &str = "- `delegated.rs`\n";
 
@@ -19,11 +19,7 @@ fn delegate(home: &Sandbox, session: &mut Session) -> PathBuf {
     session.claude_edits("own.rs");
     subagent_edits(home, session, "a", "delegated.rs");
     session.claude_says("Done.");
-    file_of(session, "a")
-}
-
-fn file_of(session: &Session, agent: &str) -> PathBuf {
-    session.transcript.with_extension("").join(format!("subagents/agent-{agent}.jsonl"))
+    subagent_file(session, "a")
 }
 
 /// Root may open any file, so the refusal is injected.
@@ -121,7 +117,7 @@ fn a_session_is_not_called_trivial_while_a_subagents_file_is_locked() {
     session.user_says("Have it done");
     subagent_edits(&home, &session, "a", "delegated.rs");
     home.pass_minutes(200);
-    denied(&home, home.command("wrapup").arg("sweep"), &file_of(&session, "a"), "").fails(1);
+    denied(&home, home.command("wrapup").arg("sweep"), &subagent_file(&session, "a"), "").fails(1);
     home.wrapup(&["sweep"]).ok();
     assert!(home.only_log().contains(DELEGATED));
 }
@@ -133,7 +129,7 @@ fn among_many_subagents_a_locked_one_is_read_later_and_only_once() {
     let mut session = home.start_session("a");
     let stop_while_locked = |session: &Session| {
         let payload = session.payload("Stop", json!({}));
-        denied(&home, &session.command("wrapup-stop"), &file_of(session, "0"), &payload).ok();
+        denied(&home, &session.command("wrapup-stop"), &subagent_file(session, "0"), &payload).ok();
     };
     session.user_says("First");
     for agent in 0..40 {

@@ -58,11 +58,14 @@ fn with(mut row: Value, key: &str, value: impl Into<Value>) -> Value {
     row
 }
 
+pub fn subagent_file(session: &Session, agent: &str) -> std::path::PathBuf {
+    session.transcript.with_extension("").join(format!("subagents/agent-{agent}.jsonl"))
+}
+
 /// A subagent edits a file, and writes that to its own transcript.
 pub fn subagent_edits(home: &Sandbox, session: &Session, agent: &str, file: &str) {
     let mut subagent = home.session(&format!("{agent}-{file}"));
-    let name = format!("subagents/agent-{agent}.jsonl");
-    subagent.transcript = session.transcript.with_extension("").join(name);
+    subagent.transcript = subagent_file(session, agent);
     subagent.claude_edits(file);
 }
 
