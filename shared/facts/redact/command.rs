@@ -106,18 +106,33 @@ fn after_user(text: &[u8], value: Value, sign: u8) -> Option<Span> {
 pub fn piped(text: &[u8], echo: Span) -> Option<Span> {
     let has_flag = ["-n ", "-e "].iter().any(|flag| starts(rest(text, echo.end), flag));
     let value = Value::at(text, echo.end + if has_flag { 3 } else { 0 }, false)?;
-    let pipe = skip_blanks(text, value.span.end + usize::from(value.quoted));
+    let pipe = skip_gap(text, value.span.end + usize::from(value.quoted), false);
     if byte(text, pipe) != b'|' {
         return None;
     }
-    let reader = &text[pipe..run(text, pipe + 1, LOOK, |byte| !b"|;&\n".contains(&byte))];
-    if !READERS.iter().any(|mark| holds(reader, mark)) && !is_sudo_that_asks(reader) {
+    let reader = command_from(text, skip_gap(text, pipe + 1, true));
+    if !READERS.iter().any(|mark| holds(&reader, mark)) && !is_sudo_that_asks(&reader) {
         return None;
     }
-    if holds(reader, "chpasswd") && value.bytes.contains(&b':') {
+    if holds(&reader, "chpasswd") && value.bytes.contains(&b':') {
         return after_user(text, value, b':');
     }
     is_given_password(&value).then(|| value.whole(text))
+}
+
+/// Steps over blanks and continued line ends. After a pipe any line end continues the command.
+fn skip_gap(text: &[u8], at: usize, after_pipe: bool) -> usize {
+    let is_gap = |at: &usize| match text[*at] {
+        b'\r' | b'\n' => after_pipe || is_within_continuation(text, *at),
+        other => is_blank(other) || is_continuation(&text[*at..]),
+    };
+    at + (at..text.len()).take(LOOK).take_while(is_gap).count()
+}
+
+/// The near part of the command that begins at `at`, with blanks for its continued line ends.
+fn command_from(text: &[u8], at: usize) -> Vec<u8> {
+    let shown = |at| if is_within_continuation(text, at) { b' ' } else { text[at] };
+    (at..text.len()).take(LOOK).map(shown).take_while(|byte| !b"|;&\n".contains(byte)).collect()
 }
 
 /// Whether `-S` is among the flags of a sudo. The case counts: `sudo -s` reads commands.
@@ -144,6 +159,11 @@ fn end_of_word(text: &[u8], at: usize) -> usize {
     let quote = Some(byte(text, at)).filter(|first| b"'\"".contains(first));
     let closing = quote.map_or(at, |quote| run(text, at + 1, LOOK, |byte| byte != quote));
     run(text, closing, LOOK, |byte| !is_blank(byte))
+}
+
+/// Whether a command goes on after this pipe in a later line.
+pub fn pipes_on_at(text: &[u8], at: usize) -> bool {
+    matches!(byte(text, skip_blanks(text, at + 1)), b'\r' | b'\n')
 }
 
 /// Whether a flag here, or on the next line, may belong to a program on an earlier line.
@@ -203,6 +223,14 @@ const CONTINUATIONS: [&str; 2] = ["\\\n", "\\\r\n"];
 
 fn is_continuation(text: &[u8]) -> bool {
     CONTINUATIONS.iter().any(|continuation| starts(text, continuation))
+}
+
+fn is_within_continuation(text: &[u8], at: usize) -> bool {
+    let covers = |continuation: &&str| {
+        let first = at.saturating_sub(continuation.len() - 1);
+        (first..=at).any(|start| starts(&text[start..], continuation))
+    };
+    CONTINUATIONS.iter().any(covers)
 }
 
 fn is_continued(line: &[u8]) -> bool {

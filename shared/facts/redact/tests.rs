@@ -107,6 +107,8 @@ const MORE_SAMPLES: &[&str] = &[
     "echo -n «swordfish» | docker login -u ann --password-stdin",
     "ssh host \"echo '«swordfish»'|sudo -S reboot\"",
     "echo \"ann:«swordfish»\" | sudo chpasswd",
+    "echo «swordfish» \\\n  | sudo -S id; echo '«swordfish»' | \\\r\n  sudo \\\r\n  -S id",
+    "echo «swordfish» |\n\n  docker login \\\n  -u ann \\\n  --password-stdin",
     "echo «swordfish» | sudo -u bob -S id; echo «swordfish» |/usr/bin/sudo -p '' -E --stdin id",
     "echo «swordfish» | sudo ssh test-sudo sudo -S id; echo «swordfish» | sudo -Eu bob -S id",
     "echo «swordfish» | sudo -p 'Your word: ' -C 5 -S id; echo «swordfish» | ssh a \"sudo --stdin\"",
@@ -150,6 +152,7 @@ const ORDINARY: &[&str] = &[
     "echo hello | sudo --preserve-env=HTTPS_PROXY tee f; echo hello | sudo -uSam tee f",
     "echo hello | sudo -u bob sort -S 1G; echo hello | sudo pacman -S vim",
     "echo $PW | sudo -S true; echo hello | tee log; sudo -S true; echo done || sudo -S true",
+    "echo hello\n| sudo -S true\necho hello | tee log\nsudo -S true; echo done ||\n sudo -S true",
     "curl -fsS https://example.com\nrsync -avu web1:/srv/app .",
     "docker exec mongo mkdir -p backup; ssh mongo -p 2222; mvn -Dformat=zip -Prelease",
     "go test ./pkg/mysql -parallel 4; gcc a.c -I/usr/include/mysql -pthread",
@@ -235,7 +238,8 @@ fn no_secret_stays_however_many_uncover_one_another() {
 fn a_secret_whose_command_began_on_an_earlier_line_needs_the_whole_text() {
     assert!(redactor(&[]).may_span_lines("docker login \\\n -p swordfish"));
     assert!(redactor(&[]).may_span_lines("curl a\n-u ann:swordfish"));
-    assert!(!redactor(&[]).may_span_lines("mkdir -p C:\\a\nok"));
+    assert!(redactor(&[]).may_span_lines("echo swordfish |\n sudo -S id"));
+    assert!(!redactor(&[]).may_span_lines("mkdir -p C:\\a | cat\nok"));
 }
 
 #[test]
