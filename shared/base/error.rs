@@ -110,6 +110,11 @@ pub fn if_readable<T>(result: Result<T>) -> Result<Option<T>> {
     }
 }
 
+/// Gives a failing disk a second try.
+pub(crate) fn retried<T>(attempt: impl Fn() -> Result<T>) -> Result<T> {
+    attempt().or_else(|error| if error.is_passing() { attempt() } else { Err(error) })
+}
+
 /// Goes on without a file. If it may be there all the same, `missed` gets the cause.
 pub(crate) fn or_missed<T>(result: Result<T>, missed: &mut Vec<Error>) -> Option<T> {
     let hides_it = |error: &Error| {

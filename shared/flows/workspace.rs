@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::base::error::retried;
 use crate::base::files;
 use crate::config::Config;
 use crate::facts::Rules;
@@ -43,8 +44,7 @@ impl<'a> Workspace<'a> {
     /// For a capture, which no config may stop. A failing disk gets a second try, and after that the
     /// user is told.
     pub(crate) fn for_capture(env: &'a Env, project: Project) -> Self {
-        let load = || Config::load_or_fail(env, &project.root);
-        let config = load().or_else(|_| load()).unwrap_or_else(|error| {
+        let config = retried(|| Config::load_or_fail(env, &project.root)).unwrap_or_else(|error| {
             let told = format!("{error}; capture went on without your exclusions and patterns");
             let _ = errors::record(env, &told);
             Config::load(env, Some(&project.root))

@@ -15,6 +15,7 @@ pub use compose::can_extend;
 pub(crate) use first_log::FirstLog;
 
 use super::Workspace;
+use crate::base::error::retried;
 use crate::base::files;
 use crate::document::log::{Consumed, Status};
 use crate::document::{Document, Frontmatter};
@@ -152,7 +153,8 @@ impl Sorted {
             malformed,
         };
         for path in files {
-            match read_source(&path) {
+            // A file that is left for later ends up behind those that followed it.
+            match retried(|| read_source(&path)) {
                 Ok(file) if proof.covers(&path, &file.bytes) => sorted.preserved.push(path),
                 // It may be another tool's write in progress, or a sync tool's placeholder.
                 Ok(file) if file.bytes.is_empty() => sorted

@@ -190,7 +190,7 @@ fn orphan_recovery() {
         two_orphaned_files(home);
         trial.run(home, home.command("wrapup").args(["recover", "--orphans"]), "");
         home.wrapup(&["recover", "--orphans"]).ok();
-        assert_each_once(home, &["- Beans\n", "- Leeks\n"], &trial.name);
+        assert_each_once(home, &["- Beans\n", "- Leeks\n", "- Beans\n- Leeks\n"], &trial.name);
     });
 }
 
