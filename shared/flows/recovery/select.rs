@@ -30,8 +30,14 @@ pub struct Listed {
     pub title: Option<String>,
 }
 
-fn newest_first(env: &Env) -> Vec<Found> {
-    let mut all = transcript::all(env);
+/// What the user is told of a file or folder that may hide transcripts.
+pub(super) fn unseen(cause: &Error) -> String {
+    format!("sessions may have been missed: {cause}")
+}
+
+/// `missed` gets the cause for each file or folder that may hide some.
+fn newest_first(env: &Env, missed: &mut Vec<Error>) -> Vec<Found> {
+    let mut all = transcript::all_readable(env, missed);
     all.sort_by(|a, b| (b.modified, &b.path).cmp(&(a.modified, &a.path)));
     let mut seen = HashSet::new();
     all.retain(|found| seen.insert(found.session_id.clone()));
@@ -41,7 +47,8 @@ fn newest_first(env: &Env) -> Vec<Found> {
 /// The session, of any project, that has this id or is the only one whose id begins so.
 pub fn by_id(env: &Env, id: &str) -> Result<Found> {
     let id = id.trim().to_lowercase();
-    let mut matches = newest_first(env);
+    let mut missed = Vec::new();
+    let mut matches = newest_first(env, &mut missed);
     matches.retain(|found| {
         found.session_id.to_lowercase().starts_with(&id) || hash::token(&found.session_id) == id
     });
@@ -52,10 +59,10 @@ pub fn by_id(env: &Env, id: &str) -> Result<Found> {
     let mut ids: Vec<_> = matches.iter().take(5).map(|found| found.session_id.as_str()).collect();
     ids.sort_unstable();
     match matches.as_slice() {
-        [] => Err(Error::failed(
-            format!("no transcript has the id {id}; the client may have deleted it"),
-            SEE_THE_LIST,
-        )),
+        [] => {
+            let cause = missed.first().map_or("the client may have deleted it".to_owned(), unseen);
+            Err(Error::failed(format!("no transcript has the id {id}; {cause}"), SEE_THE_LIST))
+        }
         [only] if !id.is_empty() => Ok(only.clone()),
         _ => Err(Error::usage(
             format!("{} ids begin with \"{id}\", such as {}", matches.len(), ids.join(", ")),
@@ -76,16 +83,18 @@ fn turns_of(past: &Past) -> usize {
 pub fn latest<'a>(shelves: &Shelves<'a>) -> Result<Past<'a>> {
     let env = shelves.env;
     let askers = [Session::current_id(env), env.session_of(Client::Codex)];
-    let others =
-        newest_first(env).into_iter().filter(|found| !askers.contains(&Some(&found.session_id)));
-    for found in others.filter(|found| is_here(shelves, found)) {
-        let past = Past::of(shelves, &found)?;
+    let mut missed = Vec::new();
+    let mut others = newest_first(env, &mut missed);
+    others.retain(|found| !askers.contains(&Some(&found.session_id)));
+    for found in others.iter().filter(|found| is_here(shelves, found)) {
+        let past = Past::of(shelves, found)?;
         if turns_of(&past) > 0 {
             return Ok(past);
         }
     }
+    let cause = missed.first().map(|cause| format!("; {}", unseen(cause))).unwrap_or_default();
     Err(Error::failed(
-        "this project has no earlier transcript",
+        format!("this project has no earlier transcript{cause}"),
         "name one with --uuid ID or --path FILE",
     ))
 }
@@ -110,13 +119,16 @@ pub fn list(shelves: &Shelves) -> (Vec<Listed>, Vec<Error>) {
             title,
         })
     };
-    let here = newest_first(shelves.env).into_par_iter().filter(|found| is_here(shelves, found));
-    let (mut listed, errors): (Vec<Listed>, _) =
+    let mut missed = Vec::new();
+    let all = newest_first(shelves.env, &mut missed);
+    let here = all.into_par_iter().filter(|found| is_here(shelves, found));
+    let (mut listed, mut errors): (Vec<Listed>, Vec<Error>) =
         here.partition_map(|found| match describe(found) {
             Ok(listed) => rayon::iter::Either::Left(listed),
             Err(error) => rayon::iter::Either::Right(error),
         });
     listed.retain(|session| session.turns > 0);
+    errors.extend(missed.iter().map(|cause| Error::failed(unseen(cause), "")));
     (listed, errors)
 }
 

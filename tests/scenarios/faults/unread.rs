@@ -151,15 +151,18 @@ fn among_many_subagents_a_locked_one_is_read_later_and_only_once() {
 
 #[test]
 #[ignore = "needs strace"]
-fn a_sweep_names_a_folder_of_transcripts_that_it_cannot_list() {
+fn sweep_and_recover_name_a_folder_of_transcripts_that_they_cannot_list() {
     let home = Sandbox::new();
     let mut session = home.session("a");
     delegate(&home, &mut session);
     home.pass_minutes(200);
     for folder in session.transcript.ancestors().skip(1).take(2) {
-        let said = denied(&home, home.command("wrapup").arg("sweep"), folder, "").stderr;
         let named = format!("missed: cannot read {}: Permission denied", folder.display());
-        assert!(said.contains(&named), "{said}");
+        for line in ["sweep", "recover --list", "recover --latest", "recover --uuid a"] {
+            let said =
+                denied(&home, home.command("wrapup").args(line.split(' ')), folder, "").stderr;
+            assert!(said.contains(&named), "{line}: {said}");
+        }
     }
     assert_eq!(home.wrapup(&["sweep"]).stderr, "");
     assert_eq!(home.logs().len(), 1);

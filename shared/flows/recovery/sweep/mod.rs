@@ -20,7 +20,7 @@ pub use publish::Published;
 pub use report::{Failed, LastRun, Recovered, Report, Repository, Skipped, Source};
 
 use super::prose::Author;
-use super::{Shelves, review, sync};
+use super::{Shelves, review, select, sync};
 use crate::base::hash;
 use crate::config::Config;
 use crate::flows::session::Session;
@@ -82,8 +82,7 @@ pub fn run(env: &Env, options: Options, progress: Progress) -> Result<Report> {
     };
     let mut missed = Vec::new();
     let found = transcript::all_readable(env, &mut missed);
-    let unseen = |cause| format!("sessions may have been missed: {cause}");
-    sweep.report.warnings.extend(missed.iter().map(unseen));
+    sweep.report.warnings.extend(missed.iter().map(select::unseen));
     let transcripts = found.len();
     let candidates = sweep.survey(found)?;
     sweep.recover_transcripts(&candidates)?;
