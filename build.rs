@@ -14,7 +14,10 @@ fn main() -> Result<(), Box<dyn Error>> {
 fn link_programs() {
     let var = |name| env::var(name).unwrap_or_default();
     let is_native_glibc = var("TARGET") == var("HOST") && var("TARGET").ends_with("linux-gnu");
-    if !is_native_glibc || var("CARGO_CFG_TARGET_FEATURE").contains("crt-static") {
+    // Another linker, such as zig's, may refuse what suits `cc`.
+    let links_with_cc = var("RUSTC_LINKER").is_empty();
+    let is_static = var("CARGO_CFG_TARGET_FEATURE").contains("crt-static");
+    if !is_native_glibc || !links_with_cc || is_static {
         return;
     }
     let asked = Command::new("cc").arg("-print-file-name=libgcc_eh.a").output();
