@@ -105,12 +105,15 @@ fn after_user(text: &[u8], value: Value, sign: u8) -> Option<Span> {
 /// `echo password | sudo -S …`.
 pub fn piped(text: &[u8], echo: Span) -> Option<Span> {
     let has_flag = ["-n ", "-e "].iter().any(|flag| starts(rest(text, echo.end), flag));
-    let value = Value::at(text, echo.end + if has_flag { 3 } else { 0 }, false)?;
+    let at = skip_gap(text, echo.end + if has_flag { 3 } else { 0 }, false);
+    let value = Value::at(text, at, false)?;
     let pipe = skip_gap(text, value.span.end + usize::from(value.quoted), false);
     if byte(text, pipe) != b'|' {
         return None;
     }
-    let reader = command_from(text, skip_gap(text, pipe + 1, true));
+    let near = &text[echo.start.saturating_sub(LOOK)..echo.start];
+    let is_table_row = last_line(near).trim_ascii_start().starts_with(b"|");
+    let reader = command_from(text, skip_gap(text, pipe + 1, !is_table_row));
     if !READERS.iter().any(|mark| holds(&reader, mark)) && !is_sudo_that_asks(&reader) {
         return None;
     }
@@ -161,9 +164,14 @@ fn end_of_word(text: &[u8], at: usize) -> usize {
     run(text, closing, LOOK, |byte| !is_blank(byte))
 }
 
-/// Whether a command goes on after this pipe in a later line.
+/// Whether what an `echo` prints goes through this pipe to a later line.
 pub fn pipes_on_at(text: &[u8], at: usize) -> bool {
     matches!(byte(text, skip_blanks(text, at + 1)), b'\r' | b'\n')
+        && holds(last_line(&text[..at]), "echo ")
+}
+
+fn last_line(text: &[u8]) -> &[u8] {
+    &text[memchr::memrchr2(b'\r', b'\n', text).map_or(0, |at| at + 1)..]
 }
 
 /// Whether a flag here, or on the next line, may belong to a program on an earlier line.
