@@ -118,7 +118,7 @@ fn print_list(sessions: &[Listed]) {
         );
     }
     if sessions.is_empty() {
-        say!("This project has no transcripts.");
+        say!("No transcript of this project was found.");
     } else if sessions.iter().any(|session| session.state == State::Orphan) {
         say!(
             "An orphan has no log of its work: `wrapup recover --uuid ID` shows one, `wrapup sweep` saves all."

@@ -43,6 +43,8 @@ pub struct Past<'a> {
     saved: bool,
     /// Why the work of some subagents is left out.
     pub(super) missed: Vec<Error>,
+    /// Why a later session may have been overlooked, where this was chosen as the latest.
+    pub(super) unseen: Vec<String>,
     /// Its latest log.
     log: Option<PathBuf>,
     pub(super) shelf: Arc<Shelf<'a>>,
@@ -119,6 +121,7 @@ impl<'a> Past<'a> {
             scope,
             saved,
             missed,
+            unseen: Vec::new(),
             log,
             shelf,
             store,
@@ -142,7 +145,8 @@ impl<'a> Past<'a> {
 
     /// Settings that were ignored, and what could not be read.
     pub fn warnings(&self) -> Vec<String> {
-        self.shelf.space.config.problems.iter().cloned().chain(self.gaps()).collect()
+        let problems = self.shelf.space.config.problems.iter().chain(&self.unseen);
+        problems.cloned().chain(self.gaps()).collect()
     }
 
     /// The lines and the subagents' files that could not be read.

@@ -87,14 +87,15 @@ pub fn latest<'a>(shelves: &Shelves<'a>) -> Result<Past<'a>> {
     let mut others = newest_first(env, &mut missed);
     others.retain(|found| !askers.contains(&Some(&found.session_id)));
     for found in others.iter().filter(|found| is_here(shelves, found)) {
-        let past = Past::of(shelves, found)?;
+        let mut past = Past::of(shelves, found)?;
         if turns_of(&past) > 0 {
+            past.unseen = missed.iter().map(unseen).collect();
             return Ok(past);
         }
     }
     let cause = missed.first().map(|cause| format!("; {}", unseen(cause))).unwrap_or_default();
     Err(Error::failed(
-        format!("this project has no earlier transcript{cause}"),
+        format!("no earlier transcript of this project was found{cause}"),
         "name one with --uuid ID or --path FILE",
     ))
 }
@@ -128,7 +129,8 @@ pub fn list(shelves: &Shelves) -> (Vec<Listed>, Vec<Error>) {
             Err(error) => rayon::iter::Either::Right(error),
         });
     listed.retain(|session| session.turns > 0);
-    errors.extend(missed.iter().map(|cause| Error::failed(unseen(cause), "")));
+    let with_hint = |cause: &Error| Error::failed(unseen(cause), cause.hint().unwrap_or_default());
+    errors.extend(missed.iter().map(with_hint));
     (listed, errors)
 }
 

@@ -265,3 +265,17 @@ fn doctor_says_why_its_recovery_failed() {
     let said = home.wrapup(&["doctor", "--fix"]).stderr;
     assert!(said.contains("session/2026") && said.contains("Not a directory"), "{said}");
 }
+
+#[test]
+#[ignore = "needs strace"]
+fn the_latest_session_comes_with_a_warning_if_a_later_one_may_be_hidden() {
+    let home = Sandbox::new();
+    let mut session = home.session("a");
+    delegate(&home, &mut session);
+    let hidden = session.transcript.parent().unwrap().with_file_name("hidden");
+    std::fs::create_dir(&hidden).unwrap();
+    let ran = denied(&home, home.command("wrapup").args(["recover", "--latest"]), &hidden, "");
+    assert!(ran.stdout.contains(DELEGATED), "{}", ran.stdout);
+    let named = format!("missed: cannot read {}: Permission denied", hidden.display());
+    assert!(ran.stderr.contains(&named), "{}", ran.stderr);
+}
