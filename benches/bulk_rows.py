@@ -26,6 +26,8 @@ SESSION_BYTES = [100_000] * 10 + [400_000] * 8 + [1_360_000] * 5 + [9_000_000, 3
 # Ten times the work may take this many times as long, and still count as linear.
 LINEAR = 12
 TIMES = 5
+# Five runs leave a sweep's ratios uncertain by a twentieth.
+SWEEP_TIMES = 15
 # Just under the longest line that is read.
 PASTE_BYTES = 18_000_000
 SECRET = "ghp_" + "aB3dE6gH9" * 4
@@ -91,7 +93,7 @@ def one_sweep(world: World, expected: int) -> Run:
     return run
 
 
-def first_sweep(chats: list[Chat]) -> Contender:
+def first_sweep(chats: list[Chat], times: int = TIMES) -> Contender:
     world = chats[0].world
     # A session that only ran tests changed nothing, and gets no log.
     working = {chat.session.id: chat for chat in chats if chat.session.has_changed_files}
@@ -108,7 +110,7 @@ def first_sweep(chats: list[Chat]) -> Contender:
         return run
 
     total = sum(chat.path.stat().st_size for chat in chats)
-    return Contender(f"Sweep of {size(total)}, {len(chats):,} sessions", once, TIMES)
+    return Contender(f"Sweep of {size(total)}, {len(chats):,} sessions", once, times)
 
 
 def race_over_transcripts(bench: Bench, *entered: Contender | None) -> None:
@@ -119,10 +121,11 @@ def race_over_transcripts(bench: Bench, *entered: Contender | None) -> None:
 
 def sweep(bench: Bench) -> Iterator[Row]:
     total, world = SWEEP_BYTES * bench.scale, World(bench)
-    chats = past_sessions(world, total)
-    whole, tenth = first_sweep(chats), first_sweep(past_sessions(World(bench), total // 10))
-    cat = rivals.cat(world, [chat.path for chat in chats], TIMES)
-    ccusage = rivals.ccusage(world, sum(chat.session.output_tokens for chat in chats), TIMES)
+    chats, times = past_sessions(world, total), max(TIMES, SWEEP_TIMES // bench.scale)
+    whole = first_sweep(chats, times)
+    tenth = first_sweep(past_sessions(World(bench), total // 10), times)
+    cat = rivals.cat(world, [chat.path for chat in chats], times)
+    ccusage = rivals.ccusage(world, sum(chat.session.output_tokens for chat in chats), times)
     race_over_transcripts(bench, whole, tenth, cat, ccusage)
     per_thread = memory(whole, 64, threads=len(os.sched_getaffinity(0)))
     throughput = Claim(f"{total / 1e3 / whole.median:,.0f} MB/s")
