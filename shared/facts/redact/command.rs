@@ -123,18 +123,35 @@ pub fn piped(text: &[u8], echo: Span) -> Option<Span> {
     is_given_password(&value).then(|| value.whole(text))
 }
 
-/// Steps over blanks and continued line ends. After a pipe any line end continues the command.
-fn skip_gap(text: &[u8], at: usize, after_pipe: bool) -> usize {
-    let is_gap = |at: &usize| match text[*at] {
-        b'\r' | b'\n' => after_pipe || is_within_continuation(text, *at),
-        other => is_blank(other) || is_continuation(&text[*at..]),
-    };
-    at + (at..text.len()).take(LOOK).take_while(is_gap).count()
+/// Steps over blanks and continued line ends. After a pipe, also over comments and any line end.
+fn skip_gap(text: &[u8], mut at: usize, after_pipe: bool) -> usize {
+    let end = text.len().min(at + LOOK);
+    while at < end {
+        at = match text[at] {
+            b'#' if after_pipe => skip_comment(text, at),
+            b'\r' | b'\n' if after_pipe => at + 1,
+            other if is_blank(other) || joins_lines(text, at) => at + 1,
+            _ => break,
+        };
+    }
+    at
 }
 
-/// The near part of the command that begins at `at`, with blanks for its continued line ends.
+fn skip_comment(text: &[u8], at: usize) -> usize {
+    match byte(text, at) {
+        b'#' => run(text, at, LOOK, |byte| !b"\r\n".contains(&byte)),
+        _ => at,
+    }
+}
+
+/// Part of a continued line end, or the `> ` that a shell shows before the next line.
+fn joins_lines(text: &[u8], at: usize) -> bool {
+    is_within_continuation(text, at) || before(text, at) == b'\n' && starts(&text[at..], "> ")
+}
+
+/// The near part of the command that begins at `at`, with blanks for what joins its lines.
 fn command_from(text: &[u8], at: usize) -> Vec<u8> {
-    let shown = |at| if is_within_continuation(text, at) { b' ' } else { text[at] };
+    let shown = |at| if joins_lines(text, at) { b' ' } else { text[at] };
     (at..text.len()).take(LOOK).map(shown).take_while(|byte| !b"|;&\n".contains(byte)).collect()
 }
 
@@ -166,7 +183,7 @@ fn end_of_word(text: &[u8], at: usize) -> usize {
 
 /// Whether what an `echo` prints goes through this pipe to a later line.
 pub fn pipes_on_at(text: &[u8], at: usize) -> bool {
-    matches!(byte(text, skip_blanks(text, at + 1)), b'\r' | b'\n')
+    matches!(byte(text, skip_comment(text, skip_blanks(text, at + 1))), b'\r' | b'\n')
         && holds(last_line(&text[..at]), "echo ")
 }
 

@@ -109,6 +109,8 @@ const MORE_SAMPLES: &[&str] = &[
     "echo \"ann:«swordfish»\" | sudo chpasswd",
     "echo «swordfish» \\\n  | sudo -S id; echo '«swordfish»' | \\\r\n  sudo \\\r\n  -S id",
     "echo \\\n  «swordfish» | sudo -S id; echo -n  «swordfish» | sudo -S id",
+    "$ echo «swordfish» \\\n> | sudo \\\n> -S id\n$ docker login \\\n> -p «swordfish»",
+    "echo «swordfish» | # as root; once\n  # and quietly\n  sudo -S id",
     "echo «swordfish» |\n\n  docker login \\\n  -u ann \\\n  --password-stdin",
     "echo «swordfish» | sudo -u bob -S id; echo «swordfish» |/usr/bin/sudo -p '' -E --stdin id",
     "echo «swordfish» | sudo ssh test-sudo sudo -S id; echo «swordfish» | sudo -Eu bob -S id",
@@ -154,6 +156,7 @@ const ORDINARY: &[&str] = &[
     "echo hello | sudo -u bob sort -S 1G; echo hello | sudo pacman -S vim",
     "echo $PW | sudo -S true; echo hello | tee log; sudo -S true; echo done || sudo -S true",
     "echo hello\n| sudo -S true\necho hello | tee log\nsudo -S true; echo done ||\n sudo -S true",
+    "echo hello | # not sudo -S\n  tee log",
     "| greet | echo hello |\n\nThen run gh secret set.",
     "curl -fsS https://example.com\nrsync -avu web1:/srv/app .",
     "docker exec mongo mkdir -p backup; ssh mongo -p 2222; mvn -Dformat=zip -Prelease",
@@ -241,6 +244,7 @@ fn a_secret_whose_command_began_on_an_earlier_line_needs_the_whole_text() {
     assert!(redactor(&[]).may_span_lines("docker login \\\n -p swordfish"));
     assert!(redactor(&[]).may_span_lines("curl a\n-u ann:swordfish"));
     assert!(redactor(&[]).may_span_lines("echo swordfish |\n sudo -S id"));
+    assert!(redactor(&[]).may_span_lines("echo swordfish | # as root\n sudo -S id"));
     assert!(!redactor(&[]).may_span_lines("echo a\n  |\n3 | let x = 1;\n  |\n"));
     assert!(!redactor(&[]).may_span_lines("mkdir -p C:\\a | cat\nok"));
 }
