@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use wrapup::base::error::IoContext;
 use wrapup::base::files::{self, MAX_DOCUMENT_BYTES};
-use wrapup::document::check_limits;
+use wrapup::log::check_limits;
 use wrapup::{Env, Result};
 
 const STANDARD_INPUT: &str = "standard input";

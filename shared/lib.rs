@@ -1,15 +1,20 @@
 //! The library behind the wrapup hooks and CLI.
 //!
-//! Data moves one way: [`transcript`] → [`facts`] → [`document`] → [`store`]. The [`flows`] drive
-//! those steps and return reports as data; [`hook`] and the CLI are the edges that print.
+//! Only the programs are a contract: this API is internal, and changes without notice.
+//!
+//! A turn moves one way: [`transcript`] → [`facts`] → [`log`] → [`store`]. [`session`] drives those
+//! steps through a session's life, and [`features`] build on it. Both return reports as data;
+//! [`hook`] and the CLI are the edges that print.
 
-pub mod adapters;
 pub mod base;
 pub mod config;
-pub mod document;
 pub mod facts;
-pub mod flows;
+pub mod features;
 pub mod hook;
+pub mod log;
+pub mod redact;
+pub mod session;
+pub mod shell;
 pub mod store;
 pub mod transcript;
 

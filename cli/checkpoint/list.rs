@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use unicode_width::UnicodeWidthStr;
 use wrapup::Result;
 use wrapup::base::text::count;
-use wrapup::flows::handoff::{self, browse::Found};
+use wrapup::features::handoff::{self, browse::Found};
 
 use crate::Context;
 use crate::output::{FAINT, STRONG, plain, styled, warn};

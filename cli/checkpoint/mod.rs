@@ -8,7 +8,7 @@ mod show;
 use std::process::ExitCode;
 
 use wrapup::Result;
-use wrapup::flows::handoff::reindex;
+use wrapup::features::handoff::reindex;
 
 use crate::Context;
 

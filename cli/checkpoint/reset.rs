@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use serde_json::json;
 use wrapup::Result;
-use wrapup::flows::session::{Session, Share, TurnEnd};
+use wrapup::session::{ReadLimit, Session, TurnEnd};
 
 use crate::Context;
 use crate::input::SessionArg;
@@ -18,7 +18,7 @@ pub struct Args {
 
 pub fn run(args: &Args, Context { env, out }: &Context) -> Result<ExitCode> {
     let mut session = Session::named(env, args.session.given())?;
-    session.catch_up(Share::All, TurnEnd::Unknown)?;
+    session.catch_up(ReadLimit::All, TurnEnd::Unknown)?;
     let closed = session.reset_checkpoint();
     session.save()?;
     out.report(&json!({ "closed": closed }), |_| match &closed {

@@ -4,9 +4,9 @@ use std::fmt::Display;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use wrapup::adapters::memories::relocate::How;
 use wrapup::base::files::name_of;
-use wrapup::flows::handoff::save::{Request, Saved, save};
+use wrapup::features::handoff::memories::relocate::How;
+use wrapup::features::handoff::save::{Request, Saved, save};
 use wrapup::{Error, Result};
 
 use crate::Context;

@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use wrapup::Result;
-use wrapup::flows::handoff::{self, browse::Found};
+use wrapup::features::handoff::{self, browse::Found};
 
 use crate::Context;
 use crate::output::plain;

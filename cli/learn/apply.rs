@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use wrapup::Result;
-use wrapup::flows::learn::{self, FILE_NAME};
+use wrapup::features::learn::{self, FILE_NAME};
 
 use super::args::EvidenceArgs;
 use crate::Context;

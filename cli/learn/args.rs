@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use wrapup::base::files::landing_place;
-use wrapup::flows::learn::{Export, Workspace};
-use wrapup::flows::session::Session;
+use wrapup::features::learn::{Export, Workspace};
+use wrapup::session::Session;
 use wrapup::{Env, Error, Result};
 
 use crate::input::SessionArg;

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use wrapup::Result;
-use wrapup::flows::learn::{self, Observation, Outcome};
+use wrapup::features::learn::{self, Observation, Outcome};
 
 use super::args::{ProjectArg, session_id};
 use crate::Context;

@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use wrapup::Result;
-use wrapup::flows::learn::{self, FILE_NAME};
+use wrapup::features::learn::{self, FILE_NAME};
 
 use super::args::ProjectArg;
 use crate::Context;

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use wrapup::Result;
 use wrapup::base::text::count;
-use wrapup::flows::learn;
+use wrapup::features::learn;
 
 use super::args::EvidenceArgs;
 use crate::Context;

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use wrapup::Result;
 use wrapup::base::text::{count, one_line};
-use wrapup::flows::learn::{self, Outcome, Record};
+use wrapup::features::learn::{self, Outcome, Record};
 
 use super::args::ProjectArg;
 use crate::Context;

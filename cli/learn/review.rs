@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use anstyle::Style;
 use similar::{ChangeTag, TextDiff};
 use wrapup::base::text;
-use wrapup::flows::learn::{self, Change, Export, FILE_NAME, Review};
+use wrapup::features::learn::{self, Change, Export, FILE_NAME, Review};
 use wrapup::{Error, Result};
 
 use super::args::EvidenceArgs;

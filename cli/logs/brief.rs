@@ -3,7 +3,8 @@
 use std::process::ExitCode;
 
 use wrapup::Result;
-use wrapup::flows::{Workspace, start};
+use wrapup::session::Workspace;
+use wrapup::session::start;
 
 use crate::Context;
 use crate::output::plain;

@@ -5,7 +5,8 @@ use std::process::ExitCode;
 
 use wrapup::Result;
 use wrapup::base::text::count;
-use wrapup::flows::{Workspace, adopt};
+use wrapup::features::adopt;
+use wrapup::session::Workspace;
 
 use crate::Context;
 use crate::output::{plain, warn};

@@ -4,8 +4,8 @@ use std::process::ExitCode;
 
 use wrapup::Result;
 use wrapup::base::text::{count, head, one_line};
-use wrapup::flows::catalog::{self, Listed, State};
-use wrapup::flows::recall;
+use wrapup::features::recall;
+use wrapup::session::catalog::{self, Listed, State};
 
 use crate::Context;
 use crate::output::{FAINT, GOOD, NOTICE, plain, styled, warn};

@@ -3,8 +3,8 @@
 use wrapup::Env;
 use wrapup::base::files::name_of;
 use wrapup::base::text::{age, count, one_line};
-use wrapup::flows::fold::Reason;
-use wrapup::flows::orphans::Report;
+use wrapup::session::fold::Reason;
+use wrapup::session::orphans::Report;
 
 use crate::output::{self, plain, warn};
 

@@ -4,9 +4,9 @@ use std::process::ExitCode;
 
 use wrapup::Result;
 use wrapup::base::text::{count, one_line};
-use wrapup::document::escape::inline;
-use wrapup::flows::Workspace;
-use wrapup::flows::wrap::recap::{self, LogRecap};
+use wrapup::features::wrap::recap::{self, LogRecap};
+use wrapup::log::escape::inline;
+use wrapup::session::Workspace;
 
 use crate::Context;
 use crate::output::{STRONG, plain, styled, warn};

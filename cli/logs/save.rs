@@ -5,11 +5,11 @@ use std::process::ExitCode;
 
 use wrapup::base::client::Client;
 use wrapup::base::text::{count, one_line};
-use wrapup::flows::Workspace;
-use wrapup::flows::threads::summary::Part;
-use wrapup::flows::threads::{closing, overview};
-use wrapup::flows::wrap::recap::Reminder;
-use wrapup::flows::wrap::{self, Report, Request, routing};
+use wrapup::features::threads::summary::Part;
+use wrapup::features::threads::{closing, overview};
+use wrapup::features::wrap::recap::Reminder;
+use wrapup::features::wrap::{self, Report, Request, routing};
+use wrapup::session::Workspace;
 use wrapup::{Env, Result};
 
 use super::orphan_report;

@@ -3,8 +3,9 @@
 use std::process::ExitCode;
 
 use wrapup::Result;
-use wrapup::flows::catalog::{self, Listed, State};
-use wrapup::flows::{Workspace, wrap};
+use wrapup::features::wrap;
+use wrapup::session::Workspace;
+use wrapup::session::catalog::{self, Listed, State};
 
 use crate::Context;
 use crate::output::{FAINT, STRONG, plain, styled};

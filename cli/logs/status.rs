@@ -3,8 +3,8 @@
 use std::process::ExitCode;
 
 use wrapup::base::text::{age, count, one_line};
-use wrapup::flows::Workspace;
-use wrapup::flows::status::{self, Status};
+use wrapup::features::status::{self, Status};
+use wrapup::session::Workspace;
 use wrapup::{Env, Result};
 
 use crate::Context;

@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use wrapup::Result;
-use wrapup::flows::recall::{self, Period, digest};
+use wrapup::features::recall::{self, Period, digest};
 
 use crate::Context;
 use crate::output::{plain, warn};

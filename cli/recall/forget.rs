@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
-use wrapup::flows::recall::forget::{Forgetting, Forgotten};
+use wrapup::features::recall::forget::{Forgetting, Forgotten};
 use wrapup::{Env, Error, Result};
 
 use super::layout;

@@ -7,7 +7,7 @@ use anstyle::AnsiColor;
 use chrono::NaiveDate;
 use unicode_width::UnicodeWidthStr;
 use wrapup::base::text::{head, one_line};
-use wrapup::flows::recall::Origin;
+use wrapup::features::recall::Origin;
 
 use crate::output::{plain, styled};
 

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use wrapup::Result;
 use wrapup::base::text::count;
-use wrapup::flows::recall::redact;
+use wrapup::features::recall::redact;
 
 use crate::Context;
 use crate::output::{FAINT, plain, styled, warn};

@@ -6,7 +6,7 @@ use std::process::{Command, ExitCode, Stdio};
 use wrapup::Result;
 use wrapup::base::error::IoContext;
 use wrapup::base::text::count;
-use wrapup::flows::recall::report;
+use wrapup::features::recall::report;
 
 use crate::Context;
 use crate::output::{plain, warn};

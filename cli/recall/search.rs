@@ -6,8 +6,8 @@ use std::process::ExitCode;
 use clap::builder::PossibleValuesParser;
 use wrapup::Result;
 use wrapup::base::text::count;
-use wrapup::flows::recall::search::{self, Excerpt, Filter, Found, Hit, Options};
-use wrapup::flows::recall::{self, Period};
+use wrapup::features::recall::search::{self, Excerpt, Filter, Found, Hit, Options};
+use wrapup::features::recall::{self, Period};
 
 use super::layout::{self, short};
 use crate::Context;

@@ -3,8 +3,8 @@
 use std::process::ExitCode;
 
 use wrapup::Result;
-use wrapup::flows::recall::tasks::{self, OpenTask};
-use wrapup::flows::recall::{self, Period};
+use wrapup::features::recall::tasks::{self, OpenTask};
+use wrapup::features::recall::{self, Period};
 
 use super::layout::{self, short};
 use crate::Context;

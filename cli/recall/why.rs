@@ -6,9 +6,9 @@ use std::process::ExitCode;
 use anstyle::Style;
 use wrapup::Result;
 use wrapup::base::text::count;
-use wrapup::flows::Workspace;
-use wrapup::flows::recall::flatten;
-use wrapup::flows::recall::why::{self, Basis, Cause, Exchange, Why};
+use wrapup::features::recall::flatten;
+use wrapup::features::recall::why::{self, Basis, Cause, Exchange, Why};
+use wrapup::session::Workspace;
 
 use super::layout::{self, short};
 use crate::Context;

@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use wrapup::Result;
-use wrapup::flows::recovery::review;
+use wrapup::features::backfill::review;
 
 use crate::Context;
 use crate::output::plain;

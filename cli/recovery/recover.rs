@@ -7,10 +7,11 @@ use chrono::Local;
 use clap::ArgGroup;
 use wrapup::base::hash;
 use wrapup::base::text::{count, head, one_line};
-use wrapup::flows::recovery::select::{self, Listed};
-use wrapup::flows::recovery::{Past, Rebuilt, Shelves, State, review};
-use wrapup::flows::session::Session;
-use wrapup::flows::{Workspace, orphans};
+use wrapup::features::backfill::select::{self, Listed};
+use wrapup::features::backfill::{PastSession, ProjectCache, Rebuilt, State, review};
+use wrapup::session::Session;
+use wrapup::session::Workspace;
+use wrapup::session::orphans;
 use wrapup::{Env, Result};
 
 use crate::Context;
@@ -57,16 +58,16 @@ pub fn run(args: &Args, context: &Context) -> Result<ExitCode> {
     if args.orphans {
         return fold_orphans(args, context);
     }
-    let shelves = Shelves::new(env);
+    let projects = ProjectCache::new(env);
     if args.list {
-        let (sessions, errors) = select::list(&shelves);
+        let (sessions, errors) = select::list(&projects);
         errors.iter().for_each(warn);
         return out.report(sessions.as_slice(), print_list);
     }
     let past = match (&args.uuid, &args.path) {
-        (Some(id), _) => Past::of(&shelves, &select::by_id(env, id)?)?,
-        (_, Some(path)) => Past::at_path(&shelves, &env.resolve(path))?,
-        _ => select::latest(&shelves)?,
+        (Some(id), _) => PastSession::of(&projects, &select::by_id(env, id)?)?,
+        (_, Some(path)) => PastSession::at_path(&projects, &env.resolve(path))?,
+        _ => select::latest(&projects)?,
     };
     past.warnings().iter().for_each(warn);
     if !args.auto {

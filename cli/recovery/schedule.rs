@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use serde::Serialize;
 use wrapup::base::error::IoContext;
-use wrapup::flows::recovery::sweep::LastRun;
+use wrapup::features::backfill::sweep::LastRun;
 use wrapup::{Env, Result};
 
 use crate::Context;

@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
 use wrapup::base::text::{count, head};
-use wrapup::flows::recovery::sweep::{self, Options, Published, Report, Skipped};
+use wrapup::features::backfill::sweep::{self, Options, Published, Report, Skipped};
 use wrapup::{Env, Error, Result};
 
 use crate::output::{self, FAINT, plain, styled};

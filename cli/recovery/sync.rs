@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use wrapup::base::text::count;
-use wrapup::flows::recovery::sync::{self, Synced};
+use wrapup::features::sync::{self, Synced};
 use wrapup::{Env, Result};
 
 use crate::Context;

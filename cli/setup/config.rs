@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use serde::Serialize;
 use serde_json::Value;
 use wrapup::Result;
-use wrapup::flows::Workspace;
+use wrapup::session::Workspace;
 
 use crate::Context;
 use crate::install::doctor::hidden;

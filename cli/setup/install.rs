@@ -6,8 +6,8 @@ use std::process::ExitCode;
 use serde::Serialize;
 use wrapup::base::client::Client;
 use wrapup::base::text::count;
-use wrapup::flows::Workspace;
-use wrapup::flows::recovery::sweep;
+use wrapup::features::backfill::sweep;
+use wrapup::session::Workspace;
 use wrapup::{Env, Result};
 
 use super::changes::{Args, Changes};

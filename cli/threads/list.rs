@@ -4,8 +4,8 @@ use std::process::ExitCode;
 
 use wrapup::Result;
 use wrapup::base::text::head;
-use wrapup::flows::Workspace;
-use wrapup::flows::threads::overview::{self, Overview};
+use wrapup::features::threads::overview::{self, Overview};
+use wrapup::session::Workspace;
 
 use crate::Context;
 use crate::output::{FAINT, GOOD, STRONG, plain, styled};

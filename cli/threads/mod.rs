@@ -11,7 +11,7 @@ use std::process::ExitCode;
 use chrono::NaiveDate;
 use wrapup::Result;
 use wrapup::base::text::count;
-use wrapup::flows::threads::Slug;
+use wrapup::features::threads::Slug;
 
 use crate::Context;
 

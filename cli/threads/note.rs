@@ -3,8 +3,8 @@
 use std::process::ExitCode;
 
 use wrapup::Result;
-use wrapup::document::{self, Heading};
-use wrapup::flows::threads::note::{self, Request};
+use wrapup::features::threads::note::{self, Request};
+use wrapup::log::{self, Heading};
 
 use crate::Context;
 use crate::input::{BodyArg, SessionArg};
@@ -47,11 +47,11 @@ enum Section {
 pub fn run(args: &Args, Context { env, out }: &Context) -> Result<ExitCode> {
     let text = args.body.read(env)?.unwrap_or_else(|| args.text.join(" "));
     let kind = match args.kind {
-        Kind::Note => document::Kind::Note,
-        Kind::Remember => document::Kind::Remember,
-        Kind::Methodology => document::Kind::Methodology,
-        Kind::Research => document::Kind::Research,
-        Kind::Other => document::Kind::Other,
+        Kind::Note => log::Kind::Note,
+        Kind::Remember => log::Kind::Remember,
+        Kind::Methodology => log::Kind::Methodology,
+        Kind::Research => log::Kind::Research,
+        Kind::Other => log::Kind::Other,
     };
     let section = match args.section {
         None => Heading::WorkedOn,

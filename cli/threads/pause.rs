@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use wrapup::Result;
 use wrapup::base::text::count;
-use wrapup::flows::threads::pause::{self, Request};
+use wrapup::features::threads::pause::{self, Request};
 
 use crate::Context;
 use crate::input::{BodyArg, SessionArg};

@@ -4,8 +4,8 @@ use std::process::ExitCode;
 
 use wrapup::Result;
 use wrapup::base::text::{head, one_line};
-use wrapup::flows::threads::Slug;
-use wrapup::flows::threads::resume::{self, Report};
+use wrapup::features::threads::Slug;
+use wrapup::features::threads::resume::{self, Report};
 
 use crate::Context;
 use crate::input::SessionArg;

@@ -4,8 +4,8 @@ use std::process::ExitCode;
 
 use wrapup::Result;
 use wrapup::base::text::count;
-use wrapup::flows::recall;
-use wrapup::flows::threads::stats::{self, Day, Stats};
+use wrapup::features::recall;
+use wrapup::features::threads::stats::{self, Day, Stats};
 
 use crate::Context;
 use crate::output::{FAINT, GOOD, STRONG, styled, warn};

@@ -3,8 +3,8 @@
 #![no_main]
 
 use wrapup::base::encoding::Encoding;
-use wrapup::document::turn::Told;
-use wrapup::document::{Document, Kind, body, escape};
+use wrapup::log::turn::Told;
+use wrapup::log::{Document, Kind, body, escape};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Ok((text, _)) = Encoding::decode(bytes) else { return };
@@ -14,7 +14,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let sources = [first, second, &summary.to_string()].map(Document::parse);
 
     let mut log =
-        Document::new_log("token", Default::default(), wrapup::document::log::Status::Wrapped);
+        Document::new_log("token", Default::default(), wrapup::log::session_log::Status::Wrapped);
     log.absorb(sources.to_vec());
     let read_back = Document::parse(&log.to_string());
     assert_eq!(read_back.first_missing(&sources), None, "{log}");

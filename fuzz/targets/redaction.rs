@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use wrapup::facts::redact::Redactor;
+use wrapup::redact::Redactor;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let redactor = Redactor::new(&Default::default());

@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use wrapup::facts::shell::{Dialect, analyze, judge};
+use wrapup::shell::{Dialect, analyze, judge};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let (command, output) = text.split_once('§').unwrap_or((text, ""));

@@ -3,16 +3,16 @@
 
 #![no_main]
 
-use wrapup::document::{Document, evidence};
-use wrapup::facts::{Rules, read_whole};
-use wrapup::flows::session::document_of;
+use wrapup::log::{Document, evidence};
+use wrapup::facts::{Rules, read_full};
+use wrapup::session::document_of;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let dir = tempfile::tempdir().unwrap();
     let path = dir.path().join("session.jsonl");
     let read = |bytes: &[u8]| {
         std::fs::write(&path, bytes).unwrap();
-        read_whole(&path, &Rules::new(&Default::default()))
+        read_full(&path, &Rules::new(&Default::default()))
     };
     let text = String::from_utf8_lossy(bytes);
     let row = serde_json::json!({ "a": text, "b": [text], "type": "user", "uuid": "u".repeat(99) });

@@ -7,9 +7,9 @@ use chrono::TimeDelta;
 use wrapup::base::files::{self, Staged};
 use wrapup::base::{hash, text};
 use wrapup::facts::model::{Ending, Turn};
-use wrapup::flows::Workspace;
-use wrapup::flows::orphans::{self, Waiting};
-use wrapup::flows::threads::overview;
+use wrapup::features::threads::overview;
+use wrapup::session::Workspace;
+use wrapup::session::orphans::{self, Waiting};
 use wrapup::store::state::errors;
 use wrapup::store::state::sessions::Record;
 use wrapup::store::{LogIndex, Project, Stored};
@@ -75,7 +75,7 @@ fn check_capture(space: &Workspace<'_>, hooked: &[Target]) -> Result<Finding> {
         ));
     }
     for found in candidates(space, hooked) {
-        let whole = facts::read_whole(&found.path, &space.rules())?;
+        let whole = facts::read_full(&found.path, &space.rules())?;
         let is_due = |turn: &&Turn| {
             !turn.housekeeping && matches!(turn.ending, Ending::Finished | Ending::Awaiting)
         };

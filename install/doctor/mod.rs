@@ -5,7 +5,8 @@ pub mod hidden;
 mod registration;
 
 use serde::Serialize;
-use wrapup::flows::{Workspace, orphans};
+use wrapup::session::Workspace;
+use wrapup::session::orphans;
 use wrapup::{Env, Error, Result};
 
 use super::plan::Plan;

@@ -6,6 +6,7 @@ pub mod encoding;
 pub mod env;
 pub mod error;
 pub mod files;
+pub mod git;
 pub mod hash;
 pub(crate) mod marks;
 pub(crate) mod parallel;

@@ -6,7 +6,7 @@ use super::commands::ShellCall;
 use super::model::Time;
 use super::places::{self, Kind, Places};
 use super::tasks::TaskChange;
-use super::{rules, wording};
+use super::{cues, rules};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Call {
@@ -58,7 +58,7 @@ impl Call {
 impl Deed {
     pub fn is_wrapups(&self) -> bool {
         match self {
-            Self::Edit(paths) => paths.iter().all(|path| places::kind(path) == Kind::Draft),
+            Self::Edit(paths) => paths.iter().all(|path| places::kind(path) == Kind::OpenTurn),
             Self::Shell(shell) => shell.analysis.wrapup.is_some() && !shell.is_notable(),
             Self::Skill(name) => rules::is_own_skill(name),
             _ => false,
@@ -81,7 +81,7 @@ impl Deed {
             }
             Self::Shell(shell) => format!("running {}", shell.analysis.display),
             Self::Question(_) => "a question".to_owned(),
-            Self::Plan(plan) => match wording::heading(plan) {
+            Self::Plan(plan) => match cues::heading(plan) {
                 Some(title) => format!("the plan \"{title}\""),
                 None => "the plan".to_owned(),
             },

@@ -2,11 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::model::{Check, Command, Outcome, Standing};
-use super::phrasing::steps;
-use super::shell::CheckKind;
+use super::command_text::steps;
+use super::model::{Check, Command, Outcome, SessionState};
 use super::{add_once, keep_last};
 use crate::base::hash;
+use crate::shell::CheckKind;
 
 const COUNTED_COMMANDS: usize = 64;
 const MAX_FAILING: usize = 6;
@@ -94,7 +94,7 @@ impl Checks {
         self.failing.retain(|failure| failure.role != Role::Commit);
     }
 
-    pub fn describe(&self, standing: &mut Standing) {
+    pub fn describe(&self, standing: &mut SessionState) {
         standing.checks = self.latest.iter().map(|(_, check)| check.clone()).collect();
         standing.failing = self.failing.iter().map(|failure| failure.command.clone()).collect();
         standing.uncommitted.clone_from(&self.uncommitted);

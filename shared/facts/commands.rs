@@ -3,12 +3,12 @@
 use serde::{Deserialize, Serialize};
 
 use super::checks::{Checks, Role};
+use super::command_text;
 use super::model::{Command, Outcome, Time, Turn};
 use super::output::MAX_SUBJECT_CHARS;
-use super::phrasing;
 use super::places::{self, Kind};
 use super::rules::{MAX_PER_CALL, Rules, shortened};
-use super::shell::{self, Analysis, Dialect};
+use crate::shell::{self, Analysis, Dialect};
 
 pub const MAX_COMMAND_CHARS: usize = 200;
 
@@ -36,13 +36,13 @@ impl ShellCall {
             list.truncate(MAX_PER_CALL);
         }
         analysis.writes.iter_mut().for_each(|path| *path = rules.name(&places::resolve(dir, path)));
-        let is_draft = |path: &String| places::kind(path) == Kind::Draft;
+        let is_draft = |path: &String| places::kind(path) == Kind::OpenTurn;
         if analysis.writes.iter().any(is_draft) && analysis.writes.iter().all(is_draft) {
             analysis.changes = analysis.commits || analysis.pushes;
         }
         analysis.changes |= rules.is_writing_command(&analysis.display);
         let experiments = leaves_for_scratch(&analysis.display, dir);
-        let plain = phrasing::plain(&analysis.display, dir, analysis.check.is_some());
+        let plain = command_text::plain(&analysis.display, dir, analysis.check.is_some());
         analysis.display = shortened(&plain, MAX_COMMAND_CHARS);
         analysis.commit_subject =
             analysis.commit_subject.map(|it| shortened(&it, MAX_SUBJECT_CHARS));
@@ -71,7 +71,8 @@ impl ShellCall {
 fn leaves_for_scratch(command: &str, dir: &str) -> bool {
     let is_temporary = |folder: &str| places::is_temporary(&[folder, "/"].concat());
     command.contains("mktemp -d")
-        || phrasing::folders_entered(command).into_iter().any(is_temporary) && !is_temporary(dir)
+        || command_text::folders_entered(command).into_iter().any(is_temporary)
+            && !is_temporary(dir)
 }
 
 /// Only the latest run of a command is listed.

@@ -6,9 +6,9 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::Rules;
-use super::model::{Ending, Standing, Turn};
-use super::story::Story;
-use super::telling::Telling;
+use super::builder::Builder;
+use super::model::{Ending, SessionState, Turn};
+use super::timeline::Timeline;
 use crate::base::client::Client;
 use crate::transcript::{self, Position, Progress};
 use crate::{Error, Result};
@@ -16,12 +16,12 @@ use crate::{Error, Result};
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Cursor {
     position: Position,
-    story: Story,
+    timeline: Timeline,
 }
 
 impl Cursor {
     pub fn new(client: Client) -> Self {
-        Self { position: Position::new(client), story: Story::default() }
+        Self { position: Position::new(client), timeline: Timeline::default() }
     }
 
     /// False if the file shrank or was replaced. A file that moved still fits.
@@ -54,32 +54,32 @@ impl Cursor {
         until: u64,
         sink: &mut dyn FnMut(Turn),
     ) -> Result<(Progress, Vec<Error>)> {
-        let mut telling = Telling::new(&mut self.story, rules, sink, transcript::checkout_of);
-        Ok((self.position.advance(path, until, &mut telling)?, telling.missed))
+        let mut builder = Builder::new(&mut self.timeline, rules, sink, transcript::checkout_of);
+        Ok((self.position.advance(path, until, &mut builder)?, builder.missed))
     }
 
     /// The latest turn as it stands. If it changes, it comes again with a higher `rev`.
     pub fn open_turn(&self) -> Option<Turn> {
-        self.story.open_turn()
+        self.timeline.open_turn()
     }
 
-    pub fn standing(&self) -> Standing {
-        self.story.standing()
+    pub fn standing(&self) -> SessionState {
+        self.timeline.standing()
     }
 
     /// Takes a hook's word for how the turn ended, since its last rows may not be on disk yet.
     pub fn end_turn(&mut self, ending: Ending, reply: Option<&str>, rules: &Rules) {
         let reply = reply.map(|reply| rules.prose(reply)).filter(|reply| !reply.is_empty());
-        self.story.end_turn(ending, reply);
+        self.timeline.end_turn(ending, reply);
     }
 
     /// `wrapup save` runs in the open turn. A turn that has already ended stays as it is.
     pub fn mark_wrapped(&mut self) {
-        self.story.mark_wrapped();
+        self.timeline.mark_wrapped();
     }
 
     /// The id of the transcript's first row, once that is read.
     pub(crate) fn root(&self) -> Option<&str> {
-        self.story.standing.root.as_deref()
+        self.timeline.standing.root.as_deref()
     }
 }

@@ -2,33 +2,31 @@
 //!
 //! Invariant: the facts depend on the rows alone, not on how the reading was cut into pieces.
 
+mod builder;
 mod calls;
 mod checks;
+mod command_text;
 mod commands;
+mod cues;
 mod cursor;
-mod draft;
+mod full_read;
 pub mod model;
+mod open_turn;
 mod output;
-mod phrasing;
 mod places;
-pub mod redact;
 mod references;
+mod replies;
 mod requests;
 mod rules;
-pub mod shell;
-mod speech;
-mod story;
 mod tasks;
-mod telling;
+mod timeline;
 mod title;
-mod whole;
-mod wording;
 
 pub use crate::transcript::Progress;
 pub use cursor::Cursor;
+pub(crate) use full_read::read_readable;
+pub use full_read::{FullRead, Summary, read_full};
 pub use rules::Rules;
-pub(crate) use whole::read_readable;
-pub use whole::{Summary, Whole, read_whole};
 
 /// Tells the user of a subagent's file that could not be read.
 pub(crate) fn without_subagent(cause: &crate::Error) -> String {

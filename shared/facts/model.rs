@@ -184,7 +184,7 @@ pub enum TaskStatus {
 /// Where the whole session stands after the rows read so far. Its size is bounded.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Standing {
+pub struct SessionState {
     pub session_id: Option<String>,
     /// The id of the transcript's first row, which a fork shares.
     pub root: Option<String>,

@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 
 use super::model::{Commit, Outcome};
-use super::redact::Redactor;
 use super::rules::MAX_PER_CALL;
-use super::shell::{self, Analysis};
+use crate::redact::Redactor;
+use crate::shell::{self, Analysis};
 use crate::transcript::event::{Returned, Status};
 
 pub const MAX_SUBJECT_CHARS: usize = 1000;

@@ -19,7 +19,7 @@ pub enum Kind {
     Plan,
     Memory,
     /// A body on its way to wrapup.
-    Draft,
+    OpenTurn,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -115,7 +115,7 @@ pub fn kind(path: &str) -> Kind {
         (slug.starts_with('-') || slug.contains("--")) && file.starts_with("memory/")
     };
     if path.contains("/.wrapup/drafts/") || path.ends_with("/.wrapup/drafts") {
-        Kind::Draft
+        Kind::OpenTurn
     } else if path.contains("/.claude/plans/") {
         Kind::Plan
     } else if path.contains("/memory/") && path.rsplit_once("/projects/").is_some_and(in_memory) {

@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::draft::Draft;
 use super::model::{DecisionKind, Time};
-use super::{keep_last, wording};
+use super::open_turn::OpenTurn;
+use super::{cues, keep_last};
 use crate::base::{hash, text};
 use crate::transcript::event::{Event, Row};
 
@@ -89,7 +89,7 @@ impl Requests {
     }
 
     /// Tells a new prompt which turns it replaces, or else which reply it answers.
-    pub fn place(&mut self, draft: &mut Draft, parent: Option<&str>) {
+    pub fn place(&mut self, draft: &mut OpenTurn, parent: Option<&str>) {
         let parent = parent.map(|parent| hash::prefix(parent, 8));
         let shares_parent = |(_, seen): &(_, Option<String>)| {
             seen.as_ref().zip(parent.as_ref()).is_some_and(|(seen, own)| hash::same(seen, own))
@@ -101,9 +101,9 @@ impl Requests {
         let Some(reply) = self.last_reply.take().filter(|_| draft.turn.replaces.is_empty()) else {
             return;
         };
-        if wording::leans_on_reply(&draft.turn.request.text) {
-            draft.turn.in_reply_to = Some(wording::end_of(&reply));
-            if let Some(option) = wording::chosen_option(&draft.turn.request.text, &reply) {
+        if cues::leans_on_reply(&draft.turn.request.text) {
+            draft.turn.in_reply_to = Some(cues::end_of(&reply));
+            if let Some(option) = cues::chosen_option(&draft.turn.request.text, &reply) {
                 draft.decide(DecisionKind::Choice { option });
             }
         }

@@ -5,9 +5,9 @@ use std::sync::OnceLock;
 
 use regex::Regex;
 
-use super::redact::Redactor;
 use crate::base::text;
 use crate::config::Config;
+use crate::redact::Redactor;
 
 /// The most bytes kept of a prompt, a reply or a plan.
 pub const MAX_TEXT: usize = 256 << 10;

@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::cues;
 use super::model::{Request, RequestKind};
 use super::rules::shortened;
-use super::wording;
 
 const MAX_CHARS: usize = 80;
 const COUNTED_FILES: usize = 8;
@@ -42,12 +42,12 @@ impl Titles {
 
     pub fn offer_request(&mut self, request: &Request) {
         if request.kind == RequestKind::CarriedPlan {
-            self.offer_plan(wording::heading(&request.text));
+            self.offer_plan(cues::heading(&request.text));
         }
         if self.request.is_none() {
-            let gist = wording::gist(&request.text);
-            let telling = request.kind != RequestKind::ShellInput && wording::has_five_words(&gist);
-            let slot = if telling { &mut self.request } else { &mut self.short_request };
+            let gist = cues::gist(&request.text);
+            let builder = request.kind != RequestKind::ShellInput && cues::has_five_words(&gist);
+            let slot = if builder { &mut self.request } else { &mut self.short_request };
             *slot = slot.take().or_else(|| fitted(&gist));
         }
     }

@@ -2,23 +2,23 @@
 
 use super::{Call, Reply};
 use crate::facts::model::Ending;
-use crate::flows::session::{Closed, Identity, Session, Share, TurnEnd};
-use crate::flows::start::{self, Source};
-use crate::store::Patience;
+use crate::session::start::{self, Source};
+use crate::session::{Closed, Identity, ReadLimit, Session, TurnEnd};
+use crate::store::LockWait;
 use crate::store::state::errors;
 use crate::store::state::sessions::Left;
 use crate::{Env, Result};
 
 /// Stop, StopFailure and Interrupt: adds the turn to the session's open checkpoint.
 pub fn on_stop(env: &Env, call: &Call) -> Result<Reply> {
-    let Some(mut session) = Session::open(env, call.identity.clone(), Patience::Hook)? else {
+    let Some(mut session) = Session::open(env, call.identity.clone(), LockWait::Hook)? else {
         return Ok(Reply::default());
     };
     let pid = call.owner_pid();
     let is_known = session.record.owners.iter().any(|owner| Some(owner.pid) == pid);
     session.claim(if is_known { None } else { call.owner() });
     let caught_up =
-        session.catch_up(Share::Hook, TurnEnd::Ended(call.ending, call.reply.as_deref()));
+        session.catch_up(ReadLimit::Hook, TurnEnd::Ended(call.ending, call.reply.as_deref()));
     let saved = session.save();
     let asks_for_note = caught_up?.closed_checkpoint
         && session.space.config.checkpoint.prose
@@ -38,13 +38,13 @@ fn note_request(token: &str) -> String {
 
 /// SessionEnd: catches up and folds. If it is cut short, the next start finishes the job.
 pub fn on_session_end(env: &Env, call: &Call) -> Result<Reply> {
-    let Some(mut session) = Session::open(env, call.identity.clone(), Patience::Hook)? else {
+    let Some(mut session) = Session::open(env, call.identity.clone(), LockWait::Hook)? else {
         return Ok(Reply::default());
     };
     session.release(call.owner_pid(), Left::Ended);
     // The log matters more than the note that it was begun.
     let noted = session.save();
-    if let Closed::Folded(folded) = session.close(Share::Hook)? {
+    if let Closed::Folded(folded) = session.close(ReadLimit::Hook)? {
         folded.warnings.iter().try_for_each(|warning| errors::record(env, warning))?;
     }
     noted.map(|()| Reply::default())

@@ -7,8 +7,8 @@ use serde_json::value::RawValue;
 
 use crate::base::client::Client;
 use crate::facts::model::Ending;
-use crate::flows::session::Identity;
-use crate::flows::start::Source;
+use crate::session::Identity;
+use crate::session::start::Source;
 use crate::store::state::process::Process;
 use crate::transcript::mend_surrogates;
 use crate::{Env, Error, Result};

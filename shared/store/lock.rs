@@ -10,7 +10,7 @@ use crate::{Env, Error, Result};
 
 /// How long to wait for another process.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Patience {
+pub enum LockWait {
     None,
     /// A hook gives up soon: the next one catches up.
     Hook,
@@ -27,28 +27,28 @@ pub struct Lock {
 impl Lock {
     /// The lock that all writers of a token's files share. Tokens share 4,096 lock files, so that
     /// these do not pile up; therefore a thread never holds two such locks.
-    pub fn session(env: &Env, token: &str, patience: Patience) -> Result<Self> {
+    pub fn session(env: &Env, token: &str, wait: LockWait) -> Result<Self> {
         Self::take(
             env,
             &format!("session-{}", hash::prefix(token, 3)),
             &format!("session {token}"),
-            patience,
+            wait,
         )
     }
 
     /// A lock on anything else, such as "the sweep". It may be taken under a session's lock.
-    pub fn named(env: &Env, what: &str, patience: Patience) -> Result<Self> {
-        Self::take(env, &hash::prefix(what, 16), what, patience)
+    pub fn named(env: &Env, what: &str, wait: LockWait) -> Result<Self> {
+        Self::take(env, &hash::prefix(what, 16), what, wait)
     }
 
-    fn take(env: &Env, name: &str, what: &str, patience: Patience) -> Result<Self> {
+    fn take(env: &Env, name: &str, what: &str, wait: LockWait) -> Result<Self> {
         let path = env.state_dir.join("locks").join(name);
         let mut file =
             fd_lock::RwLock::new(files::open_private(&path, File::options().write(true))?);
-        let limit = Duration::from_millis(match patience {
-            Patience::None => 0,
-            Patience::Hook => 700,
-            Patience::Command => 20_000,
+        let limit = Duration::from_millis(match wait {
+            LockWait::None => 0,
+            LockWait::Hook => 700,
+            LockWait::Command => 20_000,
         });
         let started = Instant::now();
         loop {

@@ -13,8 +13,8 @@ use crate::base::encoding::Encoding;
 use crate::base::error::if_readable;
 use crate::base::files::{self, MAX_DOCUMENT_BYTES};
 use crate::base::locked;
-use crate::document::Frontmatter;
-use crate::document::log::RECOVERY_MARKER;
+use crate::log::Frontmatter;
+use crate::log::session_log::RECOVERY_MARKER;
 
 /// Deep enough for anybody's own folders, and an end to a loop of links.
 const MAX_DEPTH: usize = 8;

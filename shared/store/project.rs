@@ -11,7 +11,7 @@ use super::{Checkout, Store};
 use crate::base::error::{if_present, if_readable};
 use crate::base::files::{self, MAX_CONFIG_BYTES};
 use crate::base::hash;
-use crate::document::FORMAT;
+use crate::log::FORMAT;
 use crate::{Env, Error, Result};
 
 const RECORD_FILE: &str = "project.json";

@@ -11,7 +11,7 @@ use super::{Lock, Stored};
 use crate::Result;
 use crate::base::error::{IoContext, if_present};
 use crate::base::files::{self, MAX_DOCUMENT_BYTES};
-use crate::document::log::{Consumed, Malformed};
+use crate::log::session_log::{Consumed, Malformed};
 
 /// What some logs, as read from disk, vouch for. The borrow keeps the session locked from the
 /// reading to the delete.

@@ -21,7 +21,7 @@ const FIRST_CHUNK: usize = 4 << 10;
 const LARGEST_CHUNK: usize = 128 << 10;
 
 pub enum Line<'a> {
-    Whole(&'a [u8]),
+    FullRead(&'a [u8]),
     /// Longer than [`MAX_LINE`], and skipped.
     Oversize,
 }
@@ -76,7 +76,7 @@ impl<R: Read> Lines<R> {
                 self.unread.start += line.len() + 1;
                 self.offset += skipped + line.len() as u64 + 1;
                 let whole = skipped == 0 && line.len() <= MAX_LINE;
-                return Ok(Some(if whole { Line::Whole(line) } else { Line::Oversize }));
+                return Ok(Some(if whole { Line::FullRead(line) } else { Line::Oversize }));
             }
             if skipped > 0 || self.unread.len() > MAX_LINE {
                 skipped += self.unread.len() as u64;
@@ -137,7 +137,9 @@ mod tests {
         let text = [written.join(&b'\n'), b"\ntorn".to_vec()].concat();
         let mut lines = Lines::new(&text[..], 0);
         for expected in &written {
-            assert!(matches!(lines.next().unwrap(), Some(Line::Whole(line)) if line == expected));
+            assert!(
+                matches!(lines.next().unwrap(), Some(Line::FullRead(line)) if line == expected)
+            );
             lines.shrink();
             assert!(lines.buffer.capacity() < LARGEST_KEPT / 2);
         }

@@ -42,8 +42,8 @@ impl Progress {
     ) -> io::Result<bool> {
         let Some(line) = lines.next()? else { return Ok(false) };
         match line {
-            Line::Whole(line) if format.read(line, &|call| listener.wants(call), rows) => {}
-            Line::Whole(_) => self.unreadable_lines = self.unreadable_lines.saturating_add(1),
+            Line::FullRead(line) if format.read(line, &|call| listener.wants(call), rows) => {}
+            Line::FullRead(_) => self.unreadable_lines = self.unreadable_lines.saturating_add(1),
             Line::Oversize => self.oversize_lines += 1,
         }
         // The rows own their text, and redacting it may take another copy.

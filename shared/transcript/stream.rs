@@ -202,7 +202,7 @@ fn find_row(
     let (mut lines, mut format, mut rows) =
         (Lines::at(source, 0)?, Format::new(client), Rows::default());
     while let Some(line) = lines.next()? {
-        if let Line::Whole(line) = line {
+        if let Line::FullRead(line) = line {
             format.read(line, &|_| false, &mut rows);
         }
         if rows.lend().iter_mut().any(|row| is_it(std::mem::take(row), lines.offset())) {
@@ -256,7 +256,7 @@ fn detect(source: &mut (impl Read + Seek)) -> io::Result<Option<Client>> {
     let mut lines = Lines::new(source.take(OPENING_BYTES + MAX_LINE as u64), 0);
     while lines.offset() < OPENING_BYTES {
         let client = match lines.next()? {
-            Some(Line::Whole(line)) => format::detect(line),
+            Some(Line::FullRead(line)) => format::detect(line),
             Some(Line::Oversize) => None,
             None => return Ok(format::detect(lines.unfinished())),
         };

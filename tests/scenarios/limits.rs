@@ -1,4 +1,4 @@
-//! Past a limit comes a refusal that names it. Every program here runs under a cap on its memory.
+//! PastSession a limit comes a refusal that names it. Every program here runs under a cap on its memory.
 #![cfg(target_os = "linux")]
 
 use std::path::{Path, PathBuf};
@@ -8,12 +8,15 @@ use serde_json::json;
 use wrapup::base::files::name_of;
 
 use crate::released::home_of;
-use crate::support::{Ran, Sandbox, Session, files_under, read, remove};
+use crate::support::{CommandOutput, Sandbox, Session, files_under, read, remove};
 
 /// The cap on processor time turns a runaway into a failure; no speed is asserted.
-fn capped(mut shell: Command, args: &[&str], input: &str) -> Ran {
+fn capped(mut shell: Command, args: &[&str], input: &str) -> CommandOutput {
     let script = "ulimit -v 400000 && ulimit -t 120 && exec \"$@\"";
-    Ran::of(shell.env("RAYON_NUM_THREADS", "1").args(["-c", script, "sh"]).args(args), input)
+    CommandOutput::of(
+        shell.env("RAYON_NUM_THREADS", "1").args(["-c", script, "sh"]).args(args),
+        input,
+    )
 }
 
 fn capped_hook(session: &Session<'_>, program: &str, event: &str) -> String {

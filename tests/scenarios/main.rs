@@ -10,6 +10,7 @@ mod recall;
 mod recovery;
 mod released;
 mod setup;
+mod snapshots;
 pub mod support;
 mod threads;
 mod transcript;

@@ -17,7 +17,7 @@ use serde::de::DeserializeOwned;
 
 use crate::base::error::IoContext;
 use crate::base::files::{self, MAX_DOCUMENT_BYTES};
-use crate::document::FORMAT;
+use crate::log::FORMAT;
 use crate::{Env, Error, Result};
 
 /// Each format has a folder of its own, so that versions never touch one another's hints.

@@ -66,7 +66,7 @@ pub struct Greeted {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Progress {
     pub cursor: Cursor,
-    pub known: Known,
+    pub known: StoredTurns,
     /// A hash of what the latest turn added, so that adding the same again costs nothing.
     pub last_added: Option<String>,
     /// The title last written.
@@ -77,7 +77,7 @@ pub struct Progress {
 
 /// What the store already had of a transcript when its cursor was made.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Known {
+pub struct StoredTurns {
     /// Rows before this offset are only replayed.
     pub until: u64,
     /// The revision and hash of each turn, by id.

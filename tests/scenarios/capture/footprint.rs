@@ -26,7 +26,7 @@ fn each_hook_prints_only_the_fields_of_its_event() {
 #[cfg(target_os = "linux")]
 #[ignore = "needs strace"]
 fn no_hook_starts_a_program_or_reads_every_log_of_a_big_store() {
-    use crate::support::{Ran, read};
+    use crate::support::{CommandOutput, read};
 
     let home = Sandbox::new();
     home.git_init();
@@ -46,7 +46,7 @@ fn no_hook_starts_a_program_or_reads_every_log_of_a_big_store() {
     ] {
         let mut strace = session.command("strace");
         strace.args(["-f", "-e", "trace=execve,openat,connect", "-o"]).arg(&trace).arg(hook);
-        Ran::of(&mut strace, session.payload(event, json!({"source": "startup"}))).ok();
+        CommandOutput::of(&mut strace, session.payload(event, json!({"source": "startup"}))).ok();
         let calls = read(&trace);
         let count = |part: &str| calls.matches(part).count();
         assert_eq!((count("execve("), count("connect(")), (1, 0), "{hook}: {calls}");

@@ -113,7 +113,7 @@ fn hostile_text_changes_no_structure_and_no_terminal() {
     session.exit();
 
     let log = session.log();
-    let (front, body) = wrapup::document::Frontmatter::split(&log);
+    let (front, body) = wrapup::log::Frontmatter::split(&log);
     assert!(
         front.is_valid()
             && !front.has("recapped")

@@ -5,7 +5,7 @@ use std::process::Stdio;
 
 use serde_json::{Value, json};
 
-use crate::support::{Ran, Sandbox, files_under, remove};
+use crate::support::{CommandOutput, Sandbox, files_under, remove};
 
 const HOOKS: [&str; 3] = ["wrapup-stop", "wrapup-session-start", "wrapup-session-end"];
 
@@ -24,7 +24,7 @@ fn any_input_and_any_arguments_give_exit_0_and_at_most_one_object() {
         &deep,
     ];
     for (hook, input) in HOOKS.iter().flat_map(|hook| inputs.map(|input| (hook, input))) {
-        let ran = Ran::of(home.command(hook).arg("--no-such-flag"), input);
+        let ran = CommandOutput::of(home.command(hook).arg("--no-such-flag"), input);
         assert_eq!(
             (ran.code, ran.stdout.as_str(), ran.stderr.as_str()),
             (0, "", ""),
@@ -47,12 +47,12 @@ fn a_hook_acts_on_a_payload_that_comes_in_pieces_and_is_never_closed() {
     let mut child = session.command("wrapup-stop").stdin(Stdio::piped()).spawn().unwrap();
     let mut stdin = child.stdin.take().unwrap();
     payload.as_bytes().chunks(7).for_each(|piece| stdin.write_all(piece).unwrap());
-    assert_eq!(Ran::wait(child).ok(), "");
+    assert_eq!(CommandOutput::wait(child).ok(), "");
     assert!(session.checkpoint_text().contains("> Braces } and \" quotes \u{FFFD}"));
 
     let mut silent = session.command("wrapup-stop").stdin(Stdio::piped()).spawn().unwrap();
     let _open = silent.stdin.take();
-    assert_eq!(Ran::wait(silent).ok(), "");
+    assert_eq!(CommandOutput::wait(silent).ok(), "");
 }
 
 #[test]
@@ -110,7 +110,7 @@ fn a_held_lock_is_not_waited_for_and_the_next_hook_catches_up() {
     let home = Sandbox::new();
     let mut session = home.start_session("a");
     let lock =
-        wrapup::store::Lock::session(&home.env(), &session.token, wrapup::store::Patience::Command)
+        wrapup::store::Lock::session(&home.env(), &session.token, wrapup::store::LockWait::Command)
             .unwrap();
     session.chat("While locked", "Still here.");
     assert!(home.checkpoints().is_empty());
@@ -159,7 +159,7 @@ fn a_start_registered_by_both_plugin_and_settings_speaks_once() {
 fn gemini_gets_an_object_even_when_there_is_nothing_to_say() {
     let home = Sandbox::new();
     assert_eq!(
-        Ran::of(home.command("wrapup-stop").args(["--client", "gemini"]), "{}").ok(),
+        CommandOutput::of(home.command("wrapup-stop").args(["--client", "gemini"]), "{}").ok(),
         "{}\n"
     );
 }

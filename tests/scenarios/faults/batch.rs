@@ -7,7 +7,7 @@ use wrapup::base::files::name_of;
 
 use super::strace::{inject, last_trace, paused_after, traced, was_injected};
 use super::{assert_each_once, turn};
-use crate::support::{Ran, Sandbox, Session, files_under, read};
+use crate::support::{CommandOutput, Sandbox, Session, files_under, read};
 
 fn unseen<'a>(home: &'a Sandbox, id: &str) -> Session<'a> {
     let mut session = home.session(id);
@@ -42,7 +42,7 @@ fn a_log_is_synced_before_its_name_and_its_folder_once_before_the_verdicts() {
     let home = Sandbox::new();
     let tokens = ["a", "b", "c"].map(|id| unseen(&home, id).token.clone());
     let options = ["--trace=fsync,/^rename,write", "-s500", "--successful-only"].map(String::from);
-    Ran::of(&mut traced(&home, &sweep(&home), &options), "").ok();
+    CommandOutput::of(&mut traced(&home, &sweep(&home), &options), "").ok();
 
     let trace = last_trace(&home);
     let calls = |call: &str, part: &str| -> Vec<usize> {
@@ -65,11 +65,11 @@ fn a_folder_that_cannot_be_synced_fails_every_log_in_it_until_the_next_sweep() {
     let mut options = inject("fsync", "error=EIO", 1);
     options.push(format!("--trace-path={}/session/2026/03", home.store().display()));
 
-    let ran = Ran::of(&mut traced(&home, &sweep(&home), &options), "");
+    let ran = CommandOutput::of(&mut traced(&home, &sweep(&home), &options), "");
 
     assert!(was_injected(&home));
     assert_eq!(ran.fails(1).matches("cannot sync").count(), 2);
-    let again = Ran::of(&mut traced(&home, &sweep(&home), &["--trace=fsync".into()]), "");
+    let again = CommandOutput::of(&mut traced(&home, &sweep(&home), &["--trace=fsync".into()]), "");
     assert_eq!(again.json()["skipped"]["saved"], 2);
     assert!(last_trace(&home).contains("session/2026/03>"));
     assert_each_once(&home, &["Work of a", "Work of b"].map(turn), "a failed sync");
@@ -136,10 +136,10 @@ fn a_session_that_is_recovered_by_hand_while_its_log_waits_is_not_doubled() {
 fn the_next_sweep_removes_the_batch_that_a_kill_left() {
     let home = Sandbox::new();
     let _sessions = ["a", "b"].map(|id| unseen(&home, id));
-    Ran::of(&mut traced(&home, &sweep(&home), &inject("/fadvise", "signal=KILL", 1)), "");
+    CommandOutput::of(&mut traced(&home, &sweep(&home), &inject("/fadvise", "signal=KILL", 1)), "");
     assert_eq!((temporaries(&home), home.logs().len()), (2, 0));
 
-    Ran::of(&mut sweep(&home), "").ok();
+    CommandOutput::of(&mut sweep(&home), "").ok();
 
     assert_eq!(temporaries(&home), 0);
     assert_each_once(&home, &["Work of a", "Work of b"].map(turn), "a kill");
@@ -172,7 +172,7 @@ fn several_batches_keep_the_order_the_max_and_to_a_low_limit_on_open_files() {
         (0..300).map(|id| unseen(&home, &format!("s{id}")).token.clone()).collect();
     let script = "ulimit -n 64 && export RAYON_NUM_THREADS=2 && exec wrapup sweep --json --idle-min 0 --max 290";
 
-    let report = Ran::of(home.command("sh").args(["-c", script]), "").json();
+    let report = CommandOutput::of(home.command("sh").args(["-c", script]), "").json();
 
     let recovered = report["recovered"].as_array().unwrap();
     assert_eq!((recovered.len(), home.logs().len()), (290, 290));

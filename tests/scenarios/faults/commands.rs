@@ -18,8 +18,8 @@ fn outcome(home: &Sandbox) -> BTreeMap<String, String> {
         let name: std::path::PathBuf =
             inside.unwrap_or_else(|_| path.strip_prefix(&home.home).unwrap().to_owned());
         let text = read(&path).replace(home.home.to_str().unwrap(), "~");
-        let body = wrapup::document::Frontmatter::split(&text).1.lines();
-        let body: Vec<_> = body.filter_map(wrapup::document::without_marks).collect();
+        let body = wrapup::log::Frontmatter::split(&text).1.lines();
+        let body: Vec<_> = body.filter_map(wrapup::log::without_marks).collect();
         (
             name.display().to_string(),
             format!("{} {}", text.contains("\nrecapped:"), body.join("\n")),

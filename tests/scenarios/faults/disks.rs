@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::Command;
 
 use super::injected::{assert_all_kept, busy_session};
-use crate::support::{Ran, Sandbox, Session, remove};
+use crate::support::{CommandOutput, Sandbox, Session, remove};
 
 const INSIDE: &str = "WRAPUP_TEST_HAS_OWN_MOUNTS";
 
@@ -14,7 +14,8 @@ fn with_a_disk(scenario: impl Fn(&Sandbox, &Path)) {
         let mut again = Command::new("unshare");
         again.args(["--map-root-user", "--mount"]).arg(std::env::current_exe().unwrap());
         again.args(["--ignored", "--exact", std::thread::current().name().unwrap()]);
-        let said = Ran::of(again.env(INSIDE, "1").stdout(std::process::Stdio::piped()), "").ok();
+        let said =
+            CommandOutput::of(again.env(INSIDE, "1").stdout(std::process::Stdio::piped()), "").ok();
         return assert!(said.contains(" 1 passed"), "{said}");
     }
     let home = Sandbox::new();
@@ -33,7 +34,7 @@ fn run(program: &str, args: &[&str], disk: &Path) {
 fn end_on_a_bad_disk(home: &Sandbox, mut session: Session<'_>, advice: &str) {
     let before = (home.only_log(), session.checkpoint_text());
     session.stop_hook();
-    let said = Ran::of(session.command("wrapup").arg("save"), "").fails(1);
+    let said = CommandOutput::of(session.command("wrapup").arg("save"), "").fails(1);
     assert!(said.contains(advice), "{said}");
     session.exit();
     let next = home.start_session("meanwhile");

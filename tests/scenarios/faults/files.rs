@@ -10,7 +10,7 @@ use super::strace::{Trial, at_every_call_in};
 use crate::learn::case::{Case, EVIDENCE, file_of, lesson};
 use crate::learn::review::on_terminal;
 use crate::recovery::schedule::with_schedulers;
-use crate::support::{Ran, Sandbox, files_under, remove};
+use crate::support::{CommandOutput, Sandbox, files_under, remove};
 use crate::wrap::foreign_checkpoint;
 
 /// An empty list of the user's own, which only the receipt tells from one that `install` added.
@@ -31,7 +31,7 @@ fn outcome(home: &Sandbox) -> Files {
 }
 
 /// `twice` runs the command with the fault, and then without.
-fn converges_by(home: &Sandbox, name: &str, twice: impl Fn(&Trial) -> Ran) {
+fn converges_by(home: &Sandbox, name: &str, twice: impl Fn(&Trial) -> CommandOutput) {
     let (before, expected) = (outcome(home), OnceCell::new());
     at_every_call_in(home, name, |home, trial| {
         let again = twice(trial);

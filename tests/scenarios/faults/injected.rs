@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::strace::{at_every_call, at_every_call_in, inject, traced};
 use super::{assert_each_once, turn};
-use crate::support::{Ran, Sandbox, Session, read, remove};
+use crate::support::{CommandOutput, Sandbox, Session, read, remove};
 use crate::wrap::foreign_checkpoint;
 
 /// A session with a log from before, two checkpoints, and a turn that no hook has seen.
@@ -220,7 +220,7 @@ fn a_disk_that_stays_full_or_read_only_hurts_no_hook_and_loses_nothing() {
         let home = Sandbox::new();
         let mut session = busy_session(&home, true);
         for (hook, event) in [("wrapup-stop", "Stop"), ("wrapup-session-end", "SessionEnd")] {
-            Ran::of(
+            CommandOutput::of(
                 &mut traced(&home, &session.command(hook), &fault),
                 session.payload(event, json!({})),
             )

@@ -9,7 +9,7 @@ use super::commands::with_a_swept_session;
 use super::injected::two_orphaned_files;
 use super::strace::{inject, last_trace, paused_after_sync, traced, was_injected};
 use super::{assert_each_once, turn};
-use crate::support::{Ran, Sandbox, files_under};
+use crate::support::{CommandOutput, Sandbox, files_under};
 use crate::wrap::{foreign_checkpoint, vault};
 
 /// The fold syncs the staged log first, and then the folder that it was published in.
@@ -34,7 +34,7 @@ fn recovery(home: &Sandbox) -> Command {
 }
 
 /// The exit code, and the reason for each file that is left.
-fn reasons(ran: Ran) -> (i32, Vec<Value>) {
+fn reasons(ran: CommandOutput) -> (i32, Vec<Value>) {
     let report: Value = serde_json::from_str(&ran.stdout).unwrap();
     let report = report.get("orphans").unwrap_or(&report);
     let skipped = report["skipped"].as_array().unwrap().iter();
@@ -62,7 +62,7 @@ fn an_owner_that_wakes_and_adds_or_changes_a_file_stops_the_recovery() {
 fn a_log_is_not_replaced_if_it_was_edited_or_its_owner_woke_meanwhile() {
     for edits in [true, false] {
         let home = with_orphans();
-        Ran::of(&mut recovery(&home), "").ok();
+        CommandOutput::of(&mut recovery(&home), "").ok();
         checkpoint(&home, "03-03", "Onions");
         let mut expected = home.only_log();
         let ran = paused_after_sync(&home, &recovery(&home), STAGED, || {
@@ -110,7 +110,7 @@ fn a_checkpoint_that_changes_just_before_its_delete_is_kept_and_folded_next_time
     let home = with_orphans();
     let change = || checkpoint(&home, "03-02", "Onions");
     assert_eq!(reasons(paused_after_sync(&home, &recovery(&home), PUBLISHED, change)), woken(1));
-    Ran::of(&mut recovery(&home), "").ok();
+    CommandOutput::of(&mut recovery(&home), "").ok();
     assert_each_once(&home, &["- Beans\n", "- Leeks\n", "- Onions\n"], "a late change");
 }
 
@@ -119,7 +119,10 @@ fn a_checkpoint_that_changes_just_before_its_delete_is_kept_and_folded_next_time
 fn a_log_that_does_not_read_back_is_discarded() {
     let home = with_orphans();
     // The write claims a byte that it never wrote.
-    let ran = Ran::of(&mut traced(&home, &recovery(&home), &inject("write", "retval=1", 1)), "");
+    let ran = CommandOutput::of(
+        &mut traced(&home, &recovery(&home), &inject("write", "retval=1", 1)),
+        "",
+    );
     assert_eq!(reasons(ran), (1, vec!["log_removed".into(); 2]));
     assert!(home.logs().is_empty() && home.checkpoints().len() == 2);
 }
@@ -130,11 +133,15 @@ fn a_failed_delete_costs_one_file_which_goes_once_the_log_is_known_to_be_durable
     let home = with_orphans();
     let mut save = home.command("wrapup");
     save.args(["save", "--json", "--session", TOKEN]);
-    let ran = Ran::of(&mut traced(&home, &save, &inject("unlink,unlinkat", "error=EACCES", 1)), "");
+    let ran = CommandOutput::of(
+        &mut traced(&home, &save, &inject("unlink,unlinkat", "error=EACCES", 1)),
+        "",
+    );
     assert_eq!(reasons(ran).1, ["delete_failed"]);
     assert!(home.logs().len() == 1 && home.checkpoints().len() == 1);
 
-    Ran::of(&mut traced(&home, &recovery(&home), &["--trace=fsync,/^unlink".into()]), "").ok();
+    CommandOutput::of(&mut traced(&home, &recovery(&home), &["--trace=fsync,/^unlink".into()]), "")
+        .ok();
     let trace = last_trace(&home);
     let [synced, deleted] = ["session/2026/03>", "-checkpoint-"].map(|call| trace.find(call));
     assert!(synced.is_some() && synced < deleted && home.checkpoints().is_empty(), "{trace}");
@@ -152,7 +159,7 @@ fn an_owner_that_cannot_be_looked_up_is_not_taken_for_dead() {
         let mut options = inject("openat", &format!("error={error}"), "1+");
         let pids = pids.into_iter().chain([owner.to_string()]);
         options.extend(pids.map(|pid| format!("--trace-path=/proc/{pid}/stat")));
-        let ran = Ran::of(&mut traced(&home, &recovery(&home), &options), "");
+        let ran = CommandOutput::of(&mut traced(&home, &recovery(&home), &options), "");
         assert!(was_injected(&home));
         assert_eq!(reasons(ran), (0, vec!["active".into()]), "{error}");
     }

@@ -5,15 +5,15 @@ use std::process::Child;
 use serde_json::json;
 
 use super::{assert_each_once, turn};
-use crate::support::{Ran, Sandbox, Session};
+use crate::support::{CommandOutput, Sandbox, Session};
 use crate::wrap::{foreign_checkpoint, vault};
 
 fn spawn(session: &Session<'_>, hook: &str, event: &str) -> Child {
-    Ran::start(&mut session.command(hook), session.payload(event, json!({})))
+    CommandOutput::start(&mut session.command(hook), session.payload(event, json!({})))
 }
 
 fn wait_all(children: Vec<Child>) {
-    children.into_iter().for_each(|child| drop(Ran::wait(child).ok()));
+    children.into_iter().for_each(|child| drop(CommandOutput::wait(child).ok()));
 }
 
 #[test]
@@ -57,7 +57,9 @@ fn racing_recoveries_give_each_group_one_log() {
     }
     wait_all(
         (0..4)
-            .map(|_| Ran::start(home.command("wrapup").args(["recover", "--orphans"]), ""))
+            .map(|_| {
+                CommandOutput::start(home.command("wrapup").args(["recover", "--orphans"]), "")
+            })
             .collect(),
     );
     assert_each_once(

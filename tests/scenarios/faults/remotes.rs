@@ -8,7 +8,7 @@ use wrapup::base::files::name_of;
 use super::commands::{with_a_log, with_a_transcript};
 use super::strace::{at_every_call_in, snapshot};
 use crate::recovery::{bare_remote, script};
-use crate::support::{Ran, Sandbox, files_under, read, remove};
+use crate::support::{CommandOutput, Sandbox, files_under, read, remove};
 
 /// A machine whose next sync merges a log, takes one deletion, sends another, and keeps a snapshot
 /// that neither side has touched. Returns its store too.
@@ -84,7 +84,7 @@ exec strace -o /dev/null --inject="$CALLS":signal=KILL git "$@""#,
         restore();
         let mut sync = home.command("wrapup");
         sync.arg("sync").env("PATH", &shims).env("VICTIM", victim.to_string()).env("CALLS", calls);
-        let ran = Ran::of(&mut sync, "");
+        let ran = CommandOutput::of(&mut sync, "");
         assert!(matches!(ran.code, 0 | 1), "{ran:?}");
         check(&format!("git {victim} killed at {calls}"));
     };

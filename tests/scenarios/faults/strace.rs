@@ -7,7 +7,7 @@ use std::process::Command;
 
 use wrapup::base::files::name_of;
 
-use crate::support::{Ran, Sandbox, read, remove};
+use crate::support::{CommandOutput, Sandbox, read, remove};
 
 const KILLED_IN_A_SHELL: i32 = 128 + 9;
 const TRACE: &str = "trace";
@@ -45,7 +45,7 @@ pub fn paused_after_sync(
     command: &Command,
     nth: u32,
     meanwhile: impl FnOnce(),
-) -> Ran {
+) -> CommandOutput {
     paused_after(home, command, ("fsync", nth), meanwhile)
 }
 
@@ -55,9 +55,10 @@ pub fn paused_after(
     command: &Command,
     (call, nth): (&str, u32),
     meanwhile: impl FnOnce(),
-) -> Ran {
+) -> CommandOutput {
     let trace = home.write(home.home.join(TRACE), "");
-    let mut child = Ran::start(&mut traced(home, command, &inject(call, "signal=STOP", nth)), "");
+    let mut child =
+        CommandOutput::start(&mut traced(home, command, &inject(call, "signal=STOP", nth)), "");
     let pid = loop {
         let seen = read(&trace);
         if let Some(line) = seen.lines().find(|line| line.contains("stopped by SIGSTOP")) {
@@ -69,10 +70,10 @@ pub fn paused_after(
     meanwhile();
     // strace counts each thread's calls, so another thread may stop it again.
     while child.try_wait().unwrap().is_none() {
-        Ran::of(home.command("sh").args(["-c", "kill -CONT $0", &pid]), "");
+        CommandOutput::of(home.command("sh").args(["-c", "kill -CONT $0", &pid]), "");
         std::thread::sleep(std::time::Duration::from_millis(10));
     }
-    Ran::wait(child)
+    CommandOutput::wait(child)
 }
 
 fn process_of(thread: &str) -> String {
@@ -97,8 +98,8 @@ impl Trial {
         faulty
     }
 
-    pub fn run(&self, home: &Sandbox, command: &mut Command, input: &str) -> Ran {
-        let ran = Ran::of(&mut self.faulty(home, command), input);
+    pub fn run(&self, home: &Sandbox, command: &mut Command, input: &str) -> CommandOutput {
+        let ran = CommandOutput::of(&mut self.faulty(home, command), input);
         let is_hook = name_of(command.get_program().as_ref()).starts_with("wrapup-");
         self.check(&ran, if is_hook { &[0] } else { &[0, 1, 2] });
         if !self.kills && self.options.iter().any(|option| option.starts_with(ONLY_ON)) {
@@ -108,7 +109,7 @@ impl Trial {
     }
 
     /// Checks that it ended with one of these codes, or by the kill.
-    pub fn check(&self, ran: &Ran, allowed: &[i32]) {
+    pub fn check(&self, ran: &CommandOutput, allowed: &[i32]) {
         let was_killed = self.kills && matches!(ran.code, -1 | KILLED_IN_A_SHELL);
         assert!(allowed.contains(&ran.code) || was_killed, "{}: {ran:?}", self.name);
     }

@@ -8,7 +8,7 @@ use serde_json::json;
 use super::injected::two_orphaned_files;
 use super::strace::{at_every_call, at_every_call_in, inject, traced, was_injected};
 use super::{assert_each_once, turn};
-use crate::support::{Ran, Sandbox, Session, read};
+use crate::support::{CommandOutput, Sandbox, Session, read};
 use crate::transcript::{subagent_edits, subagent_file};
 
 const DELEGATED: &str = "- `delegated.rs`\n";
@@ -23,15 +23,21 @@ fn delegate(home: &Sandbox, session: &mut Session) -> PathBuf {
 }
 
 /// Root may open any file, so the refusal is injected.
-fn denied(home: &Sandbox, command: &Command, path: &Path, input: &str) -> Ran {
+fn denied(home: &Sandbox, command: &Command, path: &Path, input: &str) -> CommandOutput {
     refused("EACCES", home, command, path, input)
 }
 
 /// Runs a command that meets this error whenever it opens `path`.
-fn refused(error: &str, home: &Sandbox, command: &Command, path: &Path, input: &str) -> Ran {
+fn refused(
+    error: &str,
+    home: &Sandbox,
+    command: &Command,
+    path: &Path,
+    input: &str,
+) -> CommandOutput {
     let mut options = inject("openat", &format!("error={error}"), "1+");
     options.push(format!("--trace-path={}", path.display()));
-    let ran = Ran::of(&mut traced(home, command, &options), input);
+    let ran = CommandOutput::of(&mut traced(home, command, &options), input);
     assert!(was_injected(home));
     ran
 }

@@ -63,10 +63,10 @@ fn sixteen_racing_saves_give_sixteen_entries_everywhere() {
     let (home, copies) = with_all_memories();
     let start = |n| {
         let args = ["checkpoint", "save", "fix-login", "--body", "-"];
-        Ran::start(home.command("wrapup").args(args), format!("racer {n}."))
+        CommandOutput::start(home.command("wrapup").args(args), format!("racer {n}."))
     };
     for child in (0..16).map(start).collect::<Vec<_>>() {
-        Ran::wait(child).ok();
+        CommandOutput::wait(child).ok();
     }
     let text = original(&home);
     assert_eq!(entries(&text), 16);
@@ -146,9 +146,9 @@ fn forgetting_a_session_takes_its_entries_out_of_every_memory() {
         session.wrapup(&["checkpoint", "save", label, "--body", "-"], "must go").ok();
     }
     let env = home.env();
-    let space = wrapup::flows::Workspace::here(&env).unwrap();
+    let space = wrapup::session::Workspace::here(&env).unwrap();
     let forget =
-        |dry_run| wrapup::flows::handoff::forget(&space, &session.token, dry_run).unwrap().len();
+        |dry_run| wrapup::features::handoff::forget(&space, &session.token, dry_run).unwrap().len();
     assert_eq!([true, false, false].map(forget), [8, 8, 0]);
     assert!(files_under(&env.state_dir.join("reload")).is_empty());
 

@@ -13,15 +13,15 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use crate::support::{Ran, Sandbox, files_under, read};
+use crate::support::{CommandOutput, Sandbox, files_under, read};
 
-fn save(home: &Sandbox, label: &str, body: &str) -> Ran {
+fn save(home: &Sandbox, label: &str, body: &str) -> CommandOutput {
     save_in(home, &home.project, label, body)
 }
 
-fn save_in(home: &Sandbox, dir: &Path, label: &str, body: &str) -> Ran {
+fn save_in(home: &Sandbox, dir: &Path, label: &str, body: &str) -> CommandOutput {
     let args = ["checkpoint", "save", label, "--body", "-"];
-    Ran::of(home.command("wrapup").current_dir(dir).args(args), body)
+    CommandOutput::of(home.command("wrapup").current_dir(dir).args(args), body)
 }
 
 /// Makes a folder a Serena project, and gives its memories folder.

@@ -11,9 +11,9 @@ fn install(home: &Sandbox, program: &str) {
     std::os::unix::fs::symlink(real, home.home.join("bin").join(program)).unwrap();
 }
 
-fn run(home: &Sandbox, program: &str, args: &[&str]) -> Ran {
+fn run(home: &Sandbox, program: &str, args: &[&str]) -> CommandOutput {
     let quiet = [("BASIC_MEMORY_NO_PROMOS", "1"), ("BASIC_MEMORY_AUTO_UPDATE", "false")];
-    Ran::of(home.command(program).args(args).envs(quiet), "")
+    CommandOutput::of(home.command(program).args(args).envs(quiet), "")
 }
 
 fn with_basic_memory() -> Sandbox {
@@ -25,7 +25,7 @@ fn with_basic_memory() -> Sandbox {
     home
 }
 
-fn tool(home: &Sandbox, args: &[&str]) -> Ran {
+fn tool(home: &Sandbox, args: &[&str]) -> CommandOutput {
     run(home, "basic-memory", &[&["tool"], args].concat())
 }
 

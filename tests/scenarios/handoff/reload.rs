@@ -3,7 +3,7 @@
 use super::*;
 use crate::support::Session;
 
-fn hand_off(session: &mut Session, body: &str) -> Ran {
+fn hand_off(session: &mut Session, body: &str) -> CommandOutput {
     session.wrapup(&["checkpoint", "save", "fix-login", "--body", "-"], body)
 }
 

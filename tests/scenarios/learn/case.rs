@@ -6,7 +6,7 @@ use std::process::Command;
 use serde_json::{Value, json};
 use wrapup::base::hash::sha256;
 
-use crate::support::{Ran, Sandbox, files_under, read};
+use crate::support::{CommandOutput, Sandbox, files_under, read};
 
 pub const LINES: [&str; 8] = [
     "❯ Run the tests.\n",
@@ -102,12 +102,12 @@ impl Case {
         command
     }
 
-    pub fn run(&self, args: &[&[&str]]) -> Ran {
-        Ran::of(&mut self.learn(args), "")
+    pub fn run(&self, args: &[&[&str]]) -> CommandOutput {
+        CommandOutput::of(&mut self.learn(args), "")
     }
 
     /// Applies the files as they are.
-    pub fn apply(&self) -> Ran {
+    pub fn apply(&self) -> CommandOutput {
         let files = ["--proposal", "p.json", "--approval", "a.json"];
         self.run(&[&["apply", "--project", "."], &EVIDENCE, &files])
     }
@@ -132,7 +132,7 @@ impl Case {
 
     /// Expects a hold for this cause that changes, adds and removes no file anywhere.
     #[track_caller]
-    pub fn holds(&self, cause: &str, run: impl FnOnce(&Self) -> Ran) -> String {
+    pub fn holds(&self, cause: &str, run: impl FnOnce(&Self) -> CommandOutput) -> String {
         let before = self.snapshot();
         let ran = run(self);
         assert_eq!(ran.stdout, "", "expected a hold for: {cause}");

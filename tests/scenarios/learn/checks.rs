@@ -6,9 +6,9 @@ use serde_json::{Value, json};
 use wrapup::base::hash::{sha256, token};
 
 use super::case::{Case, file_of};
-use crate::support::{Ran, files_under, read};
+use crate::support::{CommandOutput, files_under, read};
 
-fn check(case: &Case, id: &str, session: &str, result: &str, more: &[&str]) -> Ran {
+fn check(case: &Case, id: &str, session: &str, result: &str, more: &[&str]) -> CommandOutput {
     case.run(&[&["check", id, "--session", session, "--result", result], more])
 }
 

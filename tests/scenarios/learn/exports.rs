@@ -5,7 +5,7 @@ use wrapup::base::encoding::Charset;
 use wrapup::base::hash::sha256;
 
 use super::case::{Case, EVIDENCE};
-use crate::support::Ran;
+use crate::support::CommandOutput;
 
 const INDEX: &str = ".claude/lesson-evidence-index.json";
 
@@ -15,7 +15,7 @@ fn exporting(bytes: impl AsRef<[u8]>) -> Case {
     case.with("/exportSha256", sha256(bytes))
 }
 
-fn inspect(case: &Case) -> Ran {
+fn inspect(case: &Case) -> CommandOutput {
     case.run(&[&["inspect", "--project", "."], &EVIDENCE])
 }
 

@@ -5,7 +5,7 @@ use wrapup::base::encoding::Charset;
 use wrapup::base::hash::sha256;
 
 use super::case::{Case, EVIDENCE, LINES, block, evidence, file_of, lesson};
-use crate::support::Ran;
+use crate::support::CommandOutput;
 
 fn lessons(ids: &[&str]) -> Vec<Value> {
     ids.iter().map(|id| lesson(id)).collect()
@@ -275,7 +275,7 @@ fn of_two_racing_applies_exactly_one_wins() {
                 ["--proposal", &format!("{id}p.json"), "--approval", &format!("{id}a.json")];
             case.learn(&[&["apply"], &EVIDENCE, &files]).spawn().unwrap()
         };
-        let [x, y] = ["x", "y"].map(start).map(Ran::wait);
+        let [x, y] = ["x", "y"].map(start).map(CommandOutput::wait);
         let (id, winner, loser) = if x.code == 0 { ("x", x, y) } else { ("y", y, x) };
         winner.ok();
         let said = loser.fails(2);

@@ -3,9 +3,9 @@
 use wrapup::base::encoding::Charset;
 
 use super::case::{Case, file_of};
-use crate::support::{Ran, read};
+use crate::support::{CommandOutput, read};
 
-fn init(case: &Case) -> Ran {
+fn init(case: &Case) -> CommandOutput {
     case.run(&[&["init"]])
 }
 

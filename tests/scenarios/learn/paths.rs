@@ -1,10 +1,10 @@
 //! Where the gate may read and write.
 
 use super::case::{Case, EVIDENCE, LINES, file_of};
-use crate::support::Ran;
+use crate::support::CommandOutput;
 
 /// Applies with one flag changed.
-fn apply_with(case: &Case, flag: &str, value: &str) -> Ran {
+fn apply_with(case: &Case, flag: &str, value: &str) -> CommandOutput {
     let files = ["--project", ".", "--proposal", "p.json", "--approval", "a.json"];
     let mut args = [&EVIDENCE[..], &files].concat();
     let at = args.iter().position(|arg| *arg == flag).unwrap();
@@ -134,6 +134,6 @@ mod links {
         let no_room = "trap '' XFSZ; ulimit -f 0; exec wrapup learn apply \"$@\"";
         let mut shell = case.home.command("sh");
         shell.args(["-c", no_room, "sh", "--proposal", "p.json", "--approval", "a.json"]);
-        case.holds("cannot write", |_| Ran::of(shell.args(EVIDENCE), ""));
+        case.holds("cannot write", |_| CommandOutput::of(shell.args(EVIDENCE), ""));
     }
 }

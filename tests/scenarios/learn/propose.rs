@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::case::{Case, EVIDENCE, LINES, file_of};
-use crate::support::Ran;
+use crate::support::CommandOutput;
 
 const PROPOSAL: &str = ".claude/lesson-proposal-s-1.json";
 
@@ -13,9 +13,9 @@ fn draft(id: &str, lesson: &str) -> Value {
     ]})
 }
 
-fn propose(case: &Case, draft: &Value, more: &[&str]) -> Ran {
+fn propose(case: &Case, draft: &Value, more: &[&str]) -> CommandOutput {
     let args = ["propose", "--session", "s-1", "--body", "-"];
-    Ran::of(&mut case.learn(&[&args, &EVIDENCE, more]), draft.to_string())
+    CommandOutput::of(&mut case.learn(&[&args, &EVIDENCE, more]), draft.to_string())
 }
 
 fn warnings(case: &Case, draft: &Value) -> Value {

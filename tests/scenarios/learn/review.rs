@@ -7,12 +7,12 @@ use serde_json::json;
 use wrapup::base::hash::sha256;
 
 use super::case::{Case, EVIDENCE, LINES, block, file_of, lesson};
-use crate::support::Ran;
+use crate::support::CommandOutput;
 
 const APPROVAL: &str = ".claude/lesson-approval-s-1.json";
 
 /// Runs a shell command on a terminal. All that it prints is in `stdout`.
-pub fn on_terminal(case: &Case, command: &str, typed: &str) -> Ran {
+pub fn on_terminal(case: &Case, command: &str, typed: &str) -> CommandOutput {
     let mut script = case.home.command("/usr/bin/script");
     // An echo of what is typed could land in the middle of a message.
     script.env("NO_COLOR", "1").args(["--echo=never", "-qec", command, "/dev/null"]);
@@ -20,7 +20,7 @@ pub fn on_terminal(case: &Case, command: &str, typed: &str) -> Ran {
     // Kept open, since at its end `script` waits two seconds for what is unread.
     let mut keyboard = child.stdin.take().unwrap();
     let _ = keyboard.write_all(typed.as_bytes());
-    let mut ran = Ran::wait(child);
+    let mut ran = CommandOutput::wait(child);
     ran.stdout = ran.stdout.replace("\r\n", "\n");
     ran
 }
@@ -38,11 +38,11 @@ fn review(case: &Case, typed: &str) -> String {
 fn review_holds(case: &Case, command: &str, typed: &str, cause: &str) {
     case.home.write("p.json", case.proposal.to_string());
     case.holds(cause, |case| {
-        let Ran { code, stdout, .. } = on_terminal(case, command, typed);
+        let CommandOutput { code, stdout, .. } = on_terminal(case, command, typed);
         // The terminal may echo what was typed only after the program has ended.
         let said = &stdout[stdout.find("HOLD: ").unwrap_or(0)..];
         let stderr = said.strip_suffix(&format!("\n{typed}")).unwrap_or(said).to_owned();
-        Ran { code, stdout: String::new(), stderr }
+        CommandOutput { code, stdout: String::new(), stderr }
     });
 }
 
@@ -50,7 +50,7 @@ fn review_holds(case: &Case, command: &str, typed: &str, cause: &str) {
 fn paste(case: &Case, said: &str) {
     let mut shell = case.home.command("sh");
     shell.current_dir(&case.home.claude_dir).args(["-c", said.lines().last().unwrap()]);
-    Ran::of(&mut shell, "").ok();
+    CommandOutput::of(&mut shell, "").ok();
 }
 
 #[test]
@@ -140,7 +140,7 @@ fn odd_paths_survive_the_paste_and_an_export_line_cannot_pose_as_another() {
     ]});
     let args =
         ["propose", "--session", "s", "--body", "-", "--export", name, "--allowed-root", "~"];
-    let proposed = Ran::of(&mut case.learn(&[&args]), draft.to_string()).ok();
+    let proposed = CommandOutput::of(&mut case.learn(&[&args]), draft.to_string()).ok();
     let said = on_terminal(&case, proposed.lines().last().unwrap(), "y\n").ok();
     assert!(said.contains(">     1 │ real␍>     2 │ fake\u{FFFD}\n"), "{said}");
     paste(&case, &said);

@@ -1,5 +1,5 @@
 use wrapup::base::encoding::{Charset, Encoding};
-use wrapup::document::Document;
+use wrapup::log::Document;
 
 use super::{files_with, foreign_log, past_session};
 use crate::support::{Sandbox, read};

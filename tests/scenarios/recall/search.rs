@@ -2,7 +2,7 @@ use chrono::TimeDelta;
 use wrapup::base::encoding::{Charset, Encoding};
 
 use super::{each, foreign_log, past_session};
-use crate::support::{Ran, Sandbox, read};
+use crate::support::{CommandOutput, Sandbox, read};
 
 fn hits(home: &Sandbox, args: &[&str], field: &str) -> Vec<String> {
     each(&home.wrapup(&[&["search", "--json"], args].concat()).json()["hits"], field)
@@ -27,9 +27,11 @@ fn the_turn_with_most_of_the_words_comes_first_with_its_place() {
         ["turn", "What We Worked On", "2026-03-04"]
     );
     assert_eq!(found["hits"].as_array().unwrap().len(), 2, "the title and the state repeat a turn");
-    let coloured =
-        Ran::of(home.command("wrapup").args(["search", "counters"]).env("CLICOLOR_FORCE", "1"), "")
-            .ok();
+    let coloured = CommandOutput::of(
+        home.command("wrapup").args(["search", "counters"]).env("CLICOLOR_FORCE", "1"),
+        "",
+    )
+    .ok();
     assert!(coloured.contains("Keep the \x1b[1m\x1b[33mcounter\x1b[0m across"), "{coloured}");
 }
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::server::{Answer, Server};
 use super::{past_session, sweep};
-use crate::support::{Ran, Sandbox, files_under};
+use crate::support::{CommandOutput, Sandbox, files_under};
 
 fn with_webhook(kind: &str, script: Vec<Answer>) -> (Sandbox, Server) {
     let (home, server) = (Sandbox::new(), Server::start(script));
@@ -60,10 +60,10 @@ fn a_failed_alert_is_a_warning_that_keeps_the_url_secret() {
     ];
     let runs = failures.map(|(answer, tries, cause)| {
         let (home, server) = with_webhook("slack", vec![answer]);
-        (Ran::start(home.command("wrapup").arg("sweep"), ""), home, server, tries, cause)
+        (CommandOutput::start(home.command("wrapup").arg("sweep"), ""), home, server, tries, cause)
     });
     for (run, home, server, tries, cause) in runs {
-        let ran = Ran::wait(run);
+        let ran = CommandOutput::wait(run);
         assert!(
             ran.code == 0 && ran.stderr.starts_with("warning:") && ran.stderr.contains(cause),
             "{ran:?}"

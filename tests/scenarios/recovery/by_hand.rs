@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{BANNER, past_session, unseen_work};
-use crate::support::{Ran, Sandbox, Session, files_under, read};
+use crate::support::{CommandOutput, Sandbox, Session, files_under, read};
 
 fn facts(home: &Sandbox, session: &Session) -> Value {
     home.wrapup(&["recover", "--uuid", &session.id, "--json"]).json()
@@ -65,7 +65,8 @@ fn a_unique_prefix_finds_a_session_and_latest_is_never_the_asker() {
     assert!(home.wrapup(&["recover", "--uuid", "aa"]).fails(2).contains("aa11, aa22"));
     assert!(home.wrapup(&["recover", "--uuid", "zz"]).fails(1).contains("--list"));
     let latest =
-        Ran::of(asker.command("wrapup").args(["recover", "--latest", "--json"]), "").json();
+        CommandOutput::of(asker.command("wrapup").args(["recover", "--latest", "--json"]), "")
+            .json();
     assert_eq!(latest["session_id"], "aa22");
 }
 

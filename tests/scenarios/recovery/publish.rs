@@ -1,7 +1,7 @@
 //! Committing and pushing, with real git and a bare remote.
 
 use super::{bare_remote, past_session, recovered, script, sweep, verdict};
-use crate::support::{Ran, Sandbox, read};
+use crate::support::{CommandOutput, Sandbox, read};
 
 const FIRST: &str = "logs/session/2026/03/2026-03-04-session-01.md";
 
@@ -133,7 +133,7 @@ fn the_sweep_stands_back_during_a_merge_or_a_rebase() {
             home.write("README.md", branch);
             home.git(&["commit", "-qam", branch]);
         }
-        Ran::of(home.command("git").args([operation, "a"]), "").fails(1);
+        CommandOutput::of(home.command("git").args([operation, "a"]), "").fails(1);
         let (head, before) = (home.git(&["rev-parse", "HEAD"]), work_in_progress(&home));
         past_session(&home, "one", "Fix the rounding in invoices");
 
@@ -156,8 +156,8 @@ fn two_clones_that_race_for_one_number_both_get_their_log_pushed() {
     past_session(&laptop, "two", "Speed up the invoice export please");
 
     let racers = [&desktop, &laptop]
-        .map(|home| Ran::start(home.command("wrapup").args(["sweep", "--json"]), ""));
-    let reports = racers.map(|racer| Ran::wait(racer).json());
+        .map(|home| CommandOutput::start(home.command("wrapup").args(["sweep", "--json"]), ""));
+    let reports = racers.map(|racer| CommandOutput::wait(racer).json());
 
     assert_eq!(pushed(&desktop, &remote).len(), 3, "{reports:#?}");
     for (report, title) in reports.iter().zip(["rounding", "export"]) {

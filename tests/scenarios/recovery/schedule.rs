@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::script;
-use crate::support::{Ran, Sandbox, files_under, read};
+use crate::support::{CommandOutput, Sandbox, files_under, read};
 
 const AWKWARD: &str = "it's 100% \"mine\" & $HOME";
 
@@ -26,7 +26,7 @@ else echo "no crontab for dev" >&2; exit 1; fi"#;
     home
 }
 
-fn schedule(home: &Sandbox, action: &str, scheduler: &str) -> Ran {
+fn schedule(home: &Sandbox, action: &str, scheduler: &str) -> CommandOutput {
     home.wrapup(&["schedule", action, "--scheduler", scheduler, "--json"])
 }
 
@@ -76,7 +76,7 @@ fn cron_stands_in_for_a_missing_user_manager_and_keeps_other_jobs() {
     let line = installed.strip_prefix(mine).unwrap().lines().nth(1).unwrap();
     assert_eq!(line.matches('%').count(), line.matches("\\%").count());
     let command = line.strip_prefix("0 */4 * * * ").unwrap().replace("\\%", "%");
-    Ran::of(home.command("sh").env_remove("WRAPUP_HOME").args(["-c", &command]), "").ok();
+    CommandOutput::of(home.command("sh").env_remove("WRAPUP_HOME").args(["-c", &command]), "").ok();
     assert!(!home.wrapup(&["schedule", "status", "--json"]).json()["last_run"].is_null());
     home.wrapup(&["schedule", "remove"]).ok();
     assert_eq!(read(&table), mine);
@@ -118,11 +118,11 @@ fn systemd_accepts_the_units() {
         let program = home.write(home.home.join(folder).join("wrapup"), "");
         std::fs::copy(env!("CARGO_BIN_EXE_wrapup"), &program).unwrap();
         home.write(program.with_file_name("wrapup-stop"), "");
-        Ran::of(home.command(&program).args(["schedule", "install"]), "").ok();
+        CommandOutput::of(home.command(&program).args(["schedule", "install"]), "").ok();
 
         let mut verify = home.command("/usr/bin/systemd-analyze");
         verify.arg("verify").args([unit(&home, "service"), unit(&home, "timer")]);
-        let verified = Ran::of(&mut verify, "");
+        let verified = CommandOutput::of(&mut verify, "");
         assert_eq!((verified.code, verified.stderr.as_str()), (0, ""));
     }
 }

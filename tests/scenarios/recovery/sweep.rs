@@ -1,9 +1,9 @@
 //! What a sweep takes, what it leaves, and what it remembers.
 
-use wrapup::store::{Lock, Patience};
+use wrapup::store::{Lock, LockWait};
 
 use super::{BANNER, ledger_path, past_session, recovered, sweep, unseen_work, verdict};
-use crate::support::{Ran, Sandbox, files_under, read, remove};
+use crate::support::{CommandOutput, Sandbox, files_under, read, remove};
 
 fn stores(home: &Sandbox) -> Vec<(std::path::PathBuf, String)> {
     let files = files_under(&home.wrapup_home.join("stores")).into_iter();
@@ -67,7 +67,7 @@ fn a_log_that_a_sweep_extends_ends_when_the_later_work_did() {
         unseen_work(&mut session, request);
         home.pass_minutes(120);
         assert_eq!(recovered(&sweep(&home, &[])), 1);
-        wrapup::document::Document::parse(&home.only_log()).front.time("ended").unwrap()
+        wrapup::log::Document::parse(&home.only_log()).front.time("ended").unwrap()
     };
     let (first, second) = (end_after("Fix the rounding"), end_after("Now fix the totals"));
     assert!((second - first).num_minutes() >= 120, "{first} and {second}");
@@ -243,13 +243,13 @@ fn two_sweeps_never_overlap() {
     for number in 0..12 {
         past_session(&home, &format!("s{number}"), "Fix the rounding in invoices");
     }
-    let lock = Lock::named(&home.env(), "the sweep", Patience::None).unwrap();
+    let lock = Lock::named(&home.env(), "the sweep", LockWait::None).unwrap();
     assert!(home.wrapup(&["sweep"]).fails(2).contains("another sweep"));
     drop(lock);
 
     let racers: Vec<_> =
-        (0..4).map(|_| Ran::start(home.command("wrapup").arg("sweep"), "")).collect();
-    assert!(racers.into_iter().map(Ran::wait).all(|ran| ran.code != 1));
+        (0..4).map(|_| CommandOutput::start(home.command("wrapup").arg("sweep"), "")).collect();
+    assert!(racers.into_iter().map(CommandOutput::wait).all(|ran| ran.code != 1));
     sweep(&home, &[]);
     assert_eq!(home.logs().len(), 12);
 }
@@ -310,7 +310,7 @@ fn a_sweep_that_could_not_finish_a_log_is_finished_by_the_next() {
 #[test]
 fn the_quick_count_is_an_upper_bound_that_a_sweep_brings_to_zero() {
     let home = Sandbox::new();
-    let rescuable = || wrapup::flows::recovery::sweep::rescuable(&home.env());
+    let rescuable = || wrapup::features::backfill::sweep::rescuable(&home.env());
     let mut hooked = home.start_session("hooked");
     hooked.work("Add a health check", "src/health.rs", "Added.");
     hooked.exit();

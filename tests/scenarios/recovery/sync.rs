@@ -4,7 +4,7 @@ use serde_json::Value;
 use wrapup::base::files::name_of;
 
 use super::{bare_remote, past_session, sweep};
-use crate::support::{Ran, Sandbox, files_under, read, remove};
+use crate::support::{CommandOutput, Sandbox, files_under, read, remove};
 
 fn machines() -> ([Sandbox; 2], String) {
     let machines = [Sandbox::new(), Sandbox::new()];
@@ -69,8 +69,9 @@ fn one_number_taken_twice_leaves_both_logs_whole_even_in_a_race() {
     work(laptop, "two", "Speed up the invoice export please");
     let mut originals = [desktop.only_log(), laptop.only_log()];
 
-    let racers = [desktop, laptop].map(|home| Ran::start(home.command("wrapup").arg("sync"), ""));
-    let said = racers.map(|racer| Ran::wait(racer).ok()).concat();
+    let racers =
+        [desktop, laptop].map(|home| CommandOutput::start(home.command("wrapup").arg("sync"), ""));
+    let said = racers.map(|racer| CommandOutput::wait(racer).ok()).concat();
     sync_both(machines);
 
     assert_eq!(said.matches("is now 2026-03-04-session-02.md").count(), 1, "{said}");

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{parse, settings_file};
-use crate::support::{Ran, Sandbox, files_under, read};
+use crate::support::{CommandOutput, Sandbox, files_under, read};
 
 fn installed() -> Sandbox {
     let home = Sandbox::new();
@@ -124,7 +124,7 @@ fn broken_settings_config_and_store_are_each_named() {
     assert_found(&home, &["problem settings", "did you mean `briefing`"]);
     assert!(!troubles(&home).contains("long ago"));
 
-    Ran::of(&mut home.command("wrapup-stop"), "{ cut short").ok();
+    CommandOutput::of(&mut home.command("wrapup-stop"), "{ cut short").ok();
     let logs = std::path::PathBuf::from(
         home.wrapup(&["status", "--json"]).json()["store"].as_str().unwrap(),
     );

@@ -4,7 +4,7 @@ use std::os::unix::fs::symlink;
 use std::path::Path;
 
 use super::{commands, script, settings_file};
-use crate::support::{Ran, Sandbox, read};
+use crate::support::{CommandOutput, Sandbox, read};
 
 const PROGRAMS: [&str; 4] = ["wrapup", "wrapup-stop", "wrapup-session-start", "wrapup-session-end"];
 
@@ -12,7 +12,7 @@ const PROGRAMS: [&str; 4] = ["wrapup", "wrapup-stop", "wrapup-session-start", "w
 fn copy_programs(home: &Sandbox, folder: &Path) {
     std::fs::create_dir_all(folder).unwrap();
     let built = PROGRAMS.map(|name| Path::new(env!("CARGO_BIN_EXE_wrapup")).with_file_name(name));
-    Ran::of(home.command("/bin/cp").args(built).arg(folder), "").ok();
+    CommandOutput::of(home.command("/bin/cp").args(built).arg(folder), "").ok();
 }
 
 #[test]
@@ -32,11 +32,14 @@ fn a_folder_name_that_a_shell_would_split_or_expand_still_runs() {
     let home = Sandbox::new();
     let folder = home.home.join(r#"my $tools/it's "a" \b"#);
     copy_programs(&home, &folder);
-    let install =
-        || Ran::of(home.command(folder.join("wrapup")).args(["install", "--json"]), "").json();
+    let install = || {
+        CommandOutput::of(home.command(folder.join("wrapup")).args(["install", "--json"]), "")
+            .json()
+    };
     install();
     let command = commands(&settings_file(&home), "Stop").remove(0);
-    let ran = Ran::of(home.command("sh").args(["-c", &format!("{command} --version")]), "");
+    let ran =
+        CommandOutput::of(home.command("sh").args(["-c", &format!("{command} --version")]), "");
     assert!(command.contains("my $tools"));
     assert_eq!(ran.code, 0, "{}", ran.stderr);
     assert_eq!(install()["changed"], false);
@@ -50,7 +53,7 @@ fn the_link_is_registered_and_not_the_versioned_folder_behind_it() {
     for name in PROGRAMS {
         symlink(cellar.join(name), bin.join(name)).unwrap();
     }
-    Ran::of(home.command(cellar.join("wrapup")).arg("install"), "").ok();
+    CommandOutput::of(home.command(cellar.join("wrapup")).arg("install"), "").ok();
     assert_eq!(
         commands(&settings_file(&home), "Stop"),
         [bin.join("wrapup-stop").to_str().unwrap()]
@@ -63,7 +66,7 @@ fn a_missing_hook_program_stops_the_install_before_any_change() {
     let folder = home.home.join("partial");
     copy_programs(&home, &folder);
     std::fs::rename(folder.join("wrapup-stop"), folder.join("other")).unwrap();
-    let error = Ran::of(home.command(folder.join("wrapup")).arg("install"), "").fails(1);
+    let error = CommandOutput::of(home.command(folder.join("wrapup")).arg("install"), "").fails(1);
     assert!(error.contains("wrapup-stop is missing"), "{error}");
     assert!(!settings_file(&home).exists());
 }
@@ -75,7 +78,8 @@ fn the_self_test_fails_when_a_registered_program_keeps_nothing() {
         let folder = home.home.join("broken");
         copy_programs(&home, &folder);
         script(&home, &folder.join(name), "#!/bin/sh\n");
-        let error = Ran::of(home.command(folder.join("wrapup")).arg("install"), "").fails(1);
+        let error =
+            CommandOutput::of(home.command(folder.join("wrapup")).arg("install"), "").fails(1);
         assert!(error.contains(&format!("from {name}, and saw none")), "{error}");
     }
 }

@@ -3,5 +3,5 @@
 mod sandbox;
 mod session;
 
-pub use sandbox::{Ran, Sandbox, files_under, read, remove};
+pub use sandbox::{CommandOutput, Sandbox, files_under, read, remove};
 pub use session::Session;

@@ -23,14 +23,14 @@ pub struct Sandbox {
 
 /// What a program did.
 #[derive(Debug)]
-pub struct Ran {
+pub struct CommandOutput {
     /// -1 after a signal.
     pub code: i32,
     pub stdout: String,
     pub stderr: String,
 }
 
-impl Ran {
+impl CommandOutput {
     pub fn wait(child: Child) -> Self {
         let output = child.wait_with_output().unwrap();
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
@@ -170,17 +170,17 @@ impl Sandbox {
         command
     }
 
-    pub fn wrapup(&self, args: &[&str]) -> Ran {
+    pub fn wrapup(&self, args: &[&str]) -> CommandOutput {
         self.wrapup_with_input(args, "")
     }
 
-    pub fn wrapup_with_input(&self, args: &[&str], input: impl AsRef<[u8]>) -> Ran {
-        Ran::of(self.command("wrapup").args(args), input)
+    pub fn wrapup_with_input(&self, args: &[&str], input: impl AsRef<[u8]>) -> CommandOutput {
+        CommandOutput::of(self.command("wrapup").args(args), input)
     }
 
     #[track_caller]
     pub fn git(&self, args: &[&str]) -> String {
-        Ran::of(self.command("git").args(args), "").ok().trim_end().to_owned()
+        CommandOutput::of(self.command("git").args(args), "").ok().trim_end().to_owned()
     }
 
     /// Makes the project a repository with one commit on `main`.
@@ -234,6 +234,14 @@ impl Sandbox {
         let logs = self.logs();
         assert_eq!(logs.len(), 1, "{logs:#?}");
         read(&logs[0])
+    }
+
+    /// Text without what differs from run to run: the sandbox's path, and hashes that depend on it.
+    pub fn masked(&self, text: &str) -> String {
+        let hashes = regex::Regex::new(r"(project-|\.md\W+(?:sha256: )?)[0-9a-f]{10,16}").unwrap();
+        let text = text.replace(self.home.to_str().unwrap(), "[home]");
+        let task_ids = regex::Regex::new(r"\b[0-9a-f]{6}\b").unwrap();
+        task_ids.replace_all(&hashes.replace_all(&text, "$1[hash]"), "[id]").into_owned()
     }
 
     fn documents(&self, infix: &str) -> Vec<PathBuf> {

@@ -7,7 +7,7 @@ use std::process::{Child, Command, Stdio};
 use chrono::{SecondsFormat, TimeDelta};
 use serde_json::{Value, json};
 
-use super::{Ran, Sandbox, read};
+use super::{CommandOutput, Sandbox, read};
 
 pub struct Session<'a> {
     home: &'a Sandbox,
@@ -184,10 +184,10 @@ impl Session<'_> {
     }
 
     /// Runs `wrapup` as the model would: the call and its result land in the transcript.
-    pub fn wrapup(&mut self, args: &[&str], input: &str) -> Ran {
+    pub fn wrapup(&mut self, args: &[&str], input: &str) -> CommandOutput {
         let id =
             self.claude_starts("Bash", json!({"command": format!("wrapup {}", args.join(" "))}));
-        let ran = Ran::of(self.command("wrapup").args(args), input);
+        let ran = CommandOutput::of(self.command("wrapup").args(args), input);
         self.tool_returns(&id, &ran.stdout, ran.code == 0, json!({}));
         ran
     }
@@ -201,7 +201,7 @@ impl Session<'_> {
     /// Runs a hook, checks that it kept the protocol, and returns what it printed.
     #[track_caller]
     pub fn hook(&self, program: &str, event: &str, fields: Value) -> Value {
-        let ran = Ran::of(
+        let ran = CommandOutput::of(
             self.command(program).env("CLAUDE_PROJECT_DIR", &self.cwd),
             self.payload(event, fields),
         );

@@ -1,7 +1,7 @@
 //! A wrap-up with a thread active.
 
 use serde_json::json;
-use wrapup::document::Document;
+use wrapup::log::Document;
 
 use super::*;
 

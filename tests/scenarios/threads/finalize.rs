@@ -191,9 +191,9 @@ fn a_snapshot_that_cannot_be_written_costs_no_log_and_is_told() {
     let home = Sandbox::new();
     paused_thread(&home, "printer");
     let env = home.env();
-    let project = wrapup::flows::Workspace::here(&env).unwrap().project.id;
+    let project = wrapup::session::Workspace::here(&env).unwrap().project.id;
     let what = format!("the threads of {project}");
-    let _held = wrapup::store::Lock::named(&env, &what, wrapup::store::Patience::None).unwrap();
+    let _held = wrapup::store::Lock::named(&env, &what, wrapup::store::LockWait::None).unwrap();
     let mut session = home.start_session("b");
     session.work("Change it", "a.rs", "Changed at last.");
     assert_eq!(added_by_exit(&home, &mut session), 0);

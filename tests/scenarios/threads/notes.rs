@@ -1,6 +1,6 @@
 //! `wrapup note`
 
-use wrapup::document::{Document, Heading, Kind};
+use wrapup::log::{Document, Heading, Kind};
 
 use crate::support::Sandbox;
 

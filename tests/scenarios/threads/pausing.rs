@@ -1,8 +1,8 @@
 //! `pause`, `resume`, `threads`, and what a start says of a thread.
 
 use serde_json::json;
-use wrapup::flows::Workspace;
-use wrapup::flows::threads::overview;
+use wrapup::features::threads::overview;
+use wrapup::session::Workspace;
 
 use super::*;
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 use wrapup::config::Config;
-use wrapup::facts::{Rules, read_whole};
+use wrapup::facts::{Rules, read_full};
 
 use super::{assert_pieces_agree, whole};
 use crate::support::{files_under, read};
@@ -37,8 +37,7 @@ fn every_session_agrees_with_the_oracle() {
     config.redact.enabled = false;
     let (mut differences, mut shell_files) = (Vec::new(), 0);
     for (path, mut expected) in sessions() {
-        let found =
-            serde_json::to_value(read_whole(&path, &Rules::new(&config)).unwrap().summary());
+        let found = serde_json::to_value(read_full(&path, &Rules::new(&config)).unwrap().summary());
         let (mut found, file) = (found.unwrap(), expected["file"].clone());
         let keys =
             "session_id cwd prompts shell_inputs feedback answers commits pull_requests open_todos";

@@ -7,7 +7,7 @@ use serde_json::json;
 use wrapup::Env;
 use wrapup::base::client::Client;
 use wrapup::base::encoding::{Charset, Encoding};
-use wrapup::facts::read_whole;
+use wrapup::facts::read_full;
 use wrapup::transcript;
 
 use super::*;
@@ -298,7 +298,7 @@ fn a_transcript_reads_the_same_however_it_was_saved() {
 #[test]
 fn a_file_that_is_no_transcript_is_refused_by_name() {
     let home = Sandbox::new();
-    let refusal = |path: &Path| read_whole(path, &rules()).unwrap_err().to_string();
+    let refusal = |path: &Path| read_full(path, &rules()).unwrap_err().to_string();
     for text in ["# Notes\n", "{\"type\":\"module\"}\n", "{\n \"a\": 1\n}\n", "\0\0\0"] {
         let path = home.write("notes", text);
         assert!(refusal(&path).contains("notes: it is not a transcript"), "{text}");

@@ -34,7 +34,10 @@ fn a_turn_that_only_wraps_up_is_housekeeping_and_leaves_the_standing_alone() {
 
     let facts = whole(&session.transcript);
     assert!(facts.turns[1..].iter().all(|turn| turn.housekeeping && !turn.changed), "{facts:#?}");
-    assert_eq!(Standing { through: None, ..facts.standing }, Standing { through: None, ..before });
+    assert_eq!(
+        SessionState { through: None, ..facts.standing },
+        SessionState { through: None, ..before }
+    );
 }
 
 #[test]

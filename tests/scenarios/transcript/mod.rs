@@ -15,8 +15,8 @@ use std::path::Path;
 use serde_json::{Value, json};
 use wrapup::base::client::Client;
 use wrapup::config::Config;
-use wrapup::facts::model::{Standing, Turn};
-use wrapup::facts::{Cursor, Rules, Whole, read_whole};
+use wrapup::facts::model::{SessionState, Turn};
+use wrapup::facts::{Cursor, FullRead, Rules, read_full};
 
 use crate::support::{Sandbox, Session, files_under};
 
@@ -24,20 +24,20 @@ fn rules() -> Rules {
     Rules::new(&Config::default())
 }
 
-fn whole(path: &Path) -> Whole {
-    read_whole(path, &rules()).unwrap()
+fn whole(path: &Path) -> FullRead {
+    read_full(path, &rules()).unwrap()
 }
 
 /// The facts of a session that `play` acts out.
-fn facts_of(play: impl FnOnce(&mut Session)) -> Whole {
+fn facts_of(play: impl FnOnce(&mut Session)) -> FullRead {
     facts_under(&rules(), play)
 }
 
-fn facts_under(rules: &Rules, play: impl FnOnce(&mut Session)) -> Whole {
+fn facts_under(rules: &Rules, play: impl FnOnce(&mut Session)) -> FullRead {
     let home = Sandbox::new();
     let mut session = home.session("s1");
     play(&mut session);
-    read_whole(&session.transcript, rules).unwrap()
+    read_full(&session.transcript, rules).unwrap()
 }
 
 fn shown(turn: &Turn) -> Vec<&str> {
@@ -107,7 +107,7 @@ impl Follower {
         serde_json::to_string(&self.cursor).unwrap()
     }
 
-    fn facts(&self) -> (Vec<Turn>, Standing) {
+    fn facts(&self) -> (Vec<Turn>, SessionState) {
         let turns = self.closed.iter().cloned().chain(self.cursor.open_turn());
         (turns.collect(), self.cursor.standing())
     }

@@ -4,7 +4,7 @@ use wrapup::facts::model::{Outcome, Reference};
 
 use super::*;
 
-fn turn_of(play: impl FnOnce(&mut Session)) -> (Turn, Standing) {
+fn turn_of(play: impl FnOnce(&mut Session)) -> (Turn, SessionState) {
     let mut facts = facts_of(|session| {
         session.user_says("Do it");
         play(session);
@@ -12,7 +12,7 @@ fn turn_of(play: impl FnOnce(&mut Session)) -> (Turn, Standing) {
     (facts.turns.remove(0), facts.standing)
 }
 
-fn failing(standing: &Standing) -> Vec<&str> {
+fn failing(standing: &SessionState) -> Vec<&str> {
     standing.failing.iter().map(|command| command.text.as_str()).collect()
 }
 

@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use wrapup::document::log::Status;
-use wrapup::flows::Workspace;
-use wrapup::flows::fold::{Closing, Fold};
-use wrapup::flows::session::Session;
-use wrapup::store::{Lock, LogIndex, Patience};
+use wrapup::log::session_log::Status;
+use wrapup::session::Session;
+use wrapup::session::Workspace;
+use wrapup::session::fold::{Closing, Fold};
+use wrapup::store::{Lock, LockWait, LogIndex};
 
 use super::{foreign_checkpoint, vault};
 use crate::support::{Sandbox, read};
@@ -119,7 +119,7 @@ fn a_log_that_appeared_since_the_listing_is_continued_only_by_its_own_session() 
         recover(&home);
         foreign_checkpoint(&home, &format!("2026-03-01-{TOKEN}-checkpoint-02"), "Leeks", 100);
 
-        let mut session = Session::of_token(&space, TOKEN, Patience::Command).unwrap();
+        let mut session = Session::of_token(&space, TOKEN, LockWait::Command).unwrap();
         session.share_index(&index);
         let log = session.fold(Closing::new(Status::Recovered)).unwrap().log.unwrap();
 
@@ -137,7 +137,7 @@ fn a_fold_needs_only_a_lock_and_the_checkpoints() {
     let space = Workspace::here(&env).unwrap();
     let fold = Fold {
         space: &space,
-        lock: &Lock::session(&env, TOKEN, Patience::None).unwrap(),
+        lock: &Lock::session(&env, TOKEN, LockWait::None).unwrap(),
         token: TOKEN,
         closing: Closing::new(Status::Recovered),
         closed_by: None,

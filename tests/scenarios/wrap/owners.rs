@@ -71,8 +71,11 @@ fn a_client_that_gives_no_pid_is_the_first_caller_that_is_no_shell() {
     let home = Sandbox::new();
     let (session, mut shell) = (home.session("a"), home.command("sh"));
     shell.args(["-c", "wrapup-session-start --client codex; :"]);
-    crate::support::Ran::of(&mut shell, session.payload("SessionStart", serde_json::json!({})))
-        .ok();
+    crate::support::CommandOutput::of(
+        &mut shell,
+        session.payload("SessionStart", serde_json::json!({})),
+    )
+    .ok();
     let owners = Record::read(&home.env(), &session.token).unwrap().owners;
     assert_eq!(Vec::from_iter(owners.iter().map(|owner| owner.pid)), [std::process::id()]);
 }

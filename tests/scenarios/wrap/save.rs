@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{foreign_checkpoint, vault};
-use crate::support::{Ran, Sandbox, files_under, read};
+use crate::support::{CommandOutput, Sandbox, files_under, read};
 
 const SUMMARY: &str = "# summary\nCapped the retries at 3.\n### DECISIONS\n- Back off by 2×\n## Next steps\n- Tune the cap\n## Open loops\nNone\n";
 
@@ -84,7 +84,7 @@ fn save_works_with_no_body_with_no_checkpoints_and_with_neither() {
 fn a_heredoc_is_the_body_even_without_the_flag() {
     let home = Sandbox::new();
     let script = "wrapup save --session a <<'EOF'\nNot to be lost.\nEOF";
-    Ran::of(home.command("sh").args(["-c", script]), "").ok();
+    CommandOutput::of(home.command("sh").args(["-c", script]), "").ok();
     assert!(home.only_log().contains("Not to be lost."));
 }
 
@@ -98,7 +98,7 @@ fn save_never_guesses_the_session() {
         home.wrapup(&["save", "--session", &session.token[..8]]).fails(2).contains(&session.token)
     );
     let under_codex =
-        Ran::of(session.command("wrapup").arg("save").env("CODEX_THREAD_ID", "x"), "");
+        CommandOutput::of(session.command("wrapup").arg("save").env("CODEX_THREAD_ID", "x"), "");
     assert!(under_codex.fails(2).contains("--session") && home.logs().is_empty());
 }
 

@@ -1,0 +1,40 @@
+//! Runs git, without ever letting it wait for a person.
+
+use std::ffi::OsStr;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use crate::base::error::IoContext;
+use crate::base::text;
+use crate::{Error, Result};
+
+/// A git command in `dir` that asks for no password and takes paths literally.
+pub fn command(dir: &Path) -> Command {
+    let mut git = Command::new("git");
+    git.arg("-C")
+        .arg(dir)
+        .args(["-c", "core.quotePath=false", "--literal-pathspecs"])
+        .stdin(Stdio::null());
+    git.envs([
+        ("GIT_TERMINAL_PROMPT", "0"),
+        ("GCM_INTERACTIVE", "never"),
+        ("GIT_OPTIONAL_LOCKS", "0"),
+        ("LC_ALL", "C"),
+    ]);
+    git
+}
+
+/// What a git command printed, without the last line end. A failure carries git's own words.
+pub fn run<S: AsRef<OsStr>>(dir: &Path, args: impl IntoIterator<Item = S>) -> Result<String> {
+    output_of(command(dir).args(args))
+}
+
+/// Like [`run`], for a [`command`] that the caller has added to.
+pub fn output_of(git: &mut Command) -> Result<String> {
+    let output = git.output().at("run", Path::new("git"))?;
+    if !output.status.success() {
+        let said = text::one_line(&String::from_utf8_lossy(&output.stderr));
+        return Err(Error::failed(format!("git failed: {}", text::head(&said, 400)), ""));
+    }
+    Ok(String::from_utf8_lossy(&output.stdout).trim_end_matches(['\r', '\n']).to_owned())
+}

@@ -1,0 +1,195 @@
+//! Joins tool calls to their results by id. Only a result makes a call a fact.
+
+use super::Builder;
+use crate::facts::calls::{Call, Deed};
+use crate::facts::commands::ShellCall;
+use crate::facts::model::{ChangedFile, DecisionKind, Reference};
+use crate::facts::open_turn::{Saving, Wrap};
+use crate::facts::places::{self, Kind};
+use crate::facts::rules::{self, MAX_PER_CALL, Rules};
+use crate::facts::tasks::TaskChange;
+use crate::facts::{add_once, cues, keep_last, references};
+use crate::transcript::event::{Returned, Row, Status, Tool};
+
+const MAX_PENDING: usize = 128;
+const WRITING_VERBS: &str = "add append approve archive assign close comment commit create delete \
+    deploy drop edit insert merge move patch post publish push put remove rename reply save send set \
+    submit transition update upload upsert write";
+const READING_VERBS: &str = "describe fetch find get list query read search show view";
+
+impl Builder<'_> {
+    pub(super) fn called(&mut self, id: String, tool: Tool, row: &Row) {
+        let main = self.main;
+        let deed = self.deed(tool, row);
+        let timeline = &mut *self.timeline;
+        if main {
+            let draft = timeline.draft();
+            draft.near_wrapup |= deed.is_wrapups();
+            if deed.is_wrapups() || draft.is_muted() && !deed.is_work() {
+                draft.speech.pause();
+            } else {
+                draft.speech.act();
+            }
+            let saves = matches!(&deed, Deed::Shell(shell) if shell.saves);
+            if saves && draft.wrap != Wrap::No {
+                draft.wrap = Wrap::Yes;
+            }
+        } else if !deed.is_work() && !matches!(deed, Deed::Edit(_) | Deed::Tasks(_)) {
+            return;
+        }
+        timeline.calls.retain(|call| call.id != id);
+        timeline.calls.push(Call { id, at: timeline.now, main, deed });
+        keep_last(&mut timeline.calls, MAX_PENDING);
+    }
+
+    fn deed(&self, tool: Tool, row: &Row) -> Deed {
+        let rules = self.rules;
+        let cwd = row.cwd.as_deref().unwrap_or(self.timeline.places.cwd());
+        match tool {
+            Tool::Edit { paths, dir } => {
+                let dir = places::resolve(cwd, dir.as_deref().unwrap_or_default());
+                let paths = paths.iter().take(MAX_PER_CALL);
+                Deed::Edit(paths.map(|path| rules.name(&places::resolve(&dir, path))).collect())
+            }
+            Tool::Shell { command, powershell, dir } => {
+                let dir = places::resolve(cwd, dir.as_deref().unwrap_or_default());
+                Deed::Shell(ShellCall::new(&command, powershell, &dir, rules))
+            }
+            Tool::Question(keyed) => {
+                let keyed = keyed.iter().take(MAX_PER_CALL);
+                Deed::Question(
+                    keyed.map(|(key, text)| (rules.name(key), rules.name(text))).collect(),
+                )
+            }
+            Tool::Plan(plan) => Deed::Plan(rules.prose(&plan)),
+            Tool::Skill(name) => Deed::Skill(rules.name(&name)),
+            Tool::TaskList(_) if !self.main => Deed::Other(String::new()),
+            Tool::TaskList(tasks) => Deed::Tasks(TaskChange::list(&tasks, rules)),
+            Tool::TaskCreate(text) => Deed::Tasks(TaskChange::create(&text, rules)),
+            Tool::TaskUpdate { id, text, status } => {
+                Deed::Tasks(TaskChange::update(&id, text.as_deref(), status.as_deref(), rules))
+            }
+            Tool::Fetch(url) => Deed::Fetch(rules.name(&url)),
+            Tool::Subagent => Deed::Subagent,
+            Tool::Mcp { server, name } if server.ends_with("wrapup") => {
+                Deed::Other(rules.name(&name))
+            }
+            Tool::Mcp { server, name } => {
+                let text = rules.name(&format!("{server}: {name}"));
+                if writes(&name, rules) { Deed::Service(text) } else { Deed::Other(text) }
+            }
+            Tool::Other(name) => Deed::Other(rules.name(&name)),
+        }
+    }
+
+    /// Returns whether the open turn may have changed.
+    pub(super) fn returned(&mut self, returned: Returned, row: &Row) -> bool {
+        let calls = &mut self.timeline.calls;
+        let Some(index) = calls.iter().position(|call| call.id == returned.id) else {
+            return false;
+        };
+        let mut call = calls.remove(index);
+        let draft = self.make_room(row);
+        if call.main {
+            draft.speech.pause();
+        }
+        match (&returned.status, &mut call.deed) {
+            (Status::Refused(said), deed) => {
+                let said = said.as_ref().map(|said| self.rules.prose(said));
+                if said.is_some() || !deed.is_wrapups() {
+                    let what = deed.describe(&self.timeline.places);
+                    self.timeline.draft().decide(DecisionKind::Refusal { what, said });
+                }
+            }
+            (Status::NotRun, _) => {}
+            (status, Deed::Shell(shell)) => {
+                self.ran(shell, call.at, &returned);
+                shell.running = *status == Status::Running;
+                if shell.running {
+                    self.timeline.calls.push(call);
+                }
+            }
+            (Status::Failed | Status::Stopped, _) => {}
+            _ => self.succeeded(call, returned),
+        }
+        true
+    }
+
+    fn succeeded(&mut self, call: Call, returned: Returned) {
+        let (timeline, rules) = (&mut *self.timeline, self.rules);
+        let draft = timeline.draft.get_or_insert_default();
+        match call.deed {
+            Deed::Edit(paths) => paths.into_iter().for_each(|path| self.wrote(path)),
+            Deed::Question(keyed) => {
+                for (key, answer) in returned.answers.iter().take(MAX_PER_CALL) {
+                    let asked = keyed.iter().find(|(known, _)| known == key);
+                    let question = rules.prose(asked.map_or(key, |(_, question)| question));
+                    draft.decide(DecisionKind::Answer { question, answer: rules.prose(answer) });
+                }
+            }
+            Deed::Plan(proposed) => {
+                let plan = returned.plan.map_or(proposed, |plan| rules.prose(&plan));
+                let title = cues::heading(&plan);
+                timeline.titles.offer_plan(title.clone());
+                draft.refer(returned.plan_file.map(|path| Reference::Plan(rules.name(&path))));
+                let title = title.unwrap_or_else(|| rules::shortened(&plan, 80));
+                draft.decide(DecisionKind::PlanApproved { title, plan });
+            }
+            Deed::Skill(name) if rules.is_saving_skill(&name) => draft.saving = Saving::Skill,
+            Deed::Skill(name) if rules.is_writing_skill(&name) => {
+                self.changed_outside(format!("/{name}"), call.at);
+            }
+            Deed::Tasks(change) => {
+                timeline.tasks.apply(change, returned.task, &mut draft.turn.tasks)
+            }
+            Deed::Fetch(url) => draft.refer(references::url(&url)),
+            Deed::Service(text) => self.changed_outside(text, call.at),
+            _ => {}
+        }
+    }
+
+    pub(super) fn wrote(&mut self, path: String) {
+        let timeline = &mut *self.timeline;
+        let draft = timeline.draft.get_or_insert_default();
+        let reference = match places::kind(&path) {
+            Kind::OpenTurn => return,
+            Kind::Plan => Reference::Plan(path.clone()),
+            Kind::Memory => Reference::Memory(path.clone()),
+            Kind::Work => return self.changed_file(path),
+        };
+        draft.refer([reference]);
+        add_once(&mut draft.turn.side_files, path);
+    }
+
+    fn changed_file(&mut self, path: String) {
+        let timeline = &mut *self.timeline;
+        let draft = timeline.draft.get_or_insert_default();
+        draft.note_work();
+        draft.turn.changed = true;
+        if draft.saving != Saving::Skill {
+            draft.saving = if places::is_log(&path, self.rules) { Saving::Log } else { Saving::No };
+        }
+        if self.main {
+            timeline.places.work_on(&path);
+        }
+        let (shown, in_checkout) = timeline.places.shown(&path);
+        timeline.titles.count_edit(&shown);
+        if in_checkout {
+            timeline.checks.file_changed(&shown);
+        }
+        if !draft.turn.files.iter().any(|file| file.path == path) {
+            draft.turn.files.push(ChangedFile { path, shown });
+        }
+    }
+}
+
+/// Judged by the first verb in an MCP tool's name, such as `create_issue` or `jiraGetComment`.
+fn writes(tool: &str, rules: &Rules) -> bool {
+    let spaced = tool.chars().flat_map(|c| c.is_uppercase().then_some('_').into_iter().chain([c]));
+    let name = spaced.collect::<String>().to_lowercase();
+    let verdict = |word: &str| {
+        let among = |verbs: &str| verbs.split_whitespace().any(|verb| verb == word);
+        if among(READING_VERBS) { Some(false) } else { among(WRITING_VERBS).then_some(true) }
+    };
+    rules.is_writing_command(tool) || name.split(['_', '-', '.']).find_map(verdict) == Some(true)
+}

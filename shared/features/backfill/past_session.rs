@@ -1,0 +1,223 @@
+//! One past session, read whole: its facts, and the verdict on it.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::project_cache::{ProjectCache, Shelf, beginning};
+use super::prose::Author;
+use super::scope;
+use crate::base::text::count;
+use crate::base::{files, hash};
+use crate::facts::model::{Ending, Turn};
+use crate::facts::{self, FullRead, Summary};
+use crate::log::Item;
+use crate::session::Workspace;
+use crate::session::document_of;
+use crate::store::{LogIndex, Store, Stored};
+use crate::transcript::Found;
+use crate::{Error, Result};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum State {
+    /// It changed something that no log tells of.
+    Orphan,
+    Saved,
+    /// It changed nothing.
+    Trivial,
+    Forgotten,
+    Excluded,
+    /// Its client is running. Only a listing says this.
+    Running,
+}
+
+pub struct PastSession<'a> {
+    pub path: PathBuf,
+    pub session_id: String,
+    pub whole: FullRead,
+    pub state: State,
+    pub(super) scope: String,
+    saved: bool,
+    /// Why the work of some subagents is left out.
+    pub(super) missed: Vec<Error>,
+    /// Why a later session may have been overlooked, where this was chosen as the latest.
+    pub(super) unseen: Vec<String>,
+    /// Its latest log.
+    log: Option<PathBuf>,
+    pub(super) shelf: Arc<Shelf<'a>>,
+    /// Where its log is, or belongs.
+    pub(super) store: Store,
+    pub(super) index: Arc<LogIndex>,
+}
+
+/// What `recover --json` prints.
+#[derive(Serialize)]
+pub struct Facts {
+    #[serde(flatten)]
+    summary: Summary,
+    transcript: PathBuf,
+    substantive: bool,
+    saved: bool,
+    orphan: bool,
+    scope: String,
+    log: Option<PathBuf>,
+}
+
+impl<'a> PastSession<'a> {
+    /// A transcript among the client's own.
+    pub fn of(projects: &ProjectCache<'a>, found: &Found) -> Result<Self> {
+        Self::read(projects, &found.path, Some(&found.session_id), &beginning(&found.path).0)
+    }
+
+    /// A transcript from anywhere. If this machine lacks its folder, it counts as this project's.
+    pub fn at_path(projects: &ProjectCache<'a>, path: &Path) -> Result<Self> {
+        let (folder, _) = beginning(path);
+        let is_own =
+            folder != files::parent_of(path) && (folder.is_dir() || projects.at(&folder)?.excluded);
+        Self::read(projects, path, None, if is_own { &folder } else { &projects.env.cwd })
+    }
+
+    pub(super) fn read(
+        projects: &ProjectCache<'a>,
+        path: &Path,
+        id: Option<&str>,
+        folder: &Path,
+    ) -> Result<Self> {
+        let shelf = projects.at(folder)?;
+        let (whole, missed) = facts::read_readable(path, &shelf.rules)?;
+        let was_misplaced = folder == files::parent_of(path) && beginning(path).0 != folder;
+        if was_misplaced {
+            return Err(Error::bad_file(path, "its first rows could not be read", "try again"));
+        }
+        let named = || path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        let session_id =
+            id.map(str::to_owned).or(whole.standing.session_id.clone()).unwrap_or_else(named);
+        let (token, scope) = (hash::token(&session_id), scope_of(&shelf.space, &whole));
+        let mut store = shelf.store_of_scope(&scope).unwrap_or(shelf.space.store.clone());
+        for candidate in shelf.stores() {
+            if !projects.index(&candidate)?.logs_of(&token).is_empty() {
+                store = candidate;
+                break;
+            }
+        }
+        let index = projects.index(&store)?;
+        let saved = whole.standing.saved_by_skill || is_in_logs(&index, &token, &whole);
+        let state = match () {
+            () if shelf.excluded => State::Excluded,
+            () if shelf.stores().any(|store| store.is_forgotten(&token)) => State::Forgotten,
+            () if saved => State::Saved,
+            () if whole.standing.changed => State::Orphan,
+            () => State::Trivial,
+        };
+        let log = index.logs_of(&token).pop();
+        Ok(Self {
+            path: path.to_owned(),
+            session_id,
+            whole,
+            state,
+            scope,
+            saved,
+            missed,
+            unseen: Vec::new(),
+            log,
+            shelf,
+            store,
+            index,
+        })
+    }
+
+    pub fn facts(&self) -> Facts {
+        let (session_id, token) =
+            (Some(self.session_id.clone()), Some(hash::token(&self.session_id)));
+        Facts {
+            summary: Summary { session_id, token, ..self.whole.summary() },
+            transcript: self.path.clone(),
+            substantive: self.whole.standing.changed,
+            saved: self.saved,
+            orphan: self.state == State::Orphan,
+            scope: self.scope.clone(),
+            log: self.log.clone(),
+        }
+    }
+
+    /// Settings that were ignored, and what could not be read.
+    pub fn warnings(&self) -> Vec<String> {
+        let problems = self.shelf.space.config.problems.iter().chain(&self.unseen);
+        problems.cloned().chain(self.gaps()).collect()
+    }
+
+    /// The lines and the subagents' files that could not be read.
+    pub(super) fn gaps(&self) -> impl Iterator<Item = String> {
+        let lines = self.whole.unreadable_lines as usize;
+        let damage = (lines > 0).then(|| {
+            format!(
+                "{}: skipped {} that could not be read",
+                self.path.display(),
+                count(lines, "line")
+            )
+        });
+        damage.into_iter().chain(self.missed.iter().map(facts::without_subagent))
+    }
+
+    /// The model that drafts for this session's project, if the user has named one.
+    pub(super) fn author(&self) -> Option<Author> {
+        Author::configured(self.shelf.space.env, &self.shelf.space.config)
+    }
+
+    /// The log that this session would make, as text. Nothing is written.
+    pub fn preview(&self) -> String {
+        let mut log = document_of(&self.whole, &self.session_id);
+        log.front.set_text("scope", &self.scope);
+        log.set_unverified(true);
+        if let Some(author) =
+            self.author().filter(|_| !matches!(self.state, State::Excluded | State::Forgotten))
+        {
+            let drafted = author.draft(&log);
+            author.place(&mut log, &drafted);
+        }
+        format!("{}\n{}", log.front, log.readable())
+    }
+}
+
+fn scope_of(space: &Workspace, whole: &FullRead) -> String {
+    let standing = &whole.standing;
+    let folder = Path::new(standing.cwd.as_deref().unwrap_or_default());
+    // The user's own name says nothing of whose work it was.
+    let folder = folder.strip_prefix(&space.env.home).unwrap_or(folder).to_string_lossy();
+    let typed =
+        whole.turns.iter().flat_map(|turn| turn.follow_ups.iter().chain([&turn.request.text]));
+    let texts: Vec<&str> = typed.chain(&standing.title).map(String::as_str).collect();
+    scope::of(
+        &space.config.recover,
+        &[&folder, standing.branch.as_deref().unwrap_or_default()],
+        &texts,
+    )
+}
+
+/// Whether the session has a log, and changed nothing after it. A fork's parent's log counts.
+fn is_in_logs(index: &LogIndex, token: &str, whole: &FullRead) -> bool {
+    let own = index.logs_of(token);
+    let related = whole.standing.root.iter().flat_map(|root| index.logs_with_root(root).to_vec());
+    let paths: HashSet<_> = own.iter().cloned().chain(related).collect();
+    let logs: Vec<_> = paths.iter().filter_map(|path| Stored::read(path).ok()).collect();
+    let reach = |log: &Stored| {
+        // Another tool's log has no turns: it tells of what came before it was written.
+        let written = || u64::try_from(files::modified(&log.path)?.timestamp_millis()).ok();
+        log.document.turns().map(Item::rev).max().or_else(written)
+    };
+    let reach =
+        logs.iter().filter(|log| own.contains(&log.path)).filter_map(reach).max().unwrap_or(0);
+    let complete: HashSet<&str> = logs
+        .iter()
+        .flat_map(|log| {
+            let cut_off = log.document.ending() == Some(Ending::CutOff);
+            log.document.turns().rev().skip(usize::from(cut_off)).filter_map(Item::id)
+        })
+        .collect();
+    let is_told = |turn: &Turn| turn.rev <= reach || complete.contains(turn.id.as_str());
+    !logs.is_empty()
+        && whole.turns.iter().filter(|turn| turn.changed && !turn.housekeeping).all(is_told)
+}

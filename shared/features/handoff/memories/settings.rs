@@ -1,0 +1,45 @@
+//! Reads other tools' settings files, and never writes them.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use crate::base::error::if_present;
+use crate::base::files::{self, MAX_CONFIG_BYTES};
+use crate::log::Frontmatter;
+use crate::{Error, Result};
+
+/// The client's settings files of a project, the stronger first.
+pub fn of_project(primary: &Path) -> [PathBuf; 2] {
+    ["settings.local.json", "settings.json"].map(|name| primary.join(".claude").join(name))
+}
+
+/// A JSON file's value, which is null for a missing or empty file.
+pub fn json(path: &Path, limit: u64) -> Result<Value> {
+    let text = if_present(files::read_text(path, limit))?.unwrap_or_default();
+    if text.trim().is_empty() {
+        return Ok(Value::Null);
+    }
+    serde_json::from_str(&text).map_err(|cause| {
+        Error::bad_file(path, format!("it is not valid JSON: {cause}"), "fix it and save again")
+    })
+}
+
+/// A YAML file's value, which is null for a file that is missing or does not parse.
+pub fn yaml(path: &Path) -> Value {
+    let text = files::read_text(path, MAX_CONFIG_BYTES).unwrap_or_default();
+    crate::base::yaml::parse(&text).unwrap_or_default()
+}
+
+/// Sets a key that is missing. Words that start with a letter need no quotes, as in the memories'
+/// own files; a lone word may be one of YAML's.
+pub fn fill(front: &mut Frontmatter, key: &str, text: &str) {
+    let plain = text.starts_with(char::is_alphabetic)
+        && text.contains(' ')
+        && text.chars().all(|c| c.is_alphanumeric() || " -,".contains(c));
+    match (front.has(key), plain) {
+        (true, _) => {}
+        (false, true) => front.set(key, text),
+        (false, false) => front.set_text(key, text),
+    }
+}

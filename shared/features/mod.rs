@@ -1,0 +1,12 @@
+//! What is built on sessions and their logs. A feature returns its report as data, and keeps its
+//! adapters to outside tools beside it.
+
+pub mod adopt;
+pub mod backfill;
+pub mod handoff;
+pub mod learn;
+pub mod recall;
+pub mod status;
+pub mod sync;
+pub mod threads;
+pub mod wrap;

@@ -1,0 +1,207 @@
+//! Removes one session, at the user's order.
+//!
+//! Invariant: the marker is on disk before anything goes, so nothing brings the session back, and
+//! after a kill the same command finishes the job.
+
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use super::{Origin, stored_files};
+use crate::base::error::if_present;
+use crate::base::files::{self, MAX_DOCUMENT_BYTES};
+use crate::base::hash;
+use crate::features::handoff;
+use crate::features::threads;
+use crate::log::{FORMAT, Frontmatter};
+use crate::session::Session;
+use crate::session::Workspace;
+use crate::session::catalog;
+use crate::store::names::{self, CheckpointName};
+use crate::store::state::recent::Recent;
+use crate::store::state::sessions::Record;
+use crate::store::{Lock, LockWait, Store, Stored};
+use crate::{Env, Error, Result};
+
+pub const OUT_OF_REACH: [&str; 5] = [
+    "the client's own transcript",
+    "what the model wrote into its memories, and lessons in Learnings.md",
+    "tasks that were added to project notes, and what other sessions' logs took from this one",
+    "git history, of a committed log or of a synced store",
+    "backups, digests, and reports that were written with --out",
+];
+
+pub struct Forgetting<'a> {
+    space: Workspace<'a>,
+    pub session: Origin,
+    /// None for a log whose token does not name one session alone. Then only that log goes.
+    token: Option<String>,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct Forgotten {
+    pub token: Option<String>,
+    pub removed: Vec<PathBuf>,
+    /// The labelled checkpoints that lose this session's entries.
+    pub labelled: Vec<PathBuf>,
+    pub out_of_reach: Vec<String>,
+}
+
+impl<'a> Forgetting<'a> {
+    pub fn find(env: &'a Env, name: &str) -> Result<Self> {
+        // Elsewhere no name means the running session, and an unset variable must not cost that.
+        if name.trim().is_empty() {
+            return Err(Error::usage("no session is named", "`wrapup list` shows them"));
+        }
+        let token = if names::is_token(name) { name.to_owned() } else { hash::token(name) };
+        let holder = holder_of(env, &token)?;
+        let is_held = holder.is_some();
+        let by_transcript = || Some(Session::named(env, Some(name)).ok()?.space);
+        let space = holder.or_else(by_transcript).map_or_else(|| Workspace::here(env), Ok)?;
+        let space = Workspace::of_or_fail(env, space.project)?;
+        let found = catalog::find(&space, name);
+        let mut forgetting = Self { space, session: Origin::default(), token: Some(token) };
+        let session = match found {
+            Ok(session) => session,
+            // Only a snapshot or a labelled entry is left of it, or a first try was cut short.
+            Err(_) if is_held => return Ok(forgetting),
+            Err(error) => return Err(error),
+        };
+        if let Some(path) = &session.path {
+            let place = |path: &Path| {
+                files::landing_place(files::parent_of(path)).join(files::name_of(path))
+            };
+            let (given, name) = (place(path), path.file_name());
+            let is_it = |own: &PathBuf| own.file_name() == name && place(own) == given;
+            let stored =
+                forgetting.space.with_scopes().into_iter().map(|own| stored_files(&own.store));
+            if !stored.collect::<Result<Vec<_>>>()?.iter().flatten().any(is_it) {
+                let hint = "run this in the log's project, or name that with -C";
+                return Err(Error::bad_file(path, "it is not a log in this project's store", hint));
+            }
+        }
+        // Old tokens were process ids, which several sessions may share.
+        let is_own = |token: &String| {
+            names::is_token(token)
+                || (token.starts_with(name) && token.bytes().all(|b| b.is_ascii_alphanumeric()))
+        };
+        forgetting.token = session.token.clone().filter(is_own);
+        forgetting.session = Origin::of(&session);
+        Ok(forgetting)
+    }
+
+    /// What [`Self::carry_out`] would remove.
+    pub fn plan(&self) -> Result<Forgotten> {
+        let mut plan = Forgotten { token: self.token.clone(), ..Forgotten::default() };
+        let mut unread = Vec::new();
+        match &self.token {
+            Some(token) => {
+                for space in self.space.with_scopes() {
+                    plan.removed.extend(files_of(&space.store, token, &mut unread)?);
+                }
+                plan.removed.extend(drafts_of(self.space.env, token)?);
+                let labelled = handoff::holders(&self.space, token, &mut unread)?;
+                plan.labelled = labelled.into_iter().map(|document| document.path).collect();
+            }
+            None => plan.removed.extend(self.session.path.clone()),
+        }
+        for stored in plan.removed.iter().filter_map(|path| Stored::read(path).ok()) {
+            if let Some(format) = stored.document.format().filter(|format| *format > FORMAT) {
+                return Err(Error::newer_format(&stored.path, format));
+            }
+        }
+        plan.out_of_reach.extend(OUT_OF_REACH.map(str::to_owned));
+        let unread = unread.iter().map(|error| format!("what it could not read ({error})"));
+        plan.out_of_reach.extend(unread);
+        for link in plan.removed.iter().filter(|path| path.is_symlink()) {
+            let target = files::landing_place(link);
+            plan.out_of_reach.push(format!("{}, which a log linked to", target.display()));
+        }
+        Ok(plan)
+    }
+
+    pub fn carry_out(mut self) -> Result<Forgotten> {
+        // What would stop it halfway stops it here, with nothing changed.
+        let plan = self.plan()?;
+        self.space.project.register()?;
+        let Workspace { env, store, project, .. } = &self.space;
+        if let Some(token) = self.token.as_ref().filter(|token| !store.is_forgotten(token)) {
+            let marker = format!("format: {FORMAT}\n{}", threads::note::listing(&plan.removed));
+            files::write(&store.forgotten_marker(token), marker.as_bytes())?;
+        }
+        let locked = self.token.as_ref().or(self.session.token.as_ref());
+        let lock = Lock::session(env, locked.map_or("", String::as_str), LockWait::Command)?;
+        let forgotten = self.plan()?;
+        if let Some(token) = &self.token {
+            Record::unlist(env, &lock, token)?;
+            handoff::forget(&self.space, token, false)?;
+            let (_labels, dir) = (handoff::lock(env)?, store.labelled_dir());
+            files::clear_temporaries(&dir, &files::names_in(&dir)?, "");
+        }
+        forgotten.removed.iter().try_for_each(|path| files::discard(path))?;
+        Recent::forget(env, project)?;
+        super::report::discard_all(env)?;
+        Ok(forgotten)
+    }
+}
+
+/// The project that has anything of a session, or its marker. This one is asked first.
+fn holder_of<'a>(env: &'a Env, token: &str) -> Result<Option<Workspace<'a>>> {
+    if let Some(record) = Record::read(env, token) {
+        let project = record.project(env)?;
+        return Ok(Some(Workspace::of(env, project)));
+    }
+    for space in std::iter::once(Workspace::here(env)?).chain(super::workspaces(env, true)?) {
+        if space.store.is_forgotten(token)
+            || !files_of(&space.store, token, &mut Vec::new())?.is_empty()
+            || !handoff::forget(&space, token, true)?.is_empty()
+        {
+            return Ok(Some(space));
+        }
+    }
+    Ok(None)
+}
+
+/// A session's logs, checkpoints and snapshots, with their copies and temporaries. `unread` gets
+/// the cause for each file that can never tell whose it is.
+fn files_of(store: &Store, token: &str, unread: &mut Vec<Error>) -> Result<Vec<PathBuf>> {
+    let mut own = Vec::new();
+    let is_labelled = |path: &PathBuf| path.starts_with(store.labelled_dir());
+    for path in stored_files(store)?.into_iter().filter(|path| !is_labelled(path)) {
+        match belongs(&path, token) {
+            Ok(belongs) => own.extend(belongs.then_some(path)),
+            Err(error) if error.is_passing() => return Err(error),
+            Err(error) => unread.push(error),
+        }
+    }
+    // The name of a thread that has nothing else in it can be telling.
+    let (mut thread, active) = (threads::snapshots(store)?, store.read_thread_pointer()?);
+    thread.retain(|snapshot| Some(snapshot.slug.to_string()) == active);
+    if !thread.is_empty() && thread.iter().all(|snapshot| own.contains(&snapshot.path)) {
+        own.insert(0, store.thread_pointer());
+    }
+    Ok(own)
+}
+
+/// A draft is `SKILL-SESSION_ID.md`.
+fn drafts_of(env: &Env, token: &str) -> Result<Vec<PathBuf>> {
+    let is_own = |path: &PathBuf| {
+        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+        stem.match_indices('-').any(|(at, _)| hash::token(&stem[at + 1..]) == token)
+    };
+    Ok(files::all_under(&env.drafts_dir())?.into_iter().filter(is_own).collect())
+}
+
+fn belongs(path: &Path, token: &str) -> Result<bool> {
+    let name = files::name_of(path);
+    let by_name = CheckpointName::parse(&name).is_some_and(|name| name.token == token)
+        || (names::is_token(token) && name.contains(token));
+    if by_name {
+        return Ok(true);
+    }
+    let bytes = if_present(files::read(path, MAX_DOCUMENT_BYTES))?.unwrap_or_default();
+    // A log that no longer decodes is still this session's.
+    let text = files::decode(path, &bytes)
+        .map_or_else(|_| String::from_utf8_lossy(&bytes).into_owned(), |(text, _)| text);
+    Ok(Frontmatter::split(&text).0.get("session_token").is_some_and(|own| own == token))
+}

@@ -1,0 +1,165 @@
+//! Redacts a stored document's words, and never what holds it together. Pure.
+//!
+//! A pattern could match a token, a hash or a date, so marks and the keys that wrapup goes by
+//! are never shown to it.
+
+use std::collections::HashMap;
+
+use crate::base::encoding::Encoding;
+use crate::features::handoff::history::History;
+use crate::log::escape::bold;
+use crate::log::{Document, FORMAT, Frontmatter, Item, Shape, task};
+use crate::redact::Redactor;
+
+const STRUCTURAL_KEYS: &str = "tags date time session_token session checkpoint pause trigger format \
+    client session_id root through forked_from continues started ended consumed task_slug \
+    pause_slug recapped";
+
+/// For text that wrapup wrote: its `sum` before, and after.
+pub type Sums = HashMap<String, String>;
+
+pub fn document(document: &mut Document, redactor: &Redactor, sums: &mut Sums) {
+    let old_title = document.front.get("title");
+    front(&mut document.front, redactor);
+    // A header that does not start with the title would say that a person gave it another.
+    let retitled =
+        old_title.zip(document.front.get("title")).map(|(old, new)| (bold(&old), bold(&new)));
+    for item in &mut document.preamble {
+        let renamed = retitled
+            .as_ref()
+            .and_then(|(old, new)| Some(format!("{new}{}", item.text.strip_prefix(old)?)));
+        let text = renamed.unwrap_or_else(|| item.text.clone());
+        let is_ours = |line: &str| {
+            line.starts_with("# Session Summary") || line.starts_with("<!-- recovery-of")
+        };
+        let fixed: usize =
+            text.split_inclusive('\n').take_while(|line| is_ours(line)).map(str::len).sum();
+        rewrite(item, keeping(&text, fixed, redactor), sums);
+    }
+    for section in &mut document.sections {
+        if section.known.is_none() {
+            section.name = redactor.redact(&section.name).into_owned();
+        }
+        for item in section.loose.iter_mut().chain(&mut section.blocks) {
+            rewrite(item, keeping(&item.text, sign_length(item), redactor), sums);
+        }
+    }
+}
+
+fn keeping(text: &str, length: usize, redactor: &Redactor) -> String {
+    let (kept, rest) = text.split_at(length);
+    kept.to_owned() + &redactor.redact(&without_private(rest, redactor))
+}
+
+/// A `<private>` span that was stored while redaction was off has its tags escaped. One that is
+/// never closed, as in a shortened heading, ends with its paragraph or quote.
+fn without_private(text: &str, redactor: &Redactor) -> String {
+    const OPEN: &str = r"\<private>";
+    const CLOSE: &str = "</private>";
+    let clean = |part: &str| {
+        // With more backslashes it was a mention even as it was typed.
+        if part.contains(OPEN) && !part.contains(r"\\<private>") {
+            redactor.redact(&part.replace(OPEN, &OPEN[1..])).into_owned()
+        } else {
+            part.to_owned()
+        }
+    };
+    let runs_on = |part: &str, after: &str| {
+        part.rfind(OPEN) > part.rfind(CLOSE)
+            && after.split(OPEN).next().is_some_and(|before_next| before_next.contains(CLOSE))
+    };
+    let (mut done, mut start) = (String::new(), 0);
+    for (at, gap) in text.match_indices("\n\n") {
+        if !runs_on(&text[start..at], &text[at..]) {
+            done.extend([&clean(&text[start..at]), gap]);
+            start = at + gap.len();
+        }
+    }
+    done + &clean(&text[start..])
+}
+
+/// How much of its start makes an item a heading, a bullet or a task.
+fn sign_length(item: &Item) -> usize {
+    let through = |sign: &str| item.text.find(sign).map_or(0, |at| at + sign.len());
+    match item.shape() {
+        Shape::Block => through(" "),
+        Shape::Bullet if task::Task::parse(&item.text).is_some() => through("] "),
+        _ => item.text.len() - item.content().len(),
+    }
+}
+
+fn rewrite(item: &mut Item, text: String, sums: &mut Sums) {
+    if text == item.text {
+        return;
+    }
+    let sum = |item: &Item| item.mark.as_ref()?.sum.clone();
+    let old = sum(item);
+    item.rewrite(text);
+    sums.extend(old.zip(sum(item)).filter(|(old, new)| old != new));
+}
+
+/// An edited turn is tied by its `sum` to the original in another file, and must stay so.
+pub fn follow_sums(document: &mut Document, sums: &Sums) {
+    let items = document.sections.iter_mut().flat_map(|section| &mut section.blocks);
+    for mark in items.filter(|item| !item.is_pristine()).filter_map(|item| item.mark.as_mut()) {
+        if let Some(new) = mark.sum.as_ref().and_then(|old| sums.get(old)) {
+            mark.sum = Some(new.clone());
+        }
+    }
+}
+
+fn front(front: &mut Frontmatter, redactor: &Redactor) {
+    let original = front.clone();
+    let is_free = |key: &str| !STRUCTURAL_KEYS.split(' ').any(|fixed| fixed == key);
+    for (key, raw) in original.entries().filter(|(key, _)| is_free(key)) {
+        let text = original.get(key).unwrap_or_default();
+        if matches!(text.as_str(), "true" | "false") {
+            continue;
+        }
+        let (clean_text, clean_raw) = (redactor.redact(&text), redactor.redact(raw));
+        let (entry, _) = Frontmatter::split(&format!("---\n{}\n---\n", clean_raw.trim_end()));
+        let is_scalar = !raw.trim_end().contains('\n') && !text.starts_with(['[', '{']);
+        if clean_text != text && is_scalar {
+            front.set_text(key, &clean_text);
+        } else if clean_raw != raw && entry.has(key) && entry.is_valid() {
+            front.copy(key, &entry);
+        } else if clean_raw != raw && !key.is_empty() {
+            front.set_text(key, clean_raw.split_once(':').map_or("", |(_, value)| value.trim()));
+        }
+    }
+}
+
+/// An entry's heading and its comment stay as they are.
+pub fn history(history: &mut History, redactor: &Redactor) {
+    history.head = redactor.redact(&history.head).into_owned();
+    for entry in &mut history.entries {
+        entry.text = keeping(&entry.text, entry.frame_length(), redactor);
+    }
+}
+
+/// Whether a text still reads as the document that it was rendered from.
+pub fn reads_as(text: &str, document: &Document) -> bool {
+    let outline = |document: &Document| {
+        let items = document.preamble.iter().chain(document.all_items());
+        (document.sections.len(), items.filter_map(|item| item.mark.clone()).collect::<Vec<_>>())
+    };
+    outline(&Document::parse(text)) == outline(document)
+}
+
+/// A whole file's bytes redacted, unless they hold no secret or cannot safely be changed.
+pub fn file(bytes: &[u8], is_labelled: bool, redactor: &Redactor) -> Option<Vec<u8>> {
+    let (text, encoding) = Encoding::decode(bytes).ok()?;
+    let clean = if is_labelled {
+        let original = History::parse(&text);
+        let mut clean = original.clone();
+        history(&mut clean, redactor);
+        (clean != original && original.newer_format().is_none()).then(|| clean.render())?
+    } else {
+        let original = Document::parse(&text);
+        let mut clean = original.clone();
+        document(&mut clean, redactor, &mut Sums::new());
+        let is_due = clean != original && original.format().is_none_or(|format| format <= FORMAT);
+        is_due.then(|| clean.to_string()).filter(|text| reads_as(text, &clean))?
+    };
+    Some(encoding.encode(&clean))
+}

@@ -1,0 +1,108 @@
+//! Takes a thread up again: what is needed to go on. No snapshot is changed.
+
+use std::path::PathBuf;
+
+use chrono::NaiveDate;
+use serde::Serialize;
+
+use super::draft::step_of;
+use super::thread::{History, is_automatic, section, token_of};
+use super::{Slug, Thread};
+use crate::log::escape::unescape;
+use crate::log::{Heading, body};
+use crate::session::Session;
+use crate::session::Workspace;
+use crate::store::{LockWait, Stored};
+use crate::{Env, Error, Result};
+
+#[derive(Debug, Default, Serialize)]
+pub struct Report {
+    /// None when no thread was named and none is active.
+    pub slug: Option<Slug>,
+    pub snapshots: usize,
+    pub first_date: Option<NaiveDate>,
+    /// The latest snapshot.
+    pub snapshot: Option<PathBuf>,
+    /// The latest snapshot is this session's own.
+    pub already_resumed: bool,
+    pub branch: Option<String>,
+    pub where_i_stopped: Option<String>,
+    pub resume_with: Option<String>,
+    /// Where I Stopped of the last deliberate pause, when automatic snapshots have followed it.
+    pub last_pause: Option<String>,
+    /// These three lists are of the whole thread.
+    pub decisions: Vec<String>,
+    pub open_tasks: Vec<String>,
+    pub open_questions: Vec<String>,
+    /// The tokens of its sessions, oldest first.
+    pub sessions: Vec<String>,
+    pub switched_from: Option<Slug>,
+    /// The project's other threads.
+    pub others: Vec<Slug>,
+    pub warnings: Vec<String>,
+}
+
+pub fn resume(env: &Env, session: Option<&str>, slug: Option<&str>) -> Result<Report> {
+    let given = slug.map(Slug::given).transpose()?;
+    let (space, token) = match session.or(Session::current_id(env)) {
+        Some(_) => Session::named(env, session).map(|own| (own.space, Some(own.record.token)))?,
+        None => (Workspace::here(env)?, None),
+    };
+    let lock = Thread::lock(&space, LockWait::Command)?;
+    let wanted = given.or(Thread::active_slug(&space.store)?);
+    let (mut found, others): (Vec<Thread>, Vec<Thread>) = Thread::all(&space.store)?
+        .into_iter()
+        .partition(|thread| Some(&thread.slug) == wanted.as_ref());
+    let others = others.into_iter().map(|thread| thread.slug).collect();
+    let thread = match (found.pop(), wanted) {
+        (Some(thread), _) => thread,
+        (None, None) => return Ok(Report { others, ..Report::default() }),
+        (None, Some(slug)) => {
+            let what = format!("no thread here is named {slug}");
+            return Err(Error::failed(what, "`wrapup threads` lists them"));
+        }
+    };
+    let switched_from = thread.activate(&space, &lock)?;
+    token.iter().try_for_each(|token| thread.note_resumed_by(&space, &lock, token))?;
+    Ok(Report { switched_from, others, ..describe(&thread, thread.history()?, token.as_deref()) })
+}
+
+fn describe(thread: &Thread, mut history: History, token: Option<&str>) -> Report {
+    let mut warnings = std::mem::take(&mut history.warnings);
+    if thread.snapshots.is_empty() {
+        warnings.push(format!("the thread {} has no snapshot yet", thread.slug));
+    }
+    let (merged, latest) = (history.merged(), history.snapshots.last());
+    let said = |snapshot: Option<&Stored>, heading| {
+        section(&snapshot?.document, heading).map(|text| unescape(&text))
+    };
+    let listed = |heading| {
+        let real = merged.items(heading).filter(|item| !body::says_none(item));
+        real.map(|item| unescape(item.content())).collect()
+    };
+    let mut sessions: Vec<String> = Vec::new();
+    for token in history.snapshots.iter().filter_map(token_of) {
+        sessions.retain(|earlier| *earlier != token);
+        sessions.push(token);
+    }
+    let last_pause = history.latest_manual().filter(|_| latest.is_some_and(is_automatic));
+    Report {
+        slug: Some(thread.slug.clone()),
+        snapshots: thread.snapshots.len(),
+        first_date: thread.first_date(),
+        snapshot: latest.map(|latest| latest.path.clone()),
+        already_resumed: token.is_some() && latest.and_then(token_of).as_deref() == token,
+        branch: history.branch(),
+        where_i_stopped: said(latest, Heading::WhereIStopped),
+        resume_with: latest
+            .and_then(|latest| step_of(&latest.document))
+            .map(|step| unescape(&step)),
+        last_pause: said(last_pause, Heading::WhereIStopped),
+        decisions: listed(Heading::Decisions),
+        open_tasks: merged.open_tasks().map(|task| unescape(task.text)).collect(),
+        open_questions: listed(Heading::Questions),
+        sessions,
+        warnings,
+        ..Report::default()
+    }
+}

@@ -1,0 +1,333 @@
+//! Lists a project's sessions, closed and running, and finds one by any of its names.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use chrono::{DateTime, Local, NaiveDate};
+use serde::Serialize;
+
+use crate::base::{files, hash};
+use crate::log::Document;
+use crate::log::session_log::Status;
+use crate::session::Session;
+use crate::session::Workspace;
+use crate::session::orphans::{self, Verdict};
+use crate::store::names::{self, LogName};
+use crate::store::state::recent::Recent;
+use crate::store::state::sessions::Record;
+use crate::store::{LockWait, LogIndex, Stored};
+use crate::{Env, Error, Result, transcript};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum State {
+    Wrapped,
+    AutoSaved,
+    Recovered,
+    Unverified,
+    Running,
+    /// It has checkpoints, and nobody to fold them.
+    Orphaned,
+}
+
+impl State {
+    pub fn of_log(log: &Document) -> Self {
+        match Status::of(&log.front) {
+            _ if log.is_unverified() => Self::Unverified,
+            Status::Wrapped => Self::Wrapped,
+            Status::AutoSaved => Self::AutoSaved,
+            Status::Recovered => Self::Recovered,
+        }
+    }
+
+    /// Whether a reader should be told of it, since the text may yet change or be wrong.
+    pub fn is_provisional(self) -> bool {
+        matches!(self, Self::Running | Self::Unverified)
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Wrapped => "wrapped",
+            Self::AutoSaved => "auto-saved",
+            Self::Recovered => "recovered",
+            Self::Unverified => "unverified",
+            Self::Running => "running",
+            Self::Orphaned => "orphaned",
+        }
+    }
+}
+
+/// One session, with all that is stored of it.
+#[derive(Debug, Serialize)]
+pub struct Listed {
+    pub token: Option<String>,
+    pub session_id: Option<String>,
+    pub project: String,
+    pub date: Option<NaiveDate>,
+    pub ended: Option<DateTime<Local>>,
+    pub state: State,
+    pub title: Option<String>,
+    pub branch: Option<String>,
+    pub turns: usize,
+    /// Its log; none for a session that has only checkpoints so far.
+    pub path: Option<PathBuf>,
+    /// Whether the client still has its transcript. None until [`check_transcripts`], and
+    /// for the log of another tool.
+    pub resumable: Option<bool>,
+    #[serde(skip)]
+    pub document: Document,
+}
+
+impl Listed {
+    fn new(space: &Workspace<'_>, path: Option<PathBuf>, document: Document, state: State) -> Self {
+        let front = &document.front;
+        let named_date = || Some(LogName::parse(&files::name_of(path.as_ref()?))?.date);
+        Self {
+            token: front.get("session_token"),
+            session_id: front.get("session_id"),
+            project: space.project.name(),
+            date: front.date("date").or_else(named_date),
+            ended: front.time("ended"),
+            state,
+            title: document.title(),
+            branch: front.get("branch"),
+            turns: document.turns().count(),
+            resumable: None,
+            path,
+            document,
+        }
+    }
+
+    pub fn of_log(space: &Workspace<'_>, path: &Path) -> Result<Self> {
+        let Stored { document, path, .. } = Stored::read(path)?;
+        let state = State::of_log(&document);
+        Ok(Self::new(space, Some(path), document, state))
+    }
+
+    /// What sessions are ordered by: the last activity, else the day.
+    pub fn recency(&self) -> (Option<NaiveDate>, Option<DateTime<Local>>, Option<LogName>) {
+        let name = self.path.as_ref().and_then(|path| LogName::parse(&files::name_of(path)));
+        (self.ended.map(|ended| ended.date_naive()).or(self.date), self.ended, name)
+    }
+}
+
+/// Finds out which of the sessions can still be resumed.
+pub fn check_transcripts(env: &Env, sessions: &mut [Listed]) {
+    let kept: HashSet<String> =
+        transcript::all(env).into_iter().map(|found| found.session_id).collect();
+    let is_elsewhere = |id: &str| {
+        Record::read(env, &hash::token(id))
+            .and_then(|record| record.transcript)
+            .is_some_and(|path| path.is_file())
+    };
+    for session in sessions {
+        session.resumable =
+            session.session_id.as_ref().map(|id| kept.contains(id) || is_elsewhere(id));
+    }
+}
+
+/// The sessions that have checkpoints, each merged with its log if it has one. Nothing is locked,
+/// and no transcript is read.
+pub fn open_sessions(space: &Workspace<'_>) -> Result<Vec<Listed>> {
+    let (records, recent) = (Record::all(space.env), Recent::hints(space.env, &space.project));
+    let open = |group: orphans::Group| {
+        let checkpoints: Vec<Document> = group
+            .files
+            .iter()
+            .filter_map(|file| Some(Stored::read(&file.path).ok()?.document))
+            .collect();
+        let date = group.files.first().filter(|_| !checkpoints.is_empty())?.name.date;
+        let noted = records
+            .iter()
+            .find(|record| record.token == group.token)
+            .and_then(|record| record.log.clone());
+        let hinted = noted.or_else(|| {
+            Some(recent.entries.iter().find(|entry| entry.token == group.token)?.path.clone())
+        });
+        let log = hinted
+            .and_then(|path| Stored::read(&path).ok())
+            .filter(|log| crate::session::fold::can_extend(&log.document, &group.token));
+        let (path, log) = log.map(|log| (log.path, log.document)).unzip();
+        let mut document =
+            log.unwrap_or_else(|| Document::new_log(&group.token, date, Status::AutoSaved));
+        document.absorb(checkpoints);
+        Some(Listed::new(
+            space,
+            path,
+            document,
+            if group.verdict == Verdict::Orphan { State::Orphaned } else { State::Running },
+        ))
+    };
+    Ok(orphans::survey(space, &records)?.into_iter().filter_map(open).collect())
+}
+
+#[derive(Debug, Default)]
+pub struct Listing {
+    /// Newest first.
+    pub sessions: Vec<Listed>,
+    /// Older logs were left unread.
+    pub is_partial: bool,
+    pub warnings: Vec<String>,
+}
+
+impl Listing {
+    fn keep_newest(&mut self, limit: usize) {
+        self.sessions.sort_by_cached_key(|session| std::cmp::Reverse(session.recency()));
+        self.is_partial |= self.sessions.len() > limit;
+        self.sessions.truncate(limit);
+    }
+}
+
+/// The newest `limit` sessions that are `wanted`.
+pub fn list(
+    space: &Workspace<'_>,
+    limit: usize,
+    wanted: impl Fn(&Listed) -> bool,
+) -> Result<Listing> {
+    let mut listing = Listing { sessions: open_sessions(space)?, ..Listing::default() };
+    let mut seen: HashSet<PathBuf> =
+        listing.sessions.iter().filter_map(|open| open.path.clone()).collect();
+    listing.sessions.retain(&wanted);
+    // A session that was resumed lately may have a log with an old name.
+    let mut lately: Vec<PathBuf> = Vec::new();
+    if !space.is_scoped() {
+        let recent = Recent::current(space.env, &space.project, &space.store)?;
+        lately.extend(recent.entries.into_iter().map(|entry| entry.path));
+    }
+    let (at_least, mut taken) = (lately.len(), 0);
+    for (at, path) in lately.into_iter().chain(space.store.logs()?.into_iter().rev()).enumerate() {
+        if !seen.insert(path.clone()) {
+            continue;
+        }
+        if taken >= limit && at >= at_least {
+            listing.is_partial = true;
+            break;
+        }
+        match Listed::of_log(space, &path) {
+            Ok(log) if wanted(&log) => {
+                taken += 1;
+                listing.sessions.push(log);
+            }
+            Err(error) if !error.is_not_found() => listing.warnings.push(error.to_string()),
+            _ => {}
+        }
+    }
+    listing.keep_newest(limit);
+    Ok(listing)
+}
+
+/// Like [`list`], of several stores together.
+pub fn list_across(
+    spaces: &[Workspace<'_>],
+    limit: usize,
+    wanted: impl Fn(&Listed) -> bool,
+) -> Result<Listing> {
+    let mut all = Listing::default();
+    for space in spaces {
+        let listing = list(space, limit, &wanted)?;
+        all.sessions.extend(listing.sessions);
+        all.warnings.extend(listing.warnings);
+        all.is_partial |= listing.is_partial;
+    }
+    all.keep_newest(limit);
+    Ok(all)
+}
+
+/// The session that a log's path or name, a token, a token's start or a session id names.
+/// A scope's folder is asked when the project's own store has nothing of it.
+pub fn find(space: &Workspace<'_>, name: &str) -> Result<Listed> {
+    let own = find_in_store(space, name);
+    let has_checkpoints =
+        |token: &String| space.store.checkpoints_of(token).is_ok_and(|files| !files.is_empty());
+    let is_stored =
+        |own: &Listed| own.path.is_some() || own.token.as_ref().is_some_and(has_checkpoints);
+    if own.as_ref().is_ok_and(is_stored) {
+        return own;
+    }
+    let scopes = space.with_scopes().into_iter().skip(1);
+    let mut found = scopes.filter_map(|scope| find_in_store(&scope, name).ok());
+    found.find(|session| session.path.is_some()).map_or(own, Ok)
+}
+
+fn find_in_store(space: &Workspace<'_>, name: &str) -> Result<Listed> {
+    let given_path = space.env.resolve(Path::new(name));
+    if given_path.is_file() {
+        return Listed::of_log(space, &given_path);
+    }
+    let logs = space.store.logs()?;
+    let is_named = |path: &&PathBuf| {
+        files::name_of(path) == name || path.file_stem().is_some_and(|stem| stem == name)
+    };
+    if let Some(path) = logs.iter().find(is_named) {
+        return Listed::of_log(space, path);
+    }
+    let index = LogIndex::of(&logs)?;
+    let mut tokens = index.tokens();
+    tokens.extend(space.store.checkpoints()?.into_iter().map(|file| file.name.token));
+    tokens.extend(
+        Record::all(space.env)
+            .into_iter()
+            .filter(|record| record.project_id == space.project.id)
+            .map(|record| record.token),
+    );
+    let exact =
+        [name.to_owned(), hash::token(name)].into_iter().find(|token| tokens.contains(token));
+    let mut started: Vec<&String> =
+        tokens.iter().filter(|token| name.len() >= 4 && token.starts_with(name)).collect();
+    started.sort();
+    started.dedup();
+    match (exact, started.as_slice()) {
+        (Some(token), _) => of_token(space, &index, &token),
+        (None, [token]) => of_token(space, &index, token),
+        (None, [_, _, ..]) => Err(Error::usage(
+            format!("{} sessions have a token that starts with {name}", started.len()),
+            "give more of it",
+        )),
+        (None, []) => unlisted_session(space, name),
+    }
+}
+
+fn of_token(space: &Workspace<'_>, index: &LogIndex, token: &str) -> Result<Listed> {
+    let logs = index.logs_of(token);
+    let open = orphans::survey(space, &Record::all(space.env))?
+        .into_iter()
+        .find(|group| group.token == token);
+    if let (None, [log]) = (&open, logs.as_slice()) {
+        return Listed::of_log(space, log);
+    }
+    let mut session = Session::of_token(space, token, LockWait::Command)?;
+    session.share_index(index);
+    let document = session.preview()?;
+    let state = match open {
+        None => State::of_log(&document),
+        Some(group) if group.verdict == Verdict::Orphan => State::Orphaned,
+        Some(_) => State::Running,
+    };
+    Ok(Listed::new(space, logs.last().cloned(), document, state))
+}
+
+/// A session of which this project has nothing stored: one of another project, or one whose
+/// hooks have not run yet.
+fn unlisted_session(space: &Workspace<'_>, name: &str) -> Result<Listed> {
+    let missing =
+        || Error::failed(format!("no session here is named {name}"), "`wrapup list` shows them");
+    if names::is_token(name) && Record::read(space.env, name).is_none() {
+        return Err(missing());
+    }
+    let mut session = Session::named(space.env, Some(name))?;
+    let document = Some(session.preview()?)
+        .filter(|document| document.all_items().next().is_some())
+        .ok_or_else(missing)?;
+    Ok(Listed::new(&session.space, session.record.log.clone(), document, State::Running))
+}
+
+pub fn latest(space: &Workspace<'_>) -> Result<Listed> {
+    let hint = "`wrapup doctor` tells whether capture works; `wrapup sweep` rescues past sessions";
+    let mut newest = Vec::new();
+    for space in space.with_scopes() {
+        newest.extend(list(&space, 1, |_| true)?.sessions);
+    }
+    newest.into_iter().max_by_key(Listed::recency).ok_or_else(|| {
+        Error::failed(format!("no session is stored for {}", space.project.root.display()), hint)
+    })
+}

@@ -1,0 +1,137 @@
+//! Closes a session: catches up, snapshots its thread, folds, and takes it off the list once nothing is left.
+
+use std::path::Path;
+
+use super::checkpoints::Mode;
+use super::{ReadLimit, Session, TurnEnd};
+use crate::Result;
+use crate::base::files::Unsynced;
+use crate::facts::FullRead;
+use crate::features::threads::finalize;
+use crate::log::session_log::Status;
+use crate::session::fold::{Closing, FirstLog, Fold, Folded, Reason};
+use crate::store::state::process::Liveness;
+use crate::store::state::recent::Entry;
+use crate::store::state::sessions::{Left, Record};
+use crate::store::{LockWait, Stored};
+
+pub enum Closed {
+    Folded(Box<Folded>),
+    /// The transcript is longer than this run's share. A later one goes on.
+    Later,
+}
+
+impl Session<'_> {
+    /// Closes a session that its client has ended, or has died under.
+    pub fn close(&mut self, share: ReadLimit) -> Result<Closed> {
+        let was_ended =
+            self.record.left == Some(Left::Ended) || self.record.liveness() == Liveness::Alive;
+        let caught_up = self.catch_up(share, TurnEnd::Unknown);
+        if caught_up.as_ref().is_ok_and(|caught_up| !caught_up.at_end) {
+            return self.save().map(|()| Closed::Later);
+        }
+        let wait = if share == ReadLimit::Hook { LockWait::Hook } else { LockWait::Command };
+        let finalized = finalize::run(self, wait);
+        let status = if was_ended { Status::AutoSaved } else { Status::Recovered };
+        // A transcript that cannot be read must not keep the checkpoints from their log.
+        let folded =
+            self.fold(Closing { can_wait: share == ReadLimit::Hook, ..Closing::new(status) });
+        let is_done =
+            |folded: &Folded| folded.left.iter().all(|(_, reason)| *reason == Reason::Unread);
+        // A second close that adds nothing gives up, or a bad disk would be tried at every start.
+        let is_worth_a_try =
+            self.has_more_to_read && folded.as_ref().is_ok_and(|folded| folded.published.is_some());
+        if caught_up.is_ok()
+            && !is_worth_a_try
+            && folded.as_ref().is_ok_and(is_done)
+            && self.record.liveness() != Liveness::Alive
+        {
+            Record::unlist(self.space.env, &self.lock, self.token())?;
+            self.listed = false;
+        }
+        let saved = self.save();
+        let mut folded = caught_up.and(folded)?;
+        folded.warnings.extend(finalized.as_ref().err().map(finalize::warning));
+        saved.map(|()| Closed::Folded(Box::new(folded)))
+    }
+
+    /// The session's logs that can be read, oldest first.
+    pub fn logs(&self) -> Result<Vec<Stored>> {
+        self.with_index(|index| Stored::read_all(index.logs_of(self.token())))
+    }
+
+    /// Folds the session's checkpoints into its log.
+    pub fn fold(&mut self, closing: Closing) -> Result<Folded> {
+        let checkpoints = self.checkpoints()?;
+        if checkpoints.is_empty()
+            && closing.snapshots.is_empty()
+            && closing.status != Status::Wrapped
+        {
+            return Ok(Folded::default());
+        }
+        let folded = self.with_index(|index| self.new_fold(closing).run(index, checkpoints))?;
+        Ok(self.note_folded(folded))
+    }
+
+    /// Folds a transcript that was read whole. Since it stays on disk, a session that has no
+    /// checkpoints is spared writing one only to delete it. Its log's entry for the list of recent
+    /// ones is then left to the caller, who may have many.
+    pub(crate) fn fold_whole(
+        &mut self,
+        path: &Path,
+        whole: &FullRead,
+        closing: Closing,
+    ) -> Result<(Folded, Option<Entry>)> {
+        if self.is_under_capture()? {
+            self.take_in(path, whole)?;
+            return Ok((self.fold(closing)?, None));
+        }
+        self.space.project.register()?;
+        let fold = self.new_fold(closing);
+        let rebuild = || Ok(self.write_whole(path, whole, Mode::Unwritten)?.unwritten);
+        let folded = self.with_index(|index| fold.run_with(index, Vec::new(), &rebuild))?;
+        let entry = fold.recent_entry(&folded);
+        Ok((self.note_folded(folded), entry))
+    }
+
+    /// Like [`Self::fold_whole`] for a session that [is unknown](Self::is_unknown), but it stops
+    /// before the wait for the disk.
+    pub(crate) fn stage_whole(
+        &self,
+        path: &Path,
+        whole: &FullRead,
+        closing: Closing,
+    ) -> Result<Option<FirstLog<Unsynced>>> {
+        let unwritten = self.write_whole(path, whole, Mode::Unwritten)?.unwritten;
+        self.with_index(|index| self.new_fold(closing).stage_first(index, unwritten))
+    }
+
+    /// Whether it has no record, no checkpoint and no log.
+    pub(crate) fn is_unknown(&self) -> Result<bool> {
+        Ok(!self.is_under_capture()?
+            && self.with_index(|index| Ok(index.logs_of(self.token()).is_empty()))?)
+    }
+
+    fn is_under_capture(&self) -> Result<bool> {
+        Ok(self.listed || !self.checkpoints()?.is_empty())
+    }
+
+    fn new_fold(&self, closing: Closing) -> Fold<'_> {
+        Fold {
+            space: &self.space,
+            lock: &self.lock,
+            token: &self.record.token,
+            closing,
+            closed_by: self.record.last_owner.clone(),
+            in_a_crowd: self.in_a_crowd,
+        }
+    }
+
+    fn note_folded(&mut self, folded: Folded) -> Folded {
+        if let Some(log) = &folded.log {
+            self.record.log = Some(log.clone());
+            self.record.checkpoint = None;
+        }
+        folded
+    }
+}

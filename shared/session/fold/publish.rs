@@ -1,0 +1,212 @@
+//! Stages a log, reads it back, checks it and the files it came from, and only then names it.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use chrono::NaiveDate;
+
+use super::compose::{Draft, Target, content_of};
+use super::{Fold, Sorted};
+use crate::base::encoding::Encoding;
+use crate::base::files::{self, MAX_DOCUMENT_BYTES, Unsynced};
+use crate::base::text::head;
+use crate::log::session_log::Status;
+use crate::store::names::LogName;
+use crate::store::{CheckpointFile, LogIndex, Stored};
+use crate::{Error, Result};
+
+pub(super) enum Published {
+    Done(Box<Stored>),
+    /// A file is new or has changed since it was read.
+    OwnerWoke,
+    /// Another process has published a log of this token since the index was made. It is in the
+    /// index now.
+    FoundOwnLog,
+}
+
+/// A log under a temporary name, and what was read back from it.
+type ReadBack = (Unsynced, Box<Stored>);
+
+/// `listed` are the checkpoints that the fold found, and must find there still when it publishes.
+pub(super) fn publish(
+    fold: &Fold<'_>,
+    index: &LogIndex,
+    sorted: &Sorted,
+    listed: &[CheckpointFile],
+    mut draft: Draft<'_>,
+) -> Result<Published> {
+    let date = match draft.target {
+        Target::New(date) => date,
+        Target::Existing(old) => {
+            index.clear_temporaries(fold.lock, files::parent_of(&old.path), fold.token)?;
+            let (staged, log) = stage(fold, sorted, &draft, &old.path, old.encoding)?;
+            let staged = staged.sync()?;
+            if !is_unchanged(fold, listed, sorted)? || !is_as_read(old) {
+                return Ok(Published::OwnerWoke);
+            }
+            return staged.replace(&old.path).map(|()| Published::Done(log));
+        }
+    };
+    loop {
+        let (name, path, staged) = stage_new(fold, index, sorted, &mut draft, date)?;
+        if let Some((staged, log)) = staged {
+            let checked = staged
+                .sync()
+                .and_then(|staged| Ok(is_unchanged(fold, listed, sorted)?.then_some(staged)));
+            let Ok(Some(staged)) = checked else {
+                index.return_number(name);
+                return checked.map(|_| Published::OwnerWoke);
+            };
+            if staged.publish_new(&path)? {
+                index.add_log(fold.token, draft.document.front.get("root").as_deref(), &path);
+                return Ok(Published::Done(log));
+            }
+        }
+        let is_own = !LogIndex::of(std::slice::from_ref(&path))?.logs_of(fold.token).is_empty();
+        if is_own && !index.logs_of(fold.token).contains(&path) {
+            index.add(fold.token, &path);
+            return Ok(Published::FoundOwnLog);
+        }
+    }
+}
+
+/// Takes the day's next number and stages the log under it, unless a file has that name already.
+pub(super) fn stage_new(
+    fold: &Fold<'_>,
+    index: &LogIndex,
+    sorted: &Sorted,
+    draft: &mut Draft<'_>,
+    date: NaiveDate,
+) -> Result<(LogName, PathBuf, Option<ReadBack>)> {
+    let folder = fold.space.store.month_dir(date);
+    index.clear_temporaries(fold.lock, &folder, fold.token)?;
+    let name = index.take_number(&fold.space.store, date)?;
+    let path = folder.join(name.to_string());
+    if path.exists() {
+        return Ok((name, path, None));
+    }
+    draft.document.set_number(date, name.number);
+    let staged = stage(fold, sorted, draft, &path, Encoding::default())
+        .inspect_err(|_| index.return_number(name))?;
+    Ok((name, path, Some(staged)))
+}
+
+fn stage(
+    fold: &Fold<'_>,
+    sorted: &Sorted,
+    draft: &Draft<'_>,
+    path: &Path,
+    encoding: Encoding,
+) -> Result<ReadBack> {
+    let bytes = encoding.encode_owned(draft.document.markdown());
+    let target = if path.is_symlink() { files::landing_place(path) } else { path.to_owned() };
+    let staged = Unsynced::new(files::parent_of(&target), fold.token, &bytes)?;
+    let read_back = Stored { path: path.to_owned(), ..Stored::read(staged.path())? };
+    match flaw(fold, sorted, draft, &read_back, &bytes) {
+        None => Ok((staged, Box::new(read_back))),
+        Some(flaw) => {
+            let cause = format!(
+                "the new log failed its check ({flaw}), so nothing was published or deleted"
+            );
+            Err(Error::bad_file(path, cause, "check the disk, then run `wrapup recover --orphans`"))
+        }
+    }
+}
+
+fn flaw(
+    fold: &Fold<'_>,
+    sorted: &Sorted,
+    draft: &Draft<'_>,
+    log: &Stored,
+    written: &[u8],
+) -> Option<String> {
+    let document = &log.document;
+    let consumed: HashSet<_> = document.consumed().unwrap_or_default().into_iter().collect();
+    let is_marked = |date: &_| document.has_recovery_marker(fold.token, *date);
+    if log.bytes != written {
+        Some("it did not read back as written".to_owned())
+    } else if consumed.is_empty() || !draft.consumes.iter().all(|entry| consumed.contains(entry)) {
+        Some("`consumed:` does not list what was read".to_owned())
+    } else if Status::of(&document.front) == Status::Recovered && !draft.dates.iter().all(is_marked)
+    {
+        Some("a recovery marker is missing".to_owned())
+    } else {
+        let sources: Vec<_> =
+            sorted.unpreserved.iter().map(|file| content_of(file, fold.token)).collect();
+        let missing = if sources.is_empty() && matches!(draft.target, Target::New(_)) {
+            document.first_lost(&draft.document)
+        } else {
+            document.first_missing(sources.iter().map(AsRef::as_ref).chain(&draft.unwritten))
+        }?;
+        Some(format!("it lacks “{}”", head(&missing.text, 60)))
+    }
+}
+
+/// Whether the token's files are still the ones that were read.
+fn is_unchanged(fold: &Fold<'_>, listed: &[CheckpointFile], sorted: &Sorted) -> Result<bool> {
+    let store = &fold.space.store;
+    let has_same_names = if fold.in_a_crowd {
+        !store.has_grown(fold.token, listed, fold.space.env.today())
+    } else {
+        store.tidy_checkpoints_of(fold.lock, fold.token)? == listed
+    };
+    Ok(has_same_names && sorted.unpreserved.iter().all(is_as_read))
+}
+
+fn is_as_read(file: &Stored) -> bool {
+    files::read(&file.path, MAX_DOCUMENT_BYTES).is_ok_and(|bytes| bytes == file.bytes)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::log::Document;
+    use crate::session::Workspace;
+    use crate::session::fold::{Closing, Unwritten, compose};
+    use crate::store::{Lock, LockWait};
+
+    #[test]
+    fn a_log_that_lacks_an_entry_a_marker_or_an_item_is_flawed() {
+        let dir = tempfile::tempdir().unwrap();
+        let env = crate::scratch_env(dir.path());
+        let fold = Fold {
+            space: &Workspace::here(&env).unwrap(),
+            lock: &Lock::session(&env, "t", LockWait::None).unwrap(),
+            token: "t",
+            closing: Closing::new(Status::Recovered),
+            closed_by: None,
+            in_a_crowd: false,
+        };
+        let source = dir.path().join("2026-03-01-t-checkpoint-01.md");
+        files::write(&source, b"## Key Decisions\n\n- Beans\n").unwrap();
+        let flaw_of = |sorted: &Sorted, draft: &Draft, from: &str, to: &str| {
+            let (path, text) =
+                (dir.path().join("log.md"), draft.document.to_string().replace(from, to));
+            files::write(&path, text.as_bytes()).unwrap();
+            flaw(&fold, sorted, draft, &Stored::read(&path).unwrap(), text.as_bytes())
+        };
+        let sorted = Sorted::new(fold.lock, Vec::new(), [source.clone()]).unwrap();
+        let draft = compose::draft(&fold, &sorted, &[], Vec::new()).unwrap();
+        let flaw_with = |from, to| flaw_of(&sorted, &draft, from, to);
+        assert_eq!(flaw_with("", ""), None);
+        assert!(flaw_with("checkpoint-01", "checkpoint-02").unwrap().contains("consumed"));
+        assert!(flaw_with("t:2026-03-01", "t:2026-03-02").unwrap().contains("marker"));
+        assert!(flaw_with("- Beans", "- Leeks").unwrap().contains("Beans"));
+        let mut badly_merged = compose::draft(&fold, &sorted, &[], Vec::new()).unwrap();
+        badly_merged.document =
+            Document::parse(&draft.document.to_string().replace("Beans", "Leeks"));
+        assert!(flaw_of(&sorted, &badly_merged, "", "").unwrap().contains("Beans"));
+
+        let existing = dir.path().join("existing.md");
+        files::write(&existing, draft.document.to_string().as_bytes()).unwrap();
+        for logs in [Vec::new(), vec![existing]] {
+            let sorted = Sorted::new(fold.lock, logs, []).unwrap();
+            let parts = vec![Document::parse("## Key Decisions\n\n- Peas\n")];
+            let unwritten = Unwritten::new(source.clone(), Document::default(), parts);
+            let draft = compose::draft(&fold, &sorted, &[], vec![unwritten]).unwrap();
+            assert_eq!(draft.unwritten.len(), sorted.logs.len());
+            assert_eq!(flaw_of(&sorted, &draft, "", ""), None);
+            assert!(flaw_of(&sorted, &draft, "- Peas", "- Leeks").unwrap().contains("Peas"));
+        }
+    }
+}

@@ -1,0 +1,363 @@
+//! Decides which checkpoints have lost their owner, and folds them into logs of their own.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use crate::base::files;
+use crate::session::Workspace;
+use crate::session::fold::{self, Folded, Reason, Sorted};
+use crate::session::{Closed, ReadLimit, Session};
+use crate::store::state::process::Liveness;
+use crate::store::state::sessions::Record;
+use crate::store::{CheckpointFile, LockWait, LogIndex, names};
+use crate::{Env, Error, Result};
+
+const LEAST_GUARD_MINUTES: i64 = 60;
+/// With more orphans than this still to go, a fold asks for new files by name and does not list.
+const CROWD: usize = 200;
+/// Once so many orphans have proved recoverable, the rest are counted unread, to keep a start quick.
+const EXAMINED: usize = 20;
+
+/// The checkpoints of one token. A listed session that has none yet is a group too.
+#[derive(Debug)]
+pub struct Group {
+    pub token: String,
+    pub files: Vec<CheckpointFile>,
+    pub verdict: Verdict,
+}
+
+impl Group {
+    /// Whether it has checkpoints that nobody but a recovery will fold.
+    pub fn awaits_recovery(&self) -> bool {
+        self.verdict == Verdict::Orphan && !self.files.is_empty()
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Verdict {
+    /// Its owner is known to run.
+    Alive,
+    /// Its owner is unknown, and it was written to lately.
+    Recent,
+    /// Its owner is unknown, and a file's time is unreadable or in the future.
+    AgeUnknown,
+    /// Its owner is dead, or unknown and long silent.
+    Orphan,
+}
+
+/// Every group of a project with its verdict, oldest first. `records` are the listed sessions.
+pub fn survey(space: &Workspace<'_>, records: &[Record]) -> Result<Vec<Group>> {
+    let records = records.iter().filter(|record| record.project_id == space.project.id);
+    let liveness: BTreeMap<&str, Liveness> =
+        records.map(|record| (record.token.as_str(), record.liveness())).collect();
+    let mut by_token: BTreeMap<String, Vec<CheckpointFile>> =
+        liveness.keys().map(|token| (token.to_string(), Vec::new())).collect();
+    for file in space.store.checkpoints()? {
+        by_token.entry(file.name.token.clone()).or_default().push(file);
+    }
+    let group = |(token, files): (String, Vec<CheckpointFile>)| {
+        let verdict = judge(
+            space,
+            liveness.get(token.as_str()).copied().unwrap_or(Liveness::Unknown),
+            &files,
+        );
+        Group { token, files, verdict }
+    };
+    let mut groups: Vec<Group> = by_token.into_iter().map(group).collect();
+    groups.sort_by_cached_key(|group| {
+        group.files.first().map(|file| (file.name.date, files::modified(&file.path)))
+    });
+    Ok(groups)
+}
+
+fn judge(space: &Workspace<'_>, owner: Liveness, files: &[CheckpointFile]) -> Verdict {
+    let guard = LEAST_GUARD_MINUTES.max(2 * i64::from(space.config.checkpoint.minutes.get()));
+    match owner {
+        Liveness::Alive => Verdict::Alive,
+        Liveness::Dead => Verdict::Orphan,
+        // `None` sorts first, so one unknown age makes the group's unknown.
+        Liveness::Unknown => {
+            match files.iter().map(|file| age_minutes(space.env, &file.path)).min() {
+                Some(None) => Verdict::AgeUnknown,
+                Some(Some(youngest)) if youngest >= guard => Verdict::Orphan,
+                _ => Verdict::Recent,
+            }
+        }
+    }
+}
+
+/// A file's age in whole minutes. Less than a minute ahead is a file written just now.
+pub fn age_minutes(env: &Env, path: &Path) -> Option<i64> {
+    Some((env.now - files::modified(path)?).num_minutes()).filter(|age| *age >= 0)
+}
+
+/// The orphans that have checkpoints, by whether recovering them can help.
+#[derive(Debug, Default)]
+pub struct Waiting {
+    pub recoverable: usize,
+    /// The files of the others, each with its cause and what to do.
+    pub stuck: Vec<Stuck>,
+}
+
+#[derive(Debug)]
+pub struct Stuck {
+    pub message: String,
+    pub remedy: String,
+}
+
+impl Waiting {
+    pub fn among<'a>(groups: impl IntoIterator<Item = &'a Group>) -> Self {
+        let mut waiting = Self::default();
+        for group in groups.into_iter().filter(|group| group.awaits_recovery()) {
+            let obstacles = || group.files.iter().map(|file| fold::obstacle(&file.path)).collect();
+            let obstacles: Option<Vec<Error>> =
+                (waiting.recoverable < EXAMINED).then(obstacles).flatten();
+            match obstacles {
+                Some(obstacles) => waiting.stuck.extend(obstacles.iter().map(Stuck::of)),
+                None => waiting.recoverable += 1,
+            }
+        }
+        waiting
+    }
+}
+
+impl Stuck {
+    fn of(obstacle: &Error) -> Self {
+        let mend = obstacle.hint().map(|hint| format!("{hint}, or ")).unwrap_or_default();
+        Self {
+            message: format!("a checkpoint cannot be recovered, and is kept ({obstacle})"),
+            remedy: format!("{mend}move it out of that folder"),
+        }
+    }
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct Report {
+    pub dry_run: bool,
+    pub recovered: Vec<Recovered>,
+    /// Each checkpoint that is still on disk, the gravest reason first.
+    pub skipped: Vec<Skipped>,
+    /// How many checkpoints were in a log already, and were only deleted.
+    pub swept: usize,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Recovered {
+    pub log: PathBuf,
+    pub checkpoints: Vec<PathBuf>,
+    pub token: String,
+    pub title: Option<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Skipped {
+    pub path: PathBuf,
+    /// By modification time; -1 when that is unreadable or in the future.
+    pub age_minutes: i64,
+    pub reason: Reason,
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Options<'a> {
+    pub dry_run: bool,
+    /// The token of the session that asks, which is no orphan whatever its files say.
+    pub own_token: Option<&'a str>,
+    /// Recover at most so many, the oldest first.
+    pub max: Option<usize>,
+}
+
+impl Report {
+    /// Whether something went wrong, as opposed to being left alone on purpose.
+    pub fn has_failures(&self) -> bool {
+        self.skipped
+            .iter()
+            .any(|file| matches!(file.reason, Reason::DeleteFailed | Reason::LogRemoved))
+    }
+
+    fn skip(&mut self, env: &Env, path: PathBuf, reason: Reason) {
+        self.skipped.push(Skipped {
+            age_minutes: age_minutes(env, &path).unwrap_or(-1),
+            path,
+            reason,
+        });
+    }
+
+    /// Accounts for what another fold left, in place of what a survey made of those files.
+    pub fn take_over(&mut self, env: &Env, left: Vec<(PathBuf, Reason)>) {
+        self.skipped.retain(|file| left.iter().all(|(path, _)| *path != file.path));
+        left.into_iter().for_each(|(path, reason)| self.skip(env, path, reason));
+        self.sort();
+    }
+
+    fn sort(&mut self) {
+        self.skipped.sort_by(|a, b| (a.reason, &a.path).cmp(&(b.reason, &b.path)));
+    }
+
+    fn add(&mut self, env: &Env, token: &str, folded: Folded) {
+        if let Some((log, document)) = folded.log.zip(folded.published) {
+            self.recovered.push(Recovered {
+                log,
+                checkpoints: folded.consumed,
+                token: token.to_owned(),
+                title: document.title(),
+            });
+        }
+        folded.left.into_iter().for_each(|(path, reason)| self.skip(env, path, reason));
+        self.swept += folded.swept;
+        self.warnings.extend(folded.warnings);
+    }
+}
+
+/// Recovers every orphan of a project. `progress` is told how many of how many are done.
+pub fn recover(
+    space: &Workspace<'_>,
+    options: Options<'_>,
+    progress: &mut dyn FnMut(usize, usize),
+) -> Result<Report> {
+    let mut report = Report { dry_run: options.dry_run, ..Report::default() };
+    let mut groups = survey(space, &Record::all(space.env))?;
+    groups
+        .iter_mut()
+        .filter(|group| Some(group.token.as_str()) == options.own_token)
+        .for_each(|own| own.verdict = Verdict::Alive);
+    groups.retain(|group| {
+        (group.verdict == Verdict::Orphan || !group.files.is_empty())
+            && !space.store.is_forgotten(&group.token)
+    });
+    if groups.is_empty() {
+        return Ok(report);
+    }
+    let index = space.log_index()?;
+    let (mut orphans, others): (Vec<Group>, Vec<Group>) =
+        groups.into_iter().partition(|group| group.verdict == Verdict::Orphan);
+    orphans.truncate(options.max.unwrap_or(usize::MAX));
+    for (done, group) in orphans.iter().enumerate() {
+        progress(done, orphans.len());
+        if !names::is_token(&group.token) {
+            let token = if group.token.is_empty() {
+                "an empty token".to_owned()
+            } else {
+                format!("the old-style token {}", group.token)
+            };
+            report
+                .warnings
+                .push(format!("checkpoints with {token} may come from more than one session"));
+        }
+        if let Err(error) =
+            recover_group(space, &index, group, orphans.len() - done > CROWD, &mut report)
+        {
+            let reason = if matches!(error, Error::Busy(_)) {
+                Reason::ConcurrentDuringRecovery
+            } else {
+                Reason::LogRemoved
+            };
+            group
+                .files
+                .iter()
+                .filter(|file| file.path.exists())
+                .for_each(|file| report.skip(space.env, file.path.clone(), reason));
+            report.warnings.push(error.to_string());
+        }
+    }
+    others.iter().for_each(|group| account_for(space, &index, group, &mut report));
+    report.sort();
+    Ok(report)
+}
+
+fn recover_group(
+    space: &Workspace<'_>,
+    index: &LogIndex,
+    group: &Group,
+    in_a_crowd: bool,
+    report: &mut Report,
+) -> Result<()> {
+    let mut session = Session::of_token(space, &group.token, LockWait::Command)?;
+    session.share_index(index);
+    // The verdict is from before the lock was held.
+    let is_untouched = !group.files.is_empty() && group.files.iter().all(|file| file.path.exists());
+    if is_untouched && session.record.session_id.is_none() {
+        session.share_listing(group.files.clone(), in_a_crowd);
+    }
+    let files = session.checkpoints()?;
+    if files.is_empty() && !group.files.is_empty() {
+        return Ok(());
+    }
+    if judge(space, session.record.liveness(), &files) != Verdict::Orphan {
+        files
+            .into_iter()
+            .for_each(|file| report.skip(space.env, file.path, Reason::ConcurrentDuringRecovery));
+    } else if report.dry_run {
+        rehearse(&mut session, index, files, report)?;
+    } else {
+        session.recall_identity()?;
+        if let Closed::Folded(folded) = session.close(ReadLimit::All)? {
+            report.add(space.env, &group.token, *folded);
+        }
+    }
+    Ok(())
+}
+
+/// Reports what recovering a group would do.
+fn rehearse(
+    session: &mut Session<'_>,
+    index: &LogIndex,
+    files: Vec<CheckpointFile>,
+    report: &mut Report,
+) -> Result<()> {
+    let stored_turns = session.stored()?.turns().count();
+    let whole = session.preview()?;
+    let (space, token) = (&session.space, session.token());
+    let first_turn = || Some(whole.turns().nth(stored_turns)?.mark.as_ref()?.at?.date_naive());
+    let Some(date) = files.first().map(|file| file.name.date).or_else(first_turn) else {
+        return Ok(());
+    };
+    let sorted =
+        Sorted::new(&session.lock, index.logs_of(token), files.into_iter().map(|file| file.path))?;
+    let mut unread: Vec<PathBuf> = sorted.unreadable.iter().map(|(path, _)| path.clone()).collect();
+    let checkpoints = sorted.unpreserved.iter().map(|file| file.path.clone());
+    if sorted.has_content() || first_turn().is_some() {
+        let log = match sorted.logs.iter().rfind(|log| fold::can_extend(&log.document, token)) {
+            Some(log) => log.path.clone(),
+            None => {
+                space.store.month_dir(date).join(index.take_number(&space.store, date)?.to_string())
+            }
+        };
+        let title = whole.title();
+        report.recovered.push(Recovered {
+            log,
+            checkpoints: checkpoints.collect(),
+            token: token.to_owned(),
+            title,
+        });
+    } else {
+        unread.extend(checkpoints);
+    }
+    unread.into_iter().for_each(|path| report.skip(space.env, path, Reason::Unread));
+    sorted
+        .preserved
+        .into_iter()
+        .for_each(|path| report.skip(space.env, path, Reason::AlreadyRecovered));
+    Ok(())
+}
+
+/// Gives each file of a group that is left alone its reason.
+fn account_for(space: &Workspace<'_>, index: &LogIndex, group: &Group, report: &mut Report) {
+    let paths = || group.files.iter().map(|file| file.path.clone());
+    let lock = crate::store::Lock::session(space.env, &group.token, LockWait::None);
+    let sorted =
+        lock.and_then(|lock| Sorted::new(&lock, index.logs_of(&group.token), paths())).ok();
+    for path in paths().filter(|path| path.symlink_metadata().is_ok()) {
+        let reason = match &sorted {
+            Some(sorted) if sorted.unreadable.iter().any(|(unreadable, _)| *unreadable == path) => {
+                Reason::Unread
+            }
+            Some(sorted) if sorted.preserved.contains(&path) => Reason::AlreadyRecovered,
+            _ if group.verdict == Verdict::AgeUnknown => Reason::AgeUnknown,
+            _ => Reason::Active,
+        };
+        report.skip(space.env, path, reason);
+    }
+}
