@@ -3,7 +3,6 @@
 #[macro_use]
 mod output;
 
-mod allocator;
 mod checkpoint;
 mod input;
 #[path = "../install/mod.rs"]

@@ -6,12 +6,13 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use include_dir::{Dir, include_dir};
 use wrapup::Result;
 use wrapup::base::client::Client;
 use wrapup::base::files::{self, MAX_CONFIG_BYTES};
 use wrapup::base::hash;
 
-const SKILLS: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/skills.rs"));
+static SKILLS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/install/skills");
 const SEAL: &str = "# Written by wrapup install, which leaves an edited copy alone. Seal ";
 const DRAFTS_RULE: &str = "Edit(~/.wrapup/drafts/**)";
 const OTHER_CLIENTS: &str = "Give `--session TOKEN` to each `wrapup` command that writes for this \
@@ -33,8 +34,12 @@ pub enum Installed {
 
 impl Skill {
     pub fn all() -> impl Iterator<Item = Self> {
-        // A checkout on Windows may have given the sources CRLF.
-        SKILLS.iter().map(|(name, source)| Self { name, source: source.replace("\r\n", "\n") })
+        SKILLS.dirs().filter_map(|folder| {
+            let name = folder.path().to_str()?;
+            let source = folder.get_file(format!("{name}/SKILL.md"))?.contents_utf8()?;
+            // A checkout on Windows may have given the sources CRLF.
+            Some(Self { name, source: source.replace("\r\n", "\n") })
+        })
     }
 
     /// The file to install.

@@ -7,8 +7,8 @@ use wrapup::base::text::{count, head};
 use wrapup::features::backfill::sweep::{self, Options, Published, Report, Skipped};
 use wrapup::{Env, Error, Result};
 
+use crate::Context;
 use crate::output::{self, FAINT, plain, styled};
-use crate::{Context, allocator};
 
 const SHOWN: usize = 20;
 
@@ -35,7 +35,6 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<ExitCode> {
-    allocator::give_back_large_blocks();
     let options = Options {
         all: args.all,
         dry_run: args.dry_run,
