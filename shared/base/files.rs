@@ -159,14 +159,6 @@ pub fn open_private(path: &Path, options: &mut OpenOptions) -> Result<File> {
     in_folder(parent_of(path), || never_waiting(options).create(true).open(path)).at("open", path)
 }
 
-/// How many files this process may have open, where the system sets a limit.
-pub(crate) fn most_open() -> Option<u64> {
-    #[cfg(unix)]
-    return rustix::process::getrlimit(rustix::process::Resource::Nofile).current;
-    #[cfg(not(unix))]
-    None
-}
-
 /// Replaces a file atomically and durably. A link is followed, and the old mode is kept.
 pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     let (target, old) = existing_target(path);
@@ -211,35 +203,11 @@ pub fn clear_temporaries(dir: &Path, names: &[String], label: &str) {
 #[must_use]
 pub struct Staged(NamedTempFile);
 
-/// The same before the wait for the disk, and so not fit to take a name.
-#[must_use]
-pub(crate) struct Unsynced(NamedTempFile);
-
-impl Unsynced {
-    pub fn new(dir: &Path, label: &str, bytes: &[u8]) -> Result<Self> {
-        temporary(dir, label, bytes).map(Self)
-    }
-
-    pub fn path(&self) -> &Path {
-        self.0.path()
-    }
-
-    /// Has the disk begin. Files that all begin before the first is synced go in fewer writes.
-    pub fn start_sync(&self) {
-        // Linux answers this advice by writing the file out, without waiting.
-        #[cfg(target_os = "linux")]
-        let _ = rustix::fs::fadvise(self.0.as_file(), 0, None, rustix::fs::Advice::DontNeed);
-    }
-
-    pub fn sync(self) -> Result<Staged> {
-        self.0.as_file().sync_all().at("write to", parent_of(self.path()))?;
-        Ok(Staged(self.0))
-    }
-}
-
 impl Staged {
     pub fn new(dir: &Path, label: &str, bytes: &[u8]) -> Result<Self> {
-        Unsynced::new(dir, label, bytes)?.sync()
+        let file = temporary(dir, label, bytes)?;
+        file.as_file().sync_all().at("write to", dir)?;
+        Ok(Self(file))
     }
 
     pub fn path(&self) -> &Path {
@@ -254,14 +222,8 @@ impl Staged {
 
     /// Takes the name `path`, or returns false if something else has it.
     pub fn publish_new(self, path: &Path) -> Result<bool> {
-        let is_named = self.take_free_name(path)?;
-        if is_named { sync_dir(parent_of(path)).map(|()| true) } else { Ok(false) }
-    }
-
-    /// The same, but the name is not durable until [`sync_dir`].
-    pub(crate) fn take_free_name(self, path: &Path) -> Result<bool> {
         match self.0.persist_noclobber(path) {
-            Ok(_) => Ok(true),
+            Ok(_) => sync_dir(parent_of(path)).map(|()| true),
             Err(failure) if failure.error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
             Err(failure) => Err(failure.error).at("write", path),
         }

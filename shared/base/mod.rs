@@ -9,7 +9,6 @@ pub mod files;
 pub mod git;
 pub mod hash;
 pub(crate) mod marks;
-pub(crate) mod parallel;
 pub mod text;
 pub mod yaml;
 

@@ -5,11 +5,10 @@ use std::path::Path;
 use super::checkpoints::Mode;
 use super::{ReadLimit, Session, TurnEnd};
 use crate::Result;
-use crate::base::files::Unsynced;
 use crate::facts::FullRead;
 use crate::features::threads::finalize;
 use crate::log::session_log::Status;
-use crate::session::fold::{Closing, FirstLog, Fold, Folded, Reason};
+use crate::session::fold::{Closing, Fold, Folded, Reason};
 use crate::store::state::process::Liveness;
 use crate::store::state::recent::Entry;
 use crate::store::state::sessions::{Left, Record};
@@ -92,24 +91,6 @@ impl Session<'_> {
         let folded = self.with_index(|index| fold.run_with(index, Vec::new(), &rebuild))?;
         let entry = fold.recent_entry(&folded);
         Ok((self.note_folded(folded), entry))
-    }
-
-    /// Like [`Self::fold_whole`] for a session that [is unknown](Self::is_unknown), but it stops
-    /// before the wait for the disk.
-    pub(crate) fn stage_whole(
-        &self,
-        path: &Path,
-        whole: &FullRead,
-        closing: Closing,
-    ) -> Result<Option<FirstLog<Unsynced>>> {
-        let unwritten = self.write_whole(path, whole, Mode::Unwritten)?.unwritten;
-        self.with_index(|index| self.new_fold(closing).stage_first(index, unwritten))
-    }
-
-    /// Whether it has no record, no checkpoint and no log.
-    pub(crate) fn is_unknown(&self) -> Result<bool> {
-        Ok(!self.is_under_capture()?
-            && self.with_index(|index| Ok(index.logs_of(self.token()).is_empty()))?)
     }
 
     fn is_under_capture(&self) -> Result<bool> {

@@ -8,12 +8,10 @@ use super::folders::{Entry, Listing, is_plain_id};
 use super::stream::read_opening;
 use crate::base::client::Client;
 use crate::base::error::or_missed;
-use crate::base::{files, parallel};
+use crate::base::files;
 use crate::{Env, Error};
 
 const UUID_LEN: usize = 36;
-/// Asking each transcript's size and time is most of a sweep that finds nothing new.
-const LISTINGS_AT_ONCE: usize = 3;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Found {
@@ -75,15 +73,8 @@ fn of_client(env: &Env, client: Client, part: &str, missed: &mut Vec<Error>) -> 
     let mut listing = Listing::default();
     match client {
         Client::Claude => {
-            let projects = listing.entries(&env.claude_dir().join("projects"));
-            let list = |project: fs::DirEntry| {
-                let mut listing = Listing::default();
+            for project in listing.entries(&env.claude_dir().join("projects")) {
                 listing.walk(&project.path(), 0..=0, &is_wanted);
-                listing
-            };
-            for Listing { files, missed } in parallel::map(projects, LISTINGS_AT_ONCE, list) {
-                listing.files.extend(files);
-                listing.missed.extend(missed);
             }
         }
         Client::Codex => {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::project_cache::{ProjectCache, Shelf, beginning};
+use super::project_cache::{CachedProject, ProjectCache, beginning};
 use super::prose::Author;
 use super::scope;
 use crate::base::text::count;
@@ -47,7 +47,7 @@ pub struct PastSession<'a> {
     pub(super) unseen: Vec<String>,
     /// Its latest log.
     log: Option<PathBuf>,
-    pub(super) shelf: Arc<Shelf<'a>>,
+    pub(super) project: Arc<CachedProject<'a>>,
     /// Where its log is, or belongs.
     pub(super) store: Store,
     pub(super) index: Arc<LogIndex>,
@@ -86,8 +86,8 @@ impl<'a> PastSession<'a> {
         id: Option<&str>,
         folder: &Path,
     ) -> Result<Self> {
-        let shelf = projects.at(folder)?;
-        let (whole, missed) = facts::read_readable(path, &shelf.rules)?;
+        let project = projects.at(folder)?;
+        let (whole, missed) = facts::read_readable(path, &project.rules)?;
         let was_misplaced = folder == files::parent_of(path) && beginning(path).0 != folder;
         if was_misplaced {
             return Err(Error::bad_file(path, "its first rows could not be read", "try again"));
@@ -95,9 +95,9 @@ impl<'a> PastSession<'a> {
         let named = || path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         let session_id =
             id.map(str::to_owned).or(whole.standing.session_id.clone()).unwrap_or_else(named);
-        let (token, scope) = (hash::token(&session_id), scope_of(&shelf.space, &whole));
-        let mut store = shelf.store_of_scope(&scope).unwrap_or(shelf.space.store.clone());
-        for candidate in shelf.stores() {
+        let (token, scope) = (hash::token(&session_id), scope_of(&project.space, &whole));
+        let mut store = project.store_of_scope(&scope).unwrap_or(project.space.store.clone());
+        for candidate in project.stores() {
             if !projects.index(&candidate)?.logs_of(&token).is_empty() {
                 store = candidate;
                 break;
@@ -106,8 +106,8 @@ impl<'a> PastSession<'a> {
         let index = projects.index(&store)?;
         let saved = whole.standing.saved_by_skill || is_in_logs(&index, &token, &whole);
         let state = match () {
-            () if shelf.excluded => State::Excluded,
-            () if shelf.stores().any(|store| store.is_forgotten(&token)) => State::Forgotten,
+            () if project.excluded => State::Excluded,
+            () if project.stores().any(|store| store.is_forgotten(&token)) => State::Forgotten,
             () if saved => State::Saved,
             () if whole.standing.changed => State::Orphan,
             () => State::Trivial,
@@ -123,7 +123,7 @@ impl<'a> PastSession<'a> {
             missed,
             unseen: Vec::new(),
             log,
-            shelf,
+            project,
             store,
             index,
         })
@@ -145,7 +145,7 @@ impl<'a> PastSession<'a> {
 
     /// Settings that were ignored, and what could not be read.
     pub fn warnings(&self) -> Vec<String> {
-        let problems = self.shelf.space.config.problems.iter().chain(&self.unseen);
+        let problems = self.project.space.config.problems.iter().chain(&self.unseen);
         problems.cloned().chain(self.gaps()).collect()
     }
 
@@ -164,7 +164,7 @@ impl<'a> PastSession<'a> {
 
     /// The model that drafts for this session's project, if the user has named one.
     pub(super) fn author(&self) -> Option<Author> {
-        Author::configured(self.shelf.space.env, &self.shelf.space.config)
+        Author::configured(self.project.space.env, &self.project.space.config)
     }
 
     /// The log that this session would make, as text. Nothing is written.

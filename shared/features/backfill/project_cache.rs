@@ -14,18 +14,18 @@ use crate::{Env, Result};
 
 pub struct ProjectCache<'a> {
     pub env: &'a Env,
-    by_folder: Memo<Shelf<'a>>,
+    by_folder: Memo<CachedProject<'a>>,
     indexes: Memo<LogIndex>,
 }
 
 /// A project, with the rules by which its transcripts are read.
-pub struct Shelf<'a> {
+pub struct CachedProject<'a> {
     pub space: Workspace<'a>,
     pub rules: Rules,
     /// The user keeps the folder that led here out of wrapup.
     pub excluded: bool,
     /// The project again, which remembers that it has been registered.
-    project: Mutex<Project>,
+    registered: Mutex<Project>,
     /// New logs that the project's list of recent ones lacks so far.
     unnoted: Mutex<Vec<Entry>>,
 }
@@ -47,12 +47,12 @@ impl<'a> ProjectCache<'a> {
         Self { env, by_folder: Memo(Mutex::default()), indexes: Memo(Mutex::default()) }
     }
 
-    pub(super) fn at(&self, folder: &Path) -> Result<Arc<Shelf<'a>>> {
+    pub(super) fn at(&self, folder: &Path) -> Result<Arc<CachedProject<'a>>> {
         self.by_folder.get(folder, || {
             let space = Workspace::of_or_fail(self.env, Project::find(self.env, folder)?)?;
-            let project = Mutex::new(space.project.clone());
+            let registered = Mutex::new(space.project.clone());
             let (rules, excluded) = (space.rules(), space.excludes(folder));
-            Ok(Shelf { rules, excluded, project, space, unnoted: Mutex::default() })
+            Ok(CachedProject { rules, excluded, registered, space, unnoted: Mutex::default() })
         })
     }
 
@@ -61,20 +61,20 @@ impl<'a> ProjectCache<'a> {
     }
 
     pub(super) fn note_recent(&self) {
-        locked(&self.by_folder.0).values().for_each(|shelf| shelf.note_recent());
+        locked(&self.by_folder.0).values().for_each(|project| project.note_recent());
     }
 
     /// Whether two folders are in one project.
     pub(super) fn same_project(&self, one: &Path, other: &Path) -> bool {
-        let id = |folder| self.at(folder).ok().map(|shelf| shelf.space.project.id.clone());
+        let id = |folder| self.at(folder).ok().map(|project| project.space.project.id.clone());
         id(one).is_some_and(|one| Some(one) == id(other))
     }
 }
 
-impl<'a> Shelf<'a> {
+impl<'a> CachedProject<'a> {
     /// The workspace to write in. Its project is registered once, not once for each session.
     pub fn for_writing(&self) -> Result<Workspace<'a>> {
-        let mut project = locked(&self.project);
+        let mut project = locked(&self.registered);
         project.register()?;
         Ok(Workspace { project: project.clone(), ..self.space.clone() })
     }
@@ -143,10 +143,10 @@ mod tests {
     fn a_log_that_ended_after_the_day_in_its_name_is_noted_at_once() {
         let dir = tempfile::tempdir().unwrap();
         let env = crate::scratch_env(dir.path());
-        let shelf = ProjectCache::new(&env).at(dir.path()).unwrap();
+        let project = ProjectCache::new(&env).at(dir.path()).unwrap();
         let noted_after = |name: &str, day: &str| {
-            shelf.note_soon(written_log(&dir.path().join(name), day));
-            Recent::hints(&env, &shelf.space.project).entries.len()
+            project.note_soon(written_log(&dir.path().join(name), day));
+            Recent::hints(&env, &project.space.project).entries.len()
         };
         assert_eq!(noted_after("2026-03-01-session-01.md", "2026-03-01"), 0);
         assert_eq!(noted_after("2026-01-05-session-01.md", "2026-01-05"), 0);
@@ -157,18 +157,18 @@ mod tests {
     fn a_log_that_was_forgotten_or_redacted_while_it_waited_is_not_noted() {
         let dir = tempfile::tempdir().unwrap();
         let env = crate::scratch_env(dir.path());
-        let shelf = ProjectCache::new(&env).at(dir.path()).unwrap();
+        let project = ProjectCache::new(&env).at(dir.path()).unwrap();
         let [kept, forgotten, redacted] =
             [1, 2, 3].map(|number| dir.path().join(format!("2026-03-01-session-0{number}.md")));
         for path in [&kept, &forgotten, &redacted] {
-            shelf.note_soon(written_log(path, "2026-03-01"));
+            project.note_soon(written_log(path, "2026-03-01"));
         }
         crate::base::files::discard(&forgotten).unwrap();
         let file = std::fs::File::create(&redacted).unwrap();
         file.set_modified(std::time::UNIX_EPOCH).unwrap();
 
-        shelf.note_recent();
-        let noted = Recent::hints(&env, &shelf.space.project).entries;
+        project.note_recent();
+        let noted = Recent::hints(&env, &project.space.project).entries;
         assert_eq!(noted.into_iter().map(|entry| entry.path).collect::<Vec<_>>(), [kept]);
     }
 
@@ -176,12 +176,12 @@ mod tests {
     fn a_log_that_is_forgotten_while_the_list_is_written_does_not_stay_on_it() {
         let dir = tempfile::tempdir().unwrap();
         let env = crate::scratch_env(dir.path());
-        let shelf = ProjectCache::new(&env).at(dir.path()).unwrap();
+        let project = ProjectCache::new(&env).at(dir.path()).unwrap();
         let path = dir.path().join("2026-03-01-session-01.md");
         let logs = [written_log(&path, "2026-03-01")];
         let noted = || {
-            shelf.note_or_drop_list(&logs).unwrap();
-            Recent::hints(&env, &shelf.space.project).entries.len()
+            project.note_or_drop_list(&logs).unwrap();
+            Recent::hints(&env, &project.space.project).entries.len()
         };
         assert_eq!(noted(), 1);
         crate::base::files::discard(&path).unwrap();

@@ -1,17 +1,17 @@
-//! Writes a past session's log: at once, or in steps for a sweep that has many to write.
+//! Writes a past session's log.
 
 use std::path::PathBuf;
 
 use serde::Serialize;
 
 use super::{PastSession, State};
-use crate::base::files::{self, Staged, Unsynced};
+use crate::base::files;
 use crate::base::hash;
 use crate::log::session_log::Status;
 use crate::log::{Document, Kind, body};
 use crate::session::Session;
-use crate::session::fold::{Closing, FirstLog};
-use crate::store::{LockWait, LogIndex};
+use crate::session::fold::Closing;
+use crate::store::LockWait;
 use crate::{Error, Result};
 
 #[derive(Debug, Serialize)]
@@ -29,7 +29,7 @@ impl PastSession<'_> {
     /// log counts as wrapped up by a person. There is no log if it has no turn of its own.
     pub(super) fn rebuild(&self, reviewed: Option<&str>) -> Result<Option<Rebuilt>> {
         let rebuilt = self.rebuild_unnoted(reviewed);
-        self.shelf.note_recent();
+        self.project.note_recent();
         rebuilt
     }
 
@@ -44,10 +44,13 @@ impl PastSession<'_> {
         let closing = self.closing(session.record.captured_at.is_none() && reviewed.is_none());
         let (mut folded, entry) = session.fold_whole(&self.path, &self.whole, closing.clone())?;
         // A review's fold notes the log itself.
-        entry.filter(|_| reviewed.is_none()).into_iter().for_each(|log| self.shelf.note_soon(log));
+        entry
+            .filter(|_| reviewed.is_none())
+            .into_iter()
+            .for_each(|log| self.project.note_soon(log));
         if let Some(text) = reviewed {
             // Folded second, so that the log is dated the day of the session and not of its review.
-            let prose = self.shelf.rules.redactor.redact(text);
+            let prose = self.project.rules.redactor.redact(text);
             session.add(body::parse(&prose, Kind::Wrap, session.space.env.now), false)?;
             folded = session.fold(Closing { status: Status::Wrapped, ..closing })?;
         }
@@ -65,50 +68,14 @@ impl PastSession<'_> {
         Ok(log.map(|log| Rebuilt { log, title, written, unverified, warnings: folded.warnings }))
     }
 
-    /// The first step to the log of a session that wrapup has nothing of. Any other session gets
-    /// nothing, and needs [`Self::rebuild_unnoted`].
-    pub(super) fn stage(&self) -> Result<Option<FirstLog<Unsynced>>> {
-        let Some(session) = self.take_unknown_session()? else { return Ok(None) };
-        session.stage_whole(&self.path, &self.whole, self.closing(true))
-    }
-
-    /// The last step, which needs no turns. Gives nothing if another process came between, as one
-    /// has if the transcript is no longer `len` bytes long.
-    pub(super) fn publish(&self, log: FirstLog<Staged>, len: u64) -> Result<Option<Rebuilt>> {
-        let has_grown = self.path.metadata().is_ok_and(|now| now.len() != len);
-        let published = match self.take_unknown_session()?.filter(|_| !has_grown) {
-            Some(session) => log.publish(&session.lock, &self.index)?,
-            None => {
-                log.withdraw(&self.index);
-                None
-            }
-        };
-        let Some(entry) = published else {
-            // That process may have given the session a log.
-            let token = hash::token(&self.session_id);
-            let logs = LogIndex::scan(&self.store)?.logs_of(&token);
-            logs.iter().for_each(|log| self.index.add(&token, log));
-            return Ok(None);
-        };
-        let (log, title) = (entry.path.clone(), self.whole.standing.title.clone());
-        self.shelf.note_soon(entry);
-        Ok(Some(Rebuilt { log, title, written: true, unverified: true, warnings: Vec::new() }))
-    }
-
-    fn take_unknown_session(&self) -> Result<Option<Session<'_>>> {
-        match self.take_session()? {
-            Some(session) if session.is_unknown()? => Ok(Some(session)),
-            _ => Ok(None),
-        }
-    }
-
     /// The session under its lock, unless it is excluded or forgotten.
     fn take_session(&self) -> Result<Option<Session<'_>>> {
         if matches!(self.state, State::Excluded | State::Forgotten) {
             return Ok(None);
         }
         let token = hash::token(&self.session_id);
-        let mut session = Session::of_token(&self.shelf.for_writing()?, &token, LockWait::Command)?;
+        let mut session =
+            Session::of_token(&self.project.for_writing()?, &token, LockWait::Command)?;
         // It may have been forgotten since it was read.
         if session.space.store.is_forgotten(&token) {
             return Ok(None);

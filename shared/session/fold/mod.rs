@@ -4,7 +4,6 @@
 //! deleted before it is published. After a kill at any point, running it again finishes the job.
 
 mod compose;
-mod first_log;
 mod publish;
 
 use std::path::{Path, PathBuf};
@@ -12,7 +11,6 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 pub use compose::can_extend;
-pub(crate) use first_log::FirstLog;
 
 use crate::base::error::retried;
 use crate::base::files;

@@ -1,17 +1,14 @@
 //! Stages a log, reads it back, checks it and the files it came from, and only then names it.
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
-
-use chrono::NaiveDate;
+use std::path::Path;
 
 use super::compose::{Draft, Target, content_of};
 use super::{Fold, Sorted};
 use crate::base::encoding::Encoding;
-use crate::base::files::{self, MAX_DOCUMENT_BYTES, Unsynced};
+use crate::base::files::{self, MAX_DOCUMENT_BYTES, Staged};
 use crate::base::text::head;
 use crate::log::session_log::Status;
-use crate::store::names::LogName;
 use crate::store::{CheckpointFile, LogIndex, Stored};
 use crate::{Error, Result};
 
@@ -23,9 +20,6 @@ pub(super) enum Published {
     /// index now.
     FoundOwnLog,
 }
-
-/// A log under a temporary name, and what was read back from it.
-type ReadBack = (Unsynced, Box<Stored>);
 
 /// `listed` are the checkpoints that the fold found, and must find there still when it publishes.
 pub(super) fn publish(
@@ -40,20 +34,22 @@ pub(super) fn publish(
         Target::Existing(old) => {
             index.clear_temporaries(fold.lock, files::parent_of(&old.path), fold.token)?;
             let (staged, log) = stage(fold, sorted, &draft, &old.path, old.encoding)?;
-            let staged = staged.sync()?;
             if !is_unchanged(fold, listed, sorted)? || !is_as_read(old) {
                 return Ok(Published::OwnerWoke);
             }
             return staged.replace(&old.path).map(|()| Published::Done(log));
         }
     };
+    let folder = fold.space.store.month_dir(date);
+    index.clear_temporaries(fold.lock, &folder, fold.token)?;
     loop {
-        let (name, path, staged) = stage_new(fold, index, sorted, &mut draft, date)?;
-        if let Some((staged, log)) = staged {
-            let checked = staged
-                .sync()
+        let name = index.take_number(&fold.space.store, date)?;
+        let path = folder.join(name.to_string());
+        if !path.exists() {
+            draft.document.set_number(date, name.number);
+            let checked = stage(fold, sorted, &draft, &path, Encoding::default())
                 .and_then(|staged| Ok(is_unchanged(fold, listed, sorted)?.then_some(staged)));
-            let Ok(Some(staged)) = checked else {
+            let Ok(Some((staged, log))) = checked else {
                 index.return_number(name);
                 return checked.map(|_| Published::OwnerWoke);
             };
@@ -70,37 +66,17 @@ pub(super) fn publish(
     }
 }
 
-/// Takes the day's next number and stages the log under it, unless a file has that name already.
-pub(super) fn stage_new(
-    fold: &Fold<'_>,
-    index: &LogIndex,
-    sorted: &Sorted,
-    draft: &mut Draft<'_>,
-    date: NaiveDate,
-) -> Result<(LogName, PathBuf, Option<ReadBack>)> {
-    let folder = fold.space.store.month_dir(date);
-    index.clear_temporaries(fold.lock, &folder, fold.token)?;
-    let name = index.take_number(&fold.space.store, date)?;
-    let path = folder.join(name.to_string());
-    if path.exists() {
-        return Ok((name, path, None));
-    }
-    draft.document.set_number(date, name.number);
-    let staged = stage(fold, sorted, draft, &path, Encoding::default())
-        .inspect_err(|_| index.return_number(name))?;
-    Ok((name, path, Some(staged)))
-}
-
+/// Writes the log under a temporary name, and gives what was read back from it.
 fn stage(
     fold: &Fold<'_>,
     sorted: &Sorted,
     draft: &Draft<'_>,
     path: &Path,
     encoding: Encoding,
-) -> Result<ReadBack> {
+) -> Result<(Staged, Box<Stored>)> {
     let bytes = encoding.encode_owned(draft.document.markdown());
     let target = if path.is_symlink() { files::landing_place(path) } else { path.to_owned() };
-    let staged = Unsynced::new(files::parent_of(&target), fold.token, &bytes)?;
+    let staged = Staged::new(files::parent_of(&target), fold.token, &bytes)?;
     let read_back = Stored { path: path.to_owned(), ..Stored::read(staged.path())? };
     match flaw(fold, sorted, draft, &read_back, &bytes) {
         None => Ok((staged, Box::new(read_back))),

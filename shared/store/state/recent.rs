@@ -103,11 +103,6 @@ impl Entry {
         name.zip(ended).is_some_and(|(name, ended)| name.date == ended.date_naive())
     }
 
-    /// For an entry that was made before its log had its name.
-    pub(crate) fn restamped(self) -> Self {
-        Self { modified: stamp(&self.path), ..self }
-    }
-
     /// Whether the log is still as it was when this entry was made.
     pub fn is_current(&self) -> bool {
         stamp(&self.path) == self.modified

@@ -1,8 +1,6 @@
 //! Twice is the same as once: races, kills and failing disks.
 
 #[cfg(target_os = "linux")]
-mod batch;
-#[cfg(target_os = "linux")]
 mod commands;
 #[cfg(target_os = "linux")]
 mod disks;
@@ -19,6 +17,8 @@ mod races;
 mod remotes;
 #[cfg(target_os = "linux")]
 pub mod strace;
+#[cfg(target_os = "linux")]
+mod sweeps;
 mod time;
 #[cfg(target_os = "linux")]
 mod unread;

@@ -3,18 +3,16 @@
 //! A transcript that the ledger has settled costs one `stat`. One session's failure stops no other,
 //! and a sweep that is killed leaves the next one enough to finish.
 
-mod batch;
+mod deliver;
 mod ledger;
 mod publish;
-mod queue;
 mod report;
 mod survey;
-mod tell;
 mod transcripts;
 mod verdicts;
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 pub use publish::Published;
 pub use report::{Failed, LastRun, Recovered, Report, Repository, Skipped, Source};
@@ -29,7 +27,7 @@ use crate::session::Workspace;
 use crate::session::orphans;
 use crate::store::{Lock, LockWait, Project, Store};
 use crate::{Env, Error, Result, transcript};
-use ledger::{Entry, Ledger};
+use ledger::{Ledger, LedgerEntry};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Options {
@@ -55,8 +53,6 @@ struct Sweep<'a> {
     report: Report,
     /// The tokens of transcripts that were left to the recovery of their checkpoints.
     with_checkpoints: HashSet<String>,
-    /// The transcripts whose logs are being written, and are not in the report yet.
-    under_way: HashSet<PathBuf>,
 }
 
 pub fn run(env: &Env, options: Options, progress: Progress) -> Result<Report> {
@@ -80,7 +76,6 @@ pub fn run(env: &Env, options: Options, progress: Progress) -> Result<Report> {
         },
         config,
         with_checkpoints: HashSet::new(),
-        under_way: HashSet::new(),
     };
     let mut missed = Vec::new();
     let found = transcript::all_readable(env, &mut missed);
@@ -126,13 +121,13 @@ pub fn rescuable(env: &Env) -> usize {
 }
 
 impl Sweep<'_> {
-    fn record(&mut self, entry: Entry) -> Result<()> {
+    fn record(&mut self, entry: LedgerEntry) -> Result<()> {
         if self.options.dry_run { Ok(()) } else { self.ledger.record(entry) }
     }
 
     /// How many more sessions this run may recover.
     fn room(&self) -> usize {
-        let taken = self.report.recovered.len() + self.under_way.len();
+        let taken = self.report.recovered.len();
         self.options.max.map_or(usize::MAX, |max| max.saturating_sub(taken))
     }
 
@@ -173,7 +168,11 @@ impl Sweep<'_> {
         for orphans::Recovered { log, token, title, .. } in report.recovered {
             self.with_checkpoints.remove(&token);
             if self.must_push(&log) {
-                self.record(Entry { pending: true, log: Some(log.clone()), ..Entry::new(&log) })?;
+                self.record(LedgerEntry {
+                    pending: true,
+                    log: Some(log.clone()),
+                    ..LedgerEntry::new(&log)
+                })?;
             }
             self.report.recovered.push(Recovered {
                 log: Some(log),

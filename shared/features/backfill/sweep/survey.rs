@@ -7,7 +7,7 @@ use chrono::TimeDelta;
 use rayon::prelude::*;
 
 use super::Sweep;
-use super::ledger::{Entry, Settled};
+use super::ledger::{LedgerEntry, Settled};
 use crate::base::{files, hash};
 use crate::facts::model::Time;
 use crate::features::backfill::project_cache::beginning;
@@ -71,14 +71,14 @@ impl Sweep<'_> {
                 // A transcript that named no folder may only have failed to read this time.
                 let is_placed = folder != files::parent_of(&found.path);
                 if is_placed && entry.attempts == 0 && !entry.pending {
-                    self.record(Entry { cwd: Some(folder.clone()), ..entry })?;
+                    self.record(LedgerEntry { cwd: Some(folder.clone()), ..entry })?;
                 }
                 continue;
             }
             let is_captured = self
                 .projects
                 .at(folder)
-                .is_ok_and(|shelf| captured.has(&shelf.space.store, &token));
+                .is_ok_and(|project| captured.has(&project.space.store, &token));
             if is_captured && !entry.is_half_done() {
                 self.with_checkpoints.insert(token);
             } else if running.contains(&token)
@@ -100,7 +100,7 @@ impl Sweep<'_> {
             Some(Settled::GivenUp) => self.report.skipped.given_up += 1,
             None => {
                 let Some(entry) = self.ledger.get(&found.path) else { return found.len > 0 };
-                return entry.cwd.is_none_or(|folder| self.covers(&folder));
+                return entry.cwd.clone().is_none_or(|folder| self.covers(&folder));
             }
         }
         false
@@ -109,7 +109,7 @@ impl Sweep<'_> {
     /// Whether this run deals with sessions that began in `folder`. It counts the excluded.
     fn covers(&mut self, folder: &Path) -> bool {
         let in_reach = self.options.all || self.projects.same_project(folder, &self.env.cwd);
-        let excluded = in_reach && self.projects.at(folder).is_ok_and(|shelf| shelf.excluded);
+        let excluded = in_reach && self.projects.at(folder).is_ok_and(|project| project.excluded);
         self.report.skipped.excluded += usize::from(excluded);
         in_reach && !excluded
     }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
-use super::ledger::{Entry, Verdict};
+use super::ledger::{LedgerEntry, Verdict};
 use super::publish::{self, Publisher};
 use super::{Repository, Sweep};
 use crate::Result;
@@ -15,7 +15,7 @@ impl Sweep<'_> {
     /// Pushes the logs that wait for it, from this run or an earlier one.
     pub(super) fn publish(&mut self) -> Result<()> {
         let mut roots = HashMap::<PathBuf, Option<PathBuf>>::new();
-        let mut waiting = BTreeMap::<Option<PathBuf>, Vec<(PathBuf, Entry)>>::new();
+        let mut waiting = BTreeMap::<Option<PathBuf>, Vec<(PathBuf, LedgerEntry)>>::new();
         for entry in self.ledger.pending() {
             let Some(log) = entry.log.clone().filter(|log| self.must_push(log)) else { continue };
             let folder = files::parent_of(&log);
@@ -35,7 +35,7 @@ impl Sweep<'_> {
         Ok(())
     }
 
-    fn publish_in(&mut self, root: &Path, entries: Vec<(PathBuf, Entry)>) -> Result<()> {
+    fn publish_in(&mut self, root: &Path, entries: Vec<(PathBuf, LedgerEntry)>) -> Result<()> {
         let logs: Vec<_> = entries.iter().map(|(log, _)| files::landing_place(log)).collect();
         let mut publisher = Publisher::new(root, &logs);
         let state = publisher.publish().map_err(|why| {
@@ -83,6 +83,6 @@ impl Sweep<'_> {
     }
 }
 
-fn delivered(entry: Entry) -> Entry {
-    Entry { pending: false, verdict: entry.verdict.or(Some(Verdict::Recovered)), ..entry }
+fn delivered(entry: LedgerEntry) -> LedgerEntry {
+    LedgerEntry { pending: false, verdict: entry.verdict.or(Some(Verdict::Recovered)), ..entry }
 }
