@@ -2,9 +2,9 @@
 
 use std::process::ExitCode;
 
-use wrapup::Result;
 use wrapup::session::Workspace;
 use wrapup::session::start;
+use wrapup::{Result, features};
 
 use crate::Context;
 use crate::output::plain;
@@ -18,7 +18,7 @@ struct Report {
 }
 
 pub fn run(Context { env, out }: &Context) -> Result<ExitCode> {
-    let lines = start::rehearse(&Workspace::here(env)?, &env.cwd)?;
+    let lines = start::rehearse(&Workspace::here(env)?, &env.cwd, features::start::additions)?;
     let report = Report { briefing: (!lines.is_empty()).then(|| lines.join("\n")) };
     out.report(&report, |report| match &report.briefing {
         Some(briefing) => say!("{}", plain(briefing)),

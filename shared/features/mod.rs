@@ -6,6 +6,7 @@ pub mod backfill;
 pub mod handoff;
 pub mod learn;
 pub mod recall;
+pub mod start;
 pub mod status;
 pub mod sync;
 pub mod threads;

@@ -2,12 +2,12 @@
 
 use super::{Call, Reply};
 use crate::facts::model::Ending;
-use crate::session::start::{self, Source};
+use crate::session::start;
 use crate::session::{Closed, Identity, ReadLimit, Session, TurnEnd};
 use crate::store::LockWait;
 use crate::store::state::errors;
 use crate::store::state::sessions::Left;
-use crate::{Env, Result};
+use crate::{Env, Result, features};
 
 /// Stop, StopFailure and Interrupt: adds the turn to the session's open checkpoint.
 pub fn on_stop(env: &Env, call: &Call) -> Result<Reply> {
@@ -52,10 +52,8 @@ pub fn on_session_end(env: &Env, call: &Call) -> Result<Reply> {
 
 /// SessionStart: gives the token, recovers crashed sessions, and briefs the model.
 pub fn on_session_start(env: &Env, call: &Call) -> Result<Reply> {
-    let identity = Identity {
-        is_new: matches!(call.source, Source::Startup | Source::Clear),
-        ..call.identity.clone()
-    };
-    let greeting = start::start(env, identity, call.source, call.owner());
+    let identity = Identity { is_new: call.source.is_fresh(), ..call.identity.clone() };
+    let greeting =
+        start::start(env, identity, call.source, call.owner(), features::start::additions);
     Ok(Reply { context: greeting.context, banner: greeting.banner, request: None })
 }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use chrono::NaiveDate;
 
-use crate::base::copies;
+use crate::base::{copies, hash};
 
 /// Ends the name of a file that was moved aside to be deleted. It still counts as that file.
 pub(super) const ASIDE_SUFFIX: &str = ".aside";
@@ -46,6 +46,19 @@ pub fn original(file_name: &str) -> &str {
 
 pub fn is_token(text: &str) -> bool {
     text.len() == 16 && text.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'))
+}
+
+/// So many digits of a token are the same for all of a day's logs of notes.
+pub(crate) const DAY_DIGITS: usize = 12;
+
+/// The token of the first log that holds a day's notes from outside any session.
+pub(crate) fn first_day_token(date: NaiveDate) -> String {
+    hash::token(&format!("wrapup notes of {date}"))
+}
+
+/// Whether the log with this token and date holds a day's notes, and so is no session.
+pub fn is_days_log(token: &str, date: NaiveDate) -> bool {
+    token.starts_with(&first_day_token(date)[..DAY_DIGITS])
 }
 
 /// Whether a file among its `siblings` is Markdown, and no copy made by an editor or a sync tool.

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use chrono::NaiveDate;
 use serde::Serialize;
 
-use crate::base::{files, hash};
+use crate::base::files;
 use crate::log::escape::{self, Headings};
 use crate::log::session_log::Status;
 use crate::log::task::Task;
@@ -15,11 +15,11 @@ use crate::log::{Document, Heading, Item, Kind};
 use crate::session::Workspace;
 use crate::session::fold::Closing;
 use crate::session::{ReadLimit, Session, TurnEnd};
+pub use crate::store::names::is_days_log;
+use crate::store::names::{DAY_DIGITS, first_day_token};
 use crate::store::{LockWait, LogIndex, Store, Stored};
 use crate::{Env, Error, Result};
 
-/// So many digits of a token are the same for all of a day's logs.
-const DAY_DIGITS: usize = 12;
 const LISTING: &str = "notes: ";
 
 #[derive(Debug)]
@@ -68,19 +68,10 @@ pub fn record(env: &Env, request: &Request<'_>) -> Result<Report> {
 /// The token under which a day's notes from outside any session are kept. Once it is forgotten the
 /// day goes on under another, which differs only in its end.
 fn day_token(store: &Store, date: NaiveDate) -> String {
-    let first = first_token(date);
+    let first = first_day_token(date);
     let later = (0..=u16::MAX).map(|number| format!("{}{number:04x}", &first[..DAY_DIGITS]));
     let mut tokens = std::iter::once(first.clone()).chain(later);
     tokens.find(|token| !store.is_forgotten(token)).unwrap_or_else(|| first.clone())
-}
-
-fn first_token(date: NaiveDate) -> String {
-    hash::token(&format!("wrapup notes of {date}"))
-}
-
-/// Whether the log with this token and date holds a day's notes, and so is no session.
-pub fn is_days_log(token: &str, date: NaiveDate) -> bool {
-    token.starts_with(&first_token(date)[..DAY_DIGITS])
 }
 
 fn in_the_days_log(space: &Workspace<'_>, request: &Request<'_>) -> Result<Report> {

@@ -6,7 +6,6 @@ use super::Greeting;
 use super::previous::Previous;
 use crate::Env;
 use crate::base::text::{count, head, one_line};
-use crate::features::threads::{overview, stats};
 use crate::log::Document;
 use crate::log::session_log::Status;
 use crate::session::Workspace;
@@ -69,27 +68,23 @@ pub(super) fn failure(env: &Env) -> Option<String> {
 }
 
 /// The advice that is given once: a bad config, checkpoints that cannot be recovered, a proposed
-/// folder, an unwrapped session, and at a fresh start a low wrap rate.
+/// folder, and an unwrapped session.
 pub(super) fn said_once(
     space: &Workspace<'_>,
     waiting: &Waiting,
     previous: Option<&Previous>,
-    is_fresh: bool,
 ) -> Greeting {
     let before = Notices::read(space.env);
     let mut notices = before.clone();
     let mut said = Greeting { banner: bad_config(space, &mut notices), context: Vec::new() };
     said.banner.extend(stuck(&waiting.stuck, &mut notices));
     said.banner.extend(proposed_store(space, &mut notices));
-    // First, since this start's own nudge may be the one that makes both rest.
-    let low_rate = if is_fresh { low_rate(space, &mut notices) } else { None };
     if let Some(previous) = previous.filter(|previous| owes_a_nudge(space, previous, &mut notices))
     {
         notices.nudges += 1;
         said.banner.push(nudge(&previous.log));
         said.context.push(NUDGE_FOR_MODEL.to_owned());
     }
-    said.banner.extend(low_rate);
     if notices != before {
         super::noted(space.env, notices.save(space.env));
     }
@@ -112,21 +107,12 @@ fn proposed_store(space: &Workspace<'_>, notices: &mut Notices) -> Option<String
     })
 }
 
-fn low_rate(space: &Workspace<'_>, notices: &mut Notices) -> Option<String> {
-    let stats = super::noted(space.env, stats::reminder(space, notices))??;
-    Some(format!(
-        "wrapup: your wrap rate is low ({} of {} sessions in {} days) → wrapup stats",
-        stats.sessions_wrapped, stats.sessions_opened, stats.days
-    ))
-}
-
 fn nudge(log: &Document) -> String {
     let title = log.title().map(|title| format!("\"{}\"", head(&one_line(&title), NAME_CHARS)));
     let title = title.as_deref().unwrap_or("The last session");
     format!("wrapup: {title} was saved without a summary → /wrapup last")
 }
 
-/// A pause has said already what a summary would.
 fn owes_a_nudge(space: &Workspace<'_>, previous: &Previous, notices: &mut Notices) -> bool {
     let (entry, nudge) = (&previous.entry, &space.config.nudge);
     nudge.enabled
@@ -136,6 +122,5 @@ fn owes_a_nudge(space: &Workspace<'_>, previous: &Previous, notices: &mut Notice
         && !previous.log.front.flag("unattended")
         && TimeDelta::seconds(space.env.now.timestamp() - entry.ended)
             > TimeDelta::minutes(nudge.minutes.into())
-        && super::noted(space.env, overview::ended_with_pause(space, &previous.log)) != Some(true)
         && notices.first_time(&format!("nudge {}", entry.token))
 }

@@ -2,27 +2,29 @@
 //!
 //! Each step fails alone, so that the token is given whatever else goes wrong.
 
+mod additions;
 mod banner;
 pub mod briefing;
 mod compaction;
 mod previous;
-mod quote;
+pub(crate) mod quote;
 mod recover;
-mod thread;
 
 use std::path::Path;
 
 use chrono::TimeDelta;
 
+pub use additions::{Additions, NextStep, OpenTask, Start};
+
+use crate::base::client::Client;
 use crate::base::{files, hash};
 use crate::config::Briefing;
-use crate::features::handoff::reload::{self, Restart};
-use crate::features::threads::{note, overview};
+use crate::log::Document;
 use crate::session::Workspace;
 use crate::session::orphans::{self, Waiting};
 use crate::session::{Identity, ReadLimit, Session, TurnEnd};
 use crate::store::LockWait;
-use crate::store::names::LogName;
+use crate::store::names::{self, LogName};
 use crate::store::state::errors;
 use crate::store::state::process::Process;
 use crate::store::state::recent::Entry;
@@ -44,6 +46,13 @@ pub enum Source {
     Resume,
 }
 
+impl Source {
+    /// Whether the model begins with no conversation.
+    pub fn is_fresh(self) -> bool {
+        matches!(self, Self::Startup | Self::Clear)
+    }
+}
+
 /// What a start has to say.
 #[derive(Debug, Default)]
 pub struct Greeting {
@@ -53,37 +62,43 @@ pub struct Greeting {
     pub banner: Vec<String>,
 }
 
-pub fn start(env: &Env, identity: Identity, source: Source, owner: Option<Process>) -> Greeting {
+/// Starts a session. `add` is asked what the features have to say.
+pub fn start(
+    env: &Env,
+    identity: Identity,
+    source: Source,
+    owner: Option<Process>,
+    add: impl FnOnce(&Start<'_>) -> Additions,
+) -> Greeting {
     let token = hash::token(&identity.session_id);
-    let (folder, attended) = (identity.folder.clone(), identity.attended);
+    let Identity { client, attended, .. } = identity;
+    let folder = identity.folder.clone();
     let mut greeting =
         Greeting { context: vec![format!("wrapup session token: {token}")], banner: Vec::new() };
-    let space = match noted(env, enter(env, identity, source, owner.clone(), &mut greeting)) {
+    let (space, own) = match noted(env, enter(env, identity, source, owner.clone())) {
         Some(Entered::Again) => return Greeting::default(),
         Some(Entered::Excluded) => return greeting,
-        Some(Entered::In(space)) => Some(*space),
-        None => Workspace::at(env, &folder).ok(),
+        Some(Entered::In(space, own)) => (Some(*space), own),
+        None => (Workspace::at(env, &folder).ok(), None),
     };
     if let Some(space) = &space {
-        let situation = Situation {
+        let branch = Workspace::checkout_of(&folder).and_then(|checkout| checkout.branch());
+        let start = Start {
+            space,
             token: &token,
+            client,
             folder: &folder,
-            cleared_by: owner.as_ref().filter(|_| source == Source::Clear),
-            after_clear: source == Source::Clear,
+            branch: branch.as_deref(),
+            source,
+            owner: owner.as_ref(),
+            attended,
+            is_rehearsal: false,
+            previous: None,
         };
-        look_around(space, source, &situation, owner.as_ref(), attended, &mut greeting);
-    }
-    let restart = match source {
-        Source::Clear => Some(Restart::Clear),
-        Source::Compact => Some(Restart::Compaction),
-        Source::Startup | Source::Resume => None,
-    };
-    if let Some((restart, owner)) = restart.zip(owner.as_ref())
-        && let Some(reloaded) =
-            noted(env, reload::on_restart(env, restart, owner, &token)).flatten()
-    {
-        greeting.context.push(reloaded.context);
-        greeting.banner.extend(attended.then_some(reloaded.banner));
+        match source {
+            Source::Compact => remind(&start, own.as_deref(), add(&start), &mut greeting),
+            _ => look_around(start, add, &mut greeting),
+        }
     }
     if attended {
         greeting.banner.extend(banner::failure(env));
@@ -92,17 +107,34 @@ pub fn start(env: &Env, identity: Identity, source: Source, owner: Option<Proces
 }
 
 /// What the next session in this folder would be told. This changes nothing.
-pub fn rehearse(space: &Workspace<'_>, folder: &Path) -> Result<Vec<String>> {
+pub fn rehearse(
+    space: &Workspace<'_>,
+    folder: &Path,
+    add: impl FnOnce(&Start<'_>) -> Additions,
+) -> Result<Vec<String>> {
     let situation = Situation { token: "", folder, cleared_by: None, after_clear: false };
     let previous = Previous::find(space, &situation, is_session)?;
-    let active = overview::active(space)?.filter(|_| space.config.briefing != Briefing::Off);
-    let thread = Vec::from_iter(active.as_ref().map(thread::for_model));
-    let briefing = previous.and_then(|previous| previous.briefing(space, length(&thread)));
-    Ok(briefing.into_iter().chain(thread).collect())
+    let branch = Workspace::checkout_of(folder).and_then(|checkout| checkout.branch());
+    let added = add(&Start {
+        space,
+        token: "",
+        client: Client::default(),
+        folder,
+        branch: branch.as_deref(),
+        source: Source::Startup,
+        owner: None,
+        attended: false,
+        is_rehearsal: true,
+        previous: previous.as_ref().map(|previous| &previous.log),
+    });
+    let lines = added_lines(&added);
+    let briefing = previous.and_then(|previous| previous.briefing(space, length(&lines)));
+    Ok(added.replacement.or(briefing).into_iter().chain(lines).chain(added.handoff).collect())
 }
 
 enum Entered<'a> {
-    In(Box<Workspace<'a>>),
+    /// After a compaction, with what is stored of the session itself.
+    In(Box<Workspace<'a>>, Option<Box<Document>>),
     Excluded,
     /// Another registration of the hook has answered this start.
     Again,
@@ -114,7 +146,6 @@ fn enter<'a>(
     identity: Identity,
     source: Source,
     owner: Option<Process>,
-    greeting: &mut Greeting,
 ) -> Result<Entered<'a>> {
     let Some(mut session) = Session::open(env, identity, LockWait::Hook)? else {
         return Ok(Entered::Excluded);
@@ -132,62 +163,73 @@ fn enter<'a>(
         noted(env, session.catch_up(ReadLimit::Hook, TurnEnd::Unknown));
     }
     session.save()?;
-    if source == Source::Compact && session.space.config.briefing != Briefing::Off {
-        let active = noted(env, overview::active(&session.space)).flatten();
-        greeting.context.extend(active.as_ref().map(thread::for_model));
-        greeting.context.extend(session.record.attended.then(|| SIGN_OFF_CUE.to_owned()));
+    let own = (source == Source::Compact).then(|| noted(env, session.stored())).flatten();
+    Ok(Entered::In(Box::new(session.space), own.map(Box::new)))
+}
+
+fn added_lines(added: &Additions) -> Vec<String> {
+    let notes = added.notes.iter().map(|note| format!("The user asked you to remember: {note}"));
+    let step = added.next_step.iter().map(|step| format!("Next ({}): {}", step.origin, step.text));
+    let tasks = added.tasks.iter().map(|task| format!("Open task {}: {}", task.id, task.text));
+    notes.chain(step).chain(tasks).chain(added.thread.iter().cloned()).collect()
+}
+
+fn remind(start: &Start<'_>, own: Option<&Document>, added: Additions, greeting: &mut Greeting) {
+    greeting.context.extend(added_lines(&added));
+    if start.space.config.briefing != Briefing::Off {
+        greeting.context.extend(start.attended.then(|| SIGN_OFF_CUE.to_owned()));
         let room = compaction::MAX_CHARS.saturating_sub(length(&greeting.context));
-        greeting
-            .context
-            .extend(noted(env, session.stored()).and_then(|own| compaction::reminder(&own, room)));
+        greeting.context.extend(own.and_then(|own| compaction::reminder(own, room)));
     }
-    Ok(Entered::In(Box::new(session.space)))
+    greeting.context.extend(added.handoff);
+    if start.attended {
+        greeting.banner.extend(added.banner);
+    }
 }
 
 fn look_around(
-    space: &Workspace<'_>,
-    source: Source,
-    situation: &Situation<'_>,
-    owner: Option<&Process>,
-    attended: bool,
+    start: Start<'_>,
+    add: impl FnOnce(&Start<'_>) -> Additions,
     greeting: &mut Greeting,
 ) {
-    if source == Source::Compact {
-        return;
-    }
+    let Start { space, token, folder, source, owner, attended, .. } = start;
     let env = space.env;
     let mut records = Record::all(env);
-    let recovered = recover::dead_sessions(space, &mut records, situation.token, owner);
-    let is_fresh = source != Source::Resume;
-    let previous = is_fresh
-        .then(|| noted(env, Previous::find(space, situation, is_session)))
+    let recovered = recover::dead_sessions(space, &mut records, token, owner);
+    let after_clear = source == Source::Clear;
+    let situation =
+        Situation { token, folder, cleared_by: owner.filter(|_| after_clear), after_clear };
+    let previous = source
+        .is_fresh()
+        .then(|| noted(env, Previous::find(space, &situation, is_session)))
         .flatten()
         .flatten();
-    let active = noted(env, overview::active(space))
-        .flatten()
-        .filter(|active| is_fresh || thread::is_news(space, active, situation.token));
-    let briefs = space.config.briefing != Briefing::Off;
-    let mut advice = Vec::from_iter(active.as_ref().filter(|_| briefs).map(thread::for_model));
+    let added = add(&Start { previous: previous.as_ref().map(|previous| &previous.log), ..start });
+    let mut advice = added_lines(&added);
     if attended {
         greeting.banner.extend(banner::recovered(&recovered));
         let groups = noted(env, orphans::survey(space, &records)).unwrap_or_default();
-        let waiting = Waiting::among(groups.iter().filter(|group| group.token != situation.token));
+        let waiting = Waiting::among(groups.iter().filter(|group| group.token != token));
         greeting.banner.extend(banner::orphans(&waiting));
-        greeting.banner.extend(active.as_ref().map(thread::for_user));
-        let once = banner::said_once(space, &waiting, previous.as_ref(), is_fresh);
+        let unsaved = previous.as_ref().filter(|_| !added.previous_is_saved);
+        let once = banner::said_once(space, &waiting, unsaved);
         greeting.banner.extend(once.banner);
+        greeting.banner.extend(added.banner);
         advice.extend(once.context);
-        advice.extend((is_fresh && briefs).then(|| SIGN_OFF_CUE.to_owned()));
+        let briefs = space.config.briefing != Briefing::Off;
+        advice.extend((source.is_fresh() && briefs).then(|| SIGN_OFF_CUE.to_owned()));
     }
     let taken = length(&greeting.context) + length(&advice);
-    greeting.context.extend(previous.and_then(|previous| previous.briefing(space, taken)));
+    let briefing = previous.and_then(|previous| previous.briefing(space, taken));
+    greeting.context.extend(added.replacement.or(briefing));
     greeting.context.extend(advice);
+    greeting.context.extend(added.handoff);
 }
 
 /// A day's log of notes must not displace the session before it.
 fn is_session(entry: &Entry) -> bool {
     LogName::parse(&files::name_of(&entry.path))
-        .is_none_or(|name| !note::is_days_log(&entry.token, name.date))
+        .is_none_or(|name| !names::is_days_log(&entry.token, name.date))
 }
 
 /// The characters that some lines take, with their line ends.
@@ -196,6 +238,6 @@ fn length(lines: &[String]) -> usize {
 }
 
 /// Puts a failure into the error log, and goes on.
-fn noted<T>(env: &Env, result: Result<T>) -> Option<T> {
+pub(crate) fn noted<T>(env: &Env, result: Result<T>) -> Option<T> {
     result.inspect_err(|error| drop(errors::record(env, &format!("SessionStart: {error}")))).ok()
 }
