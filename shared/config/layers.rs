@@ -37,13 +37,12 @@ pub fn vault_file(root: &Path) -> Option<PathBuf> {
     VAULT_FILES.iter().map(|name| root.join(name)).find(|path| path.is_file())
 }
 
-/// Also gives the failure to read the user's own file, which alone can exclude and redact.
-pub(super) fn load(env: &Env, root: Option<&Path>) -> (Config, Option<Error>) {
+pub(super) fn load(env: &Env, root: Option<&Path>) -> crate::Result<Config> {
     let mut layers = Layers::default();
     for (key, value) in layers.read_toml(&env.config_file) {
         layers.set(&env.config_file, key, value);
     }
-    let unread = layers.unread.take();
+    layers.unread.take().map_or(Ok(()), Err)?;
     if let Some(root) = root {
         if let Some(file) = vault_file(root) {
             layers.add_vault(&file);
@@ -60,7 +59,7 @@ pub(super) fn load(env: &Env, root: Option<&Path>) -> (Config, Option<Error>) {
         accepted.try_into().unwrap_or_default()
     };
     let Config { origins, problems, vault, .. } = notes;
-    (Config { origins, problems, vault, ..settings }, unread)
+    Ok(Config { origins, problems, vault, ..settings })
 }
 
 #[derive(Default)]

@@ -1,6 +1,6 @@
 //! The settings in force: defaults, then the user's `config.toml`, then what a project may set.
 //!
-//! Loading never fails. A key that is wrong keeps its default and is named in `problems`.
+//! A key that is wrong keeps its default and is named in `problems`.
 
 mod layers;
 pub mod memories;
@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::base::{files, text};
-use crate::{Env, Error, Result};
+use crate::{Env, Result};
 pub use layers::{PROJECT_FILE, vault_file};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -119,20 +119,10 @@ pub struct Vault {
 
 impl Config {
     /// The settings for the project at `root`, or the user's alone.
-    pub fn load(env: &Env, root: Option<&Path>) -> Self {
-        layers::load(env, root).0
-    }
-
-    /// A project's settings, unless the user's file failed to read and may not the next time.
-    pub(crate) fn load_or_fail(env: &Env, root: &Path) -> Result<Self> {
-        let (config, unread) = layers::load(env, Some(root));
-        unread.filter(Error::is_passing).map_or(Ok(config), Err)
-    }
-
-    /// The user's settings, for work that must not be done without them.
-    pub(crate) fn of_user_or_fail(env: &Env) -> Result<Self> {
-        let (config, unread) = layers::load(env, None);
-        unread.map_or(Ok(config), Err)
+    ///
+    /// Fails if the user's own file cannot be read: the defaults would ignore what it keeps out.
+    pub fn load(env: &Env, root: Option<&Path>) -> Result<Self> {
+        layers::load(env, root)
     }
 
     /// Whether sessions in `folder` are kept out of wrapup.

@@ -95,7 +95,7 @@ pub fn segment(env: &Env, identity: Option<Identity>) -> Segment {
     let folder = identity.as_ref().map_or(&env.cwd, |identity| &identity.folder);
     let project =
         record.as_ref().map_or_else(|| Project::find(env, folder), |record| record.project(env));
-    let space = project.ok().map(|project| Workspace::of(env, project));
+    let space = project.and_then(|project| Workspace::of(env, project)).ok();
     let newest_here = || {
         let checkpoints = space.as_ref()?.store.checkpoints().ok()?;
         checkpoints.iter().filter_map(|file| files::modified(&file.path)).max()

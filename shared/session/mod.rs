@@ -22,7 +22,7 @@ use crate::base::client::Client;
 use crate::base::hash;
 use crate::store::state::process::{Liveness, Process};
 use crate::store::state::sessions::{Left, Progress, Record};
-use crate::store::{CheckpointFile, Lock, LockWait, LogIndex, Project, Stored, names};
+use crate::store::{CheckpointFile, Lock, LockWait, LogIndex, Stored, names};
 use crate::{Env, Error, Result, transcript};
 
 /// What a hook, or a transcript's name, says of a session.
@@ -63,7 +63,7 @@ impl<'a> Session<'a> {
             record.transcript =
                 identity.transcript.filter(|path| path.is_file()).or(record.transcript);
             record.attended |= identity.attended;
-            let space = Workspace::for_capture(env, record.project(env)?);
+            let space = Workspace::of(env, record.project(env)?)?;
             return Ok(Self::listed(space, record, progress, lock).filter_allowed(&identity.folder));
         }
         let hinted = identity.transcript.as_deref();
@@ -79,7 +79,7 @@ impl<'a> Session<'a> {
         let folder = began_in
             .filter(|folder| folder.is_absolute() && folder.is_dir())
             .unwrap_or(identity.folder);
-        let space = Workspace::for_capture(env, Project::find(env, &folder)?);
+        let space = Workspace::at(env, &folder)?;
         let mut session = Self::unlisted(space, &token, lock);
         session.record = Record {
             session_id: Some(identity.session_id),
@@ -97,7 +97,7 @@ impl<'a> Session<'a> {
         let lock = Lock::session(space.env, token, wait)?;
         match Record::read_with_progress(space.env, token) {
             Some((record, progress)) if record.project_id == space.project.id => {
-                let space = Workspace::of_or_fail(space.env, record.project(space.env)?)?;
+                let space = Workspace::of(space.env, record.project(space.env)?)?;
                 Ok(Self::listed(space, record, progress, lock))
             }
             _ => Ok(Self::unlisted(space.clone(), token, lock)),
@@ -118,7 +118,8 @@ impl<'a> Session<'a> {
             || (name.len() < 16 && !here.store.checkpoints_of(name)?.is_empty());
         let session = if is_token {
             let elsewhere = Record::read(env, name).map(|record| record.project(env));
-            let space = elsewhere.transpose()?.map_or(here, |project| Workspace::of(env, project));
+            let space =
+                elsewhere.transpose()?.map_or(Ok(here), |project| Workspace::of(env, project))?;
             let mut session = Self::of_token(&space, name, LockWait::Command)?;
             session.recall_identity()?;
             session.filter_allowed(&env.cwd)

@@ -2,11 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::base::error::retried;
 use crate::base::files;
 use crate::config::Config;
 use crate::facts::Rules;
-use crate::store::state::errors;
 use crate::store::{Checkout, LogIndex, Project, Store};
 use crate::{Env, Error, Result};
 
@@ -21,43 +19,21 @@ pub struct Workspace<'a> {
 impl<'a> Workspace<'a> {
     /// The project that a command was run in.
     pub fn here(env: &'a Env) -> Result<Self> {
-        Ok(Self::of(env, Project::around(env, &env.cwd)?))
+        Self::of(env, Project::around(env, &env.cwd)?)
     }
 
     pub fn at(env: &'a Env, folder: &Path) -> Result<Self> {
-        Ok(Self::of(env, Project::find(env, folder)?))
+        Self::of(env, Project::find(env, folder)?)
     }
 
-    pub fn of(env: &'a Env, project: Project) -> Self {
-        Self::with(env, Config::load(env, Some(&project.root)), project)
-    }
-
-    fn with(env: &'a Env, config: Config, project: Project) -> Self {
-        Self { env, store: project.store(), config, project }
-    }
-
-    /// For work that can wait: the defaults would ignore what the user excludes and redacts.
-    pub(crate) fn of_or_fail(env: &'a Env, project: Project) -> Result<Self> {
-        Ok(Self::with(env, Config::load_or_fail(env, &project.root)?, project))
-    }
-
-    /// For a capture, which no config may stop. A failing disk gets a second try, and after that the
-    /// user is told.
-    pub(crate) fn for_capture(env: &'a Env, project: Project) -> Self {
-        let config = retried(|| Config::load_or_fail(env, &project.root)).unwrap_or_else(|error| {
-            let told = format!("{error}; capture went on without your exclusions and patterns");
-            let _ = errors::record(env, &told);
-            Config::load(env, Some(&project.root))
-        });
-        Self::with(env, config, project)
+    pub fn of(env: &'a Env, project: Project) -> Result<Self> {
+        let config = Config::load(env, Some(&project.root))?;
+        Ok(Self { env, store: project.store(), config, project })
     }
 
     /// This project, or with `all` every project.
     pub fn one_or_all(env: &'a Env, all: bool) -> Result<Vec<Self>> {
-        Ok(Project::one_or_all(env, all)?
-            .into_iter()
-            .map(|project| Self::of(env, project))
-            .collect())
+        Project::one_or_all(env, all)?.into_iter().map(|project| Self::of(env, project)).collect()
     }
 
     /// The logs folder that the user gave each scope. A relative one lies in the project's store.

@@ -49,7 +49,7 @@ impl<'a> ProjectCache<'a> {
 
     pub(super) fn at(&self, folder: &Path) -> Result<Arc<CachedProject<'a>>> {
         self.by_folder.get(folder, || {
-            let space = Workspace::of_or_fail(self.env, Project::find(self.env, folder)?)?;
+            let space = Workspace::of(self.env, Project::find(self.env, folder)?)?;
             let registered = Mutex::new(space.project.clone());
             let (rules, excluded) = (space.rules(), space.excludes(folder));
             Ok(CachedProject { rules, excluded, registered, space, unnoted: Mutex::default() })

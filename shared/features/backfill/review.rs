@@ -74,7 +74,7 @@ pub fn verify(env: &Env, name: &str) -> Result<Verified> {
 /// Adds a draft to any log. If the model fails, the log is left as it was.
 pub fn draft(env: &Env, name: &str) -> Result<Drafted> {
     let log = &locate(env, name)?;
-    let author = Author::configured(env, &Config::load(env, None)).ok_or_else(|| {
+    let author = Author::configured(env, &Config::load(env, None)?).ok_or_else(|| {
         let hint =
             format!("add `[model]` and `name = \"MODEL\"` to {}", env.display(&env.config_file));
         Error::usage("no model is set up", hint)

@@ -94,7 +94,7 @@ pub fn check(env: &Env, workspace: &Workspace, mut seen: Observation) -> Result<
         !is_same_session(&seen.session, &source_session),
         "that is the session the lesson came from; check it in a later one",
     )?;
-    let redactor = Redactor::new(&Config::load(env, Some(workspace.root())).redact);
+    let redactor = Redactor::new(&Config::load(env, Some(workspace.root()))?.redact);
     for text in [&mut seen.task, &mut seen.evidence].into_iter().flatten() {
         *text = redactor.redact(text).into_owned();
     }

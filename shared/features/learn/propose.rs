@@ -86,7 +86,7 @@ impl DraftLesson {
 
 fn require_no_secret(env: &Env, workspace: &Workspace, proposal: &Proposal) -> Result<()> {
     // Turning redaction off is a choice about private logs; this file is committed.
-    let rules = Redact { enabled: true, ..Config::load(env, Some(workspace.root())).redact };
+    let rules = Redact { enabled: true, ..Config::load(env, Some(workspace.root()))?.redact };
     let redactor = Redactor::new(&rules);
     for (number, new) in (1_usize..).zip(&proposal.add) {
         for (key, text) in [("id", new.id.as_str())].into_iter().chain(new.texts()) {

@@ -58,7 +58,6 @@ impl<'a> Forgetting<'a> {
         let is_held = holder.is_some();
         let by_transcript = || Some(Session::named(env, Some(name)).ok()?.space);
         let space = holder.or_else(by_transcript).map_or_else(|| Workspace::here(env), Ok)?;
-        let space = Workspace::of_or_fail(env, space.project)?;
         let found = catalog::find(&space, name);
         let mut forgetting = Self { space, session: Origin::default(), token: Some(token) };
         let session = match found {
@@ -149,7 +148,7 @@ impl<'a> Forgetting<'a> {
 fn holder_of<'a>(env: &'a Env, token: &str) -> Result<Option<Workspace<'a>>> {
     if let Some(record) = Record::read(env, token) {
         let project = record.project(env)?;
-        return Ok(Some(Workspace::of(env, project)));
+        return Workspace::of(env, project).map(Some);
     }
     for space in std::iter::once(Workspace::here(env)?).chain(super::workspaces(env, true)?) {
         if space.store.is_forgotten(token)

@@ -26,11 +26,12 @@ use crate::{Env, Result};
 
 /// This project, or every project, with the scopes' folders. Those that share a store count once.
 pub fn workspaces(env: &Env, all: bool) -> Result<Vec<Workspace<'_>>> {
-    Ok(with_every_store(env, Project::one_or_all(env, all)?, all))
+    with_every_store(env, Project::one_or_all(env, all)?, all)
 }
 
-fn with_every_store(env: &Env, projects: Vec<Project>, all: bool) -> Vec<Workspace<'_>> {
-    let mut spaces: Vec<_> = projects.into_iter().map(|it| Workspace::of(env, it)).collect();
+fn with_every_store(env: &Env, projects: Vec<Project>, all: bool) -> Result<Vec<Workspace<'_>>> {
+    let spaces = projects.into_iter().map(|project| Workspace::of(env, project));
+    let mut spaces = spaces.collect::<Result<Vec<_>>>()?;
     if all {
         // A store that was copied into place may have no record yet.
         spaces.extend(Workspace::here(env).ok().filter(|here| here.store.root.is_dir()));
@@ -38,7 +39,7 @@ fn with_every_store(env: &Env, projects: Vec<Project>, all: bool) -> Vec<Workspa
     let mut spaces: Vec<_> = spaces.iter().flat_map(Workspace::with_scopes).collect();
     let mut seen = std::collections::HashSet::new();
     spaces.retain(|space| seen.insert(space.store.root.clone()));
-    spaces
+    Ok(spaces)
 }
 
 /// The session that something was found in.

@@ -121,7 +121,7 @@ impl Pair {
         projects.sort_by_key(|(earlier, project)| {
             (earlier.is_none(), !unclaimed.contains_key(&project.id))
         });
-        let config = Config::of_user_or_fail(env)?;
+        let config = Config::load(env, None)?;
         let mut pairs = Vec::<Self>::new();
         for (earlier, project) in projects {
             let origins = Record::of_store(&project.home)?.origins;

@@ -85,7 +85,7 @@ pub fn take_in(
     let due: Vec<_> = names.iter().copied().filter(is_due).collect();
 
     let before = synced.received + synced.removed;
-    let redactor = Redactor::new(&Config::of_user_or_fail(env)?.redact);
+    let redactor = Redactor::new(&Config::load(env, None)?.redact);
     let mut taker =
         Taker { env, mirror, pair, theirs: &theirs, forgotten, redactor, index: None, synced };
     for batch in due.chunks(BATCH) {
@@ -111,7 +111,7 @@ pub fn take_in(
 
 fn workspace_of<'a>(env: &'a Env, pair: &Pair) -> Result<Option<Workspace<'a>>> {
     let project = Project::all_or_fail(env)?.into_iter().find(|project| project.home == pair.home);
-    Ok(project.map(|project| Workspace::of(env, project)))
+    project.map(|project| Workspace::of(env, project)).transpose()
 }
 
 /// Removes what only this machine has of a forgotten session: checkpoints and labelled entries.

@@ -73,7 +73,7 @@ fn recover(
     let space = if record.project_id == here.project.id {
         here
     } else {
-        elsewhere = Workspace::of(env, record.project(env)?);
+        elsewhere = Workspace::of(env, record.project(env)?)?;
         &elsewhere
     };
     // After `/clear`, the SessionEnd of the session just left may still be at work.

@@ -29,7 +29,7 @@ fn one_slip_leaves_every_other_setting_in_force() {
         let home = Sandbox::new();
         home.configure(&GOOD.replacen(good, slip, 1));
         let Config { exclude, redact, briefing, nudge, problems, .. } =
-            Config::load(&home.env(), None);
+            Config::load(&home.env(), None).unwrap();
         assert_eq!(
             format!(
                 "{exclude:?} {:?} {} {briefing:?} {}",
@@ -50,7 +50,7 @@ fn a_lost_header_does_not_turn_redaction_off() {
     for header in ["nudge]", "(nudge)", "nudge", "oops\n[\"nudge\"]"] {
         let home = Sandbox::new();
         home.configure(&GOOD.replace("[nudge]", header));
-        let Config { redact, problems, .. } = Config::load(&home.env(), None);
+        let Config { redact, problems, .. } = Config::load(&home.env(), None).unwrap();
         assert!(redact.enabled && redact.patterns[0] == r"ACME-\d+", "{header}");
         assert!(problems.iter().any(|it| it.contains("redaction stays on")), "{problems:?}");
     }

@@ -62,7 +62,7 @@ pub fn run(env: &Env, options: Options, progress: Progress) -> Result<Report> {
         Error::Busy(_) => Error::Hold("another sweep is running".to_owned()),
         other => other,
     })?;
-    let (config, projects) = (Config::of_user_or_fail(env)?, ProjectCache::new(env));
+    let (config, projects) = (Config::load(env, None)?, ProjectCache::new(env));
     let mut sweep = Sweep {
         env,
         options,
@@ -103,7 +103,7 @@ fn load_ledger(env: &Env, config: &Config) -> Result<Ledger> {
 /// How many transcripts have neither a log nor a verdict: the most that `sweep --all` would
 /// recover. No transcript is opened.
 pub fn rescuable(env: &Env) -> usize {
-    let ledger = load_ledger(env, &Config::load(env, None)).ok();
+    let ledger = Config::load(env, None).and_then(|config| load_ledger(env, &config)).ok();
     let is_settled = |found: &transcript::Found| {
         found.len == 0 || ledger.as_ref().is_some_and(|ledger| ledger.settled(found).is_some())
     };
@@ -147,7 +147,7 @@ impl Sweep<'_> {
             };
             let progress = self.progress;
             let tell = &mut |done, total| progress("Checkpoints", done, total);
-            let space = Workspace::of_or_fail(self.env, project);
+            let space = Workspace::of(self.env, project);
             match space.and_then(|space| orphans::recover(&space, options, tell)) {
                 Ok(report) => self.take_orphans(&store, report)?,
                 Err(error) => self.report.fail(&store.root, &error),

@@ -70,7 +70,7 @@ struct Run<'a> {
 
 /// In every project, and in this machine's state.
 pub fn redact(env: &Env, dry_run: bool) -> Result<Report> {
-    let config = Config::load(env, None);
+    let config = Config::load(env, None)?;
     if !config.redact.enabled {
         let hint = "remove `enabled = false` from `[redact]`; `wrapup config` names the file";
         return Err(Error::failed("your config turns redaction off", hint));
@@ -84,7 +84,7 @@ pub fn redact(env: &Env, dry_run: bool) -> Result<Report> {
         let outcome = run.session_state(&token);
         run.note(outcome);
     }
-    for space in super::with_every_store(env, Project::all_or_fail(env)?, true) {
+    for space in super::with_every_store(env, Project::all_or_fail(env)?, true)? {
         let outcome = run.store(&space);
         run.note(outcome);
     }
