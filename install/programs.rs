@@ -2,7 +2,7 @@
 
 use std::env::consts::EXE_SUFFIX;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output, Stdio};
+use std::process::{Command, Output};
 use std::time::Duration;
 
 use wrapup::base::client::Client;
@@ -125,23 +125,9 @@ pub fn version_of(program: &Path) -> Option<String> {
     output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned())
 }
 
-/// Runs a program that reads and prints little, and ends it if it hangs.
-pub fn run(command: &mut Command, input: &str) -> std::io::Result<Output> {
-    const PATIENCE: Duration = Duration::from_secs(20);
-    let mut child =
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
-    // A program may exit without reading.
-    let _ =
-        child.stdin.take().map(|mut stdin| std::io::Write::write_all(&mut stdin, input.as_bytes()));
-    let started = std::time::Instant::now();
-    while child.try_wait()?.is_none() {
-        if started.elapsed() > PATIENCE {
-            child.kill().and_then(|()| child.wait())?;
-            return Err(std::io::ErrorKind::TimedOut.into());
-        }
-        std::thread::sleep(Duration::from_millis(1));
-    }
-    child.wait_with_output()
+/// Runs a program that should answer at once.
+pub fn run(command: &mut Command, input: &str) -> Result<Output> {
+    wrapup::base::process::run(command, input.as_bytes(), Duration::from_secs(20))
 }
 
 #[cfg(test)]

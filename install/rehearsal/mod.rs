@@ -156,8 +156,7 @@ impl Session<'_> {
         command
             .env("WRAPUP_NOW", self.now.to_rfc3339())
             .env("CLAUDE_PID", self.process.id().to_string());
-        let output = programs::run(&mut command, &payload.to_string())
-            .at("run", Path::new(hook.program()))?;
+        let output = programs::run(&mut command, &payload.to_string())?;
         if !output.status.success() {
             let said = String::from_utf8_lossy(&output.stderr);
             let what = format!("{} ended with {}: {}", hook.program(), output.status, said.trim());

@@ -1,12 +1,11 @@
 //! One change to the system, as data that can be shown before it is made.
 
-use std::io::{Seek, Write};
-use std::path::{Path, PathBuf};
-use std::process::{Command, Output, Stdio};
+use std::path::PathBuf;
+use std::process::{Command, Output};
+use std::time::Duration;
 
 use serde::Serialize;
 use wrapup::base::encoding::Encoding;
-use wrapup::base::error::IoContext;
 use wrapup::base::files::{self, MAX_CONFIG_BYTES};
 use wrapup::base::text;
 use wrapup::{Error, Result};
@@ -78,20 +77,9 @@ fn owned(command: &[&str]) -> Vec<String> {
 }
 
 pub(super) fn execute(command: &[&str], input: &str) -> Result<Output> {
-    let program = Path::new(command[0]);
-    let mut process = Command::new(program);
-    process.args(&command[1..]).env("LC_ALL", "C");
-    process.stdin(whole(input).at("write to", &std::env::temp_dir())?).output().at("run", program)
-}
-
-/// A file, since `crontab` would take a pipe that a kill cut short for the whole table.
-fn whole(input: &str) -> std::io::Result<Stdio> {
-    if input.is_empty() {
-        return Ok(Stdio::null());
-    }
-    let mut file = tempfile::tempfile()?;
-    file.write_all(input.as_bytes())?;
-    file.rewind().map(|()| file.into())
+    let mut program = Command::new(command[0]);
+    program.args(&command[1..]).env("LC_ALL", "C");
+    wrapup::base::process::run(&mut program, input.as_bytes(), Duration::from_secs(120))
 }
 
 pub(super) fn succeeds(command: &[&str]) -> bool {

@@ -9,6 +9,7 @@ pub mod files;
 pub mod git;
 pub mod hash;
 pub(crate) mod marks;
+pub mod process;
 pub mod text;
 pub mod yaml;
 

@@ -48,6 +48,10 @@ pub struct Turn {
     pub side_files: Vec<String>,
     /// Commits made in a temporary folder, to try something out.
     pub trial_commits: Vec<Commit>,
+    /// What the model explained between its tool calls, in order. Bounded.
+    pub explanations: Vec<String>,
+    /// The errors that commands met, and how they went away. Bounded.
+    pub failures: Vec<Failure>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -144,8 +148,21 @@ pub enum Outcome {
     Unfinished,
 }
 
+/// What a failed command printed.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Failure {
+    /// Spelled as in [`Command::text`].
+    pub command: String,
+    /// The lines that say what went wrong.
+    pub diagnostics: Vec<String>,
+    /// Set once the command passes: the shown paths of the files changed in between, if any.
+    /// When that is in a later turn, that turn repeats the failure with its first line.
+    pub passed_after: Option<Vec<String>>,
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Commit {
+    /// Empty for a quiet commit whose hash nothing gave.
     pub sha: String,
     pub subject: String,
 }
@@ -206,10 +223,14 @@ pub struct SessionState {
     pub unattended: bool,
     /// The latest test, lint and build, one of each at most.
     pub checks: Vec<Check>,
-    /// The checks, commits and pushes that are still failing.
+    /// The checks that failed, with nothing changed since.
     pub failing: Vec<Command>,
-    /// Shown paths of the files changed since the last commit.
+    /// The checks that failed before further edits, and were not run again.
+    pub not_run_again: Vec<Command>,
+    /// Shown paths of the changed files that no commit in the transcript followed.
     pub uncommitted: Vec<String>,
+    /// Git's answer at the session's close. It overrules `uncommitted`.
+    pub repository: Option<Repository>,
     /// A saving skill ran, or a file went into a logs folder, and no real work followed.
     pub saved_by_skill: bool,
 }
@@ -219,4 +240,22 @@ pub struct Check {
     pub command: Command,
     /// Shown paths of the files that changed after it ran.
     pub changed_since: Vec<String>,
+}
+
+/// What git said of the session's checkout when the session closed.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Repository {
+    /// The commit that the session ends on; `None` before the first commit.
+    pub head: Option<Commit>,
+    /// The commits made in the checkout while the session ran, oldest first.
+    pub commits: Vec<Commit>,
+    /// Some of the uncommitted files, those in `changed` first.
+    pub uncommitted: Vec<String>,
+    /// How many files are uncommitted in all.
+    pub uncommitted_count: usize,
+    /// The uncommitted files that changed while the session ran.
+    pub changed: Vec<String>,
+    /// Another session ran in the checkout too, so `commits` and `changed` may be its work.
+    pub shared: bool,
 }

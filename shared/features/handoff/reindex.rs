@@ -5,9 +5,10 @@
 
 use std::path::Path;
 use std::process::{Command, Stdio};
+use std::time::Duration;
 
 use crate::base::error::IoContext;
-use crate::base::text;
+use crate::base::{process, text};
 use crate::features::handoff::memories::reindex_command;
 use crate::store::state::errors;
 use crate::store::{Lock, LockWait};
@@ -15,6 +16,7 @@ use crate::{Env, Error, Result};
 
 /// How often a command's wait is spent on a reindex that still runs: half an hour in all.
 const WAITS: usize = 90;
+const TIME_LIMIT: Duration = Duration::from_secs(30 * 60);
 #[cfg(windows)]
 const NO_WINDOW_OWN_GROUP: u32 = 0x0800_0200;
 
@@ -53,7 +55,7 @@ fn queue_and_run(env: &Env, project: &str) -> Result<()> {
     let _running = tries.find(|lock| !matches!(lock, Err(Error::Busy(_)))).unwrap_or_else(take)?;
     drop(waiting);
     let Some(mut command) = reindex_command(env, project) else { return Ok(()) };
-    let output = command.output().at("run", Path::new("basic-memory"))?;
+    let output = process::run(&mut command, b"", TIME_LIMIT)?;
     if output.status.success() {
         return Ok(());
     }
