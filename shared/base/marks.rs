@@ -4,7 +4,7 @@
 //! the byte comes every few words, as quotes and line ends do.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, u8x16, u8x32, u8x64};
+use fearless_simd::{Level, dispatch, u8x16, u8x32};
 
 const WINDOW: usize = 32;
 pub const BLOCK: usize = 64;
@@ -20,31 +20,6 @@ fn in_window(window: &[u8; WINDOW], byte: u8) -> u64 {
 fn in_block(block: &[u8; BLOCK], byte: u8) -> u64 {
     let windows = block.as_chunks().0;
     in_window(&windows[0], byte) | in_window(&windows[1], byte) << WINDOW
-}
-
-/// The first place, from `at` on, where `byte` stands other than after a lone `escape`. `at` is at
-/// least 2. It uses this processor's widest instructions.
-#[inline(always)]
-pub fn first_bare(bytes: &[u8], at: usize, byte: u8, escape: u8) -> Option<usize> {
-    let here = bytes.get(at..)?.as_chunks().0;
-    let earlier = bytes[at - 1..].as_chunks().0.iter().zip(bytes[at - 2..].as_chunks().0);
-    let in_blocks = dispatch!(Level::new(), simd => {
-        for (index, (here, (one_back, two_back))) in here.iter().zip(earlier).enumerate() {
-            let is_plain = !u8x64::simd_from(simd, *one_back).simd_eq(escape)
-                | u8x64::simd_from(simd, *two_back).simd_eq(escape);
-            let bare = u8x64::simd_from(simd, *here).simd_eq(byte) & is_plain;
-            if bare.any_true() {
-                return Some(at + index * BLOCK + bare.to_bitmask().trailing_zeros() as usize);
-            }
-        }
-        None
-    });
-    in_blocks.or_else(|| {
-        let at = at + here.len() * BLOCK;
-        let is_plain = !in_block_at(bytes, at - 1, escape) | in_block_at(bytes, at - 2, escape);
-        let bare = in_block_at(bytes, at, byte) & is_plain;
-        (bare != 0).then(|| at + bare.trailing_zeros() as usize)
-    })
 }
 
 /// The offset of each `byte`, in order.
@@ -139,23 +114,6 @@ mod tests {
         fn each_place_of_a_pair_is_found(bytes in prop::collection::vec(0..4_u8, 0..300)) {
             let places = (0..bytes.len()).filter(|at| bytes[*at..].starts_with(&[0, 1]));
             prop_assert_eq!(pairs(&bytes, [0, 1]).collect::<Vec<_>>(), places.collect::<Vec<_>>());
-        }
-
-        #[test]
-        fn the_first_bare_byte_is_found_past_any_escaped_ones(
-            parts in prop::collection::vec(0..100_usize, 0..300),
-            at in 2..80_usize,
-        ) {
-            let part = |kind: usize| match kind {
-                0 => "q",
-                1 => "eeq",
-                2..30 => "eq",
-                _ => ".",
-            };
-            let bytes = parts.into_iter().map(part).collect::<String>().into_bytes();
-            let is_plain = |at: usize| bytes[at - 1] != b'e' || bytes[at - 2] == b'e';
-            let expected = (at..bytes.len()).find(|at| bytes[*at] == b'q' && is_plain(*at));
-            prop_assert_eq!(first_bare(&bytes, at, b'q', b'e'), expected);
         }
     }
 }

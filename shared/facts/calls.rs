@@ -33,15 +33,6 @@ pub enum Deed {
 }
 
 impl Call {
-    pub fn needs_output(&self) -> bool {
-        match &self.deed {
-            Deed::Shell(shell) => shell.is_notable(),
-            Deed::Tasks(change) => matches!(change, TaskChange::Create(_)),
-            Deed::Question(_) | Deed::Plan(_) | Deed::Subagent => true,
-            _ => false,
-        }
-    }
-
     /// A subagent, or a command in the background, works on while the person asks the next thing.
     pub fn outlives_turn(&self) -> bool {
         !self.main || matches!(&self.deed, Deed::Shell(shell) if shell.running)

@@ -4,22 +4,72 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::event::{Closing, Event, Returned, Row, Status, Tool, Wants};
-use super::json::{Fields, Malformed, Raw, wire};
-use super::rows::Rows;
+use super::event::{Closing, Event, Returned, Row, Status, Tool};
+use super::json::Raw;
 use crate::base::hash;
 
 const REMEMBERED_CALLS: usize = 16;
 const PATCH_VERBS: [&str; 4] =
     ["*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "];
 
-wire!(Envelope, "snake_case" { timestamp, r#type, payload });
-wire!(Payload, "snake_case" {
-    r#type, id, cwd, git, source, role, content, phase, message, item, name, namespace, arguments,
-    input, action, call_id, output, num_turns, thread_name, error,
-});
-wire!(Item, "snake_case" { r#type, id, content, command, cwd, status, aggregated_output, exit_code, changes });
-wire!(Arguments, "snake_case" { cmd, command, workdir, input, plan, session_id, questions });
+#[derive(Default, Deserialize)]
+#[serde(default, bound = "'de: 'a")]
+struct Envelope<'a> {
+    timestamp: Raw<'a>,
+    r#type: Raw<'a>,
+    payload: Raw<'a>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound = "'de: 'a")]
+struct Payload<'a> {
+    r#type: Raw<'a>,
+    id: Raw<'a>,
+    cwd: Raw<'a>,
+    git: Raw<'a>,
+    source: Raw<'a>,
+    role: Raw<'a>,
+    content: Raw<'a>,
+    phase: Raw<'a>,
+    message: Raw<'a>,
+    item: Raw<'a>,
+    name: Raw<'a>,
+    namespace: Raw<'a>,
+    arguments: Raw<'a>,
+    input: Raw<'a>,
+    action: Raw<'a>,
+    call_id: Raw<'a>,
+    output: Raw<'a>,
+    num_turns: Raw<'a>,
+    thread_name: Raw<'a>,
+    error: Raw<'a>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound = "'de: 'a")]
+struct Item<'a> {
+    r#type: Raw<'a>,
+    id: Raw<'a>,
+    content: Raw<'a>,
+    command: Raw<'a>,
+    cwd: Raw<'a>,
+    status: Raw<'a>,
+    aggregated_output: Raw<'a>,
+    exit_code: Raw<'a>,
+    changes: Raw<'a>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound = "'de: 'a")]
+struct Arguments<'a> {
+    cmd: Raw<'a>,
+    command: Raw<'a>,
+    workdir: Raw<'a>,
+    input: Raw<'a>,
+    plan: Raw<'a>,
+    session_id: Raw<'a>,
+    questions: Raw<'a>,
+}
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -44,9 +94,8 @@ enum Turn {
 }
 
 impl Memory {
-    pub fn parse(&mut self, json: &str, wants: Wants, rows: &mut Rows) -> Result<(), Malformed> {
-        let mut envelope = Envelope::default();
-        envelope.fill(json)?;
+    pub fn parse(&mut self, json: &str, rows: &mut Vec<Row>) -> serde_json::Result<()> {
+        let envelope: Envelope = serde_json::from_str(json)?;
         let bare = !envelope.payload.is_present();
         let payload: Payload = envelope.payload.or(Raw(json)).object();
         self.rows += 1;
@@ -54,22 +103,20 @@ impl Memory {
         let start = &json.as_bytes()[..json.len().min(256)];
         let id = hash::prefix([start, &self.rows.to_le_bytes()].concat(), 24);
         let mut row = Row { id: Some(id), at: envelope.timestamp.time(), ..Row::default() };
-        match &*envelope.r#type.text() {
+        match envelope.r#type.word() {
             "session_meta" | "" if payload.id.is_present() => {
                 // A fork repeats its parent's header after its own.
                 row.session_id = payload.id.some().filter(|_| self.rows == 1);
                 row.cwd = payload.cwd.some();
                 row.branch = payload.git.get("branch").some();
                 let delegated = payload.source.get("subagent").is_present();
-                row.unattended = Some(payload.source.text() == "exec" || delegated);
+                row.unattended = Some(payload.source.word() == "exec" || delegated);
             }
             "turn_context" => row.cwd = payload.cwd.some(),
             "event_msg" if payload.item.is_present() => row.events = self.completed(&payload),
             "event_msg" => row.events.extend(self.event(&payload)),
-            "message" if payload.role.text() == "user" => bare_user(&payload, &mut row),
-            kind if bare || kind == "response_item" => {
-                row.events.extend(self.item(&payload, wants))
-            }
+            "message" if payload.role.word() == "user" => bare_user(&payload, &mut row),
+            kind if bare || kind == "response_item" => row.events.extend(self.item(&payload)),
             _ => {}
         }
         rows.push(row);
@@ -77,7 +124,7 @@ impl Memory {
     }
 
     fn event(&mut self, payload: &Payload) -> Option<Event> {
-        let kind = payload.r#type.text();
+        let kind = payload.r#type.string();
         match &*kind {
             "task_started" | "turn_started" => self.turn = Turn::Started,
             "task_complete" | "turn_complete" | "turn_aborted" => self.turn = Turn::None,
@@ -103,21 +150,21 @@ impl Memory {
     fn completed(&mut self, payload: &Payload) -> Vec<Event> {
         let item: Item = payload.item.object();
         let id = item.id.string();
-        let tool = match &*item.r#type.text() {
-            _ if payload.r#type.text() != "item_completed" => return Vec::new(),
+        let tool = match item.r#type.word() {
+            _ if payload.r#type.word() != "item_completed" => return Vec::new(),
             _ if self.running.iter().any(|(_, call)| *call == id) => None,
             _ if self.direct.contains(&id) => return Vec::new(),
             "UserMessage" => return self.typed(item.content.prose()).into_iter().collect(),
-            "CommandExecution" => Some(shell(item.command, Some(folder(&item.cwd.text())))),
+            "CommandExecution" => Some(shell(item.command, Some(folder(&item.cwd.string())))),
             "FileChange" => {
-                let paths = item.changes.entries().into_iter().map(|(path, _)| path.string());
+                let paths = item.changes.entries().into_iter().map(|(path, _)| path);
                 Some(Tool::Edit { paths: paths.collect(), dir: None })
             }
             _ => return Vec::new(),
         };
         self.running.retain(|(_, call)| *call != id);
         self.polls.retain(|(_, call)| *call != id);
-        let status = match &*item.status.text() {
+        let status = match item.status.word() {
             "declined" => Status::Refused(None),
             "failed" => Status::Failed,
             _ if item.exit_code.number().is_some_and(|code| code != 0) => Status::Failed,
@@ -146,15 +193,15 @@ impl Memory {
         Some(Event::Prompt(text))
     }
 
-    fn item(&mut self, payload: &Payload, wants: Wants) -> Option<Event> {
-        let (id, kind) = (payload.call_id.string(), payload.r#type.text());
-        if kind.ends_with("_call") && !id.is_empty() && payload.name.text() != "write_stdin" {
+    fn item(&mut self, payload: &Payload) -> Option<Event> {
+        let (id, kind) = (payload.call_id.string(), payload.r#type.string());
+        if kind.ends_with("_call") && !id.is_empty() && payload.name.word() != "write_stdin" {
             remember(&mut self.direct, id.clone());
         }
         match &*kind {
             "message" => message(payload, self.rows),
             "function_call" => {
-                let arguments = payload.arguments.text();
+                let arguments = payload.arguments.string();
                 let tool = self.call(&id, payload, &Raw(&arguments).object())?;
                 Some(Event::Called { id, tool })
             }
@@ -166,25 +213,25 @@ impl Memory {
                 ),
             }),
             "custom_tool_call" => {
-                let tool = match &*payload.name.text() {
-                    "apply_patch" => patch(&payload.input.text(), None),
+                let tool = match payload.name.word() {
+                    "apply_patch" => patch(&payload.input.string(), None),
                     name => Tool::named(name),
                 };
                 Some(Event::Called { id, tool })
             }
             "function_call_output" | "custom_tool_call_output" => {
-                self.result(id, payload.output, wants).map(Event::Returned)
+                self.result(id, payload.output).map(Event::Returned)
             }
             _ => None,
         }
     }
 
     fn call(&mut self, id: &str, payload: &Payload, arguments: &Arguments) -> Option<Tool> {
-        Some(match &*payload.name.text() {
+        Some(match payload.name.word() {
             "exec_command" | "shell" | "shell_command" | "container.exec" => {
                 shell(arguments.cmd.or(arguments.command), arguments.workdir.some())
             }
-            "apply_patch" => patch(&arguments.input.text(), None),
+            "apply_patch" => patch(&arguments.input.string(), None),
             "update_plan" => Tool::task_list(arguments.plan, "step"),
             "request_user_input" => Tool::Question(questions(arguments.questions)),
             "write_stdin" => {
@@ -193,14 +240,14 @@ impl Memory {
                 remember(&mut self.polls, (id.to_owned(), command.clone()));
                 return None;
             }
-            name => match payload.namespace.text().strip_prefix("mcp__") {
+            name => match payload.namespace.string().strip_prefix("mcp__") {
                 Some(server) => Tool::named(&format!("mcp__{}__{name}", server.trim_matches('_'))),
                 None => Tool::named(name),
             },
         })
     }
 
-    fn result(&mut self, id: String, raw: Raw, wants: Wants) -> Option<Returned> {
+    fn result(&mut self, id: String, raw: Raw) -> Option<Returned> {
         let poll = self.polls.iter().position(|(poll, _)| *poll == id);
         let id = poll.map_or(id, |index| self.polls.remove(index).1);
         let text = raw.get("content").or(raw).prose();
@@ -229,7 +276,6 @@ impl Memory {
             _ if start.contains("failed") || start.contains("rejected") => Status::NotRun,
             _ => Status::Ok,
         };
-        let output = if wants(&id) { output } else { String::new() };
         Some(Returned { id, status, output, answers, ..Returned::default() })
     }
 }
@@ -244,9 +290,9 @@ fn number_after(header: &str, label: &str) -> Option<i64> {
 }
 
 fn message(payload: &Payload, row: u64) -> Option<Event> {
-    match &*payload.role.text() {
+    match payload.role.word() {
         "assistant" => {
-            let closing = match &*payload.phase.text() {
+            let closing = match payload.phase.word() {
                 "final_answer" => Closing::Yes,
                 "commentary" => Closing::No,
                 _ => Closing::Unknown,
@@ -321,5 +367,5 @@ fn questions(list: Raw) -> Vec<(String, String)> {
 
 fn answers(output: Raw) -> Vec<(String, String)> {
     let given = output.get("answers").entries().into_iter();
-    given.map(|(id, answer)| (id.string(), answer.get("answers").prose())).collect()
+    given.map(|(id, answer)| (id, answer.get("answers").prose())).collect()
 }

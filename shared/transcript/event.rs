@@ -7,9 +7,6 @@ use super::json::Raw;
 
 pub type Time = DateTime<Utc>;
 
-/// Says whether the output of the call with this id is worth decoding.
-pub(super) type Wants<'a> = &'a dyn Fn(&str) -> bool;
-
 #[derive(Debug, Clone, Default)]
 pub struct Row {
     pub id: Option<String>,
@@ -34,6 +31,7 @@ pub enum Author {
 }
 
 #[derive(Debug, Clone)]
+#[expect(clippy::large_enum_variant, reason = "a row has few events, and none is stored")]
 pub enum Event {
     Prompt(String),
     SlashCommand {
@@ -64,6 +62,7 @@ pub enum Event {
         tool: Tool,
     },
     Returned(Returned),
+    BackgroundEnded(BackgroundEnd),
     /// The client set the model going again, with no request.
     Woken {
         by_wrapup: bool,
@@ -131,7 +130,6 @@ pub enum Tool {
 pub struct Returned {
     pub id: String,
     pub status: Status,
-    /// Empty unless the listener wanted it.
     pub output: String,
     /// Pairs of question and answer.
     pub answers: Vec<(String, String)>,
@@ -142,6 +140,33 @@ pub struct Returned {
     pub task: Option<String>,
     /// The id of the subagent that did the work.
     pub agent: Option<String>,
+    /// The id under which the command goes on in the background, until a [`BackgroundEnd`].
+    pub background: Option<String>,
+    /// The file that holds all of the output, when `output` is only its start.
+    pub stored_output: Option<String>,
+    /// The hash of the commit that the client saw the command make.
+    pub commit: Option<String>,
+    /// The address of the pull request that the client saw the command open.
+    pub pull_request: Option<String>,
+    /// The files that the client saw the command change, as absolute paths.
+    pub changed_files: Vec<String>,
+    /// Those of them that it deleted.
+    pub deleted_files: Vec<String>,
+}
+
+/// Work that ran in the background has ended. One end may be reported more than once.
+#[derive(Debug, Clone)]
+pub struct BackgroundEnd {
+    /// Matches [`Returned::background`].
+    pub task: String,
+    /// The call that started it, which older clients do not name.
+    pub call: Option<String>,
+    /// `Ok`, `Failed` or `Stopped`.
+    pub status: Status,
+    /// Empty unless the model asked for it.
+    pub output: String,
+    /// The temporary file that the output went to.
+    pub stored_output: Option<String>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]

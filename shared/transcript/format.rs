@@ -4,9 +4,8 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
-use super::event::Wants;
+use super::event::Row;
 use super::json::{self, Raw};
-use super::rows::Rows;
 use super::{claude, codex, gemini};
 use crate::base::client::Client;
 
@@ -39,31 +38,32 @@ impl Format {
     }
 
     /// Adds the line's rows. Returns false if some of it could not be read.
-    pub fn read(&mut self, line: &[u8], wants: Wants, rows: &mut Rows) -> bool {
+    pub fn read(&mut self, line: &[u8], rows: &mut Vec<Row>) -> bool {
         let line = text_of(line);
-        let line = trim(&line);
-        line.is_empty() || self.parse(line, wants, rows) || self.salvage(line, wants, rows)
+        let line = json::mend_surrogates(trim(&line));
+        let line = &*line;
+        line.is_empty() || self.parse(line, rows) || self.salvage(line, rows)
     }
 
-    fn parse(&mut self, json: &str, wants: Wants, rows: &mut Rows) -> bool {
+    fn parse(&mut self, json: &str, rows: &mut Vec<Row>) -> bool {
         json.starts_with('{')
             && match self {
-                Self::Claude => claude::parse(json, wants, rows),
-                Self::Codex(memory) => memory.parse(json, wants, rows),
+                Self::Claude => claude::parse(json, rows),
+                Self::Codex(memory) => memory.parse(json, rows),
                 Self::Gemini(memory) => memory.parse(json, rows),
             }
             .is_ok()
     }
 
     /// Reads rows that lost the line end between them, and a last row behind a torn one.
-    fn salvage(&mut self, line: &str, wants: Wants, rows: &mut Rows) -> bool {
+    fn salvage(&mut self, line: &str, rows: &mut Vec<Row>) -> bool {
         let (mut rest, mut whole) = (line, true);
         while let Some((value, after)) = json::split_value(rest) {
-            whole &= self.parse(value, wants, rows);
+            whole &= self.parse(value, rows);
             rest = after;
         }
         let starts = ROW_STARTS.iter().filter_map(|start| rest.rfind(start));
-        starts.filter(|at| *at > 0).find(|at| self.parse(&rest[*at..], wants, rows));
+        starts.filter(|at| *at > 0).find(|at| self.parse(&rest[*at..], rows));
         whole && rest.is_empty()
     }
 }
@@ -71,8 +71,9 @@ impl Format {
 /// The client that wrote this line, if it tells.
 pub fn detect(line: &[u8]) -> Option<Client> {
     let line = text_of(line);
-    let entries = Raw(trim(&line)).entries();
-    let has = |key: &str| entries.iter().any(|(name, _)| name.text() == key);
+    let line = json::mend_surrogates(trim(&line));
+    let entries = Raw(&line).entries();
+    let has = |key: &str| entries.iter().any(|(name, _)| name == key);
     if has("projectHash") || has("$set") {
         Some(Client::Gemini)
     } else if has("payload") && has("type")
@@ -87,13 +88,11 @@ pub fn detect(line: &[u8]) -> Option<Client> {
 }
 
 fn text_of(line: &[u8]) -> Cow<'_, str> {
-    simdutf8::basic::from_utf8(line).map_or_else(|_| String::from_utf8_lossy(line), Cow::Borrowed)
+    // The strict check is much the faster, and nearly every line passes it.
+    str::from_utf8(line).map_or_else(|_| String::from_utf8_lossy(line), Cow::Borrowed)
 }
 
 /// Also drops a BOM, and the zeros that a power cut leaves.
 fn trim(line: &str) -> &str {
-    if line.starts_with('{') && line.ends_with('}') {
-        return line;
-    }
     line.trim_matches(|c: char| c.is_ascii_whitespace() || matches!(c, '\u{FEFF}' | '\0'))
 }

@@ -7,8 +7,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::event::{Closing, Event, Returned, Row, Status, Tool, slash_command};
-use super::json::{Fields, Malformed, Raw, wire};
-use super::rows::Rows;
+use super::json::Raw;
 use crate::base::{files, hash};
 
 const REMEMBERED_MESSAGES: usize = 6;
@@ -16,13 +15,48 @@ const REMEMBERED_MESSAGES: usize = 6;
 const INJECTED: [&str; 5] =
     ["wrapup session token:", "<session_context>", "<state_snapshot>", "<scratchpad>", "System: "];
 
-wire!(Wire, "camelCase" {
-    id, timestamp, r#type, content, display_content, tool_calls,
-    session_id, start_time, kind, summary, messages,
-    set = "$set", rewind_to = "$rewindTo",
-});
-wire!(Call, "camelCase" { id, name, args, result, status, display_name });
-wire!(Arguments, "snake_case" { file_path, command, dir_path, directory, todos, name, questions });
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", bound = "'de: 'a")]
+struct Wire<'a> {
+    id: Raw<'a>,
+    timestamp: Raw<'a>,
+    r#type: Raw<'a>,
+    content: Raw<'a>,
+    display_content: Raw<'a>,
+    tool_calls: Raw<'a>,
+    session_id: Raw<'a>,
+    start_time: Raw<'a>,
+    kind: Raw<'a>,
+    summary: Raw<'a>,
+    messages: Raw<'a>,
+    #[serde(rename = "$set")]
+    set: Raw<'a>,
+    #[serde(rename = "$rewindTo")]
+    rewind_to: Raw<'a>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", bound = "'de: 'a")]
+struct Call<'a> {
+    id: Raw<'a>,
+    name: Raw<'a>,
+    args: Raw<'a>,
+    result: Raw<'a>,
+    status: Raw<'a>,
+    display_name: Raw<'a>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound = "'de: 'a")]
+struct Arguments<'a> {
+    file_path: Raw<'a>,
+    command: Raw<'a>,
+    dir_path: Raw<'a>,
+    directory: Raw<'a>,
+    todos: Raw<'a>,
+    name: Raw<'a>,
+    questions: Raw<'a>,
+}
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -49,9 +83,8 @@ pub fn project_root(transcript: &Path) -> Option<String> {
 }
 
 impl Memory {
-    pub fn parse(&mut self, json: &str, rows: &mut Rows) -> Result<(), Malformed> {
-        let mut wire = Wire::default();
-        wire.fill(json)?;
+    pub fn parse(&mut self, json: &str, rows: &mut Vec<Row>) -> serde_json::Result<()> {
+        let wire: Wire = serde_json::from_str(json)?;
         if wire.id.is_present() {
             rows.push(self.message(&wire, json));
             return Ok(());
@@ -63,7 +96,7 @@ impl Memory {
             id: wire.session_id.some(),
             at: wire.start_time.time(),
             session_id: patch.session_id.or(wire.session_id).some(),
-            unattended: wire.kind.is_present().then(|| wire.kind.text() == "subagent"),
+            unattended: wire.kind.is_present().then(|| wire.kind.word() == "subagent"),
             events: events.collect(),
             ..Row::default()
         });
@@ -83,7 +116,7 @@ impl Memory {
             Some(index) => self.recent.remove(index),
             None => Told { id: short_id, ..Told::default() },
         };
-        let events = match &*wire.r#type.text() {
+        let events = match wire.r#type.word() {
             "gemini" => model(wire, &mut told),
             _ if known.is_some() => Vec::new(),
             "user" => user(wire).into_iter().collect(),
@@ -149,7 +182,7 @@ fn model(wire: &Wire, told: &mut Told) -> Vec<Event> {
 
 fn tool(call: &Call) -> Tool {
     let arguments: Arguments = call.args.object();
-    match &*call.name.text() {
+    match call.name.word() {
         "write_file" | "replace" | "edit" => {
             Tool::Edit { paths: arguments.file_path.some().into_iter().collect(), dir: None }
         }
@@ -168,7 +201,7 @@ fn tool(call: &Call) -> Tool {
         }
         name => {
             // An MCP tool is shown as "name (server MCP Server)".
-            let shown = call.display_name.text();
+            let shown = call.display_name.string();
             match shown.strip_suffix(" MCP Server)").and_then(|rest| rest.split_once(" (")) {
                 Some((name, server)) => Tool::named(&format!("mcp__{server}__{name}")),
                 None => Tool::named(name),
@@ -183,7 +216,7 @@ fn result(id: String, call: &Call) -> Option<Returned> {
     let text = response.get("output").or(response.get("error")).string();
     // The call itself counts as a success whatever the command's exit code.
     let code = text.lines().rev().take(6).find_map(|line| line.strip_prefix("Exit Code: "));
-    let status = match &*call.status.text() {
+    let status = match call.status.word() {
         "success" | "error" if code.is_some_and(|code| !matches!(code, "0" | "(none)")) => {
             Status::Failed
         }
@@ -197,7 +230,7 @@ fn result(id: String, call: &Call) -> Option<Returned> {
         _ => return None,
     };
     let answers = Raw(&text).get("answers").entries().into_iter();
-    let answers = answers.map(|(index, answer)| (index.string(), answer.prose())).collect();
+    let answers = answers.map(|(index, answer)| (index, answer.prose())).collect();
     let output = text.split_once("Output: ").map_or(&*text, |(_, output)| output);
     let trailers = ["\n</untrusted_context>", "\nExit Code: ", "\nProcess Group PGID: "];
     let end = trailers.iter().filter_map(|trailer| output.rfind(trailer)).min();

@@ -5,18 +5,10 @@ use std::io::{self, Read};
 use super::event::Row;
 use super::format::Format;
 use super::lines::{Line, Lines};
-use super::rows::Rows;
 use crate::Error;
 
 pub trait Listener {
-    /// Whether the output of the call with this id is worth decoding.
-    fn wants(&self, call: &str) -> bool;
     fn hear(&mut self, row: Row);
-
-    /// Like [`Self::hear`], but the reader fills what is left of the row again for a later line.
-    fn hear_on_loan(&mut self, row: &mut Row) {
-        self.hear(std::mem::take(row));
-    }
 
     /// A subagent's file could not be read, and the rows came without its own.
     fn miss(&mut self, _cause: Error) {}
@@ -37,17 +29,15 @@ impl Progress {
         &mut self,
         lines: &mut Lines<impl Read>,
         format: &mut Format,
-        listener: &dyn Listener,
-        rows: &mut Rows,
+        rows: &mut Vec<Row>,
     ) -> io::Result<bool> {
         let Some(line) = lines.next()? else { return Ok(false) };
         match line {
-            Line::FullRead(line) if format.read(line, &|call| listener.wants(call), rows) => {}
-            Line::FullRead(_) => self.unreadable_lines = self.unreadable_lines.saturating_add(1),
+            Line::Complete(line) if format.read(line, rows) => {}
+            Line::Complete(_) => self.unreadable_lines = self.unreadable_lines.saturating_add(1),
             Line::Oversize => self.oversize_lines += 1,
         }
-        // The rows own their text, and redacting it may take another copy.
-        lines.shrink();
+        lines.release();
         Ok(true)
     }
 }

@@ -13,13 +13,12 @@ mod gemini;
 mod json;
 mod lines;
 mod listener;
-mod rows;
 mod stream;
 mod subagents;
 
 pub(crate) use find::all_readable;
 pub use find::{Found, all, checkout_of, locate};
-pub use json::mend_surrogates;
+pub(crate) use json::mend_surrogates;
 pub use listener::{Listener, Progress};
 pub(crate) use stream::opening_or_fail;
 pub use stream::{Opening, Position, offset_after_row, opening, read_all};

@@ -14,7 +14,6 @@ use super::format::{self, Format};
 use super::gemini;
 use super::lines::{self, Line, Lines, MAX_LINE};
 use super::listener::{Listener, Progress};
-use super::rows::Rows;
 use super::subagents::{Offsets, Subagents};
 use crate::base::client::Client;
 use crate::base::encoding::Charset;
@@ -94,21 +93,21 @@ impl Position {
         let allowance = until.saturating_sub(self.offset);
         let mut subagents =
             Subagents::beside(path, self.format.client(), &mut self.subagents, allowance);
-        let mut lines = Lines::at(source, self.offset)?.expecting(len.saturating_sub(self.offset));
-        let (mut progress, mut rows) = (Progress::default(), Rows::default());
+        let mut lines = Lines::at(source, self.offset)?;
+        let (mut progress, mut rows) = (Progress::default(), Vec::new());
         let mut more = true;
         while more && (self.offset < until || self.offset >= len) {
-            more = progress.read(&mut lines, &mut self.format, listener, &mut rows)?;
+            more = progress.read(&mut lines, &mut self.format, &mut rows)?;
             if !more && finished {
-                self.format.read(lines.unfinished(), &|call| listener.wants(call), &mut rows);
+                self.format.read(lines.unfinished(), &mut rows);
             }
-            if let Some(at) = rows.unheard().iter().find_map(|row| row.at)
+            if let Some(at) = rows.iter().find_map(|row| row.at)
                 && !subagents.hear_until(at, listener, &mut progress)
             {
                 more = true;
                 break;
             }
-            for row in rows.lend() {
+            for row in rows.drain(..) {
                 subagents.pass_on(row, listener, &mut progress);
             }
             self.offset = lines.offset();
@@ -200,12 +199,12 @@ fn find_row(
     mut is_it: impl FnMut(Row, u64) -> bool,
 ) -> io::Result<Option<u64>> {
     let (mut lines, mut format, mut rows) =
-        (Lines::at(source, 0)?, Format::new(client), Rows::default());
+        (Lines::at(source, 0)?, Format::new(client), Vec::new());
     while let Some(line) = lines.next()? {
-        if let Line::FullRead(line) = line {
-            format.read(line, &|_| false, &mut rows);
+        if let Line::Complete(line) = line {
+            format.read(line, &mut rows);
         }
-        if rows.lend().iter_mut().any(|row| is_it(std::mem::take(row), lines.offset())) {
+        if rows.drain(..).any(|row| is_it(row, lines.offset())) {
             return Ok(Some(lines.offset()));
         }
     }
@@ -256,7 +255,7 @@ fn detect(source: &mut (impl Read + Seek)) -> io::Result<Option<Client>> {
     let mut lines = Lines::new(source.take(OPENING_BYTES + MAX_LINE as u64), 0);
     while lines.offset() < OPENING_BYTES {
         let client = match lines.next()? {
-            Some(Line::FullRead(line)) => format::detect(line),
+            Some(Line::Complete(line)) => format::detect(line),
             Some(Line::Oversize) => None,
             None => return Ok(format::detect(lines.unfinished())),
         };

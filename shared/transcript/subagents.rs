@@ -15,7 +15,6 @@ use super::folders::{self, Entry, Listing};
 use super::format::Format;
 use super::lines::{self, Lines};
 use super::listener::{Listener, Progress};
-use super::rows::Rows;
 use crate::base::client::Client;
 use crate::base::error::{IoContext, or_missed};
 use crate::{Error, Result};
@@ -51,7 +50,7 @@ struct Reader {
     path: PathBuf,
     /// Open only once the file's time has come, since a session can have thousands.
     lines: Option<Lines<File>>,
-    rows: Rows,
+    rows: Vec<Row>,
     at: Time,
     /// Where `rows` start and end.
     span: (u64, u64),
@@ -84,7 +83,7 @@ impl<'a> Subagents<'a> {
     ) -> bool {
         if !std::mem::replace(&mut self.started, true) {
             for index in 0..self.files.len() {
-                self.start(self.files[index].clone(), listener, progress);
+                self.start(self.files[index].clone(), progress);
             }
         }
         while let Some(mut reader) = self.unread.pop_if(|reader| reader.at <= until) {
@@ -95,11 +94,10 @@ impl<'a> Subagents<'a> {
             self.allowance = self.allowance.saturating_sub(end - start);
             self.offsets.read.insert(reader.name.clone(), end);
             self.offsets.latest_row = self.offsets.latest_row.max(Some(reader.at));
-            for row in reader.rows.lend() {
-                row.author = Author::Subagent;
-                listener.hear_on_loan(row);
+            for row in reader.rows.drain(..) {
+                listener.hear(Row { author: Author::Subagent, ..row });
             }
-            self.queue(reader, true, listener, progress);
+            self.queue(reader, true, progress);
         }
         true
     }
@@ -113,7 +111,7 @@ impl<'a> Subagents<'a> {
     }
 
     /// Hands on a row of the main file, unless a subagent's own file has it too.
-    pub fn pass_on(&mut self, row: &mut Row, listener: &mut dyn Listener, progress: &mut Progress) {
+    pub fn pass_on(&mut self, row: Row, listener: &mut dyn Listener, progress: &mut Progress) {
         if let Author::Relayed(agent) = &row.author
             && self.has_file(&file_name(agent))
         {
@@ -130,20 +128,20 @@ impl<'a> Subagents<'a> {
                 if let Some(file) = metadata.and_then(|it| Entry::new(file_name(agent), path, &it))
                 {
                     self.files.push(file.clone());
-                    self.start(file, listener, progress);
+                    self.start(file, progress);
                     self.allowance = self.allowance.max(LEAST_ALLOWANCE);
                     self.hear_until(row.at.unwrap_or(Time::MAX_UTC), listener, progress);
                 }
             }
         }
-        listener.hear_on_loan(row);
+        listener.hear(row);
     }
 
     fn has_file(&self, name: &str) -> bool {
         self.files.iter().any(|file| file.name == name)
     }
 
-    fn start(&mut self, file: Entry, listener: &dyn Listener, progress: &mut Progress) {
+    fn start(&mut self, file: Entry, progress: &mut Progress) {
         let known = self.offsets.read.get(&file.name).copied();
         let settled = known.is_none() && Some(file.modified) <= self.offsets.settled_files;
         let offset = known.unwrap_or(0);
@@ -154,26 +152,20 @@ impl<'a> Subagents<'a> {
             name: file.name,
             path: file.path,
             lines: None,
-            rows: Rows::default(),
+            rows: Vec::new(),
             at: Time::MIN_UTC,
             span: (offset, offset),
             heard_until: self.offsets.settled_rows.filter(|_| known.is_none()),
         };
-        self.queue(reader, false, listener, progress);
+        self.queue(reader, false, progress);
     }
 
     /// Reads the file's next rows, and puts it in its place in the queue if it has any.
-    fn queue(
-        &mut self,
-        mut reader: Reader,
-        keep_open: bool,
-        listener: &dyn Listener,
-        progress: &mut Progress,
-    ) {
-        if or_missed(reader.read_next(listener, progress), &mut self.missed).is_none() {
+    fn queue(&mut self, mut reader: Reader, keep_open: bool, progress: &mut Progress) {
+        if or_missed(reader.read_next(progress), &mut self.missed).is_none() {
             return;
         }
-        if reader.rows.unheard().is_empty() {
+        if reader.rows.is_empty() {
             self.offsets.read.insert(reader.name, reader.span.1);
             return;
         }
@@ -197,22 +189,20 @@ impl<'a> Subagents<'a> {
 }
 
 impl Reader {
-    fn read_next(&mut self, listener: &dyn Listener, progress: &mut Progress) -> Result<()> {
+    fn read_next(&mut self, progress: &mut Progress) -> Result<()> {
         self.span.0 = self.span.1;
         let path = &self.path;
         let lines = match &mut self.lines {
             Some(lines) => lines,
             closed => closed.insert(Lines::at(lines::open(path)?.0, self.span.1).at("read", path)?),
         };
-        while self.rows.unheard().is_empty()
-            && progress
-                .read(lines, &mut Format::Claude, listener, &mut self.rows)
-                .at("read", path)?
+        while self.rows.is_empty()
+            && progress.read(lines, &mut Format::Claude, &mut self.rows).at("read", path)?
         {
             self.rows.retain(|row| self.heard_until.is_none() || row.at > self.heard_until);
             self.span.1 = lines.offset();
         }
-        self.at = self.rows.unheard().iter().find_map(|row| row.at).unwrap_or(self.at);
+        self.at = self.rows.iter().find_map(|row| row.at).unwrap_or(self.at);
         Ok(())
     }
 }

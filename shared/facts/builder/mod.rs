@@ -29,24 +29,16 @@ pub struct Builder<'a> {
 }
 
 impl Listener for Builder<'_> {
-    fn wants(&self, call: &str) -> bool {
-        self.timeline.calls.iter().any(|pending| pending.id == call && pending.needs_output())
-    }
-
-    fn hear(&mut self, mut row: Row) {
-        self.hear_on_loan(&mut row);
-    }
-
     fn miss(&mut self, cause: Error) {
         self.missed.push(cause);
     }
 
-    fn hear_on_loan(&mut self, row: &mut Row) {
+    fn hear(&mut self, mut row: Row) {
         let main = row.author == Author::Main;
         self.main = main;
-        self.prompt_id = prompt_id(row);
+        self.prompt_id = prompt_id(&row);
         if main
-            && self.timeline.requests.is_repeat(row, self.prompt_id.as_deref(), self.timeline.now)
+            && self.timeline.requests.is_repeat(&row, self.prompt_id.as_deref(), self.timeline.now)
         {
             return;
         }
@@ -54,11 +46,10 @@ impl Listener for Builder<'_> {
         if let Some(cwd) = &row.cwd {
             self.timeline.places.enter(cwd, main, self.rules, self.checkout_of);
         }
-        let (mut events, mut changed) = (std::mem::take(&mut row.events), false);
-        for event in events.drain(..) {
-            changed |= if main { self.apply(event, row) } else { self.delegated(event, row) };
+        let mut changed = false;
+        for event in std::mem::take(&mut row.events) {
+            changed |= if main { self.apply(event, &row) } else { self.delegated(event, &row) };
         }
-        row.events = events;
         if changed {
             self.timeline.revise();
         }
@@ -99,15 +90,11 @@ impl<'a> Builder<'a> {
         self.timeline.open(request, id).into_iter().for_each(&mut *self.sink);
     }
 
-    fn note_row(&mut self, row: &mut Row) {
+    fn note_row(&mut self, row: Row) {
         let standing = &mut self.timeline.standing;
-        if row.session_id.is_some() {
-            std::mem::swap(&mut standing.session_id, &mut row.session_id);
-        }
-        if row.id.is_some() {
-            standing.root = standing.root.take().or_else(|| row.id.clone());
-            std::mem::swap(&mut standing.through, &mut row.id);
-        }
+        standing.session_id = row.session_id.or(standing.session_id.take());
+        standing.root = standing.root.take().or_else(|| row.id.clone());
+        standing.through = row.id.or(standing.through.take());
         if standing.cwd.is_none() {
             standing.cwd = row.cwd.as_ref().map(|cwd| self.rules.name(cwd));
         }

@@ -1,106 +1,153 @@
 //! Claude Code's transcript. Rows are chosen by their `type`: others repeat the same texts.
 
+mod background;
 mod tools;
 mod typed;
 
-use super::event::{Author, Closing, Event, Row, Wants};
-use super::json::{Any, Fields, Malformed, Parts, Raw, wire};
-use super::rows::Rows;
+use std::borrow::Cow;
 
-/// Large rows that hold nothing for us, and can be told by their first bytes.
-const BULK: [&str; 3] = ["api-request", "file-history", "call-started"];
+use serde::Deserialize;
 
-// First the keys of a message's row, in the order that the client writes them.
-wire!(Wire, "camelCase" {
-    parent_uuid, is_sidechain, _prompt = "promptId", r#type, message: Any<'a, Message<'a>>,
-    _request = "requestId", uuid, timestamp, tool_use_result: Any<'a, Detail<'a>>,
-    _source = "sourceToolAssistantUUID", _user = "userType", entrypoint, cwd, session_id,
-    _version = "version", git_branch, _slug = "slug",
-    subtype, is_meta, is_compact_summary, is_api_error_message, is_aborted_mid_stream, origin,
-    attachment, data, content, operation, tool_denial_kind, ai_title, custom_title, summary, leaf_uuid,
-});
-wire!(Message, "snake_case" {
-    model, id, _type = "type", _role = "role", content: Parts<'a, Block<'a>>, stop_reason,
-    _sequence = "stop_sequence", _usage = "usage",
-});
-wire!(Block, "snake_case" { tool_use_id, r#type, text, id, name, input, content, is_error });
-wire!(Detail, "camelCase" { answers, plan, file_path, agent_id, background_task_id, interrupted });
-wire!(Attachment, "camelCase" { r#type, prompt, command_mode, origin, hook_event });
-wire!(Relay, "camelCase" { r#type, agent_id, message });
+use super::event::{Author, Closing, Event, Row};
+use super::json::{Any, Raw};
 
-pub fn parse(json: &str, wants: Wants, rows: &mut Rows) -> Result<(), Malformed> {
-    if is_bulk(json) {
-        return Ok(());
-    }
-    let mut wire = Wire::default();
-    wire.fill(json)?;
-    let is_talk = matches!(wire.r#type.word(), "user" | "assistant");
-    if wire.r#type.is("progress")
-        && let Some(row) = relayed(&wire, wants)
-    {
-        rows.push(row);
-    }
-    let Row { id, parent, at, session_id, cwd, branch, unattended, author, events } =
-        rows.add_used();
-    let of_talk = |field| if is_talk { field } else { Raw::default() };
-    wire.uuid.store_in(id);
-    wire.parent_uuid.store_in(parent);
-    of_talk(wire.session_id).keep_in(session_id);
-    of_talk(wire.cwd).keep_in(cwd);
-    of_talk(wire.git_branch).keep_in(branch);
-    *at = wire.timestamp.time();
-    *unattended = of_talk(wire.entrypoint).is_present().then(|| is_unattended(wire.entrypoint));
-    *author = if wire.is_sidechain.is_true() { Author::Subagent } else { Author::Main };
-    if is_talk {
-        add_conversation(&wire, wants, events);
-    } else {
-        events.extend(bookkeeping(&wire));
-    }
-    if id.is_none() && events.is_empty() {
-        rows.take_back();
-    }
-    Ok(())
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", bound = "'de: 'a")]
+struct Wire<'a> {
+    parent_uuid: Raw<'a>,
+    is_sidechain: Raw<'a>,
+    r#type: Raw<'a>,
+    message: Any<Message<'a>>,
+    uuid: Raw<'a>,
+    timestamp: Raw<'a>,
+    tool_use_result: Any<tools::Detail<'a>>,
+    entrypoint: Raw<'a>,
+    cwd: Raw<'a>,
+    session_id: Raw<'a>,
+    git_branch: Raw<'a>,
+    subtype: Raw<'a>,
+    is_meta: Raw<'a>,
+    is_compact_summary: Raw<'a>,
+    is_api_error_message: Raw<'a>,
+    is_aborted_mid_stream: Raw<'a>,
+    origin: Raw<'a>,
+    attachment: Any<Attachment<'a>>,
+    data: Any<Relay<'a>>,
+    content: Raw<'a>,
+    operation: Raw<'a>,
+    tool_denial_kind: Raw<'a>,
+    ai_title: Raw<'a>,
+    custom_title: Raw<'a>,
+    summary: Raw<'a>,
+    leaf_uuid: Raw<'a>,
 }
 
-fn is_bulk(json: &str) -> bool {
-    let kind = json.strip_prefix("{\"type\":\"").unwrap_or_default();
-    BULK.iter().any(|bulk| kind.starts_with(bulk))
-        && json.ends_with('}')
-        && memchr::memmem::find(json.as_bytes(), b"{\"parentUuid\":").is_none()
+#[derive(Default, Deserialize)]
+#[serde(default, bound = "'de: 'a")]
+struct Message<'a> {
+    model: Raw<'a>,
+    id: Raw<'a>,
+    content: Any<Block<'a>>,
+    stop_reason: Raw<'a>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound = "'de: 'a")]
+struct Block<'a> {
+    tool_use_id: Raw<'a>,
+    r#type: Raw<'a>,
+    text: Raw<'a>,
+    id: Raw<'a>,
+    name: Raw<'a>,
+    input: Raw<'a>,
+    content: Raw<'a>,
+    is_error: Raw<'a>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", bound = "'de: 'a")]
+struct Attachment<'a> {
+    r#type: Raw<'a>,
+    prompt: Raw<'a>,
+    command_mode: Raw<'a>,
+    origin: Raw<'a>,
+    hook_event: Raw<'a>,
+    content: Raw<'a>,
+    blocking_error: Raw<'a>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", bound = "'de: 'a")]
+struct Relay<'a> {
+    r#type: Raw<'a>,
+    agent_id: Raw<'a>,
+    message: Raw<'a>,
+}
+
+pub fn parse(json: &str, rows: &mut Vec<Row>) -> serde_json::Result<()> {
+    let wire: Wire = serde_json::from_str(json)?;
+    let mut row = Row {
+        id: wire.uuid.some(),
+        parent: wire.parent_uuid.some(),
+        at: wire.timestamp.time(),
+        author: if wire.is_sidechain.is_true() { Author::Subagent } else { Author::Main },
+        ..Row::default()
+    };
+    match wire.r#type.word() {
+        "user" | "assistant" => {
+            row.session_id = wire.session_id.some();
+            row.cwd = wire.cwd.some();
+            row.branch = wire.git_branch.some();
+            row.unattended = wire.entrypoint.is_present().then(|| is_unattended(wire.entrypoint));
+            add_conversation(&wire, &mut row.events);
+        }
+        "progress" => rows.extend(relayed(&wire)),
+        "attachment" => {
+            row.events.extend(wire.attachment.object().into_iter().flat_map(attachment))
+        }
+        _ => row.events.extend(bookkeeping(&wire)),
+    }
+    if row.id.is_some() || !row.events.is_empty() {
+        rows.push(row);
+    }
+    Ok(())
 }
 
 fn is_unattended(entrypoint: Raw) -> bool {
     entrypoint.word().starts_with("sdk")
 }
 
-fn add_conversation(wire: &Wire, wants: Wants, events: &mut Vec<Event>) {
+fn add_conversation(wire: &Wire, events: &mut Vec<Event>) {
     match &wire.message {
-        Any::Object(message) if wire.r#type.is("user") => user(wire, message, wants, events),
+        Any::Object(message) if wire.r#type.word() == "user" => user(wire, message, events),
         Any::Object(message) => assistant(wire, message, events),
         _ => {}
     }
 }
 
-fn text_of<'a>(part: &'a Any<Block>) -> Option<std::borrow::Cow<'a, str>> {
+fn text_of<'a>(part: &'a Any<Block>) -> Option<Cow<'a, str>> {
     match part {
-        Any::Text(text) => Some(text.text()),
-        Any::Object(block) if block.r#type.is("text") => Some(block.text.text()),
+        Any::Text(text) => Some(text.into()),
+        Any::Object(block) if block.r#type.word() == "text" => Some(block.text.string().into()),
         _ => None,
     }
 }
 
-fn user(wire: &Wire, message: &Message, wants: Wants, events: &mut Vec<Event>) {
-    for part in message.content.iter() {
+fn user(wire: &Wire, message: &Message, events: &mut Vec<Event>) {
+    for part in message.content.parts().iter() {
         if let Any::Object(block) = part
-            && block.r#type.is("tool_result")
+            && block.r#type.word() == "tool_result"
         {
-            events.push(Event::Returned(tools::result(wire, block, wants)));
+            events.push(Event::Returned(tools::result(wire, block)));
+            events.extend(wire.tool_use_result.object().and_then(background::polled));
         }
     }
     if wire.is_compact_summary.is_true() || wire.is_sidechain.is_true() {
         return;
     }
-    let texts = message.content.iter().filter_map(text_of);
+    let texts: Vec<_> = message.content.parts().iter().filter_map(text_of).collect();
+    let notices: Vec<_> = texts.iter().flat_map(|text| background::notices(text)).collect();
+    let texts = texts.into_iter();
     if wire.is_meta.is_true() || !is_human(wire.origin) {
         let notified = !is_human(wire.origin) && events.is_empty();
         let woken = texts.filter_map(|text| typed::wake_up(&text)).next();
@@ -108,6 +155,7 @@ fn user(wire: &Wire, message: &Message, wants: Wants, events: &mut Vec<Event>) {
     } else {
         typed::add_events(texts, events);
     }
+    events.extend(notices);
 }
 
 fn is_human(origin: Raw) -> bool {
@@ -118,7 +166,7 @@ fn assistant(wire: &Wire, message: &Message, events: &mut Vec<Event>) {
     if wire.is_api_error_message.is_true() {
         return events.push(Event::ApiError);
     }
-    if message.model.is("<synthetic>") {
+    if message.model.word() == "<synthetic>" {
         return;
     }
     let closing = match message.stop_reason.word() {
@@ -128,8 +176,8 @@ fn assistant(wire: &Wire, message: &Message, events: &mut Vec<Event>) {
         _ => Closing::Unknown,
     };
     let event = |part: &Any<Block>| match part {
-        Any::Object(block) if block.r#type.is("tool_use") => {
-            let tool = tools::call(&block.name.text(), block.input);
+        Any::Object(block) if block.r#type.word() == "tool_use" => {
+            let tool = tools::call(&block.name.string(), block.input);
             Some(Event::Called { id: block.id.string(), tool })
         }
         _ => {
@@ -137,16 +185,14 @@ fn assistant(wire: &Wire, message: &Message, events: &mut Vec<Event>) {
             Some(Event::Said { message: message.id.or(wire.uuid).string(), text, closing })
         }
     };
-    events.extend(message.content.iter().filter_map(event));
+    events.extend(message.content.parts().iter().filter_map(event));
 }
 
 /// A subagent's row inside a `progress` row, which for some versions is the only copy.
-fn relayed(wire: &Wire, wants: Wants) -> Option<Row> {
-    memchr::memmem::find(wire.data.0.as_bytes(), b"\"agent_progress\"")?;
-    let relay: Relay = wire.data.object();
+fn relayed(wire: &Wire) -> Option<Row> {
+    let relay = wire.data.object().filter(|relay| relay.r#type.word() == "agent_progress")?;
     let mut inner: Wire = relay.message.object();
     inner.is_sidechain = Raw("true");
-    relay.r#type.is("agent_progress").then_some(())?;
     let mut row = Row {
         id: inner.uuid.some(),
         at: wire.timestamp.time(),
@@ -154,7 +200,7 @@ fn relayed(wire: &Wire, wants: Wants) -> Option<Row> {
         author: Author::Relayed(relay.agent_id.string()),
         ..Row::default()
     };
-    add_conversation(&inner, wants, &mut row.events);
+    add_conversation(&inner, &mut row.events);
     Some(row)
 }
 
@@ -164,7 +210,6 @@ fn bookkeeping(wire: &Wire) -> Option<Event> {
             let ends = matches!(wire.subtype.word(), "turn_duration" | "stop_hook_summary");
             ends.then_some(Event::Ended)
         }
-        "attachment" => attachment(wire.attachment),
         "queue-operation" => {
             let text = typed::queued(&wire.content.prose());
             match wire.operation.word() {
@@ -188,23 +233,20 @@ fn bookkeeping(wire: &Wire) -> Option<Event> {
     }
 }
 
-fn attachment(raw: Raw) -> Option<Event> {
-    // Most are large listings, which name their type first.
-    let kind = raw.0.strip_prefix("{\"type\":\"");
-    if kind.is_some_and(|kind| !kind.starts_with("queued_command") && !kind.starts_with("hook_")) {
-        return None;
-    }
-    let attachment: Attachment = raw.object();
+fn attachment(attachment: &Attachment) -> Vec<Event> {
     match attachment.r#type.word() {
-        "queued_command"
-            if matches!(attachment.command_mode.word(), "" | "prompt")
-                && is_human(attachment.origin) =>
+        "queued_command" => {
+            let text = attachment.prompt.prose();
+            let is_typed = matches!(attachment.command_mode.word(), "" | "prompt")
+                && is_human(attachment.origin);
+            let follow_up = typed::queued(&text).filter(|_| is_typed).map(Event::FollowUp);
+            background::notices(&text).chain(follow_up).collect()
+        }
+        "hook_additional_context" | "hook_blocking_error"
+            if attachment.hook_event.word() == "Stop" =>
         {
-            typed::queued(&attachment.prompt.prose()).map(Event::FollowUp)
+            vec![Event::hook_feedback(attachment.blocking_error.or(attachment.content).0)]
         }
-        "hook_additional_context" | "hook_blocking_error" if attachment.hook_event.is("Stop") => {
-            Some(Event::hook_feedback(raw.0))
-        }
-        _ => None,
+        _ => Vec::new(),
     }
 }

@@ -1,8 +1,10 @@
 //! Claude Code's tools, and what their results say.
 
-use super::{Block, Detail, Wire, typed};
-use crate::transcript::event::{Returned, Status, Tool, Wants};
-use crate::transcript::json::{Any, Raw, wire};
+use serde::Deserialize;
+
+use super::{Block, Wire, typed};
+use crate::transcript::event::{Returned, Status, Tool};
+use crate::transcript::json::{Any, Raw};
 
 const REFUSAL: &str = "The user doesn't want to";
 const FEEDBACK_MARKS: [&str; 2] = ["the user said:", "following reason for the rejection:"];
@@ -18,10 +20,51 @@ const NOT_RUN: [&str; 7] = [
 const IN_BACKGROUND: [&str; 2] =
     ["Command running in background", "Command was manually background"];
 
-wire!(Input, "snake_case" {
-    file_path, notebook_path, command, plan, skill, todos, subject, status, url,
-    task_id = "taskId",
-});
+#[derive(Default, Deserialize)]
+#[serde(default, bound = "'de: 'a")]
+struct Input<'a> {
+    file_path: Raw<'a>,
+    notebook_path: Raw<'a>,
+    command: Raw<'a>,
+    plan: Raw<'a>,
+    skill: Raw<'a>,
+    todos: Raw<'a>,
+    subject: Raw<'a>,
+    status: Raw<'a>,
+    url: Raw<'a>,
+    #[serde(rename = "taskId")]
+    task_id: Raw<'a>,
+}
+
+/// A row's `toolUseResult`: what the client noted about a result, and did not send to the model.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", bound = "'de: 'a")]
+pub(super) struct Detail<'a> {
+    answers: Raw<'a>,
+    plan: Raw<'a>,
+    file_path: Raw<'a>,
+    agent_id: Raw<'a>,
+    interrupted: Raw<'a>,
+    background_task_id: Raw<'a>,
+    /// With `timeout_ms`, the id of a monitor.
+    task_id: Raw<'a>,
+    timeout_ms: Raw<'a>,
+    persisted_output_path: Raw<'a>,
+    git_operation: Raw<'a>,
+    bash_edit_diff: Raw<'a>,
+    /// The rest describe a background task that the model polled or stopped.
+    pub task: Any<Box<Detail<'a>>>,
+    #[serde(rename = "task_id")]
+    pub polled_id: Raw<'a>,
+    #[serde(alias = "shell_id")]
+    pub shell_id: Raw<'a>,
+    pub status: Raw<'a>,
+    pub message: Raw<'a>,
+    pub exit_code: Raw<'a>,
+    pub output: Raw<'a>,
+    pub stdout: Raw<'a>,
+    pub stderr: Raw<'a>,
+}
 
 pub fn call(name: &str, input: Raw) -> Tool {
     let input = || input.object::<Input>();
@@ -34,11 +77,15 @@ pub fn call(name: &str, input: Raw) -> Tool {
         "Bash" | "PowerShell" => {
             Tool::Shell { command: input().command.string(), powershell: name != "Bash", dir: None }
         }
+        "Monitor" => match input().command.some() {
+            Some(command) => Tool::Shell { command, powershell: false, dir: None },
+            None => Tool::named(name),
+        },
         "AskUserQuestion" => Tool::Question(Vec::new()),
         "ExitPlanMode" | "exit_plan_mode" => Tool::Plan(input().plan.string()),
         "Skill" | "SlashCommand" => {
             let input = input();
-            let command = input.skill.or(input.command).text();
+            let command = input.skill.or(input.command).string();
             let name = command.split_whitespace().next().unwrap_or_default();
             Tool::Skill(name.trim_start_matches('/').to_owned())
         }
@@ -55,17 +102,16 @@ pub fn call(name: &str, input: Raw) -> Tool {
     }
 }
 
-pub fn result(wire: &Wire, block: &Block, wants: Wants) -> Returned {
+pub fn result(wire: &Wire, block: &Block) -> Returned {
     let id = block.tool_use_id.string();
     let failed = block.is_error.is_true();
-    if !failed && !wants(&id) {
-        return Returned { id, ..Returned::default() };
-    }
     let output = block.content.prose();
     let detail = match &wire.tool_use_result {
         Any::Object(detail) => detail,
         _ => &Detail::default(),
     };
+    let monitor = detail.timeout_ms.is_present().then(|| detail.task_id.some()).flatten();
+    let background = detail.background_task_id.some().or(monitor);
     let starts = |start: &str| output.starts_with(start);
     let status = if failed && starts(REFUSAL) {
         Status::Refused(feedback(&output))
@@ -75,23 +121,46 @@ pub fn result(wire: &Wire, block: &Block, wants: Wants) -> Returned {
         Status::NotRun
     } else if failed {
         Status::Failed
-    } else if detail.background_task_id.is_present() || IN_BACKGROUND.into_iter().any(starts) {
+    } else if background.is_some() || IN_BACKGROUND.into_iter().any(starts) {
         Status::Background
     } else {
         Status::Ok
     };
     let answers = detail.answers.entries().into_iter();
     let task = output.strip_prefix("Task #").and_then(|rest| rest.split_once(" created"));
+    let pull_request = detail.git_operation.get("pr");
+    let created = pull_request.get("action").word() == "created";
     Returned {
         id,
+        background,
+        stored_output: detail.persisted_output_path.some().or_else(|| stored_output(&output)),
+        commit: detail.git_operation.get("commit").get("sha").some(),
+        pull_request: pull_request.get("url").some().filter(|_| created),
+        changed_files: changed_files(detail.bash_edit_diff),
+        deleted_files: detail.bash_edit_diff.get("deletedFiles").strings(),
         status,
-        answers: answers.map(|(question, answer)| (question.string(), answer.prose())).collect(),
+        answers: answers.map(|(question, answer)| (question, answer.prose())).collect(),
         plan: detail.plan.some(),
         plan_file: detail.file_path.some(),
         task: task.map(|(id, _)| id.to_owned()),
         agent: detail.agent_id.some(),
         output,
     }
+}
+
+/// Older versions name the file only in the text for the model.
+fn stored_output(output: &str) -> Option<String> {
+    let notice = output.strip_prefix("<persisted-output>\n")?.lines().next()?;
+    Some(notice.split_once("saved to: ")?.1.to_owned())
+}
+
+/// `files` holds the first few with their diffs, and `changedFiles` the names of more.
+fn changed_files(diff: Raw) -> Vec<String> {
+    let names = diff.get("changedFiles").strings();
+    if !names.is_empty() {
+        return names;
+    }
+    diff.get("files").items().into_iter().filter_map(|file| file.get("filePath").some()).collect()
 }
 
 fn feedback(refusal: &str) -> Option<String> {

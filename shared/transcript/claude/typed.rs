@@ -98,7 +98,7 @@ fn classify(text: String) -> Option<Event> {
     }
 }
 
-fn tag<'a>(name: &str, text: &'a str) -> &'a str {
+pub(super) fn tag<'a>(name: &str, text: &'a str) -> &'a str {
     let after = text.split_once(&format!("<{name}>")).map_or("", |(_, after)| after);
     after.split_once(&format!("</{name}>")).map_or("", |(inside, _)| inside.trim())
 }
