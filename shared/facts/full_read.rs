@@ -133,7 +133,7 @@ impl Summary {
             RequestKind::Typed => self.prompts.push(text),
             RequestKind::SlashCommand => self.slash_commands.push(text),
             RequestKind::ShellInput => self.shell_inputs.extend(text.get(1..).map(str::to_owned)),
-            RequestKind::CarriedPlan | RequestKind::Unprompted => {}
+            _ => {}
         }
         self.prompts.extend(turn.follow_ups.iter().cloned());
         for decision in &turn.decisions {

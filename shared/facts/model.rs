@@ -20,6 +20,8 @@ pub struct Turn {
     pub request: Request,
     /// The end of the reply that a very short request answers.
     pub in_reply_to: Option<String>,
+    /// What the person pasted beside the words of the request.
+    pub pastes: Vec<String>,
     /// What the person typed while the turn ran.
     pub follow_ups: Vec<String>,
     /// The closing reply; more than one when a notification woke the model again.
@@ -64,10 +66,24 @@ pub struct Request {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum RequestKind {
     Typed,
+    /// The person pasted a text and typed nothing; the text is that paste.
+    Pasted,
+    /// The person sent an image and typed nothing; the text is empty.
+    Image,
     SlashCommand,
     ShellInput,
     /// The client opened the session with an approved plan; the text is that plan.
     CarriedPlan,
+    /// A timer sent a stored prompt.
+    Scheduled,
+    /// The client set the model to work on a standing goal.
+    Goal,
+    /// It came through a chat app, a webhook or a plugin.
+    Channel,
+    /// Another session or agent sent it.
+    Peer,
+    /// A row of an unknown kind, which the model answered.
+    Unrecognized,
     /// Work that no request in this transcript began.
     #[default]
     Unprompted,
@@ -219,7 +235,9 @@ pub struct SessionState {
     pub ended: Option<Time>,
     /// Some turn changed something.
     pub changed: bool,
-    /// The transcript says that no person attended (`-p`, an SDK).
+    /// How many turns began with the person's own words.
+    pub typed_turns: u32,
+    /// The client says that no person attended (`-p`, an SDK), and there was no conversation.
     pub unattended: bool,
     /// The latest test, lint and build, one of each at most.
     pub checks: Vec<Check>,
