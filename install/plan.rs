@@ -7,7 +7,6 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use wrapup::base::client::Client;
-use wrapup::base::encoding::Charset;
 use wrapup::base::{files, hash};
 use wrapup::{Env, Result};
 
@@ -207,7 +206,7 @@ impl Plan {
         if new == settings.original {
             return false;
         }
-        let encode = |text: &String| Charset::encode(settings.charset, text);
+        let encode = |text: &String| settings.encoding.encode(text);
         // Not beside the file: settings hold keys, and there a copy could be committed.
         if let Some(old) = settings.original.as_ref().map(encode) {
             let name = format!("{}.{}.backup", files::name_of(path), hash::prefix(&old, 8));

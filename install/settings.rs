@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 use serde_json::{Value, json};
 use wrapup::base::client::Client;
-use wrapup::base::encoding::Charset;
+use wrapup::base::encoding::Encoding;
 use wrapup::base::error::if_present;
 use wrapup::base::files::{self, MAX_CONFIG_BYTES};
 use wrapup::{Error, Result};
@@ -26,7 +26,7 @@ pub struct Settings {
     pub json: Json,
     /// The text as it was read; `None` without a file.
     pub original: Option<String>,
-    pub charset: Charset,
+    pub encoding: Encoding,
     pub receipt: Receipt,
 }
 
@@ -59,9 +59,9 @@ impl Settings {
         let refuse = |cause: String, hint: &str| {
             Error::bad_file(&path, format!("{cause}; the file was left unchanged"), hint)
         };
-        let decoded =
-            if_present(files::read(&path, MAX_CONFIG_BYTES))?.map(|bytes| Charset::decode(&bytes));
-        let (original, charset) = decoded
+        let decoded = if_present(files::read(&path, MAX_CONFIG_BYTES))?
+            .map(|bytes| Encoding::decode_verbatim(&bytes));
+        let (original, encoding) = decoded
             .transpose()
             .map_err(|cause| refuse(cause.to_string(), "save it as UTF-8"))?
             .unzip();
@@ -87,7 +87,7 @@ impl Settings {
             path,
             json,
             original,
-            charset: charset.unwrap_or_default(),
+            encoding: encoding.unwrap_or_default(),
             receipt: Receipt::default(),
         })
     }

@@ -140,10 +140,11 @@ fn is_stored(
 }
 
 fn check_checkpoints(space: &Workspace<'_>) -> Vec<Finding> {
-    let Waiting { recoverable, stuck } = match orphans::survey(space, &Record::all(space.env)) {
-        Ok(groups) => Waiting::among(&groups),
-        Err(error) => return vec![Finding::of_error("checkpoints", &error)],
-    };
+    let Waiting { recoverable, stuck } =
+        match Record::all(space.env).and_then(|all| orphans::survey(space, &all)) {
+            Ok(groups) => Waiting::among(&groups),
+            Err(error) => return vec![Finding::of_error("checkpoints", &error)],
+        };
     if recoverable == 0 && stuck.is_empty() {
         return vec![Finding::ok("checkpoints", "none is stale")];
     }

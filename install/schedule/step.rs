@@ -5,7 +5,6 @@ use std::process::{Command, Output};
 use std::time::Duration;
 
 use serde::Serialize;
-use wrapup::base::encoding::Encoding;
 use wrapup::base::files::{self, MAX_CONFIG_BYTES};
 use wrapup::base::text;
 use wrapup::{Error, Result};
@@ -16,8 +15,9 @@ pub enum Step {
     Write {
         path: PathBuf,
         text: String,
+        /// Task Scheduler wants its XML in UTF-16.
         #[serde(skip)]
-        encoding: Encoding,
+        utf16: bool,
     },
     Delete {
         path: PathBuf,
@@ -34,7 +34,7 @@ pub enum Step {
 
 impl Step {
     pub(super) fn write(path: PathBuf, text: String) -> Self {
-        Self::Write { path, text, encoding: Encoding::default() }
+        Self::Write { path, text, utf16: false }
     }
 
     pub(super) fn run(command: &[&str]) -> Self {
@@ -57,7 +57,11 @@ impl Step {
 
     pub fn apply(&self) -> Result<()> {
         match self {
-            Self::Write { path, text, encoding } => files::write(path, &encoding.encode(text)),
+            Self::Write { path, text, utf16: false } => files::write(path, text.as_bytes()),
+            Self::Write { path, text, utf16: true } => {
+                let text = format!("\u{FEFF}{}", text.replace('\n', "\r\n"));
+                files::write(path, &Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes)))
+            }
             Self::Delete { path } => files::discard(path),
             Self::Run { command, input, required } => {
                 let command: Vec<_> = command.iter().map(String::as_str).collect();

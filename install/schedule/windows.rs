@@ -3,7 +3,6 @@
 
 use std::path::PathBuf;
 
-use wrapup::base::encoding::{Charset, Encoding};
 use wrapup::{Env, Error, Result};
 
 use super::step::{Step, succeeds};
@@ -23,8 +22,7 @@ pub fn install(env: &Env, job: &Job) -> Result<Vec<Step>> {
     let path = definition(env);
     let create =
         Step::run(&["schtasks", "/Create", "/TN", TASK, "/XML", &path.to_string_lossy(), "/F"]);
-    let encoding = Encoding { charset: Charset::Utf16Le, crlf: true };
-    Ok(vec![Step::Write { path, text: task(env, job)?, encoding }, create])
+    Ok(vec![Step::Write { path, text: task(env, job)?, utf16: true }, create])
 }
 
 pub fn remove(env: &Env) -> Vec<Step> {

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 
 use chrono::{DateTime, Local};
 use tempfile::NamedTempFile;
+use walkdir::WalkDir;
 
 use super::encoding::Encoding;
 use super::error::{Error, IoContext, Result, if_present, if_readable};
@@ -76,19 +77,19 @@ pub(crate) fn is_folder(path: &Path) -> Result<bool> {
 
 /// Every file below a folder, sorted. A link to a folder is not followed.
 pub fn all_under(dir: &Path) -> Result<Vec<PathBuf>> {
-    let (mut found, mut folders) = (Vec::new(), vec![dir.to_owned()]);
-    while let Some(dir) = folders.pop() {
-        for entry in if_present(fs::read_dir(&dir).at("list", &dir))?.into_iter().flatten() {
-            let entry = entry.at("list", &dir)?;
-            match entry.file_type().at("list", &dir)? {
-                kind if kind.is_dir() => folders.push(entry.path()),
-                kind if kind.is_file() || entry.path().is_file() => found.push(entry.path()),
-                _ => {}
-            }
-        }
+    let mut found = Vec::new();
+    for entry in WalkDir::new(dir).min_depth(1).sort_by_file_name() {
+        let entry = if_present(entry.map_err(|error| walk_error(error, dir)))?;
+        let is_file = |it: &walkdir::DirEntry| it.file_type().is_file() || it.path().is_file();
+        found.extend(entry.filter(is_file).map(walkdir::DirEntry::into_path));
     }
-    found.sort();
     Ok(found)
+}
+
+fn walk_error(error: walkdir::Error, top: &Path) -> Error {
+    let path = error.path().unwrap_or(top).to_owned();
+    let source = error.into_io_error().unwrap_or_else(|| io::Error::other("a loop of links"));
+    Error::Io { action: "list", path, source }
 }
 
 pub fn modified(path: &Path) -> Option<DateTime<Local>> {
@@ -103,12 +104,7 @@ pub fn modified(path: &Path) -> Option<DateTime<Local>> {
 
 /// A path with its links resolved, in the spelling that other programs accept.
 pub fn real_path(path: &Path) -> io::Result<PathBuf> {
-    let real = fs::canonicalize(path)?;
-    let plain = real
-        .to_str()
-        .and_then(|text| text.strip_prefix(r"\\?\"))
-        .filter(|rest| !rest.starts_with("UNC"));
-    Ok(plain.map_or_else(|| real.clone(), PathBuf::from))
+    dunce::canonicalize(path)
 }
 
 /// Where a write to `path` would land: links are followed as far as they lead, dangling ones too.

@@ -32,7 +32,7 @@ pub struct Status {
 }
 
 pub fn of(space: &Workspace<'_>) -> Result<Status> {
-    let groups = orphans::survey(space, &Record::all(space.env))?;
+    let groups = orphans::survey(space, &Record::all(space.env)?)?;
     let files = || groups.iter().flat_map(|group| &group.files);
     let waiting = Waiting::among(&groups);
     let is_running = |group: &&Group| {
@@ -47,7 +47,7 @@ pub fn of(space: &Workspace<'_>) -> Result<Status> {
         orphans: waiting.recoverable,
         checkpoints: files().count(),
         last_checkpoint: files().filter_map(|file| files::modified(&file.path)).max(),
-        thread: space.store.active_thread(),
+        thread: space.store.active_thread()?,
         warnings: warnings(space, &waiting),
     })
 }
@@ -65,7 +65,7 @@ fn warnings(space: &Workspace<'_>, waiting: &Waiting) -> Vec<String> {
         warnings.push(format!("{orphans} → wrapup recover --orphans"));
     }
     warnings.extend(waiting.stuck.iter().map(|file| format!("{} → {}", file.message, file.remedy)));
-    if let Some(failure) = errors::untold(space.env) {
+    if let Some(failure) = errors::unreported(space.env) {
         warnings.push(format!("a hook failed ({}) → wrapup doctor", failure.message));
     }
     if let Some(folder) = space.proposed_store() {
@@ -102,10 +102,10 @@ pub fn segment(env: &Env, identity: Option<Identity>) -> Segment {
     };
     let last_checkpoint = record
         .map_or_else(newest_here, |record| record.captured_at.map(|at| at.with_timezone(&Local)));
-    let failed_at = errors::untold(env).map(|failure| failure.at.timestamp());
+    let failed_at = errors::unreported(env).map(|failure| failure.at.timestamp());
     Segment {
         last_checkpoint,
-        thread: space.as_ref().and_then(|space| space.store.active_thread()),
+        thread: space.as_ref().and_then(|space| space.store.active_thread().ok()?),
         failing: space.is_none()
             || (failed_at.is_some() && failed_at >= last_checkpoint.map(|at| at.timestamp())),
         off: env.hooks_disabled() || space.is_some_and(|space| space.excludes(folder)),

@@ -129,7 +129,7 @@ pub fn check_transcripts(env: &Env, sessions: &mut [Listed]) {
 /// The sessions that have checkpoints, each merged with its log if it has one. Nothing is locked,
 /// and no transcript is read.
 pub fn open_sessions(space: &Workspace<'_>) -> Result<Vec<Listed>> {
-    let (records, recent) = (Record::all(space.env), Recent::hints(space.env, &space.project));
+    let (records, recent) = (Record::all(space.env)?, Recent::hints(space.env, &space.project));
     let open = |group: orphans::Group| {
         let checkpoints: Vec<Document> = group
             .files
@@ -265,7 +265,7 @@ fn find_in_store(space: &Workspace<'_>, name: &str) -> Result<Listed> {
     let mut tokens = index.tokens();
     tokens.extend(space.store.checkpoints()?.into_iter().map(|file| file.name.token));
     tokens.extend(
-        Record::all(space.env)
+        Record::all(space.env)?
             .into_iter()
             .filter(|record| record.project_id == space.project.id)
             .map(|record| record.token),
@@ -289,7 +289,7 @@ fn find_in_store(space: &Workspace<'_>, name: &str) -> Result<Listed> {
 
 fn of_token(space: &Workspace<'_>, index: &LogIndex, token: &str) -> Result<Listed> {
     let logs = index.logs_of(token);
-    let open = orphans::survey(space, &Record::all(space.env))?
+    let open = orphans::survey(space, &Record::all(space.env)?)?
         .into_iter()
         .find(|group| group.token == token);
     if let (None, [log]) = (&open, logs.as_slice()) {

@@ -278,7 +278,6 @@ impl Session<'_> {
     /// Takes note of what a writer did, and says whether it closed a checkpoint.
     pub(super) fn note_written(&mut self, written: Written) -> Result<bool> {
         if written.last.is_some() {
-            self.surveyed = None;
             self.record.checkpoint = written.last;
             self.record.captured_at = Some(self.space.env.now.to_utc());
             self.space.project.register()?;

@@ -104,7 +104,6 @@ impl Session<'_> {
             token: &self.record.token,
             closing,
             closed_by: self.record.last_owner.clone(),
-            in_a_crowd: self.in_a_crowd,
         }
     }
 

@@ -47,9 +47,6 @@ pub struct Session<'a> {
     listed: bool,
     /// A reading of all the store's logs, where the caller has one for many sessions.
     index: Option<&'a LogIndex>,
-    /// Its checkpoints as a survey of many sessions found them, until it writes one itself.
-    surveyed: Option<Vec<CheckpointFile>>,
-    in_a_crowd: bool,
     /// The last catch-up went without a subagent's file that a later one may be able to read.
     has_more_to_read: bool,
 }
@@ -59,7 +56,7 @@ impl<'a> Session<'a> {
     pub fn open(env: &'a Env, identity: Identity, wait: LockWait) -> Result<Option<Self>> {
         let token = hash::token(&identity.session_id);
         let lock = Lock::session(env, &token, wait)?;
-        if let Some((mut record, progress)) = Record::read_with_progress(env, &token) {
+        if let Some((mut record, progress)) = Record::read_with_progress(env, &token)? {
             record.transcript =
                 identity.transcript.filter(|path| path.is_file()).or(record.transcript);
             record.attended |= identity.attended;
@@ -95,7 +92,7 @@ impl<'a> Session<'a> {
     /// The session of a token: as it is listed, else as its files in `space` describe it.
     pub fn of_token(space: &Workspace<'a>, token: &str, wait: LockWait) -> Result<Self> {
         let lock = Lock::session(space.env, token, wait)?;
-        match Record::read_with_progress(space.env, token) {
+        match Record::read_with_progress(space.env, token)? {
             Some((record, progress)) if record.project_id == space.project.id => {
                 let space = Workspace::of(space.env, record.project(space.env)?)?;
                 Ok(Self::listed(space, record, progress, lock))
@@ -156,17 +153,7 @@ impl<'a> Session<'a> {
         progress: Option<Progress>,
         lock: Lock,
     ) -> Self {
-        Self {
-            space,
-            record,
-            lock,
-            progress,
-            listed: true,
-            index: None,
-            surveyed: None,
-            in_a_crowd: false,
-            has_more_to_read: false,
-        }
+        Self { space, record, lock, progress, listed: true, index: None, has_more_to_read: false }
     }
 
     fn unlisted(space: Workspace<'a>, token: &str, lock: Lock) -> Self {
@@ -225,14 +212,9 @@ impl<'a> Session<'a> {
         self.index = Some(index);
     }
 
-    /// Spares this session a listing of its own. The fold still looks again before it publishes.
-    pub fn share_listing(&mut self, checkpoints: Vec<CheckpointFile>, in_a_crowd: bool) {
-        (self.surveyed, self.in_a_crowd) = (Some(checkpoints), in_a_crowd);
-    }
-
     /// Its checkpoints, oldest first.
     pub fn checkpoints(&self) -> Result<Vec<CheckpointFile>> {
-        self.surveyed.clone().map_or_else(|| self.space.store.checkpoints_of(self.token()), Ok)
+        self.space.store.checkpoints_of(self.token())
     }
 
     /// Lists the session as open, with `owner` among its owners.
@@ -270,7 +252,7 @@ fn refuse_abbreviation(env: &Env, name: &str) -> Result<()> {
     if !(4..16).contains(&name.len()) || !name.bytes().all(|byte| byte.is_ascii_hexdigit()) {
         return Ok(());
     }
-    let mut names = Record::all(env)
+    let mut names = Record::all(env)?
         .into_iter()
         .flat_map(|record| record.session_id.into_iter().chain([record.token]));
     match names.find(|whole| whole.len() > name.len() && whole.starts_with(name)) {

@@ -15,8 +15,6 @@ use crate::store::{CheckpointFile, LockWait, LogIndex, names};
 use crate::{Env, Error, Result};
 
 const LEAST_GUARD_MINUTES: i64 = 60;
-/// With more orphans than this still to go, a fold asks for new files by name and does not list.
-const CROWD: usize = 200;
 /// Once so many orphans have proved recoverable, the rest are counted unread, to keep a start quick.
 const EXAMINED: usize = 20;
 
@@ -218,7 +216,7 @@ pub fn recover(
     progress: &mut dyn FnMut(usize, usize),
 ) -> Result<Report> {
     let mut report = Report { dry_run: options.dry_run, ..Report::default() };
-    let mut groups = survey(space, &Record::all(space.env))?;
+    let mut groups = survey(space, &Record::all(space.env)?)?;
     groups
         .iter_mut()
         .filter(|group| Some(group.token.as_str()) == options.own_token)
@@ -246,9 +244,7 @@ pub fn recover(
                 .warnings
                 .push(format!("checkpoints with {token} may come from more than one session"));
         }
-        if let Err(error) =
-            recover_group(space, &index, group, orphans.len() - done > CROWD, &mut report)
-        {
+        if let Err(error) = recover_group(space, &index, group, &mut report) {
             let reason = if matches!(error, Error::Busy(_)) {
                 Reason::ConcurrentDuringRecovery
             } else {
@@ -271,16 +267,11 @@ fn recover_group(
     space: &Workspace<'_>,
     index: &LogIndex,
     group: &Group,
-    in_a_crowd: bool,
     report: &mut Report,
 ) -> Result<()> {
     let mut session = Session::of_token(space, &group.token, LockWait::Command)?;
     session.share_index(index);
     // The verdict is from before the lock was held.
-    let is_untouched = !group.files.is_empty() && group.files.iter().all(|file| file.path.exists());
-    if is_untouched && session.record.session_id.is_none() {
-        session.share_listing(group.files.clone(), in_a_crowd);
-    }
     let files = session.checkpoints()?;
     if files.is_empty() && !group.files.is_empty() {
         return Ok(());

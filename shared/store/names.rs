@@ -73,8 +73,7 @@ pub fn is_document(file_name: &str, siblings: &[String]) -> bool {
         let name = format!("{}.md", &stem[..at]);
         LogName::parse(&name).is_some() && exists(&name)
     };
-    !copies::is_copy(file_name, exists)
-        && !stem.match_indices([' ', '-', '.', '_']).any(extends_a_log)
+    !copies::is_copy(file_name) && !stem.match_indices([' ', '-', '.', '_']).any(extends_a_log)
 }
 
 fn strip_suffix_any_case<'a>(text: &'a str, suffix: &str) -> Option<&'a str> {

@@ -147,11 +147,6 @@ impl Project {
 
     /// Every project that this version can read, each at the newest of its paths that exists.
     pub fn all(env: &Env) -> Result<Vec<Self>> {
-        Ok(Self::each(env)?.into_iter().flatten().collect())
-    }
-
-    /// Like [`Self::all`], except that a failing disk is an error.
-    pub(crate) fn all_or_fail(env: &Env) -> Result<Vec<Self>> {
         Self::each(env)?
             .into_iter()
             .filter_map(|project| if_readable(project).transpose())

@@ -47,7 +47,7 @@ impl Listing {
             let name =
                 (*depths.start() == 0).then(|| entry.file_name().into_string().ok()).flatten();
             if let Some(name) = name.filter(|name| is_wanted(name)) {
-                if copies::is_copy(&name, |original| folder.join(original).exists()) {
+                if copies::is_copy(&name) {
                     continue;
                 }
                 let mut path = PathBuf::with_capacity(folder.as_os_str().len() + 1 + name.len());

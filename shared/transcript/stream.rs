@@ -16,7 +16,7 @@ use super::lines::{self, Line, Lines, MAX_LINE};
 use super::listener::{Listener, Progress};
 use super::subagents::{Offsets, Subagents};
 use crate::base::client::Client;
-use crate::base::encoding::Charset;
+use crate::base::encoding::Encoding;
 use crate::base::error::{IoContext, if_readable};
 use crate::base::{files, hash};
 use crate::{Error, Result};
@@ -225,7 +225,7 @@ fn source(path: &Path) -> Result<(Box<dyn Source>, u64)> {
 }
 
 fn as_lines(path: &Path) -> Result<Vec<u8>> {
-    let (text, _) = Charset::decode(&files::read(path, MAX_DOCUMENT)?)
+    let (text, _) = Encoding::decode_verbatim(&files::read(path, MAX_DOCUMENT)?)
         .map_err(|cause| Error::bad_file(path, cause.to_string(), "save it as UTF-8"))?;
     let document = is_document(text.as_bytes());
     if document && let Err(cause) = serde_json::from_str::<serde::de::IgnoredAny>(&text) {

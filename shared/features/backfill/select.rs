@@ -169,6 +169,9 @@ pub(super) fn running(env: &Env) -> HashSet<String> {
         .into_iter()
         .filter(|name| name.ends_with(".json"));
     let noted = names.filter_map(read).filter(runs).map(|note| hash::token(&note.session_id));
-    let owned = Record::all(env).into_iter().filter(|record| record.liveness() == Liveness::Alive);
+    let owned = Record::all(env)
+        .into_iter()
+        .flatten()
+        .filter(|record| record.liveness() == Liveness::Alive);
     noted.chain(owned.map(|record| record.token)).collect()
 }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::workspace::{Workspace, inside, real_folder};
 use super::{hold, hold_file};
-use crate::base::encoding::Charset;
+use crate::base::encoding::Encoding;
 use crate::base::error::IoContext;
 use crate::base::files::{self, Staged};
 use crate::base::hash;
@@ -41,11 +41,12 @@ impl Export {
     }
 
     fn parse(bytes: Vec<u8>) -> std::result::Result<Self, String> {
-        let text =
-            String::from_utf8(bytes).map_err(|error| match Charset::decode(error.as_bytes()) {
+        let text = String::from_utf8(bytes).map_err(|error| {
+            match Encoding::decode_verbatim(error.as_bytes()) {
                 Ok(_) => "it is UTF-16, not UTF-8; use the file as /export wrote it".to_owned(),
                 Err(cause) => format!("{cause}; use the file as /export wrote it"),
-            })?;
+            }
+        })?;
         if text.trim_start_matches(BOM).trim().is_empty() {
             return Err("the export is blank".to_owned());
         }

@@ -11,7 +11,7 @@ use super::imports::{MEMORY_FILE, imports_learnings};
 use super::learnings::{FILE_NAME, Learnings, TITLE};
 use super::workspace::Workspace;
 use super::{hold, hold_file};
-use crate::base::encoding::{Charset, Encoding};
+use crate::base::encoding::{Encoding, is_utf16};
 use crate::base::error::if_present;
 use crate::base::files::{self, MAX_CONFIG_BYTES};
 use crate::{Error, Result};
@@ -49,7 +49,7 @@ impl Memory {
         let path = workspace.root().join(MEMORY_FILE);
         let bytes = if_present(files::read(&path, MAX_CONFIG_BYTES)).map_err(hold)?;
         let bytes = bytes.unwrap_or_default();
-        if let Ok((_, Charset::Utf16Le | Charset::Utf16Be)) = Charset::decode(&bytes) {
+        if is_utf16(&bytes) {
             return Err(hold_file(
                 &path,
                 "Claude Code follows no import in UTF-16; save it as UTF-8",
@@ -78,7 +78,7 @@ impl Memory {
         if !imports_learnings(&format!("{}{added}", self.text)) {
             return Err(by_hand(hold_file(&path, "it ends inside a code block or a comment")));
         }
-        let line_ends = Encoding { charset: Charset::Utf8, ..self.encoding };
+        let line_ends = Encoding { bom: false, ..self.encoding };
         Ok((path, [&self.bytes[..], &line_ends.encode(&added)].concat()))
     }
 }

@@ -11,7 +11,7 @@ use serde::Serialize;
 use super::workspace::Workspace;
 use super::{MAX_FILE_BYTES, hold, hold_file, require};
 use crate::Result;
-use crate::base::encoding::{Charset, Encoding};
+use crate::base::encoding::{Encoding, is_utf16};
 use crate::base::error::if_present;
 use crate::base::{files, hash};
 
@@ -113,7 +113,7 @@ type Parsed<T> = std::result::Result<T, String>;
 
 fn decode(bytes: &[u8]) -> Parsed<(String, Encoding)> {
     let (text, encoding) = Encoding::decode(bytes).map_err(|cause| cause.to_string())?;
-    if matches!(encoding.charset, Charset::Utf16Le | Charset::Utf16Be) {
+    if is_utf16(bytes) {
         return Err("it is UTF-16, not UTF-8".to_owned());
     }
     if memchr::memchr_iter(b'\r', bytes).any(|at| bytes.get(at + 1) != Some(&b'\n')) {

@@ -174,7 +174,7 @@ fn files_of(store: &Store, token: &str, unread: &mut Vec<Error>) -> Result<Vec<P
         }
     }
     // The name of a thread that has nothing else in it can be telling.
-    let (mut thread, active) = (threads::snapshots(store)?, store.read_thread_pointer()?);
+    let (mut thread, active) = (threads::snapshots(store)?, store.active_thread()?);
     thread.retain(|snapshot| Some(snapshot.slug.to_string()) == active);
     if !thread.is_empty() && thread.iter().all(|snapshot| own.contains(&snapshot.path)) {
         own.insert(0, store.thread_pointer());

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::{Origin, Period, days_of, flatten, sessions_where};
-use crate::base::encoding::Charset;
+use crate::base::encoding::Encoding;
 use crate::base::text::head;
 use crate::base::{files, hash};
 use crate::features::threads::{self, Snapshot};
@@ -167,9 +167,9 @@ fn tick_session(
 fn tick_file(path: &Path, is_chosen: &dyn Fn(Task<'_>) -> bool) -> Result<()> {
     let stored = Stored::read_own(path)?;
     // Unlike the document, this text has each line's end as it was saved.
-    let Ok((text, charset)) = Charset::decode(&stored.bytes) else { return Ok(()) };
+    let Ok((text, encoding)) = Encoding::decode_verbatim(&stored.bytes) else { return Ok(()) };
     let ticked = ticked(&text, &stored.document, is_chosen);
-    if ticked == text { Ok(()) } else { files::write(path, &charset.encode(&ticked)) }
+    if ticked == text { Ok(()) } else { files::write(path, &encoding.encode(&ticked)) }
 }
 
 fn ticked(text: &str, document: &Document, is_chosen: &dyn Fn(Task<'_>) -> bool) -> String {

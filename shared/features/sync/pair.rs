@@ -115,7 +115,7 @@ impl Pair {
                 .insert(folder.to_owned(), Record::parse(&Path::new(folder).join(RECORD), &bytes)?);
         }
         let mut projects = Vec::new();
-        for project in Project::all_or_fail(env)? {
+        for project in Project::all(env)? {
             projects.push((synced_with(&project.home)?, project));
         }
         projects.sort_by_key(|(earlier, project)| {

@@ -110,7 +110,7 @@ pub fn take_in(
 }
 
 fn workspace_of<'a>(env: &'a Env, pair: &Pair) -> Result<Option<Workspace<'a>>> {
-    let project = Project::all_or_fail(env)?.into_iter().find(|project| project.home == pair.home);
+    let project = Project::all(env)?.into_iter().find(|project| project.home == pair.home);
     project.map(|project| Workspace::of(env, project)).transpose()
 }
 

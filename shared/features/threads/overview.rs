@@ -90,7 +90,7 @@ pub struct Warning {
 pub fn warnings(space: &Workspace<'_>) -> Result<Vec<Warning>> {
     let (store, mut warnings) = (&space.store, Vec::new());
     let pointer = space.env.display(&store.thread_pointer());
-    if store.active_thread().is_some() && Thread::active_slug(store)?.is_none() {
+    if store.active_thread()?.is_some() && Thread::active_slug(store)?.is_none() {
         warnings.push(Warning {
             message: format!("{pointer} holds no valid slug, so no thread is active"),
             remedy: "run `wrapup resume SLUG`, or empty that file".to_owned(),

@@ -73,7 +73,7 @@ impl Thread {
 
     /// The slug in `_active.md`, unless it is none. A failing disk is not taken for "no thread".
     pub fn active_slug(store: &Store) -> Result<Option<Slug>> {
-        Ok(store.read_thread_pointer()?.and_then(|text| Slug::parse(&text)))
+        Ok(store.active_thread()?.and_then(|text| Slug::parse(&text)))
     }
 
     pub fn active(store: &Store) -> Result<Option<Self>> {

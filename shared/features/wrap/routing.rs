@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use crate::base::copies;
-use crate::base::encoding::Charset;
+use crate::base::encoding::Encoding;
 use crate::base::files::{self, MAX_DOCUMENT_BYTES};
 use crate::base::text::canonical;
 use crate::log::task::Task;
@@ -196,8 +196,8 @@ fn add_to_note(
     tasks: &[&str],
 ) -> Result<Vec<std::result::Result<(), String>>> {
     let lock = Lock::named(space.env, "the project notes", LockWait::Command)?;
-    let decoded = Charset::decode(&files::read(path, MAX_DOCUMENT_BYTES)?);
-    let (text, charset) =
+    let decoded = Encoding::decode_verbatim(&files::read(path, MAX_DOCUMENT_BYTES)?);
+    let (text, encoding) =
         decoded.map_err(|cause| Error::bad_file(path, cause.to_string(), "save it as UTF-8"))?;
     let mut present = tasks_in(&text);
     let mut sent = Sent::read(space.env, &space.project, &lock);
@@ -213,7 +213,7 @@ fn add_to_note(
     };
     let outcomes = tasks.iter().copied().map(outcome).collect();
     if !new.is_empty() {
-        files::write(path, &charset.encode(&note::with_tasks(&text, &new)))?;
+        files::write(path, &encoding.encode(&note::with_tasks(&text, &new)))?;
     }
     // Only a hint: without it the note itself still keeps a task from being doubled.
     let _ = sent.save();

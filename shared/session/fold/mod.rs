@@ -92,8 +92,6 @@ pub struct Fold<'a> {
     pub token: &'a str,
     pub closing: Closing,
     pub closed_by: Option<Process>,
-    /// So many checkpoints are being folded that listing them for each would take quadratic time.
-    pub in_a_crowd: bool,
 }
 
 /// A checkpoint that goes into the log without ever being a file, since its transcript stays.

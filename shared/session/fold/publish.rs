@@ -74,7 +74,7 @@ fn stage(
     path: &Path,
     encoding: Encoding,
 ) -> Result<(Staged, Box<Stored>)> {
-    let bytes = encoding.encode_owned(draft.document.markdown());
+    let bytes = encoding.encode(&draft.document.markdown());
     let target = if path.is_symlink() { files::landing_place(path) } else { path.to_owned() };
     let staged = Staged::new(files::parent_of(&target), fold.token, &bytes)?;
     let read_back = Stored { path: path.to_owned(), ..Stored::read(staged.path())? };
@@ -120,12 +120,7 @@ fn flaw(
 
 /// Whether the token's files are still the ones that were read.
 fn is_unchanged(fold: &Fold<'_>, listed: &[CheckpointFile], sorted: &Sorted) -> Result<bool> {
-    let store = &fold.space.store;
-    let has_same_names = if fold.in_a_crowd {
-        !store.has_grown(fold.token, listed, fold.space.env.today())
-    } else {
-        store.tidy_checkpoints_of(fold.lock, fold.token)? == listed
-    };
+    let has_same_names = fold.space.store.tidy_checkpoints_of(fold.lock, fold.token)? == listed;
     Ok(has_same_names && sorted.unpreserved.iter().all(is_as_read))
 }
 
@@ -151,7 +146,6 @@ mod tests {
             token: "t",
             closing: Closing::new(Status::Recovered),
             closed_by: None,
-            in_a_crowd: false,
         };
         let source = dir.path().join("2026-03-01-t-checkpoint-01.md");
         files::write(&source, b"## Key Decisions\n\n- Beans\n").unwrap();

@@ -61,9 +61,9 @@ fn stuck(files: &[Stuck], notices: &mut Notices) -> Option<String> {
 }
 
 pub(super) fn failure(env: &Env) -> Option<String> {
-    let failure = errors::untold(env)?;
+    let failure = errors::unreported(env)?;
     // If this fails the user is told twice, which is better than never.
-    let _ = errors::mark_told(env);
+    let _ = errors::mark_reported(env);
     Some(format!("wrapup: a hook failed ({}) → wrapup doctor", head(&failure.message, CAUSE_CHARS)))
 }
 

@@ -194,7 +194,7 @@ fn look_around(
 ) {
     let Start { space, token, folder, source, owner, attended, .. } = start;
     let env = space.env;
-    let mut records = Record::all(env);
+    let mut records = noted(env, Record::all(env)).unwrap_or_default();
     let recovered = recover::dead_sessions(space, &mut records, token, owner);
     let after_clear = source == Source::Clear;
     let situation =

@@ -26,7 +26,7 @@ pub fn path(env: &Env) -> PathBuf {
 }
 
 /// Exists while there is a failure that the user has not been told of.
-fn untold_flag(env: &Env) -> PathBuf {
+fn unreported_flag(env: &Env) -> PathBuf {
     env.state_dir.join("errors.untold")
 }
 
@@ -43,7 +43,7 @@ pub fn record(env: &Env, message: &str) -> Result<()> {
     files::open_private(&path, File::options().append(true))?
         .write_all(line.as_bytes())
         .at("write", &path)?;
-    files::open_private(&untold_flag(env), File::options().write(true)).map(drop)
+    files::open_private(&unreported_flag(env), File::options().write(true)).map(drop)
 }
 
 /// The failures on record, oldest first.
@@ -57,10 +57,10 @@ pub fn all(env: &Env) -> Vec<Failure> {
 }
 
 /// The latest failure, if the user has yet to hear of it.
-pub fn untold(env: &Env) -> Option<Failure> {
-    untold_flag(env).exists().then(|| all(env).pop())?
+pub fn unreported(env: &Env) -> Option<Failure> {
+    unreported_flag(env).exists().then(|| all(env).pop())?
 }
 
-pub fn mark_told(env: &Env) -> Result<()> {
-    files::discard(&untold_flag(env))
+pub fn mark_reported(env: &Env) -> Result<()> {
+    files::discard(&unreported_flag(env))
 }

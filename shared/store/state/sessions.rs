@@ -4,7 +4,6 @@
 //! which only its own capture needs. It is written under the session's lock.
 
 use std::collections::BTreeMap;
-use std::io::BufRead;
 use std::path::PathBuf;
 
 use chrono::{DateTime, Utc};
@@ -13,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::process::{Liveness, Process};
 use super::{Lines, line_of, overwrite};
 use crate::base::client::Client;
+use crate::base::error::if_readable;
 use crate::base::files::{self, MAX_DOCUMENT_BYTES};
 use crate::facts::Cursor;
 use crate::store::{Lock, Project};
@@ -102,18 +102,11 @@ impl Record {
         Lines::of(&dir(env).join(token)).next()
     }
 
-    pub fn read_with_progress(env: &Env, token: &str) -> Option<(Self, Option<Progress>)> {
-        Self::parse(Lines::of(&dir(env).join(token)))
-    }
-
-    /// The same, but a file that cannot be read is an error.
-    pub(crate) fn read_or_fail(env: &Env, token: &str) -> Result<Option<(Self, Option<Progress>)>> {
-        let bytes = files::read(&dir(env).join(token), MAX_DOCUMENT_BYTES)?;
-        Ok(Self::parse(Lines(Some(&bytes[..]))))
-    }
-
-    fn parse(mut lines: Lines<impl BufRead>) -> Option<(Self, Option<Progress>)> {
-        Some((lines.next()?, lines.next::<Option<Progress>>().flatten()))
+    /// A record that is missing or torn reads as none, but a failing disk is an error.
+    pub fn read_with_progress(env: &Env, token: &str) -> Result<Option<(Self, Option<Progress>)>> {
+        let bytes = if_readable(files::read(&dir(env).join(token), MAX_DOCUMENT_BYTES))?;
+        let mut lines = Lines(bytes.as_deref());
+        Ok(lines.next().map(|record| (record, lines.next::<Option<Progress>>().flatten())))
     }
 
     pub(crate) fn tokens(env: &Env) -> Result<Vec<String>> {
@@ -123,12 +116,8 @@ impl Record {
     }
 
     /// Every listed session, of every project.
-    pub fn all(env: &Env) -> Vec<Self> {
-        Self::tokens(env)
-            .unwrap_or_default()
-            .iter()
-            .filter_map(|token| Self::read(env, token))
-            .collect()
+    pub fn all(env: &Env) -> Result<Vec<Self>> {
+        Ok(Self::tokens(env)?.iter().filter_map(|token| Self::read(env, token)).collect())
     }
 
     pub fn save(&self, env: &Env, _lock: &Lock, progress: Option<&Progress>) -> Result<()> {

@@ -1,6 +1,6 @@
 //! What holds for every memory, and auto-memory's own rules.
 
-use wrapup::base::encoding::{Charset, Encoding};
+use crate::support::encodings::{Charset, Encoding};
 
 use super::*;
 
@@ -87,12 +87,13 @@ fn what_others_added_is_kept_however_the_file_was_saved() {
     }
     save(&home, "fix-login", "ours").ok();
     for copy in &copies {
-        let (text, found) = Encoding::decode(&std::fs::read(copy).unwrap()).unwrap();
+        let (text, found) =
+            wrapup::base::encoding::Encoding::decode(&std::fs::read(copy).unwrap()).unwrap();
         assert!(
             text.starts_with("---\nmine: 1\n")
                 && text.contains("# Login\n\nRead me.\n\n## 2026-03")
         );
-        assert!(text.ends_with(&format!("ours\n\n{theirs}")) && found == encoding, "{text}");
+        assert!(text.ends_with(&format!("ours\n\n{theirs}")) && found.crlf, "{text}");
     }
 }
 

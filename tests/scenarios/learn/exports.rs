@@ -1,7 +1,7 @@
 //! Which exports count as evidence, and their index.
 
+use crate::support::encodings::Charset;
 use serde_json::json;
-use wrapup::base::encoding::Charset;
 use wrapup::base::hash::sha256;
 
 use super::case::{Case, EVIDENCE};

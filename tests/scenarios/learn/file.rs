@@ -1,7 +1,7 @@
 //! The format and limits of `Learnings.md`.
 
+use crate::support::encodings::{Charset, Encoding};
 use serde_json::json;
-use wrapup::base::encoding::{Charset, Encoding};
 
 use super::case::{Case, block, file_of};
 

@@ -1,7 +1,7 @@
 //! What `apply` asks of a proposal and its approval. Each limit is tried on both of its sides.
 
+use crate::support::encodings::Charset;
 use serde_json::{Value, json};
-use wrapup::base::encoding::Charset;
 use wrapup::base::hash::sha256;
 
 use super::case::{Case, EVIDENCE, LINES, block, evidence, file_of, lesson};

@@ -1,6 +1,6 @@
 //! `learn init`
 
-use wrapup::base::encoding::Charset;
+use crate::support::encodings::Charset;
 
 use super::case::{Case, file_of};
 use crate::support::{CommandOutput, read};

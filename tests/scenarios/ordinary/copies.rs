@@ -7,16 +7,14 @@ use wrapup::base::files::name_of;
 use super::{day_of_commands, edited_files, lived_in};
 use crate::support::{Sandbox, files_under, read};
 
-const NAMES: [&str; 15] = [
+/// A person might choose these, so they are copies only beside a name of a fixed form.
+const NUMBERED: [&str; 4] =
+    ["STEM 2.EXT", "STEM (1).EXT", "STEM copy.EXT", "STEM-DESKTOP-4F2K9QA.EXT"];
+const MARKED: [&str; 10] = [
     "STEM.sync-conflict-20260304-101500-ABCDEFG.EXT",
     "STEM (Ana's conflicted copy 2026-03-04).EXT",
     "STEM (Case Conflict).EXT",
-    "STEM 2.EXT",
-    "STEM (1).EXT",
-    "STEM copy.EXT",
     "STEM - Copy.EXT",
-    "STEM-DESKTOP-4F2K9QA.EXT",
-    "STEM-Anas-MacBook-Pro.EXT",
     "STEM.EXT~",
     "STEM.EXT.bak",
     "#STEM.EXT#",
@@ -25,14 +23,19 @@ const NAMES: [&str; 15] = [
     "._STEM.EXT",
 ];
 
-fn copy_in_every_way(home: &Sandbox, path: &Path) -> [(PathBuf, String); NAMES.len()] {
+fn copy_in_every_way(home: &Sandbox, path: &Path) -> Vec<(PathBuf, String)> {
     let (name, text) = (name_of(path), read(path));
     let (stem, extension) = name.rsplit_once('.').unwrap();
-    NAMES.map(|form| {
-        let copy = path.with_file_name(form.replace("EXT", extension).replace("STEM", stem));
-        home.age_file(&home.write(&copy, &text), 24 * 60);
-        (copy, text.clone())
-    })
+    let numbered = NUMBERED.iter().filter(|_| name.starts_with("20"));
+    MARKED
+        .iter()
+        .chain(numbered)
+        .map(|form| {
+            let copy = path.with_file_name(form.replace("EXT", extension).replace("STEM", stem));
+            home.age_file(&home.write(&copy, &text), 24 * 60);
+            (copy, text.clone())
+        })
+        .collect()
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! However a file was saved, every command makes the same of it.
 
+use crate::support::encodings::{Charset, Encoding};
 use regex::{Captures, Regex};
-use wrapup::base::encoding::{Charset, Encoding};
 use wrapup::base::files::name_of;
 
 use super::{day_of_commands, edited_files, lived_in};

@@ -1,4 +1,4 @@
-use wrapup::base::encoding::{Charset, Encoding};
+use crate::support::encodings::{Charset, Encoding};
 use wrapup::log::Document;
 
 use super::{files_with, foreign_log, past_session};
@@ -90,7 +90,7 @@ fn a_greedy_pattern_spares_the_structure() {
 }
 
 #[test]
-fn encodings_are_kept_and_a_newer_format_is_named_and_left() {
+fn line_ends_are_kept_and_a_newer_format_is_named_and_left() {
     let home = Sandbox::new();
     let log = foreign_log(&home, "2026-03-01", "## Key Decisions\n\n- Café ACME-7741");
     let (text, encoding) = (read(&log), Encoding { charset: Charset::Utf16Be, crlf: true });
@@ -98,8 +98,7 @@ fn encodings_are_kept_and_a_newer_format_is_named_and_left() {
     let newer = home.write(log.with_file_name("new.md"), "---\nformat: 9\n---\nACME-7741\n");
     home.configure(PATTERN);
     assert!(home.wrapup(&["redact"]).fails(1).contains("new.md: it has format 9"));
-    let saved = Encoding::decode(&std::fs::read(&log).unwrap()).unwrap();
-    assert!(saved.0.ends_with("- Café [REDACTED]\n") && saved.1 == encoding);
+    assert!(read(&log).ends_with("- Café [REDACTED]\r\n"));
     assert_eq!(files_with(&home, SECRET), [newer]);
 }
 

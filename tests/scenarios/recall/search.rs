@@ -1,5 +1,5 @@
+use crate::support::encodings::{Charset, Encoding};
 use chrono::TimeDelta;
-use wrapup::base::encoding::{Charset, Encoding};
 
 use super::{each, foreign_log, past_session};
 use crate::support::{CommandOutput, Sandbox, read};

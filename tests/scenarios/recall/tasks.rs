@@ -1,5 +1,5 @@
+use crate::support::encodings::Charset;
 use chrono::TimeDelta;
-use wrapup::base::encoding::Charset;
 
 use super::{each, foreign_log};
 use crate::support::{Sandbox, Session, read};
@@ -59,7 +59,7 @@ fn a_tick_changes_one_character_and_only_when_it_is_clear_which() {
     home.wrapup(&["tasks", "done", "HINGE"]).ok();
     assert_eq!(
         std::fs::read(&log).unwrap(),
-        Charset::Utf16Le.encode(&text.replace("* [ ]", "* [x]"))
+        Charset::Utf8WithBom.encode(&text.replace("* [ ]", "* [x]"))
     );
 
     let newer = text.replace("tags:", "format: 9\ntags:");

@@ -1,7 +1,7 @@
 //! What `install` and `uninstall` do to a settings file.
 
+use crate::support::encodings::Charset;
 use serde_json::json;
-use wrapup::base::encoding::Charset;
 
 use super::{client_of_version, commands, parse, repository, settings_file};
 use crate::support::{Sandbox, files_under, read};
@@ -32,10 +32,7 @@ fn install_only_adds_and_uninstall_gives_every_byte_back() {
         "{\n\t\"hooks\": {},\n\t\"permissions\": {\"allow\": []}\n}\n",
     ];
     let mut samples: Vec<_> = texts.map(|text| text.as_bytes().to_vec()).into();
-    samples.extend(
-        [Charset::Utf8WithBom, Charset::Utf16Le]
-            .map(|charset| charset.encode(&LIVED_IN.replace('\n', "\r\n"))),
-    );
+    samples.push(Charset::Utf8WithBom.encode(&LIVED_IN.replace('\n', "\r\n")));
     for before in samples {
         let home = Sandbox::new();
         let file = home.write(settings_file(&home), &before);
@@ -43,10 +40,10 @@ fn install_only_adds_and_uninstall_gives_every_byte_back() {
         let report = home.wrapup(&["install", "--json"]).json();
 
         let installed = std::fs::read(&file).unwrap();
-        let (text, charset) = Charset::decode(&installed).unwrap();
+        let text = String::from_utf8_lossy(&installed);
         assert_eq!(text.matches("wrapup-stop").count(), 1, "{text}");
         assert!(before.len() < 5 || is_subsequence(&before, &installed), "{text}");
-        assert!(charset == Charset::Utf8 || !text.replace("\r\n", "").contains('\n'), "{text}");
+        assert!(!before.contains(&b'\r') || !text.replace("\r\n", "").contains('\n'), "{text}");
         assert_eq!(std::fs::read(report["backup"].as_str().unwrap()).unwrap(), before);
         assert_eq!(home.wrapup(&["install", "--json"]).json()["changed"], false);
         assert_eq!(std::fs::read(&file).unwrap(), installed);

@@ -1,5 +1,6 @@
 //! What every scenario shares: a sandbox, and a stand-in for a client's session.
 
+pub mod encodings;
 mod sandbox;
 mod session;
 

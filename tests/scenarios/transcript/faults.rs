@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 use std::fs;
 
+use crate::support::encodings::{Charset, Encoding};
 use serde_json::json;
 use wrapup::Env;
 use wrapup::base::client::Client;
-use wrapup::base::encoding::{Charset, Encoding};
 use wrapup::facts::read_full;
 use wrapup::transcript;
 

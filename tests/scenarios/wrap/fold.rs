@@ -141,7 +141,6 @@ fn a_fold_needs_only_a_lock_and_the_checkpoints() {
         token: TOKEN,
         closing: Closing::new(Status::Recovered),
         closed_by: None,
-        in_a_crowd: false,
     };
 
     let folded = fold.run(&LogIndex::default(), space.store.checkpoints().unwrap()).unwrap();

@@ -300,8 +300,8 @@ fn unreadable_files_hide_no_orphan_and_several_share_a_line() {
 fn whatever_a_checkpoint_holds_survives() {
     let home = vault("");
     let text = "\n---\nSession_Token: '0123456789abcdef'\nmood: hopeful\n---\nBefore any heading.\n## SHOPPING\n- twine\n  - green\n```\n## not a heading\n";
-    let utf16 = wrapup::base::encoding::Encoding {
-        charset: wrapup::base::encoding::Charset::Utf16Le,
+    let utf16 = crate::support::encodings::Encoding {
+        charset: crate::support::encodings::Charset::Utf16Le,
         crlf: true,
     };
     home.age_file(
@@ -339,19 +339,6 @@ fn a_dry_run_sees_a_session_that_was_killed_in_its_first_turn() {
     assert!(home.logs().is_empty() && home.checkpoints().is_empty());
     assert_eq!(rehearsed["recovered"][0]["log"], recover(&home)["recovered"][0]["log"]);
     assert!(home.only_log().contains("Cut off"));
-}
-
-#[test]
-fn a_waking_owners_next_checkpoint_is_noticed_without_a_listing() {
-    for (day, number) in [("02-10", 2), ("02-11", 1), ("03-03", 1), ("03-04", 1), ("03-05", 1)] {
-        let home = vault("");
-        let store = wrapup::store::Store { root: home.store() };
-        foreign_checkpoint(&home, &name("02-10", 1), "Beans", 100);
-        let (listed, today) = (store.checkpoints().unwrap(), home.now().date_naive());
-        assert!(!store.has_grown(TOKEN, &listed, today));
-        foreign_checkpoint(&home, &name(day, number), "Awake", 0);
-        assert!(store.has_grown(TOKEN, &listed, today), "{day}");
-    }
 }
 
 #[test]

@@ -104,7 +104,7 @@ fn save_never_guesses_the_session() {
 
 #[test]
 fn a_body_reads_the_same_however_it_was_saved_and_a_draft_is_removed() {
-    use wrapup::base::encoding::{Charset, Encoding};
+    use crate::support::encodings::{Charset, Encoding};
     let saved = |charset, crlf| {
         let home = Sandbox::new();
         let draft = home.write(

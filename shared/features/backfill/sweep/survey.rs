@@ -34,8 +34,10 @@ struct Captured {
 
 impl Captured {
     fn new(env: &Env) -> Self {
-        let dead =
-            Record::all(env).into_iter().filter(|record| record.liveness() == Liveness::Dead);
+        let dead = Record::all(env)
+            .into_iter()
+            .flatten()
+            .filter(|record| record.liveness() == Liveness::Dead);
         Self { dead: dead.map(|record| record.token).collect(), by_store: HashMap::new() }
     }
 

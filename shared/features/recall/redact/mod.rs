@@ -84,7 +84,7 @@ pub fn redact(env: &Env, dry_run: bool) -> Result<Report> {
         let outcome = run.session_state(&token);
         run.note(outcome);
     }
-    for space in super::with_every_store(env, Project::all_or_fail(env)?, true)? {
+    for space in super::with_every_store(env, Project::all(env)?, true)? {
         let outcome = run.store(&space);
         run.note(outcome);
     }
@@ -117,7 +117,7 @@ impl Run<'_> {
     /// today's patterns, and doubles nothing.
     fn session_state(&mut self, token: &str) -> Result<()> {
         let lock = self.lock(token)?;
-        let Some((record, Some(progress))) = Record::read_or_fail(self.env, token)? else {
+        let Some((record, Some(progress))) = Record::read_with_progress(self.env, token)? else {
             return Ok(());
         };
         if self.has_secret(&serde_json::to_value(progress).unwrap_or_default()) {
