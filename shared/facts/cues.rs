@@ -100,7 +100,7 @@ pub fn ends_in_question(reply: &str) -> bool {
 }
 
 /// Where the line starts that asks a question in the last paragraph, or just before a last list.
-fn closing_question(reply: &str) -> Option<usize> {
+pub fn closing_question(reply: &str) -> Option<usize> {
     if !has_question_mark(reply) {
         return None;
     }

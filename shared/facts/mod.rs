@@ -7,7 +7,7 @@ mod calls;
 mod checks;
 mod command_text;
 mod commands;
-mod cues;
+pub(crate) mod cues;
 mod cursor;
 mod full_read;
 pub mod model;

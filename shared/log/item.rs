@@ -8,6 +8,7 @@ use super::syntax::{Fences, bullet_content};
 use super::{BOUNDARY, heading};
 use crate::base::hash;
 use crate::base::text::{self, canonical};
+use crate::facts::model::Ending;
 
 pub const RECOVERY_MARKER: &str = "<!-- recovery-of: ";
 const MARK_START: &str = "<!-- wrapup ";
@@ -44,6 +45,8 @@ pub enum Kind {
     State,
     /// The line under a log's title.
     Header,
+    /// What the person decided in the turn that the id names.
+    Decision,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -55,12 +58,12 @@ pub struct Mark {
     pub rev: u64,
     /// A hash of the text as wrapup wrote it, which shows whether someone has edited it since.
     pub sum: Option<String>,
-    /// How the session's last turn ended, on the first item of a state.
+    /// How a turn ended; on the first item of a state, the session's last turn.
     pub end: Option<String>,
 }
 
 impl Kind {
-    const NAMES: [(Self, &str); 10] = [
+    const NAMES: [(Self, &str); 11] = [
         (Self::Turn, "turn"),
         (Self::Wrap, "wrap"),
         (Self::Note, "note"),
@@ -71,10 +74,18 @@ impl Kind {
         (Self::Draft, "draft"),
         (Self::State, "state"),
         (Self::Header, "header"),
+        (Self::Decision, "decision"),
     ];
 
     pub fn name(self) -> &'static str {
         Self::NAMES[self as usize].1
+    }
+
+    pub fn is_note(self) -> bool {
+        matches!(
+            self,
+            Self::Note | Self::Remember | Self::Methodology | Self::Research | Self::Other
+        )
     }
 
     pub fn from_name(name: &str) -> Option<Self> {
@@ -111,6 +122,15 @@ impl Item {
 
     pub fn id(&self) -> Option<&str> {
         self.mark.as_ref()?.id.as_deref()
+    }
+
+    /// When the item was written, where its mark says.
+    pub fn at(&self) -> Option<DateTime<Local>> {
+        Some(self.mark.as_ref()?.at?.with_timezone(&Local))
+    }
+
+    pub(super) fn ending(&self) -> Option<Ending> {
+        Ending::from_name(self.mark.as_ref()?.end.as_deref()?)
     }
 
     pub fn rev(&self) -> u64 {

@@ -8,14 +8,14 @@ use std::hash::{BuildHasher, RandomState};
 
 use super::item::significant_lines;
 use super::task::{self, Task};
-use super::{Document, Heading, Item, Kind, Section, Shape, evidence};
+use super::{Document, Heading, Item, Kind, Section, Shape, command};
 
 /// What makes two items of one section the same item.
 #[derive(PartialEq, Eq, Hash)]
 enum Identity<'a> {
     Turn(&'a str),
     Task(String),
-    Command(&'a str),
+    Command(String),
     Text(String),
 }
 
@@ -25,7 +25,7 @@ fn identity(section: Option<Heading>, item: &Item) -> Identity<'_> {
     } else if let Some((task, _)) = task_of(item) {
         Identity::Task(task.identity())
     } else if let Some(command) =
-        evidence::command_of(item).filter(|_| section == Some(Heading::Commands))
+        (section == Some(Heading::Commands)).then(|| command::replaceable(item)).flatten()
     {
         Identity::Command(command)
     } else {

@@ -4,14 +4,22 @@
 //! rendering keeps every line that is not blank, so people may edit these files freely.
 
 pub mod body;
+mod command;
+mod decision;
+mod ending;
 pub mod escape;
 pub mod evidence;
 pub mod frontmatter;
 mod heading;
 mod item;
+mod keys;
 mod merge;
 pub mod note;
 mod parse;
+mod plain;
+mod prose;
+mod question;
+mod quote;
 pub mod session_log;
 pub mod state;
 mod syntax;
@@ -22,10 +30,20 @@ pub mod turn;
 
 use std::fmt;
 
+pub use command::LoggedCommand;
+pub use decision::LoggedDecision;
 pub use frontmatter::Frontmatter;
 pub use heading::Heading;
 pub use item::{Item, Kind, Mark, Shape, without_marks};
+pub use keys::{FileKind, SnapshotKeys};
 pub use parse::check_limits;
+pub use plain::{plain_line, plain_text};
+pub use prose::LoggedNote;
+pub use question::Question;
+pub use session_log::Status;
+pub use state::{LoggedCheck, LoggedState, Paths};
+pub use task::Task;
+pub use turn::LoggedTurn;
 
 /// The version stamped into everything that wrapup stores. A higher one is left untouched.
 pub const FORMAT: u32 = 1;
@@ -130,7 +148,7 @@ impl Document {
 
     /// The format that wrote this, if wrapup did.
     pub fn format(&self) -> Option<u32> {
-        self.front.get("format")?.parse().ok()
+        self.front.format()
     }
 
     /// Whether there is anything to keep: an item, or a heading of somebody's own.

@@ -21,12 +21,13 @@ const SUM_KEY: &str = "\n    sha256: ";
 const TITLE: &str = "# Session Summary";
 
 /// The keys that describe the session. Checkpoints carry them, and a log takes the latest.
-pub const SESSION_KEYS: [&str; 13] = [
+pub const SESSION_KEYS: [&str; 14] = [
     "client",
     "session_id",
     "root",
     "through",
     "forked_from",
+    "continued_from",
     "title",
     "branch",
     "checkout",
@@ -227,7 +228,7 @@ impl Document {
         retitled.or_else(|| self.front.get("title")).or_else(|| {
             let first = self.items(Heading::WorkedOn).chain(self.all_items()).next()?;
             let words = if first.kind() == Some(Kind::Turn) {
-                super::turn::Told::of(first).request
+                super::LoggedTurn::read(first).title
             } else {
                 escape::unescape(first.content())
             };
@@ -309,12 +310,14 @@ impl Document {
                 .filter(|_| front.flag("worktree"))
                 .map(|path| format!("worktree {}", code(&path))),
         );
+        let continued = front.continued_from();
+        parts.extend(continued.map(|token| format!("continues session {}", code(&token))));
         let resume = self.resume_command().map(|command| format!("\nResume: {}", code(&command)));
         Some(parts.join(" · ") + &resume.unwrap_or_default())
     }
 
     pub fn client(&self) -> Client {
-        self.front.get("client").and_then(|name| Client::from_name(&name)).unwrap_or_default()
+        self.front.client()
     }
 
     /// The command that takes the session up again. An id that a shell could misread gives none.

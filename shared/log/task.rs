@@ -28,6 +28,11 @@ impl<'a> Task<'a> {
         Some(Self { sign, text: plain, stale: text.ends_with(STALE) })
     }
 
+    /// The task's words as plain text.
+    pub fn plain_text(self) -> String {
+        super::plain_line(self.text)
+    }
+
     pub fn is_open(self) -> bool {
         matches!(self.sign, ' ' | '/')
     }

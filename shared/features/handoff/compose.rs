@@ -75,7 +75,7 @@ pub fn facts(plan: Option<&Plan>, session: &Document) -> Vec<String> {
     let asked = session.turns().map(|turn| one_line(&Told::of(turn).request));
     let mut completed = latest(asked.map(|text| format!("Asked: {}", inline(&head(&text, 160)))));
     let commits =
-        session.commits().map(|(sha, text)| format!("Committed {} {}", code(&sha), inline(&text)));
+        session.commits().map(|it| format!("Committed {} {}", code(&it.sha), inline(&it.subject)));
     completed.extend(latest(commits));
     let files = latest(session.files_changed().map(code));
     completed.extend((!files.is_empty()).then(|| format!("Changed {}", files.join(", "))));

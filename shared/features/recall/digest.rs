@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::{Commit, Origin, Period, day_of, days_of, flatten, sessions_where, tasks};
 use crate::Result;
 use crate::base::text::head;
-use crate::log::escape::{bold, code, inline, unescape};
+use crate::log::escape::{bold, code, inline};
 use crate::log::turn::Told;
 use crate::log::{Document, Heading, Item, Kind, body, state};
 use crate::session::Workspace;
@@ -76,10 +76,13 @@ fn project(space: &Workspace<'_>, sessions: &[Listed], period: Period) -> Projec
             let says = |turn: &&Item| turn.text.lines().last().is_some_and(|l| l.contains(text));
             outside.iter().any(says) && !inside.iter().any(says)
         };
-        let commits = log.commits().filter(|(sha, _)| !is_outside(sha));
-        add_new(&mut project.commits, commits.map(|(sha, subject)| Commit { sha, subject }));
+        let commits = log.commits().filter(|commit| !is_outside(&commit.sha));
+        add_new(
+            &mut project.commits,
+            commits.map(|it| Commit { sha: it.sha, subject: it.subject }),
+        );
         let opened = log.pull_requests().filter(|url| !is_outside(url));
-        add_new(&mut project.pull_requests, opened.map(unescape));
+        add_new(&mut project.pull_requests, opened);
         project.done.push(Done { session: Origin::of(session), summary: summary(log, &inside) });
 
         // What a session was left with is dealt with by the next one on its branch.

@@ -104,9 +104,9 @@ impl Line {
 fn details(log: &Document) -> Vec<Line> {
     let last = log.turns().next_back().map(Told::of).unwrap_or_default();
     let state = log.checks_and_changes().map(|text| short(&text.replace('`', ""), 280));
-    let pull_requests = log.pull_requests().rev().map(|url| short(&unescape(url), 120));
+    let pull_requests = log.pull_requests().rev().map(|url| short(&url, 120));
     let commits = log.commits().rev();
-    let commits = commits.map(|(sha, text)| format!("{} {}", short(&sha, 12), quoted(&text, 70)));
+    let commits = commits.map(|it| format!("{} {}", short(&it.sha, 12), quoted(&it.subject, 70)));
     let notes = log.items(Heading::WorkedOn).rev().filter(|item| is_note(item));
     let files = log.files_changed().rev().map(|path| tail(&one_line(path), 70).into_owned());
     let decisions = log.items(Heading::Decisions).rev();

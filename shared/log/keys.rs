@@ -1,0 +1,243 @@
+//! The frontmatter keys of logs, checkpoints and snapshots, as typed values.
+
+use chrono::{DateTime, Local, NaiveDate};
+
+use super::session_log::Status;
+use super::{FORMAT, Frontmatter};
+use crate::base::client::Client;
+
+const AUTOMATIC_TRIGGER: &str = "auto-finalize";
+
+/// What a stored file is, by the key that holds its number.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum FileKind {
+    Log,
+    Checkpoint,
+    Snapshot,
+}
+
+impl FileKind {
+    fn number_key(self) -> &'static str {
+        match self {
+            Self::Log => "session",
+            Self::Checkpoint => "checkpoint",
+            Self::Snapshot => "pause",
+        }
+    }
+}
+
+/// What a pause snapshot's frontmatter says.
+pub struct SnapshotKeys<'a> {
+    pub date: NaiveDate,
+    pub number: u32,
+    pub thread: &'a str,
+    pub token: Option<&'a str>,
+    pub automatic: bool,
+    pub time: DateTime<Local>,
+    pub branch: Option<&'a str>,
+}
+
+/// Reading.
+impl Frontmatter {
+    pub fn file_kind(&self) -> Option<FileKind> {
+        let kinds = [FileKind::Checkpoint, FileKind::Snapshot, FileKind::Log];
+        kinds.into_iter().find(|kind| self.has(kind.number_key()))
+    }
+
+    /// The format that wrote the file, if wrapup did.
+    pub fn format(&self) -> Option<u32> {
+        self.get("format")?.parse().ok()
+    }
+
+    pub fn token(&self) -> Option<String> {
+        self.get("session_token")
+    }
+
+    /// The day that the file is filed under.
+    pub fn day(&self) -> Option<NaiveDate> {
+        self.date("date")
+    }
+
+    pub fn status(&self) -> Status {
+        Status::of(self)
+    }
+
+    pub fn client(&self) -> Client {
+        self.get("client").and_then(|name| Client::from_name(&name)).unwrap_or_default()
+    }
+
+    pub fn session_id(&self) -> Option<String> {
+        self.get("session_id")
+    }
+
+    /// The id of the transcript's first row, which a fork shares.
+    pub fn root(&self) -> Option<String> {
+        self.get("root")
+    }
+
+    /// The id of the last transcript row that was captured.
+    pub fn through(&self) -> Option<String> {
+        self.get("through")
+    }
+
+    /// The token of the session that this one was forked from.
+    pub fn forked_from(&self) -> Option<String> {
+        self.get("forked_from")
+    }
+
+    /// The token of the session that `wrapup continue` gave this one at its start.
+    pub fn continued_from(&self) -> Option<String> {
+        self.get("continued_from")
+    }
+
+    pub fn branch(&self) -> Option<String> {
+        self.get("branch")
+    }
+
+    pub fn checkout(&self) -> Option<String> {
+        self.get("checkout")
+    }
+
+    pub fn is_worktree(&self) -> bool {
+        self.flag("worktree")
+    }
+
+    pub fn started(&self) -> Option<DateTime<Local>> {
+        self.time("started")
+    }
+
+    pub fn ended(&self) -> Option<DateTime<Local>> {
+        self.time("ended")
+    }
+
+    /// Whether the session changed something. Another tool's file does not say.
+    pub fn changed(&self) -> Option<bool> {
+        self.has("changed").then(|| self.flag("changed"))
+    }
+
+    pub fn is_unattended(&self) -> bool {
+        self.flag("unattended")
+    }
+
+    /// Whether an earlier log of the same session could not be added to.
+    pub fn is_later_part(&self) -> bool {
+        self.has("continues")
+    }
+
+    /// Whether the log was made because an earlier log's `consumed:` list was malformed.
+    pub fn is_reproved(&self) -> bool {
+        self.flag("reproved")
+    }
+
+    pub fn is_recapped(&self) -> bool {
+        self.has("recapped")
+    }
+
+    pub fn recapped_on(&self) -> Option<NaiveDate> {
+        self.date("recapped")
+    }
+
+    /// The slug of the thread that a log closed. It outlasts a later close of the session.
+    pub fn closed_thread(&self) -> Option<String> {
+        self.get("thread")
+    }
+
+    /// The slug of a snapshot's thread.
+    pub fn snapshot_thread(&self) -> Option<String> {
+        self.get("task_slug")
+    }
+
+    pub fn snapshot_time(&self) -> Option<DateTime<Local>> {
+        self.time("time")
+    }
+
+    pub fn is_automatic_snapshot(&self) -> bool {
+        self.get("trigger").is_some_and(|word| word.eq_ignore_ascii_case(AUTOMATIC_TRIGGER))
+    }
+}
+
+/// Writing.
+impl Frontmatter {
+    pub fn of_checkpoint(token: &str, date: NaiveDate, number: u32) -> Self {
+        let mut front = Self::default();
+        front.set("tags", "[checkpoint, session-log]");
+        front.set("date", date);
+        front.set("session_token", token);
+        front.set_number(FileKind::Checkpoint, number);
+        front.set("trigger", "stop");
+        front.set("format", FORMAT);
+        front
+    }
+
+    pub fn of_snapshot(keys: &SnapshotKeys<'_>) -> Self {
+        let mut front = Self::default();
+        front.set("tags", "[pause, session-log]");
+        front.set("date", keys.date);
+        front.set("session_token", keys.token.unwrap_or("\"\""));
+        front.set_slug("task_slug", keys.thread);
+        front.set_number(FileKind::Snapshot, keys.number);
+        front.set("trigger", if keys.automatic { AUTOMATIC_TRIGGER } else { "manual" });
+        front.set("format", FORMAT);
+        front.set_time("time", keys.time);
+        keys.branch.into_iter().for_each(|branch| front.set_text("branch", branch));
+        front
+    }
+
+    pub fn set_number(&mut self, kind: FileKind, number: u32) {
+        self.set(kind.number_key(), format_args!("{number:02}"));
+    }
+
+    /// Says what resumes the session.
+    pub fn set_session(&mut self, client: Client, session_id: &str) {
+        self.set("client", client.name());
+        self.set_text("session_id", session_id);
+    }
+
+    pub fn set_root(&mut self, row: &str) {
+        self.set_text("root", row);
+    }
+
+    pub fn set_forked_from(&mut self, token: &str) {
+        self.set_text("forked_from", token);
+    }
+
+    pub fn set_continued_from(&mut self, token: &str) {
+        self.set_text("continued_from", token);
+    }
+
+    pub fn set_started(&mut self, time: DateTime<Local>) {
+        self.set_time("started", time);
+    }
+
+    pub fn set_ended(&mut self, time: DateTime<Local>) {
+        self.set_time("ended", time);
+    }
+
+    pub fn set_changed(&mut self, changed: bool) {
+        self.set("changed", changed);
+    }
+
+    pub fn set_unattended(&mut self, unattended: bool) {
+        self.set_flag("unattended", unattended);
+    }
+
+    pub fn set_recapped(&mut self, day: NaiveDate) {
+        self.set("recapped", day);
+    }
+
+    pub fn set_scope(&mut self, scope: &str) {
+        self.set_text("scope", scope);
+    }
+
+    pub fn set_closed_thread(&mut self, slug: &str) {
+        self.set_slug("thread", slug);
+    }
+
+    /// OneBrain's tools expect a slug bare, so it is quoted only where YAML would misread it.
+    fn set_slug(&mut self, key: &str, slug: &str) {
+        let is_bare = slug.starts_with(char::is_alphabetic)
+            && slug.chars().all(|c| c.is_alphanumeric() || c == '-')
+            && !["true", "false", "null", "yes", "no", "on", "off", "y", "n"].contains(&slug);
+        if is_bare { self.set(key, slug) } else { self.set(key, serde_json::Value::from(slug)) }
+    }
+}

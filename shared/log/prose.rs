@@ -1,0 +1,73 @@
+//! What people and models wrote into a document: notes, a summary, questions and tasks.
+
+use chrono::{DateTime, Local};
+
+use super::task::{self, Task};
+use super::{Document, Heading, Item, Kind, body, plain_text};
+
+/// An entry that `wrapup note` or `/note` stored.
+#[derive(Debug, Clone, PartialEq)]
+pub struct LoggedNote {
+    pub id: Option<String>,
+    /// `Note`, `Remember`, `Methodology`, `Research` or `Other`.
+    pub kind: Kind,
+    /// The section that it stands in, if wrapup knows it.
+    pub heading: Option<Heading>,
+    pub at: Option<DateTime<Local>>,
+    pub text: String,
+}
+
+impl Document {
+    /// The notes of every section, as plain text.
+    pub fn notes(&self) -> impl DoubleEndedIterator<Item = LoggedNote> {
+        self.sections.iter().flat_map(|section| {
+            section.items().filter_map(|item| {
+                Some(LoggedNote {
+                    id: item.id().map(str::to_owned),
+                    kind: item.kind().filter(|kind| kind.is_note())?,
+                    heading: section.known,
+                    at: item.at(),
+                    text: item.plain_text(),
+                })
+            })
+        })
+    }
+
+    /// What a wrap-up, a person or another tool wrote of the work, as plain text.
+    pub fn summary(&self) -> Option<String> {
+        let of_kind = |kind: Option<Kind>| {
+            let items = self.items(Heading::WorkedOn).filter(|item| item.kind() == kind);
+            Some(items.map(Item::plain_text).collect::<Vec<_>>().join("\n"))
+                .filter(|text| !text.is_empty())
+        };
+        // The unmarked prose of a log that closed a thread is that thread's old snapshots.
+        of_kind(Some(Kind::Wrap))
+            .or_else(|| of_kind(None).filter(|_| self.front.closed_thread().is_none()))
+    }
+
+    /// What people and models wrote under a heading, as plain text. Turns, the state, drafts and
+    /// entries such as "None." are left out.
+    pub fn written_under(&self, heading: Heading) -> impl DoubleEndedIterator<Item = String> {
+        let is_written = |item: &&Item| {
+            !matches!(item.kind(), Some(Kind::Turn | Kind::State | Kind::Draft | Kind::Decision))
+                && !body::says_none(item)
+        };
+        self.items(heading).filter(is_written).map(Item::plain_text)
+    }
+
+    /// Every task of Action Items, nested ones too.
+    pub fn tasks(&self) -> impl Iterator<Item = Task<'_>> {
+        task::tasks_in(self.items(Heading::Actions))
+    }
+
+    pub fn open_tasks(&self) -> impl Iterator<Item = Task<'_>> {
+        self.tasks().filter(|task| task.is_open())
+    }
+}
+
+impl Item {
+    /// The item's words, without its bullet sign.
+    pub fn plain_text(&self) -> String {
+        plain_text(self.content())
+    }
+}

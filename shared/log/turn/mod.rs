@@ -1,0 +1,249 @@
+//! One turn as a `###` block, and that block read back.
+
+mod activity;
+
+use chrono::{DateTime, Local};
+
+pub(super) use activity::{read_commit, write_commit};
+
+use super::escape::{Headings, inline, unescape};
+use super::item::whole_seconds;
+use super::{Document, Item, Kind, LoggedDecision, Mark, Question, quote};
+use crate::base::text::{head, one_line};
+use crate::facts::cues;
+use crate::facts::model::{Commit, DecisionKind, Ending, Request, RequestKind, Time, Turn};
+
+/// A request up to the first length is its turn's heading; a longer one is quoted under its start.
+const UNCUT_HEADING_CHARS: usize = 160;
+const HEADING_CHARS: usize = 80;
+const NO_REQUEST: &str = "(no request)";
+const CARRY_OUT: &str = "Carry out the plan";
+
+/// The labels of a turn's quotes. A reply that comes first needs none.
+const ANSWERING: &str = "**In reply to:**";
+const ASKED: &str = "**You:**";
+const ADDED: &str = "**You added:**";
+const PLAN: &str = "**Approved plan:**";
+const REPLY: &str = "**Reply:**";
+const LAST_WORDS: &str = "**Last said, in mid-turn:**";
+const LABELS: [&str; 6] = [ANSWERING, ASKED, ADDED, PLAN, REPLY, LAST_WORDS];
+
+/// A turn as its log has it. What the person said is as they typed it; what the model said is
+/// Markdown, for [`super::plain_text`].
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct LoggedTurn {
+    pub id: String,
+    pub at: Option<DateTime<Local>>,
+    /// The words of the heading: a short request, the start of a long one, or a plan's name.
+    pub title: String,
+    pub request: Request,
+    /// The question or the offer that a very short request answers.
+    pub in_reply_to: Option<String>,
+    pub follow_ups: Vec<String>,
+    /// The plans that the person approved during the turn.
+    pub plans: Vec<String>,
+    pub replies: Vec<String>,
+    /// The last mid-turn text of a turn that has no closing reply.
+    pub last_words: Option<String>,
+    pub ending: Ending,
+    /// Answers, choices, approvals and refusals. Only [`Document::logged_turns`] fills it.
+    pub decisions: Vec<LoggedDecision>,
+    pub files: Vec<String>,
+    pub commits: Vec<Commit>,
+    pub pull_requests: Vec<String>,
+    /// How many turns before this one the person took back.
+    pub rewound: usize,
+}
+
+pub(super) fn write(turn: &Turn) -> Item {
+    let title = title(&turn.request);
+    let at = turn.at.with_timezone(&Local);
+    let is_new_day = turn
+        .previous_at
+        .is_some_and(|previous| previous.with_timezone(&Local).date_naive() != at.date_naive());
+    let time = at.format(if is_new_day { "%b %-d, %H:%M" } else { "%H:%M" });
+    let mut paragraphs = vec![format!("### {time} {}", inline(&title))];
+    for (index, (label, said)) in quotes(turn, &title).into_iter().enumerate() {
+        paragraphs.extend((index > 0 || label != REPLY).then(|| label.to_owned()));
+        let is_typed = [ASKED, ADDED].contains(&label);
+        let headings = if is_typed { Headings::Literal } else { Headings::Bold };
+        paragraphs.push(quote::folded(said, headings));
+    }
+    paragraphs.extend(activity::write(turn));
+    // The other endings show in the text.
+    let end = Some(turn.ending).filter(|end| matches!(end, Ending::Awaiting | Ending::Wrapped));
+    let mark = Mark {
+        id: Some(turn.id.clone()),
+        at: Some(whole_seconds(at)),
+        rev: turn.rev,
+        end: end.map(|ending| ending.name().to_owned()),
+        ..Mark::of(Kind::Turn)
+    };
+    Item::generated(paragraphs.join("\n\n"), mark)
+}
+
+/// What a turn quotes, in order, with the labels.
+fn quotes<'a>(turn: &'a Turn, title: &str) -> Vec<(&'static str, &'a str)> {
+    let mut quotes = Vec::from_iter(answered(turn).map(|said| (ANSWERING, said)));
+    let request = turn.request.text.as_str();
+    let misleads = title == NO_REQUEST || title.starts_with(CARRY_OUT);
+    if turn.request.kind == RequestKind::CarriedPlan {
+        quotes.push((PLAN, request));
+    } else if (title != request || misleads) && !request.trim().is_empty() {
+        quotes.push((ASKED, request));
+    }
+    quotes.extend(turn.follow_ups.iter().map(|said| (ADDED, said.as_str())));
+    quotes.extend(turn.decisions.iter().filter_map(|decision| match &decision.kind {
+        DecisionKind::PlanApproved { plan, .. } if !plan.is_empty() => Some((PLAN, plan.as_str())),
+        _ => None,
+    }));
+    quotes.extend(turn.replies.iter().map(|reply| (REPLY, reply.as_str())));
+    quotes.extend(turn.last_words.as_deref().map(|said| (LAST_WORDS, said)));
+    quotes
+}
+
+/// The question or the offer that a very short request answers. Any other reply's end would only
+/// repeat what stands just above.
+fn answered(turn: &Turn) -> Option<&str> {
+    let chose =
+        turn.decisions.iter().any(|decision| matches!(decision.kind, DecisionKind::Choice { .. }));
+    turn.in_reply_to.as_deref().filter(|said| chose || said.contains(['?', '？']))
+}
+
+fn title(request: &Request) -> String {
+    let text = request.text.as_str();
+    let start = &text[..text.floor_char_boundary(HEADING_CHARS * 10)];
+    if request.kind == RequestKind::CarriedPlan {
+        let name = start.lines().find_map(super::heading::split).map_or("", |(_, name)| name);
+        let name = name.strip_prefix("Plan:").unwrap_or(name).trim();
+        head(format!("{CARRY_OUT}: {name}").trim_end_matches([':', ' ']), HEADING_CHARS)
+            .into_owned()
+    } else if text.trim().is_empty() {
+        NO_REQUEST.to_owned()
+    } else if !text.contains('\n') && head(text, UNCUT_HEADING_CHARS) == text {
+        one_line(text)
+    } else {
+        head(&one_line(start), HEADING_CHARS).into_owned()
+    }
+}
+
+pub(super) fn clock(time: Time) -> String {
+    time.with_timezone(&Local).format("%H:%M").to_string()
+}
+
+/// A turn's heading without its `###` and its time.
+pub fn after_time(heading: &str) -> &str {
+    match heading.split_once(':').and_then(|(_, rest)| rest.split_at_checked(2)) {
+        Some((minutes, words)) if minutes.parse::<u8>().is_ok() => words.trim_start(),
+        _ => heading.trim_start_matches('#').trim_start(),
+    }
+}
+
+impl LoggedTurn {
+    /// Reads an item of kind [`Kind::Turn`].
+    pub fn read(item: &Item) -> Self {
+        let mut lines = item.text.lines().map(str::trim_end);
+        let mut turn = Self {
+            id: item.id().unwrap_or_default().to_owned(),
+            at: item.at(),
+            title: unescape(after_time(lines.next().unwrap_or_default())),
+            ending: Ending::Finished,
+            ..Self::default()
+        };
+        let mut quotes = vec![(REPLY, String::new())];
+        for line in lines.filter(|line| !line.is_empty()) {
+            if let Some(label) = LABELS.into_iter().find(|label| *label == line) {
+                quotes.push((label, String::new()));
+            } else if let Some((quoted, (_, said))) = line.strip_prefix('>').zip(quotes.last_mut())
+            {
+                said.extend([quoted.strip_prefix(' ').unwrap_or(quoted), "\n"]);
+            } else {
+                activity::read(line, &mut turn);
+            }
+        }
+        let mut asked = None;
+        for (label, said) in quotes.into_iter().filter(|(_, said)| !said.is_empty()) {
+            let said = unescape(said.trim_matches('\n'));
+            match label {
+                ANSWERING => turn.in_reply_to = Some(said),
+                ASKED => asked = Some(said),
+                ADDED => turn.follow_ups.push(said),
+                PLAN => turn.plans.push(said),
+                LAST_WORDS => turn.last_words = Some(said),
+                _ => turn.replies.push(said),
+            }
+        }
+        turn.request = match asked {
+            None if turn.title == NO_REQUEST => Request::default(),
+            None if turn.title.starts_with(CARRY_OUT) && !turn.plans.is_empty() => {
+                Request { kind: RequestKind::CarriedPlan, text: turn.plans.remove(0) }
+            }
+            asked => typed(asked.unwrap_or_else(|| turn.title.clone())),
+        };
+        if let Some(ending) = item.ending() {
+            turn.ending = ending;
+        } else if turn.ending == Ending::Finished && cues::ends_in_question(turn.reply()) {
+            turn.ending = Ending::Awaiting;
+        }
+        turn
+    }
+
+    /// The last closing reply; empty if there was none.
+    pub fn reply(&self) -> &str {
+        self.replies.last().map_or("", String::as_str)
+    }
+
+    /// The question that the turn left the person with.
+    pub fn question(&self) -> Option<Question> {
+        Question::closing(self.reply()).filter(|_| self.ending == Ending::Awaiting)
+    }
+}
+
+/// A command reads `/name args`, and a shell input `!command`.
+fn typed(text: String) -> Request {
+    let name = text.strip_prefix('/').and_then(|rest| rest.split(char::is_whitespace).next());
+    let kind = match name {
+        Some(name) if !name.is_empty() && !name.contains(['/', '.']) => RequestKind::SlashCommand,
+        _ if text.starts_with('!') => RequestKind::ShellInput,
+        _ => RequestKind::Typed,
+    };
+    Request { kind, text }
+}
+
+impl Document {
+    /// The turns, oldest first. Each is read when it is asked for, so the last one is cheap.
+    pub fn logged_turns(&self) -> impl DoubleEndedIterator<Item = LoggedTurn> {
+        let decisions: Vec<LoggedDecision> = self.decisions().collect();
+        self.turns().map(move |item| {
+            let own = decisions.iter().filter(|decision| decision.turn.as_deref() == item.id());
+            LoggedTurn { decisions: own.cloned().collect(), ..LoggedTurn::read(item) }
+        })
+    }
+}
+
+/// Superseded by [`LoggedTurn`].
+#[derive(Debug, Default, PartialEq)]
+pub struct Told {
+    pub request: String,
+    pub in_reply_to: String,
+    pub follow_ups: Vec<String>,
+    pub reply: String,
+    pub files: Vec<String>,
+    pub commits: Vec<(String, String)>,
+}
+
+impl Told {
+    pub fn of(item: &Item) -> Self {
+        let turn = LoggedTurn::read(item);
+        let by_title =
+            matches!(turn.request.kind, RequestKind::CarriedPlan | RequestKind::Unprompted);
+        Self {
+            reply: turn.reply().to_owned(),
+            request: if by_title { turn.title } else { turn.request.text },
+            in_reply_to: turn.in_reply_to.unwrap_or_default(),
+            follow_ups: turn.follow_ups,
+            files: turn.files,
+            commits: turn.commits.into_iter().map(|commit| (commit.sha, commit.subject)).collect(),
+        }
+    }
+}
