@@ -35,6 +35,7 @@ pub struct SnapshotKeys<'a> {
     pub automatic: bool,
     pub time: DateTime<Local>,
     pub branch: Option<&'a str>,
+    pub checkout: Option<&'a str>,
 }
 
 /// Reading.
@@ -119,6 +120,16 @@ impl Frontmatter {
         self.flag("unattended")
     }
 
+    /// Whether the session paused or handed off its work.
+    pub fn is_put_aside(&self) -> bool {
+        self.flag("put_aside")
+    }
+
+    /// Whether `recover` or `sweep` filed the log under a scope.
+    pub fn is_backfilled(&self) -> bool {
+        self.has("scope")
+    }
+
     /// Whether an earlier log of the same session could not be added to.
     pub fn is_later_part(&self) -> bool {
         self.has("continues")
@@ -180,6 +191,7 @@ impl Frontmatter {
         front.set("format", FORMAT);
         front.set_time("time", keys.time);
         keys.branch.into_iter().for_each(|branch| front.set_text("branch", branch));
+        keys.checkout.into_iter().for_each(|checkout| front.set_text("checkout", checkout));
         front
     }
 
@@ -219,6 +231,10 @@ impl Frontmatter {
 
     pub fn set_unattended(&mut self, unattended: bool) {
         self.set_flag("unattended", unattended);
+    }
+
+    pub fn set_put_aside(&mut self) {
+        self.set_flag("put_aside", true);
     }
 
     pub fn set_recapped(&mut self, day: NaiveDate) {

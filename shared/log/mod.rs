@@ -38,7 +38,7 @@ pub use item::{Item, Kind, Mark, Shape, without_marks};
 pub use keys::{FileKind, SnapshotKeys};
 pub use parse::check_limits;
 pub use plain::{plain_line, plain_text};
-pub use prose::LoggedNote;
+pub use prose::{LoggedNote, may_hold_notes_or_tasks};
 pub use question::Question;
 pub use session_log::Status;
 pub use state::{LoggedCheck, LoggedState, Paths};

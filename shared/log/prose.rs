@@ -17,6 +17,15 @@ pub struct LoggedNote {
     pub text: String,
 }
 
+const RETIRED: &str = " _(retired)_";
+
+/// False only if a file has neither a standing note nor an open task, which spares parsing it.
+pub fn may_hold_notes_or_tasks(bytes: &[u8]) -> bool {
+    // A NUL means UTF-16, in which these signs are spelled otherwise.
+    let signs = ["wrapup remember", "wrapup methodology", "[ ] ", "[/] ", "\0"];
+    signs.iter().any(|sign| memchr::memmem::find(bytes, sign.as_bytes()).is_some())
+}
+
 impl Document {
     /// The notes of every section, as plain text.
     pub fn notes(&self) -> impl DoubleEndedIterator<Item = LoggedNote> {
@@ -58,6 +67,30 @@ impl Document {
     /// Every task of Action Items, nested ones too.
     pub fn tasks(&self) -> impl Iterator<Item = Task<'_>> {
         task::tasks_in(self.items(Heading::Actions))
+    }
+
+    /// The tasks that a wrap-up or a note recorded, as opposed to the model's own to-do list.
+    pub fn deliberate_tasks(&self) -> impl Iterator<Item = Task<'_>> {
+        let is_deliberate = |kind: Kind| kind == Kind::Wrap || kind.is_note();
+        let items = self.items(Heading::Actions);
+        task::tasks_in(items.filter(move |item| item.kind().is_some_and(is_deliberate)))
+    }
+
+    /// Turns a standing note into an ordinary one that says so. False if there is none by this id.
+    pub fn retire_note(&mut self, id: &str) -> bool {
+        let sections = self.sections.iter_mut();
+        let mut found = false;
+        for item in sections.flat_map(|section| section.loose.iter_mut().chain(&mut section.blocks))
+        {
+            if item.id() == Some(id)
+                && matches!(item.kind(), Some(Kind::Remember | Kind::Methodology))
+            {
+                item.text.insert_str(item.first_line().len(), RETIRED);
+                item.mark.iter_mut().for_each(|mark| mark.kind = Kind::Note);
+                found = true;
+            }
+        }
+        found
     }
 
     pub fn open_tasks(&self) -> impl Iterator<Item = Task<'_>> {

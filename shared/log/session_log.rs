@@ -21,7 +21,7 @@ const SUM_KEY: &str = "\n    sha256: ";
 const TITLE: &str = "# Session Summary";
 
 /// The keys that describe the session. Checkpoints carry them, and a log takes the latest.
-pub const SESSION_KEYS: [&str; 14] = [
+pub const SESSION_KEYS: [&str; 15] = [
     "client",
     "session_id",
     "root",
@@ -36,6 +36,7 @@ pub const SESSION_KEYS: [&str; 14] = [
     "ended",
     "changed",
     "unattended",
+    "put_aside",
 ];
 
 /// How a log was last closed.

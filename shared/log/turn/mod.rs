@@ -70,8 +70,9 @@ pub(super) fn write(turn: &Turn) -> Item {
         paragraphs.push(quote::folded(said, headings));
     }
     paragraphs.extend(activity::write(turn));
-    // The other endings show in the text.
-    let end = Some(turn.ending).filter(|end| matches!(end, Ending::Awaiting | Ending::Wrapped));
+    let last_reply = turn.replies.last().map_or("", String::as_str);
+    let shows_in_text = turn.ending.is_cut_short() || turn.ending == implied_ending(last_reply);
+    let end = (!shows_in_text).then_some(turn.ending);
     let mark = Mark {
         id: Some(turn.id.clone()),
         at: Some(whole_seconds(at)),
@@ -182,8 +183,8 @@ impl LoggedTurn {
         };
         if let Some(ending) = item.ending() {
             turn.ending = ending;
-        } else if turn.ending == Ending::Finished && cues::ends_in_question(turn.reply()) {
-            turn.ending = Ending::Awaiting;
+        } else if !turn.ending.is_cut_short() {
+            turn.ending = implied_ending(turn.reply());
         }
         turn
     }
@@ -197,6 +198,10 @@ impl LoggedTurn {
     pub fn question(&self) -> Option<Question> {
         Question::closing(self.reply()).filter(|_| self.ending == Ending::Awaiting)
     }
+}
+
+fn implied_ending(last_reply: &str) -> Ending {
+    if cues::ends_in_question(last_reply) { Ending::Awaiting } else { Ending::Finished }
 }
 
 /// A command reads `/name args`, and a shell input `!command`.
