@@ -5,9 +5,9 @@ use std::process::ExitCode;
 
 use wrapup::base::client::Client;
 use wrapup::base::text::{count, one_line};
-use wrapup::features::threads::summary::Part;
 use wrapup::features::threads::{closing, overview};
 use wrapup::features::wrap::recap::Reminder;
+use wrapup::features::wrap::summary::Part;
 use wrapup::features::wrap::{self, Report, Request, routing};
 use wrapup::session::Workspace;
 use wrapup::{Env, Result};
@@ -50,6 +50,7 @@ pub fn run(args: &Args, Context { env, out }: &Context) -> Result<ExitCode> {
         print_log(env, report);
         report.thread.iter().for_each(print_thread);
         print_missing(&report.missing, &report.token);
+        print_still_open(&report.still_open);
         orphan_report::print(env, &report.orphans);
         report.routing.iter().for_each(|routing| print_routing(env, routing));
         report.recap.iter().for_each(print_reminder);
@@ -88,6 +89,13 @@ fn print_missing(missing: &[Part], token: &str) {
         say!("  - {} (## {}{or_none})", part.words(), part.heading().title());
     }
     say!("`wrapup save --session {} --body FILE` adds just that to the same log.", plain(token));
+}
+
+fn print_still_open(open: &[String]) {
+    if !open.is_empty() {
+        say!("{} says that nothing is open, but the log has:", styled(NOTICE, "The summary"));
+        open.iter().for_each(|item| say!("  - {}", plain(item)));
+    }
 }
 
 fn print_log(env: &Env, report: &Report) {

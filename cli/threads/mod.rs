@@ -2,6 +2,7 @@
 
 mod list;
 mod note;
+mod notes;
 mod pause;
 mod resume;
 mod stats;
@@ -23,6 +24,9 @@ pub enum Command {
         after_help = "Example:\n  wrapup note --section decision 'Counters live in Redis'\n  wrapup note --kind remember 'Staging resets on Mondays'"
     )]
     Note(note::Args),
+    /// List the standing notes, which every session is told, or retire one
+    #[command(after_help = "Example:\n  wrapup notes\n  wrapup notes retire 7c01de")]
+    Notes(notes::Args),
     /// Snapshot work that goes on in a later session, and make it the active thread
     #[command(
         after_help = "Example:\n  wrapup pause label-printer    # from the session's facts\n  wrapup pause --body where-i-stopped.md"
@@ -43,6 +47,7 @@ impl Command {
     pub fn run(self, context: &Context) -> Result<ExitCode> {
         match self {
             Self::Note(args) => note::run(&args, context),
+            Self::Notes(args) => notes::run(&args, context),
             Self::Pause(args) => pause::run(&args, context),
             Self::Resume(args) => resume::run(&args, context),
             Self::Threads(_) => list::run(context),

@@ -45,7 +45,8 @@ fn print(stats: &Stats) {
             );
         }
     }
-    say!("Counted apart: {} read-only, {} unattended", stats.read_only, stats.unattended);
+    let Stats { read_only, unattended, backfilled, .. } = stats;
+    say!("Counted apart: {read_only} read-only, {unattended} unattended, {backfilled} backfilled");
     if let Some(busiest) = stats.by_day.iter().map(|day| day.opened).max() {
         say!();
         stats.by_day.iter().for_each(|day| print_day(day, busiest));

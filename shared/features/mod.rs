@@ -3,6 +3,7 @@
 
 pub mod adopt;
 pub mod backfill;
+pub mod carried;
 pub mod handoff;
 pub mod learn;
 pub mod recall;

@@ -90,3 +90,10 @@ fn trailing_date(text: &str, emoji: char) -> Option<(&str, &str)> {
     let date = date.trim_start_matches('\u{FE0F}').trim();
     date.parse::<chrono::NaiveDate>().is_ok().then_some((rest.trim_end(), date))
 }
+
+/// The task as a bullet.
+impl std::fmt::Display for Task<'_> {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "- [{}] {}{}", self.sign, self.text, if self.stale { STALE } else { "" })
+    }
+}

@@ -170,7 +170,7 @@ impl<'a> PastSession<'a> {
     /// The log that this session would make, as text. Nothing is written.
     pub fn preview(&self) -> String {
         let mut log = document_of(&self.whole, &self.session_id);
-        log.front.set_text("scope", &self.scope);
+        log.front.set_scope(&self.scope);
         log.set_unverified(true);
         if let Some(author) =
             self.author().filter(|_| !matches!(self.state, State::Excluded | State::Forgotten))

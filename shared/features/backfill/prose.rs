@@ -8,6 +8,7 @@ use chrono::{DateTime, Local};
 
 use crate::Env;
 use crate::config::Config;
+use crate::facts::model::Ending;
 use crate::features::backfill::services::model::{Drafter, Failure, Mask, Prose};
 use crate::log::escape::{self, code, inline};
 use crate::log::{Document, Heading, Item, Kind, Section};
@@ -136,25 +137,24 @@ pub fn mark_verified(log: &mut Document) -> bool {
     true
 }
 
-/// What was asked, answered and decided, with the state last, as plain text.
+/// What was asked, answered and decided, with the ending last. Code keeps its fences, by which the
+/// mask knows it.
 fn story(log: &Document) -> String {
-    let told =
-        |section: &&Section| !is_draft(section) && !section.known.is_some_and(Heading::is_evidence);
-    let mut sections: Vec<_> = log.sections.iter().filter(told).collect();
-    sections.sort_by_key(|section| section.known == Some(Heading::WhereItStopped));
     let mut story = String::new();
-    for section in sections {
-        story.extend([&section.name, ":\n"]);
-        for line in section.items().flat_map(|item| item.text.lines()) {
-            let line = line.trim_start_matches(['>', ' ']);
-            let line = line
-                .strip_prefix("### ")
-                .map_or(line.to_owned(), |asked| format!("Request: {asked}"));
-            if !line.is_empty() && !line.starts_with('<') {
-                story.extend([&escape::unescape(&line.replace("**", "")), "\n"]);
-            }
+    for turn in log.logged_turns() {
+        story.extend(["Request: ", &turn.request.text, "\n"]);
+        let said = turn.follow_ups.iter().chain(&turn.plans).chain(&turn.replies);
+        said.chain(&turn.last_words).for_each(|text| story.extend([text, "\n"]));
+    }
+    let is_prose =
+        |section: &&Section| !is_draft(section) && !section.known.is_some_and(Heading::is_evidence);
+    for section in log.sections.iter().filter(is_prose) {
+        let is_written = |item: &&Item| !matches!(item.kind(), Some(Kind::Turn | Kind::State));
+        for item in section.items().filter(is_written) {
+            story.extend([&section.name, ": ", item.content(), "\n"]);
         }
     }
+    story.extend(log.ending().map(Ending::sentence));
     story
 }
 

@@ -94,7 +94,7 @@ impl PastSession<'_> {
 
     fn closing(&self, unverified: bool) -> Closing {
         let mut closing = Closing { can_wait: true, unverified, ..Closing::new(Status::Recovered) };
-        closing.keys.set_text("scope", &self.scope);
+        closing.keys.set_scope(&self.scope);
         closing
     }
 }

@@ -10,6 +10,7 @@ use crate::base::files;
 use crate::config::Config;
 use crate::features::backfill::services::model::Prose;
 use crate::log::Document;
+use crate::log::FileKind;
 use crate::session::Workspace;
 use crate::session::catalog;
 use crate::store::{Lock, LockWait, Stored};
@@ -30,7 +31,7 @@ pub struct Drafted {
 
 /// Lets `change` edit a log under its session's lock, and saves it if it says so.
 fn edit(env: &Env, path: &Path, change: impl FnOnce(&mut Document) -> bool) -> Result<bool> {
-    let token = read_log(path)?.document.front.get("session_token").unwrap_or_default();
+    let token = read_log(path)?.document.front.token().unwrap_or_default();
     let _lock = Lock::session(env, &token, LockWait::Command)?;
     let mut log = Stored::read_own(path)?;
     let changed = change(&mut log.document);
@@ -43,11 +44,11 @@ fn edit(env: &Env, path: &Path, change: impl FnOnce(&mut Document) -> bool) -> R
 /// A checkpoint or a snapshot is refused: it is known by its hash, which an edit would change.
 fn read_log(path: &Path) -> Result<Stored> {
     let log = Stored::read_own(path)?;
-    let front = &log.document.front;
-    let is_log = front.has("session")
-        || log.document.is_unverified()
-        || files::name_of(path).contains("-session-");
-    if is_log && !front.has("checkpoint") && !front.has("pause") {
+    let is_log = match log.document.front.file_kind() {
+        Some(kind) => kind == FileKind::Log,
+        None => log.document.is_unverified() || files::name_of(path).contains("-session-"),
+    };
+    if is_log {
         return Ok(log);
     }
     Err(Error::bad_file(path, "it is not a session log", "`wrapup list` shows the logs"))

@@ -4,9 +4,8 @@ use std::path::Path;
 
 use super::git_state::GitState;
 use super::plan::Plan;
-use crate::base::text::{head, one_line};
+use crate::base::text::one_line;
 use crate::log::escape::{self, Headings, bold, code, inline};
-use crate::log::turn::Told;
 use crate::log::{Document, Heading};
 
 /// How many items of each kind an entry without a body lists. The session's log has them all.
@@ -72,8 +71,8 @@ pub fn with_plan(pieces: &[String], plan: Option<&Plan>) -> String {
 /// What stands in for a body: the plan's and the session's own facts.
 pub fn facts(plan: Option<&Plan>, session: &Document) -> Vec<String> {
     let contents = |heading| session.items(heading).map(|item| one_line(item.content()));
-    let asked = session.turns().map(|turn| one_line(&Told::of(turn).request));
-    let mut completed = latest(asked.map(|text| format!("Asked: {}", inline(&head(&text, 160)))));
+    let asked = session.logged_turns().map(|turn| turn.title);
+    let mut completed = latest(asked.map(|text| format!("Asked: {}", inline(&text))));
     let commits =
         session.commits().map(|it| format!("Committed {} {}", code(&it.sha), inline(&it.subject)));
     completed.extend(latest(commits));

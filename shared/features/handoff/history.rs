@@ -6,7 +6,7 @@
 use chrono::{DateTime, FixedOffset};
 use serde::Serialize;
 
-use crate::log::{FORMAT, Frontmatter};
+use crate::log::{FORMAT, Frontmatter, escape};
 
 const MARK: &str = "<!-- wrapup-entry ";
 const LINK_MARK: &str = "<!-- wrapup-archive -->";
@@ -51,6 +51,18 @@ impl Entry {
     pub fn branch(&self) -> Option<&str> {
         let mut words = self.field("Git")?.split_whitespace();
         words.next().filter(|branch| *branch != "detached" && words.next() == Some("@"))
+    }
+
+    /// Whether it was saved on this branch. None if it names no branch.
+    pub fn is_on(&self, branch: &str) -> Option<bool> {
+        self.branch().map(|own| own == escape::inline(branch))
+    }
+
+    /// What follows the heading and the header's fields.
+    pub fn body(&self) -> String {
+        let is_field = |line: &&str| line.starts_with("**") && line.contains("**: ");
+        let lines = self.text[self.frame_length()..].lines().skip_while(is_field);
+        lines.collect::<Vec<_>>().join("\n")
     }
 
     /// The text without our comment, for a reader.

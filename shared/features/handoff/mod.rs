@@ -9,6 +9,7 @@ mod forget;
 mod git_state;
 pub mod history;
 pub mod label;
+pub(crate) mod latest;
 pub mod memories;
 mod places;
 mod plan;

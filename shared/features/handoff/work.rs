@@ -9,6 +9,7 @@ use super::label::Label;
 use super::plan::Plan;
 use super::{compose, reload};
 use crate::base::hash;
+use crate::features::wrap;
 use crate::log::Document;
 use crate::redact::Redactor;
 use crate::session::Session;
@@ -52,6 +53,7 @@ impl Work {
             let mut session = Session::named(env, session)?;
             work.token = Some(session.token().to_owned());
             work.session_id = session.record.session_id.clone().or_else(|| work.token.clone());
+            warnings.extend(wrap::put_aside(&mut session));
             match session.preview() {
                 Ok(facts) => work.facts = facts,
                 Err(error) => {
@@ -84,7 +86,7 @@ impl Work {
         };
         let of_branch = || {
             let branch = self.git.as_ref()?.topic_branch()?;
-            found.latest(|entry| entry.branch() == Some(branch)).cloned()
+            found.latest(|entry| entry.is_on(branch) == Some(true)).cloned()
         };
         let label = given
             .or_else(|| self.plan.as_ref()?.label())

@@ -2,22 +2,22 @@
 //!
 //! Invariant: a tick changes only the task's own line, under its session's lock.
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::{Origin, Period, days_of, flatten, sessions_where};
+use super::{Origin, Period, days_of, sessions_where};
+use crate::Result;
 use crate::base::encoding::Encoding;
-use crate::base::text::head;
-use crate::base::{files, hash};
+use crate::base::files;
+use crate::features::carried::Choice;
+use crate::features::carried::tasks::{OpenTasks, deliberate, id_of};
 use crate::features::threads::{self, Snapshot};
 use crate::log::task::{self, Task};
-use crate::log::{Document, Heading, without_marks};
+use crate::log::{self, Document, FileKind, without_marks};
 use crate::session::Workspace;
 use crate::session::catalog::{self, Listed, Listing};
 use crate::store::{Lock, LockWait, Stored};
-use crate::{Error, Result};
 
 /// Without a period, so many sessions of each project are recent.
 const RECENT_SESSIONS: usize = 30;
@@ -39,19 +39,36 @@ pub struct OpenTask {
     pub session: Origin,
 }
 
+/// Those that were given in a wrap-up, a pause or a note stay until they are closed. The model's own
+/// to-dos count only in recent sessions, or in those of the period.
 pub fn list(spaces: &[Workspace<'_>], period: Period) -> Result<Tasks> {
     let mut list = Tasks::default();
     for space in spaces {
-        let mut listing = if period.is_bounded() || space.is_scoped() {
-            sessions_where(space, |_| true, |s| period.overlaps(days_of(&s.document, s.date)))?
-        } else {
-            catalog::list(space, RECENT_SESSIONS, |_| true)?
+        let recent = catalog::list(space, RECENT_SESSIONS, |_| true)?.sessions;
+        let oldest_recent = recent.get(RECENT_SESSIONS - 1).map(Listed::recency);
+        let listing = with_tasks(space, period)?;
+        let with_todos = |it: &Listed| {
+            period.is_bounded() || is_snapshot(it) || Some(it.recency()) >= oldest_recent
         };
-        add_snapshots(space, &mut listing, period)?;
-        list.tasks.extend(open_in(space, &listing.sessions));
+        list.tasks.extend(open_among(space, &listing.sessions, with_todos));
         list.warnings.extend(listing.warnings);
     }
     Ok(list)
+}
+
+fn is_snapshot(listed: &Listed) -> bool {
+    listed.document.front.file_kind() == Some(FileKind::Snapshot)
+}
+
+/// The sessions and snapshots of a period that name a task, newest first.
+fn with_tasks(space: &Workspace<'_>, period: Period) -> Result<Listing> {
+    let is_wanted = |it: &Listed| {
+        it.document.tasks().next().is_some() && period.overlaps(days_of(&it.document, it.date))
+    };
+    let may_match = |text: &str| log::may_hold_notes_or_tasks(text.as_bytes());
+    let mut listing = sessions_where(space, may_match, is_wanted)?;
+    add_snapshots(space, &mut listing, period)?;
+    Ok(listing)
 }
 
 /// A paused thread's tasks are open too, and `resume` offers them.
@@ -68,84 +85,56 @@ fn add_snapshots(space: &Workspace<'_>, listing: &mut Listing, period: Period) -
     Ok(())
 }
 
-fn id_of(space: &Workspace<'_>, task: Task<'_>) -> String {
-    let due = task.due().unwrap_or_default();
-    hash::prefix(format!("{} {} {due}", space.project.id, task.identity()), 6)
+/// Of sessions that come newest first.
+pub(super) fn open_in(space: &Workspace<'_>, sessions: &[Listed]) -> Vec<OpenTask> {
+    open_among(space, sessions, |_| true)
 }
 
-/// Of sessions that come newest first. The newest that names a task says whether it is open.
-pub(super) fn open_in(space: &Workspace<'_>, sessions: &[Listed]) -> Vec<OpenTask> {
-    let (mut open, mut settled) = (Vec::new(), HashSet::new());
+/// `with_todos` says, of a session whether the model's own to-dos count too.
+fn open_among(
+    space: &Workspace<'_>,
+    sessions: &[Listed],
+    with_todos: impl Fn(&Listed) -> bool,
+) -> Vec<OpenTask> {
+    let (mut open, mut tasks) = (OpenTasks::default(), Vec::new());
     for session in sessions {
-        let (mut closed, mut origin) = (Vec::new(), Origin::of(session));
-        let is_snapshot =
-            origin.path.as_ref().is_some_and(|p| p.starts_with(space.store.pause_dir()));
-        origin.state = origin.state.filter(|_| !is_snapshot);
-        for task in task::tasks_in(session.document.items(Heading::Actions)) {
-            let (id, identity) = (id_of(space, task), task.identity());
-            if !task.is_open() {
-                closed.push(if task.due().is_some() { id } else { identity });
-            } else if !settled.contains(&identity) && settled.insert(id.clone()) {
-                open.push(OpenTask {
-                    id,
-                    text: flatten(task.text),
-                    due: task.due().map(str::to_owned),
-                    stale: task.stale,
-                    session: origin.clone(),
-                });
-            }
+        let (document, mut origin) = (&session.document, Origin::of(session));
+        origin.state = origin.state.filter(|_| !is_snapshot(session));
+        let mut wanted: Vec<Task<'_>> = document.open_tasks().collect();
+        if !wanted.is_empty() && !with_todos(session) {
+            wanted = deliberate(document).collect();
         }
-        settled.extend(closed);
+        let own = open.next(space, document, wanted.into_iter());
+        tasks.extend(own.into_iter().map(|(id, task)| OpenTask {
+            id,
+            text: task.plain_text(),
+            due: task.due().map(str::to_owned),
+            stale: task.stale,
+            session: origin.clone(),
+        }));
     }
-    open
+    tasks
 }
 
 /// Ticks the tasks that `names` give by id or by some of their words, in every session that has
 /// them open. If a name is unclear, none is ticked.
 pub fn tick(spaces: &[Workspace<'_>], names: &[String]) -> Result<Tasks> {
-    let (mut with_tasks, mut open, mut warnings) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut holders, mut open, mut warnings) = (Vec::new(), Vec::new(), Vec::new());
     for space in spaces {
-        let has_box = |text: &str| text.contains("] ");
-        let has_tasks = |s: &Listed| s.document.items(Heading::Actions).next().is_some();
-        let mut listing = sessions_where(space, has_box, has_tasks)?;
-        add_snapshots(space, &mut listing, Period::default())?;
+        let listing = with_tasks(space, Period::default())?;
         open.extend(open_in(space, &listing.sessions));
         warnings.extend(listing.warnings);
-        with_tasks.extend(listing.sessions.into_iter().map(|session| (space, session)));
+        holders.extend(listing.sessions.into_iter().map(|session| (space, session)));
     }
-    let tasks = choose(&open, names)?;
-    for (space, session) in &with_tasks {
+    let choice = Choice { noun: "open task", command: "wrapup tasks" };
+    let tasks = choice.among(&open, names, |task| (&task.id, &task.text))?;
+    for (space, session) in &holders {
         let is_chosen = |task: Task<'_>| tasks.iter().any(|own| own.id == id_of(space, task));
         if session.document.open_tasks().any(is_chosen) {
             tick_session(space, session, &is_chosen)?;
         }
     }
     Ok(Tasks { tasks, warnings })
-}
-
-fn choose(open: &[OpenTask], names: &[String]) -> Result<Vec<OpenTask>> {
-    let with_id = |name: &String| open.iter().find(|task| task.id.eq_ignore_ascii_case(name));
-    if let Some(tasks) = names.iter().map(|name| with_id(name).cloned()).collect() {
-        return Ok(tasks);
-    }
-    let words = names.join(" ").to_lowercase();
-    let has_words = |task: &&OpenTask| {
-        let text = task.text.to_lowercase();
-        !words.trim().is_empty() && words.split_whitespace().all(|word| text.contains(word))
-    };
-    match open.iter().filter(has_words).collect::<Vec<_>>().as_slice() {
-        [task] => Ok(vec![(*task).clone()]),
-        [] => Err(Error::failed(
-            format!("no open task matches “{words}”"),
-            "`wrapup tasks` lists them with their ids",
-        )),
-        several => {
-            let named = |task: &&OpenTask| format!("{} ({})", task.id, head(&task.text, 40));
-            let ids: Vec<String> = several.iter().take(5).map(named).collect();
-            let what = format!("{} open tasks match “{words}”", several.len());
-            Err(Error::usage(what, format!("give an id: {}", ids.join(", "))))
-        }
-    }
 }
 
 fn tick_session(

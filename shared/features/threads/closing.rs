@@ -11,7 +11,7 @@ use serde::Serialize;
 use super::{Slug, Thread, finalize, half_closed};
 use crate::Result;
 use crate::base::files;
-use crate::log::session_log::{Status, THREAD_KEY};
+use crate::log::session_log::Status;
 use crate::session::Session;
 use crate::session::fold::{Closing, Folded};
 use crate::store::LockWait;
@@ -50,7 +50,7 @@ pub fn with_thread(session: &mut Session<'_>) -> Result<(Folded, Option<Report>)
         return Ok((session.fold(closing)?, Some(Report::of(before, true, None))));
     };
     closing.snapshots = thread.snapshots.iter().map(|snapshot| snapshot.path.clone()).collect();
-    closing.keys.set(THREAD_KEY, thread.slug.yaml());
+    closing.keys.set_closed_thread(thread.slug.as_str());
     let mut folded = session.fold(closing)?;
     folded.consumed.retain(|path| files::parent_of(path) != space.store.pause_dir());
     let left = Thread::named(&space.store, thread.slug.clone())?;

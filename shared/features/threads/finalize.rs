@@ -5,10 +5,11 @@
 
 use std::path::PathBuf;
 
-use super::draft::Draft;
+use super::compose::Composer;
 use super::thread::{History, Origin, is_automatic, time_of};
 use super::{Thread, half_closed, since};
 use crate::base::files;
+use crate::features::handoff::latest::Handoff;
 use crate::session::Session;
 use crate::session::Workspace;
 use crate::store::{LockWait, Stored};
@@ -27,9 +28,8 @@ pub fn run(session: &Session<'_>, wait: LockWait) -> Result<Option<PathBuf>> {
     let checkpoints = Stored::read_all(files.into_iter().map(|file| file.path))?;
     let history = thread.history()?;
     let own = history.latest_of(Some(token));
-    let belongs = own.is_some()
-        || thread.was_resumed_by(space, token)
-        || changed_its_branch(space, &history, &checkpoints);
+    let is_member = thread.has_member(space, &history, token);
+    let belongs = is_member || own.is_some() || changed_its_branch(space, &history, &checkpoints);
     if !belongs || has_nothing_new(space, &thread, &history, own, &checkpoints) {
         return Ok(None);
     }
@@ -40,18 +40,26 @@ pub fn run(session: &Session<'_>, wait: LockWait) -> Result<Option<PathBuf>> {
     let is_overtaken =
         Some(last_active) < thread_time && !own.is_some_and(|own| history.ends_with(own));
     let facts = session.stored()?;
-    let draft = Draft { session: &facts, token: Some(token), history: &history };
-    let content = draft.automatic(is_overtaken);
+    let composer = Composer { session: &facts, token: Some(token), history: &history };
+    let step = match composer.standing_step().filter(|_| is_overtaken || !is_member) {
+        Some(theirs) => theirs,
+        None => {
+            let handoff = Handoff::latest(&space.store, |it| it.token.as_deref() == Some(token))?;
+            composer.step_at_close(handoff.and_then(|handoff| handoff.step()))
+        }
+    };
+    let content = composer.automatic(step);
     // The last rows of a turn that wrapped up land after it did so, and bring no news.
     if own.is_some_and(|own| own.document.readable() == content.readable()) {
         return Ok(None);
     }
     // Only the latest work takes a thread to another branch.
     let worked_on = checkpoints.iter().rfind(|own| has_change(own)).filter(|_| !is_overtaken);
-    let branch = worked_on.and_then(|checkpoint| checkpoint.document.front.get("branch"));
+    let worked_on = worked_on.map(|checkpoint| &checkpoint.document.front);
     let origin = Origin {
         token: Some(token),
-        branch: branch.or_else(|| history.branch()),
+        branch: worked_on.and_then(|front| front.branch()).or_else(|| history.branch()),
+        checkout: worked_on.and_then(|front| front.checkout()).or_else(|| history.checkout()),
         automatic: true,
         time: thread_time.map_or(last_active, |time| time.max(last_active)).min(space.env.now),
     };
@@ -59,7 +67,7 @@ pub fn run(session: &Session<'_>, wait: LockWait) -> Result<Option<PathBuf>> {
 }
 
 fn has_change(checkpoint: &Stored) -> bool {
-    checkpoint.document.front.flag("changed")
+    checkpoint.document.front.changed() == Some(true)
 }
 
 /// Outside git, and for a thread that names no branch, any change counts. One from before the last
@@ -69,7 +77,7 @@ fn changed_its_branch(space: &Workspace<'_>, history: &History, checkpoints: &[S
     let paused_at = history.latest_manual().and_then(time_of);
     checkpoints.iter().any(|checkpoint| {
         has_change(checkpoint)
-            && (branch.is_none() || checkpoint.document.front.get("branch") == branch)
+            && (branch.is_none() || checkpoint.document.front.branch() == branch)
             && since::last_active(&checkpoint.document).is_none_or(|time| Some(time) >= paused_at)
     })
 }
@@ -99,8 +107,7 @@ fn has_nothing_new(
 /// By the files' times; where a coarse clock makes them equal, by what the files say.
 fn is_newer(checkpoint: &Stored, snapshot: &Stored) -> bool {
     let said = || {
-        let times =
-            checkpoint.document.front.time("ended").zip(snapshot.document.front.time("time"));
+        let times = checkpoint.document.front.ended().zip(snapshot.document.front.snapshot_time());
         times.map_or(std::cmp::Ordering::Equal, |(ended, written)| ended.cmp(&written))
     };
     files::modified(&checkpoint.path).cmp(&files::modified(&snapshot.path)).then_with(said).is_gt()

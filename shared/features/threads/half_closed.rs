@@ -7,13 +7,12 @@ use crate::Result;
 use crate::base::error::if_readable;
 use crate::base::files::{self, MAX_DOCUMENT_BYTES};
 use crate::log::Frontmatter;
-use crate::log::session_log::THREAD_KEY;
 use crate::session::Workspace;
 use crate::store::proof::Proof;
 use crate::store::{Lock, Stored};
 
 fn closed_slug(front: &Frontmatter) -> Option<Slug> {
-    Slug::parse(&front.get(THREAD_KEY)?)
+    Slug::parse(&front.closed_thread()?)
 }
 
 /// Any session's, since the wrap-up that was killed may have been another's.

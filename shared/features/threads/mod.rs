@@ -4,17 +4,16 @@
 //! the threads' lock, which may be taken under a session's lock and never the other way round.
 
 pub mod closing;
-mod draft;
+mod compose;
 pub mod finalize;
 mod half_closed;
 pub mod note;
 pub mod overview;
 pub mod pause;
 pub mod resume;
-mod since;
+pub(crate) mod since;
 mod slug;
 pub mod stats;
-pub mod summary;
 mod thread;
 
 pub use slug::Slug;

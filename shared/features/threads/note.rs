@@ -8,6 +8,7 @@ use chrono::NaiveDate;
 use serde::Serialize;
 
 use crate::base::files;
+use crate::features::carried::notes;
 use crate::log::escape::{self, Headings};
 use crate::log::session_log::Status;
 use crate::log::task::Task;
@@ -53,8 +54,10 @@ pub fn record(env: &Env, request: &Request<'_>) -> Result<Report> {
     let mut session = Session::named(env, request.session)?;
     // A transcript that cannot be read must not cost the note.
     let caught_up = session.catch_up(ReadLimit::All, TurnEnd::Unknown);
-    session.add(request.document(&session.space), true)?;
-    let failures = [caught_up.err(), session.save().err()].into_iter().flatten();
+    let note = request.document(&session.space);
+    session.add(note.clone(), true)?;
+    let marked = notes::mark_own(&session.space, &note);
+    let failures = [caught_up.err(), marked.err(), session.save().err()].into_iter().flatten();
     let last = session.record.checkpoint.as_ref();
     Ok(Report {
         token: Some(session.token().to_owned()),
@@ -75,7 +78,9 @@ fn day_token(store: &Store, date: NaiveDate) -> String {
 }
 
 fn in_the_days_log(space: &Workspace<'_>, request: &Request<'_>) -> Result<Report> {
-    let (log, warnings) = add_to_today(space, request.document(space))?;
+    let note = request.document(space);
+    let (log, mut warnings) = add_to_today(space, note.clone())?;
+    warnings.extend(notes::mark_own(space, &note).err().map(|error| error.to_string()));
     Ok(request.report(log, warnings))
 }
 
@@ -96,7 +101,7 @@ fn add_to_today(space: &Workspace<'_>, notes: Document) -> Result<(Option<PathBu
 fn days_logs(paths: &[PathBuf]) -> impl Iterator<Item = Document> {
     let documents = paths.iter().filter_map(|path| Some(Stored::read(path).ok()?.document));
     documents.filter(|Document { front, .. }| {
-        let named = front.get("session_token").zip(front.date("date"));
+        let named = front.token().zip(front.day());
         named.is_some_and(|(token, date)| is_days_log(&token, date))
     })
 }

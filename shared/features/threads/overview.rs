@@ -1,17 +1,18 @@
 //! The threads at a glance: for their list, for a start and for `doctor`. Nothing is written.
 
+use std::path::PathBuf;
+
 use chrono::{DateTime, Local, NaiveDate};
 use serde::Serialize;
 
-use super::draft::step_of;
 use super::thread::{is_automatic, time_of, token_of};
 use super::{Slug, Thread, since, snapshots};
 use crate::Result;
 use crate::base::error::if_present;
 use crate::base::files::{self, MAX_CONFIG_BYTES};
 use crate::base::text::one_line;
+use crate::features::carried::next_step::Step;
 use crate::log::Document;
-use crate::log::escape::unescape;
 use crate::session::Workspace;
 use crate::store::Stored;
 
@@ -28,29 +29,34 @@ pub struct Overview {
     pub token: Option<String>,
     pub branch: Option<String>,
     pub resume_with: Option<String>,
+    #[serde(skip)]
+    pub step: Option<Step>,
+    #[serde(skip)]
+    pub checkout: Option<PathBuf>,
 }
 
 impl Overview {
-    fn of(thread: Thread, active: bool) -> Self {
-        let latest = thread.latest();
-        let latest = latest.as_ref();
-        let step = latest.and_then(|latest| step_of(&latest.document));
-        Self {
+    fn of(space: &Workspace<'_>, thread: Thread, active: bool) -> Result<Self> {
+        let history = thread.history()?;
+        let (latest, step) = (history.snapshots.last(), thread.step(space, &history)?);
+        Ok(Self {
             active,
             snapshots: thread.snapshots.len(),
             first_date: thread.first_date(),
             updated: latest.and_then(time_of),
             token: latest.and_then(token_of),
-            branch: latest.and_then(|latest| latest.document.front.get("branch")),
-            resume_with: step.map(|step| one_line(&unescape(&step))),
+            branch: history.branch(),
+            checkout: history.checkout().map(PathBuf::from),
+            resume_with: step.as_ref().map(|step| one_line(&step.text)),
+            step,
             slug: thread.slug,
-        }
+        })
     }
 }
 
 /// With no thread active, this costs one failed look at the pointer.
 pub fn active(space: &Workspace<'_>) -> Result<Option<Overview>> {
-    Ok(Thread::active(&space.store)?.map(|thread| Overview::of(thread, true)))
+    Thread::active(&space.store)?.map(|thread| Overview::of(space, thread, true)).transpose()
 }
 
 /// The active thread first, then the latest.
@@ -58,16 +64,17 @@ pub fn all(space: &Workspace<'_>) -> Result<Vec<Overview>> {
     let active = Thread::active_slug(&space.store)?;
     let overview = |thread: Thread| {
         let is_active = Some(&thread.slug) == active.as_ref();
-        Overview::of(thread, is_active)
+        Overview::of(space, thread, is_active)
     };
-    let mut all: Vec<Overview> = Thread::all(&space.store)?.into_iter().map(overview).collect();
+    let mut all =
+        Thread::all(&space.store)?.into_iter().map(overview).collect::<Result<Vec<_>>>()?;
     all.sort_by_key(|thread| std::cmp::Reverse((thread.active, thread.updated)));
     Ok(all)
 }
 
 /// Whether the session of this log paused a thread, and did no more work after that.
 pub fn ended_with_pause(space: &Workspace<'_>, log: &Document) -> Result<bool> {
-    let (token, started) = (log.front.get("session_token"), log.front.time("started"));
+    let (token, started) = (log.front.token(), log.front.started());
     // A day's margin, since a name has the date of the time zone that it was written in.
     let first_day = started.and_then(|started| started.date_naive().pred_opt());
     let mut recent = snapshots(&space.store)?;
@@ -75,7 +82,7 @@ pub fn ended_with_pause(space: &Workspace<'_>, log: &Document) -> Result<bool> {
     let is_last_word = |snapshot: &Stored| {
         token_of(snapshot) == token
             && !is_automatic(snapshot)
-            && !since::moved_on(&since::after(Some(snapshot), log.turns()))
+            && !since::moved_on(log, time_of(snapshot))
     };
     Ok(Stored::read_all(recent.into_iter().map(|snapshot| snapshot.path))?.iter().any(is_last_word))
 }

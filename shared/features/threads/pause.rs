@@ -7,13 +7,13 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::draft::Draft;
+use super::compose::Composer;
 use super::thread::{History, Origin, is_automatic, section};
 use super::{Slug, Thread};
-use crate::log::escape::unescape;
-use crate::log::{Document, Heading, Kind, body};
+use crate::features::wrap;
+use crate::log::{Document, Heading, Kind, body, plain_text};
+use crate::session::Session;
 use crate::session::Workspace;
-use crate::session::{ReadLimit, Session, TurnEnd};
 use crate::store::{LockWait, Stored};
 use crate::{Env, Error, Result};
 
@@ -44,7 +44,7 @@ pub fn pause(env: &Env, request: &Request<'_>) -> Result<Report> {
     // A body needs no session, so that a person can pause from a terminal.
     let is_outside = text.is_some() && request.session.or(Session::current_id(env)).is_none();
     let mut session = (!is_outside).then(|| Session::named(env, request.session)).transpose()?;
-    let mut warnings = Vec::from_iter(session.iter_mut().flat_map(catch_up));
+    let mut warnings = Vec::from_iter(session.iter_mut().flat_map(wrap::put_aside));
     let (mut space, facts) = match &session {
         Some(session) => (session.space.clone(), session.stored()?),
         None => (Workspace::here(env)?.unless_excluded()?, Document::default()),
@@ -55,6 +55,7 @@ pub fn pause(env: &Env, request: &Request<'_>) -> Result<Report> {
         token: session.as_ref().map(Session::token),
         branch: (session.as_ref().and_then(|session| session.standing()?.branch))
             .or_else(|| Workspace::checkout_of(&env.cwd)?.branch()),
+        checkout: Workspace::checkout_of(&env.cwd).map(|it| it.root.to_string_lossy().into_owned()),
         automatic: false,
         time: env.now,
     };
@@ -70,12 +71,12 @@ pub fn pause(env: &Env, request: &Request<'_>) -> Result<Report> {
     }
     space.project.register()?;
     let mut history = thread.history()?;
-    let draft = |history: &History| {
-        Draft { session: &facts, token: origin.token, history }.manual(body.clone())
+    let compose = |history: &History| {
+        Composer { session: &facts, token: origin.token, history }.manual(body.clone())
     };
-    let content = draft(&history);
-    let resume_with = section(&content, Heading::ResumeWith).map(|text| unescape(&text));
-    let snapshot = match already_written(&mut history, origin.token, draft) {
+    let content = compose(&history);
+    let resume_with = section(&content, Heading::ResumeWith).map(|text| plain_text(&text));
+    let snapshot = match already_written(&mut history, origin.token, compose) {
         Some(same) => same.path,
         None => thread.append(&space, &lock, &origin, content)?,
     };
@@ -83,12 +84,6 @@ pub fn pause(env: &Env, request: &Request<'_>) -> Result<Report> {
     warnings.append(&mut history.warnings);
     let snapshots = thread.snapshots.len();
     Ok(Report { slug: thread.slug, snapshot, snapshots, resume_with, switched_from, warnings })
-}
-
-/// A transcript that cannot be read must not cost the snapshot, so failures are only told.
-fn catch_up(session: &mut Session<'_>) -> Vec<String> {
-    let failures = [session.catch_up(ReadLimit::All, TurnEnd::Unknown).err(), session.save().err()];
-    failures.iter().flatten().map(Error::to_string).collect()
 }
 
 fn refuse_secret(space: &Workspace<'_>, slug: &str) -> Result<()> {
@@ -103,11 +98,11 @@ fn refuse_secret(space: &Workspace<'_>, slug: &str) -> Result<()> {
 fn already_written(
     history: &mut History,
     token: Option<&str>,
-    draft: impl Fn(&History) -> Document,
+    compose: impl Fn(&History) -> Document,
 ) -> Option<Stored> {
     history.latest_of(token).filter(|own| history.ends_with(own) && !is_automatic(own))?;
     let last = history.snapshots.pop()?;
-    (draft(history).readable() == last.document.readable()).then_some(last)
+    (compose(history).readable() == last.document.readable()).then_some(last)
 }
 
 /// A name from the session's title, unless that would join the thread of other sessions.

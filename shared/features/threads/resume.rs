@@ -5,11 +5,9 @@ use std::path::PathBuf;
 use chrono::NaiveDate;
 use serde::Serialize;
 
-use super::draft::step_of;
 use super::thread::{History, is_automatic, section, token_of};
 use super::{Slug, Thread};
-use crate::log::escape::unescape;
-use crate::log::{Heading, body};
+use crate::log::{Heading, plain_text};
 use crate::session::Session;
 use crate::session::Workspace;
 use crate::store::{LockWait, Stored};
@@ -64,7 +62,14 @@ pub fn resume(env: &Env, session: Option<&str>, slug: Option<&str>) -> Result<Re
     };
     let switched_from = thread.activate(&space, &lock)?;
     token.iter().try_for_each(|token| thread.note_resumed_by(&space, &lock, token))?;
-    Ok(Report { switched_from, others, ..describe(&thread, thread.history()?, token.as_deref()) })
+    let history = thread.history()?;
+    let resume_with = thread.step(&space, &history)?.map(|step| step.text);
+    Ok(Report {
+        switched_from,
+        others,
+        resume_with,
+        ..describe(&thread, history, token.as_deref())
+    })
 }
 
 fn describe(thread: &Thread, mut history: History, token: Option<&str>) -> Report {
@@ -74,11 +79,7 @@ fn describe(thread: &Thread, mut history: History, token: Option<&str>) -> Repor
     }
     let (merged, latest) = (history.merged(), history.snapshots.last());
     let said = |snapshot: Option<&Stored>, heading| {
-        section(&snapshot?.document, heading).map(|text| unescape(&text))
-    };
-    let listed = |heading| {
-        let real = merged.items(heading).filter(|item| !body::says_none(item));
-        real.map(|item| unescape(item.content())).collect()
+        section(&snapshot?.document, heading).map(|text| plain_text(&text))
     };
     let mut sessions: Vec<String> = Vec::new();
     for token in history.snapshots.iter().filter_map(token_of) {
@@ -94,13 +95,10 @@ fn describe(thread: &Thread, mut history: History, token: Option<&str>) -> Repor
         already_resumed: token.is_some() && latest.and_then(token_of).as_deref() == token,
         branch: history.branch(),
         where_i_stopped: said(latest, Heading::WhereIStopped),
-        resume_with: latest
-            .and_then(|latest| step_of(&latest.document))
-            .map(|step| unescape(&step)),
         last_pause: said(last_pause, Heading::WhereIStopped),
-        decisions: listed(Heading::Decisions),
-        open_tasks: merged.open_tasks().map(|task| unescape(task.text)).collect(),
-        open_questions: listed(Heading::Questions),
+        decisions: merged.decisions().map(|decision| decision.text).collect(),
+        open_tasks: merged.open_tasks().map(|task| task.plain_text()).collect(),
+        open_questions: merged.written_under(Heading::Questions).collect(),
         sessions,
         warnings,
         ..Report::default()

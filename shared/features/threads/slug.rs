@@ -51,16 +51,6 @@ impl Slug {
     pub fn as_str(&self) -> &str {
         &self.0
     }
-
-    /// As a YAML scalar: bare, as OneBrain writes it, unless that would read as something else.
-    pub(super) fn yaml(&self) -> String {
-        let is_keyword = ["true", "false", "yes", "no", "on", "off", "null"].contains(&&*self.0);
-        if is_keyword || self.0.starts_with(|c: char| c.is_ascii_digit()) {
-            format!("\"{self}\"")
-        } else {
-            self.0.clone()
-        }
-    }
 }
 
 impl fmt::Display for Slug {
@@ -77,7 +67,6 @@ mod tests {
     fn spellings_of_one_name_are_one_slug() {
         assert_eq!(Slug::parse(" Cafe\u{301} Menu "), Slug::parse("café-menu"));
         assert_eq!(Slug::parse("v1.2_port").unwrap().as_str(), "v1.2_port");
-        assert_eq!(Slug::parse("null").unwrap().yaml(), "\"null\"");
     }
 
     #[test]

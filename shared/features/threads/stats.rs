@@ -14,7 +14,7 @@ use crate::session::Workspace;
 use crate::session::catalog;
 use crate::store::names::{self, LogName};
 use crate::store::state::notices::Notices;
-use crate::store::state::recent::{self, Entry, Recent};
+use crate::store::state::recent::Recent;
 use crate::{Env, Result};
 
 pub const DEFAULT_DAYS: u32 = 30;
@@ -28,6 +28,7 @@ pub struct Stats {
     pub days: u32,
     /// The sessions that owe a wrap-up, or had one. The next four counts add up to it.
     pub sessions_opened: usize,
+    /// A pause or a handoff counts as a wrap-up.
     pub sessions_wrapped: usize,
     pub auto_saved: usize,
     pub recovered: usize,
@@ -35,9 +36,10 @@ pub struct Stats {
     pub still_open: usize,
     /// None without a session.
     pub wrap_rate: Option<f64>,
-    /// These two are counted apart.
+    /// These three are counted apart.
     pub read_only: usize,
     pub unattended: usize,
+    pub backfilled: usize,
     /// The days that had a session, in order.
     pub by_day: Vec<Day>,
     pub warnings: Vec<String>,
@@ -57,6 +59,7 @@ struct Counted {
     status: Option<Status>,
     changed: bool,
     unattended: bool,
+    backfilled: bool,
     /// The session began in an earlier log.
     continues: bool,
 }
@@ -64,35 +67,25 @@ struct Counted {
 impl Counted {
     fn of(front: &Frontmatter, date: NaiveDate, status: Option<Status>) -> Self {
         Self {
-            token: front.get("session_token").unwrap_or_default(),
+            token: front.token().unwrap_or_default(),
             date,
-            status,
+            status: if front.is_put_aside() { Some(Status::Wrapped) } else { status },
             changed: may_have_changed(front),
-            unattended: front.flag("unattended"),
-            continues: front.has("continues"),
+            unattended: front.is_unattended(),
+            backfilled: front.is_backfilled(),
+            continues: front.is_later_part(),
         }
-    }
-
-    fn of_entry(entry: &Entry) -> Option<Self> {
-        Some(Self {
-            token: entry.token.clone(),
-            date: named_date(&entry.path)?,
-            status: Some(entry.status),
-            changed: !entry.read_only,
-            unattended: entry.unattended,
-            continues: false,
-        })
     }
 }
 
 /// Another tool's log does not say, and is taken for work.
 fn may_have_changed(front: &Frontmatter) -> bool {
-    front.flag("changed") || !front.has("changed")
+    front.changed() != Some(false)
 }
 
 /// Whether a session counts towards the wrap rate.
 pub fn is_counted(front: &Frontmatter, is_wrapped: bool) -> bool {
-    !front.flag("unattended") && (is_wrapped || may_have_changed(front))
+    !front.is_unattended() && !front.is_backfilled() && (is_wrapped || may_have_changed(front))
 }
 
 fn named_date(log: &Path) -> Option<NaiveDate> {
@@ -115,7 +108,7 @@ pub fn of(env: &Env, spaces: &[Workspace<'_>], days: u32) -> Result<Stats> {
         // Another tool's checkpoints do not say whether their session changed anything.
         let unlogged = catalog::open_sessions(space)?
             .into_iter()
-            .filter(|open| open.path.is_none() && open.document.front.has("changed"));
+            .filter(|open| open.path.is_none() && open.document.front.changed().is_some());
         own.extend(
             unlogged.filter_map(|open| Some(Counted::of(&open.document.front, open.date?, None))),
         );
@@ -128,8 +121,8 @@ fn read(logs: &[PathBuf], warnings: &mut Vec<String>) -> Vec<Counted> {
     let counted = |log: &PathBuf| {
         let text = files::read_text(log, MAX_DOCUMENT_BYTES);
         let (front, _) = Frontmatter::split(&text.map_err(|e| warnings.push(e.to_string())).ok()?);
-        let date = front.date("date").or_else(|| named_date(log))?;
-        Some(Counted::of(&front, date, Some(Status::of(&front))))
+        let date = front.day().or_else(|| named_date(log))?;
+        Some(Counted::of(&front, date, Some(front.status())))
     };
     logs.iter().filter_map(counted).collect()
 }
@@ -161,7 +154,9 @@ fn tally(env: &Env, sessions: Vec<Counted>, days: u32) -> Stats {
     let (mut stats, mut by_day) = (Stats { days, ..Stats::default() }, BTreeMap::new());
     for session in sessions.into_iter().filter(|session| window.contains(&session.date)) {
         let (date, is_wrapped) = (session.date, session.status == Some(Status::Wrapped));
-        if session.unattended {
+        if session.backfilled {
+            stats.backfilled += 1;
+        } else if session.unattended {
             stats.unattended += 1;
         } else if !session.changed && !is_wrapped {
             stats.read_only += 1;
@@ -186,34 +181,35 @@ fn tally(env: &Env, sessions: Vec<Counted>, days: u32) -> Stats {
 
 /// The figures of the closed sessions, if the user is due a reminder of them.
 ///
-/// The list of recent logs answers this without reading one. Only where that list is low and ends
-/// within the window are the window's logs read, at most once a day.
+/// The window's logs are read only when the list of recent ones looks low, and at most once a day.
 pub fn reminder(space: &Workspace<'_>, notices: &mut Notices) -> Result<Option<Stats>> {
     let (env, nudge, now) = (space.env, &space.config.nudge, space.env.now.to_utc());
     let is_within = |time: Option<_>, span| {
         time.is_some_and(|time: chrono::DateTime<_>| (now - time).abs() < span)
     };
-    if !nudge.enabled || notices.nudge_rests() || is_within(notices.rate_reminded_at, REMIND_EVERY)
+    if !nudge.enabled
+        || (notices.nudge_rests() && notices.rate_reminded_at.is_some())
+        || is_within(notices.rate_reminded_at, REMIND_EVERY)
+        || is_within(notices.rate_checked_at, READ_EVERY)
     {
         return Ok(None);
     }
-    let is_low = |stats: &Stats| stats.wrap_rate.is_some_and(|rate| rate < nudge.rate);
-    let (first, entries) =
-        (first_day(env, DEFAULT_DAYS), Recent::hints(env, &space.project).entries);
-    let listed = entries.iter().rev().filter_map(Counted::of_entry);
-    let mut stats = tally(env, sessions(listed), DEFAULT_DAYS);
-    let window_start = (now - TimeDelta::days(DEFAULT_DAYS.into())).timestamp();
-    let is_partial =
-        entries.len() >= recent::KEPT && entries.iter().all(|entry| entry.ended >= window_start);
-    if is_partial {
-        if !is_low(&stats) || is_within(notices.rate_checked_at, READ_EVERY) {
-            return Ok(None);
-        }
-        notices.rate_checked_at = Some(now);
-        let logs = read(&space.store.logs_between(first, env.today())?, &mut Vec::new());
-        stats = tally(env, sessions(logs), DEFAULT_DAYS);
+    let is_low = |wrapped: usize, all: usize| {
+        all >= ENOUGH_SESSIONS && (wrapped as f64) < nudge.rate * all as f64
+    };
+    let first = first_day(env, DEFAULT_DAYS);
+    let mut recent = Recent::hints(env, &space.project).entries;
+    recent.retain(|log| {
+        let owed = log.status == Status::Wrapped || !log.read_only;
+        owed && !log.unattended && named_date(&log.path) >= Some(first)
+    });
+    if !is_low(recent.iter().filter(|log| log.status == Status::Wrapped).count(), recent.len()) {
+        return Ok(None);
     }
-    let is_due = is_low(&stats) && stats.sessions_opened >= ENOUGH_SESSIONS;
+    notices.rate_checked_at = Some(now);
+    let logs = read(&space.store.logs_between(first, env.today())?, &mut Vec::new());
+    let stats = tally(env, sessions(logs), DEFAULT_DAYS);
+    let is_due = is_low(stats.sessions_wrapped, stats.sessions_opened);
     if is_due {
         notices.rate_reminded_at = Some(now);
     }

@@ -8,15 +8,15 @@ use std::path::PathBuf;
 use chrono::{DateTime, Local, NaiveDate};
 
 use super::Slug;
+use super::compose::step_of;
 use crate::base::files::{self, MAX_CONFIG_BYTES};
 use crate::base::hash;
-use crate::log::{Document, FORMAT, Heading};
+use crate::features::carried::next_step::Step;
+use crate::features::handoff::latest::Handoff;
+use crate::log::{Document, FORMAT, Frontmatter, Heading, SnapshotKeys, plain_text};
 use crate::session::Workspace;
 use crate::store::{Lock, LockWait, Store, Stored, names};
 use crate::{Error, Result};
-
-const MANUAL: &str = "manual";
-const AUTOMATIC: &str = "auto-finalize";
 
 /// `DATE-{slug}-pause-NN.md`
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -61,6 +61,7 @@ pub struct Thread {
 pub(super) struct Origin<'a> {
     pub token: Option<&'a str>,
     pub branch: Option<String>,
+    pub checkout: Option<String>,
     pub automatic: bool,
     /// The moment that it describes. For a crashed session that is long before it is written.
     pub time: DateTime<Local>,
@@ -100,11 +101,6 @@ impl Thread {
         self.snapshots.iter().map(|snapshot| snapshot.date).min()
     }
 
-    /// The latest snapshot that can be read.
-    pub(super) fn latest(&self) -> Option<Stored> {
-        self.snapshots.iter().rev().find_map(|snapshot| snapshot.read().ok())
-    }
-
     pub(super) fn history(&self) -> Result<History> {
         let mut history = History::default();
         for snapshot in &self.snapshots {
@@ -115,6 +111,29 @@ impl Thread {
             }
         }
         Ok(history)
+    }
+
+    /// Its Resume With, or the step of a later handoff by one of its own sessions.
+    pub(super) fn step(&self, space: &Workspace<'_>, history: &History) -> Result<Option<Step>> {
+        let is_members = |token: &str| self.has_member(space, history, token);
+        let handoff =
+            Handoff::latest(&space.store, |entry| entry.token.as_deref().is_some_and(is_members))?;
+        Ok(Step::newest([handoff.and_then(|handoff| handoff.step()), self.resume_with(history)]))
+    }
+
+    fn resume_with(&self, history: &History) -> Option<Step> {
+        let step = step_of(&history.snapshots.last()?.document)?;
+        // A snapshot that repeats a step does not make it newer.
+        let has_it = |snapshot: &&Stored| step_of(&snapshot.document).as_ref() == Some(&step);
+        let at = history.snapshots.iter().rev().take_while(has_it).last().and_then(time_of);
+        Some(Step { text: plain_text(&step), at, origin: format!("the thread {}", self.slug) })
+    }
+
+    /// Whether a session paused or resumed the thread. Others only work on its branch.
+    pub(super) fn has_member(&self, space: &Workspace<'_>, history: &History, token: &str) -> bool {
+        let is_its_pause =
+            |it: &Stored| !is_automatic(it) && token_of(it).as_deref() == Some(token);
+        history.snapshots.iter().any(is_its_pause) || self.was_resumed_by(space, token)
     }
 
     /// Writes the next snapshot.
@@ -128,16 +147,16 @@ impl Thread {
         let (dir, date) = (space.store.pause_dir(), space.env.today());
         files::clear_temporaries(&dir, &files::names_in(&dir)?, "");
         let number = self.snapshots.last().map_or(0, |last| last.number).saturating_add(1);
-        let front = &mut content.front;
-        front.set("tags", "[pause, session-log]");
-        front.set("date", date);
-        front.set("session_token", origin.token.unwrap_or("\"\""));
-        front.set("task_slug", self.slug.yaml());
-        front.set("pause", format_args!("{number:02}"));
-        front.set("trigger", if origin.automatic { AUTOMATIC } else { MANUAL });
-        front.set("format", FORMAT);
-        front.set_time("time", origin.time);
-        origin.branch.iter().for_each(|branch| front.set_text("branch", branch));
+        content.front = Frontmatter::of_snapshot(&SnapshotKeys {
+            date,
+            number,
+            thread: self.slug.as_str(),
+            token: origin.token,
+            automatic: origin.automatic,
+            time: origin.time,
+            branch: origin.branch.as_deref(),
+            checkout: origin.checkout.as_deref(),
+        });
         let path = dir.join(format!("{date}-{}-pause-{number:02}.md", self.slug));
         if !files::write_new(&path, content.to_string().as_bytes())? {
             let cause = "another program has just written a snapshot of this name";
@@ -176,7 +195,7 @@ impl Thread {
         files::read_text(&self.resumers_file(space), MAX_CONFIG_BYTES).unwrap_or_default()
     }
 
-    pub(super) fn was_resumed_by(&self, space: &Workspace<'_>, token: &str) -> bool {
+    fn was_resumed_by(&self, space: &Workspace<'_>, token: &str) -> bool {
         self.resumers(space).lines().any(|line| line == token)
     }
 
@@ -211,7 +230,11 @@ impl History {
 
     /// The branch that the work was last on, where a snapshot says so.
     pub fn branch(&self) -> Option<String> {
-        self.snapshots.iter().rev().find_map(|snapshot| snapshot.document.front.get("branch"))
+        self.snapshots.iter().rev().find_map(|snapshot| snapshot.document.front.branch())
+    }
+
+    pub fn checkout(&self) -> Option<String> {
+        self.snapshots.iter().rev().find_map(|snapshot| snapshot.document.front.checkout())
     }
 
     pub fn latest_of(&self, token: Option<&str>) -> Option<&Stored> {
@@ -229,16 +252,16 @@ impl History {
 }
 
 pub(super) fn token_of(snapshot: &Stored) -> Option<String> {
-    snapshot.document.front.get("session_token")
+    snapshot.document.front.token()
 }
 
 pub(super) fn is_automatic(snapshot: &Stored) -> bool {
-    snapshot.document.front.get("trigger").is_some_and(|word| word.eq_ignore_ascii_case(AUTOMATIC))
+    snapshot.document.front.is_automatic_snapshot()
 }
 
 /// The moment that a snapshot describes. One of OneBrain's has only its day, from its start.
 pub(super) fn time_of(snapshot: &Stored) -> Option<DateTime<Local>> {
-    snapshot.document.front.time("time").or_else(|| {
+    snapshot.document.front.snapshot_time().or_else(|| {
         let (date, ..) = names::split(&files::name_of(&snapshot.path), "pause")?;
         date.and_time(chrono::NaiveTime::MIN).and_local_timezone(Local).earliest()
     })

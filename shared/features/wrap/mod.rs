@@ -4,13 +4,14 @@
 
 pub mod recap;
 pub mod routing;
+pub mod summary;
 
 use std::path::PathBuf;
 
 use serde::Serialize;
 
 use crate::base::hash;
-use crate::features::threads::{closing, summary};
+use crate::features::threads::closing;
 use crate::log::session_log::Status;
 use crate::log::{Document, Kind, body};
 use crate::session::Workspace;
@@ -47,6 +48,8 @@ pub struct Report {
     pub has_summary: bool,
     /// What the summary does not say.
     pub missing: Vec<summary::Part>,
+    /// What is open although the summary says that nothing is.
+    pub still_open: Vec<String>,
     /// What became of the active thread.
     pub thread: Option<closing::Report>,
     /// The other sessions: `recovered`, `skipped`, and all the warnings.
@@ -106,6 +109,8 @@ pub fn save(
         missing: log
             .as_ref()
             .map_or_else(Vec::new, |log| summary::missing(summary.iter().chain([log]))),
+        still_open: (summary.as_ref().zip(log.as_ref()))
+            .map_or_else(Vec::new, |(summary, log)| summary::still_open(summary, log)),
         thread,
         orphans,
         routing,
@@ -146,6 +151,20 @@ fn fold_with_summary(
     }
     warnings.extend(session.save().err().map(|error| error.to_string()));
     Ok((folded, thread))
+}
+
+/// Marks a session as paused or handed off, which counts as wrapping it up. Gives what failed: that
+/// must not cost the snapshot or the handoff.
+pub(crate) fn put_aside(session: &mut Session<'_>) -> Vec<String> {
+    let mark = |session: &Session<'_>| {
+        let Some(last) = session.checkpoints()?.pop() else { return Ok(()) };
+        let mut last = Stored::read_own(&last.path)?;
+        last.document.front.set_put_aside();
+        last.save()
+    };
+    let caught_up = session.catch_up(ReadLimit::All, TurnEnd::Unknown).map(drop);
+    let results = [caught_up, mark(session), session.save()];
+    results.into_iter().filter_map(|result| Some(result.err()?.to_string())).collect()
 }
 
 fn recover_others(

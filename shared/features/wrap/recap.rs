@@ -57,13 +57,13 @@ fn backlog(space: &Workspace<'_>) -> Result<Backlog> {
     let (mut backlog, since) = (Backlog::default(), space.env.today() - WINDOW);
     for path in space.store.logs()? {
         match files::read_text(&path, MAX_DOCUMENT_BYTES).map(|text| Frontmatter::split(&text).0) {
-            Ok(front) if front.has("recapped") => {
-                backlog.newest_stamp = backlog.newest_stamp.max(front.date("recapped"))
+            Ok(front) if front.is_recapped() => {
+                backlog.newest_stamp = backlog.newest_stamp.max(front.recapped_on())
             }
             Ok(front) => {
                 let date = LogName::parse(&files::name_of(&path))
                     .map(|name| name.date)
-                    .or_else(|| front.date("date"));
+                    .or_else(|| front.day());
                 backlog.logs.extend(date.filter(|date| *date >= since).map(|date| (date, path)));
             }
             Err(error) => backlog.warnings.push(error.to_string()),
@@ -135,10 +135,10 @@ fn stamp(space: &Workspace<'_>, path: &std::path::Path) -> Result<Stored> {
     let unlocked = Stored::read(path)?;
     let _writers = Lock::session(
         space.env,
-        &unlocked.document.front.get("session_token").unwrap_or_default(),
+        &unlocked.document.front.token().unwrap_or_default(),
         LockWait::Command,
     )?;
     let Some(mut log) = if_readable(Stored::read_own(path))? else { return Ok(unlocked) };
-    log.document.front.set("recapped", space.env.today());
+    log.document.front.set_recapped(space.env.today());
     log.save_front().map(|()| log)
 }

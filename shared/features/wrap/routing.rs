@@ -88,7 +88,7 @@ pub fn route(space: &Workspace<'_>, log: &Document) -> Option<Report> {
             (Match::None, _) => stay(task, "no note matches".to_owned()),
         }
     }
-    let token = log.front.get("session_token").unwrap_or_default();
+    let token = log.front.token().unwrap_or_default();
     for (note, tasks) in by_note {
         let outcomes = add_to_note(space, &token, note, &tasks)
             .unwrap_or_else(|error| vec![Err(error.to_string()); tasks.len()]);

@@ -7,6 +7,7 @@ pub mod process;
 pub mod recent;
 pub mod routed;
 pub mod sessions;
+pub mod watched;
 
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read, Write};

@@ -65,6 +65,7 @@ fn by_default_the_thread_stays_and_gets_one_snapshot_for_the_wrap_up() {
         let home = Sandbox::new();
         paused_thread(&home, "printer");
         let mut session = home.start_session("b");
+        session.wrapup(&["resume"], "").ok();
         session.work("Go on", "a.rs", "Went on.");
         let report = wrap(&mut session, flags);
         assert_eq!(

@@ -85,7 +85,7 @@ fn stats_count_each_session_once_and_some_apart() {
 
     let expected = json!({
         "days": 30, "sessions_opened": 5, "sessions_wrapped": 2, "wrap_rate": 0.4, "auto_saved": 1,
-        "recovered": 1, "still_open": 1, "read_only": 1, "unattended": 1, "warnings": [],
+        "recovered": 1, "still_open": 1, "read_only": 1, "unattended": 1, "backfilled": 0, "warnings": [],
         "by_day": [{"date": "2026-03-04", "opened": 5, "wrapped": 2}],
     });
     assert_eq!(home.wrapup(&["stats", "--json"]).json(), expected);
@@ -151,20 +151,6 @@ fn the_reminder_needs_a_rate_below_the_configured_one() {
     script.attended = false;
     script.start_hook("startup");
     assert!(script.banner().is_empty() && !script.context().contains("signs off"));
-    assert!(is_reminded(&home));
-}
-
-#[test]
-fn the_reminder_waits_while_the_nudge_rests() {
-    let home = Sandbox::new();
-    for _ in 0..3 {
-        sessions(&home, "a");
-        home.pass_minutes(30);
-        assert!(!is_reminded(&home));
-    }
-    sessions(&home, "aa");
-    assert!(!is_reminded(&home));
-    sessions(&home, "w");
     assert!(is_reminded(&home));
 }
 

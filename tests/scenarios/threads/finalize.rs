@@ -14,6 +14,7 @@ fn the_snapshot_has_the_last_request_the_next_step_the_open_items_and_a_link() {
     let home = Sandbox::new();
     paused_thread(&home, "printer");
     let mut session = home.start_session("b");
+    session.wrapup(&["resume"], "").ok();
     session.user_says("Narrow the\n## layout");
     session.claude_edits("label.rs");
     session.claude_plans(&[("Task printer", "completed"), ("Test accents", "pending")]);
@@ -43,11 +44,12 @@ fn a_crashed_session_leaves_its_snapshot_before_the_next_start_names_the_thread(
     let home = Sandbox::new();
     paused_thread(&home, "printer");
     let mut session = home.start_session("b");
+    session.wrapup(&["resume"], "").ok();
     session.user_says("Move the lexer");
     session.claude_edits("lexer.rs");
     session.kill();
     let next = home.start_session("c");
-    assert!(next.context().contains("Resume With: \"Finish the request “Move the lexer”."));
+    assert!(next.context().contains("Finish the request “Move the lexer”."));
     assert_eq!(snapshots(&home).len(), 2);
 }
 
@@ -80,6 +82,7 @@ fn the_latest_work_sets_the_step_in_whichever_order_sessions_close() {
         let home = Sandbox::new();
         paused_thread(&home, "printer");
         let mut sessions = [at_work(&home, "The earlier"), at_work(&home, "The later")];
+        sessions.iter_mut().for_each(|session| drop(session.wrapup(&["resume"], "").ok()));
         for at in order {
             sessions[at].kill();
             home.wrapup(&["recover", "--orphans"]).ok();

@@ -1,10 +1,12 @@
 //! Pause threads, notes and wrap discipline.
 
+mod carried;
 mod closing;
 mod discipline;
 mod finalize;
 #[cfg(target_os = "linux")]
 mod killed;
+mod next_step;
 mod notes;
 mod pausing;
 

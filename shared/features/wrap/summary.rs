@@ -56,6 +56,18 @@ pub fn missing<'a>(documents: impl IntoIterator<Item = &'a Document>) -> Vec<Par
     all.into_iter().filter(|part| !said.contains(part)).collect()
 }
 
+/// The failing checks and open tasks of a log whose new `summary` says "None" of what is open, and
+/// names nothing.
+pub fn still_open(summary: &Document, log: &Document) -> Vec<String> {
+    let said = summary.items(Heading::Actions).chain(summary.items(Heading::Questions));
+    let (none, named): (Vec<_>, Vec<_>) = said.partition(|item| body::says_none(item));
+    if none.is_empty() || !named.is_empty() {
+        return Vec::new();
+    }
+    let failing = log.state().failing.into_iter().map(|it| format!("`{}` still fails", it.text));
+    failing.chain(log.open_tasks().map(|task| task.plain_text())).collect()
+}
+
 /// "None" answers the other two parts, but not this one; nor does a title alone.
 fn tells_something(item: &Item) -> bool {
     let text = item.content();

@@ -5,48 +5,54 @@
 
 use std::collections::HashMap;
 
-use super::since::{self, time_of};
-use super::thread::{History, section};
-use crate::base::text::{head, one_line};
+use chrono::{DateTime, Local};
+
+use super::since;
+use super::thread::{History, section, time_of};
+use crate::base::text::one_line;
 use crate::facts::model::Ending;
-use crate::log::escape::{code, inline, unescape};
+use crate::features::carried::next_step::Step;
+use crate::log::escape::{code, inline};
 use crate::log::task::Task;
-use crate::log::turn::Told;
-use crate::log::{Document, Heading, Item, Kind, body, state};
+use crate::log::{Document, Heading, Item, Kind, LoggedCommand, LoggedTurn, body, plain_line};
 
 /// OneBrain knows an automatic snapshot by these words.
 const AUTOMATIC: &str = "Auto-finalized at session end.";
-const REQUEST_CHARS: usize = 200;
 const UNLESS_DONE: &str = "Unless it is done by now: ";
 const GO_ON_FROM: &str = "Go on from";
 const REQUESTS_LISTED: usize = 10;
 const FILES_LISTED: usize = 20;
 
-pub(super) struct Draft<'a> {
+pub(super) struct Composer<'a> {
     /// All that is stored of the session; empty outside one.
     pub session: &'a Document,
     pub token: Option<&'a str>,
     pub history: &'a History,
 }
 
-impl Draft<'_> {
-    /// The short snapshot of a session that is closing. One that others have overtaken since it
-    /// was last active leaves their step standing.
-    pub fn automatic(&self, is_overtaken: bool) -> Document {
-        let how = match self.session.ending() {
-            Some(Ending::Awaiting) => Some("The reply awaits an answer."),
-            Some(Ending::Interrupted) => Some("It was interrupted."),
-            Some(Ending::ApiError) => Some("An API error stopped it."),
-            Some(Ending::CutOff) => Some("It was cut off before a closing reply."),
-            Some(Ending::Finished | Ending::Wrapped) | None => None,
-        };
+impl Composer<'_> {
+    /// The short snapshot of a session that is closing. It has the session's decisions, so that the
+    /// log that closes the thread has them too.
+    pub fn automatic(&self, step: String) -> Document {
+        let is_open = |ending: &Ending| ending.is_cut_short() || *ending == Ending::Awaiting;
+        let how = self.session.ending().filter(is_open).map(Ending::sentence);
         let mut snapshot = self.open_items();
         let stopped = format!("{AUTOMATIC} {}", self.where_i_stopped(how));
         snapshot.push(Heading::WhereIStopped, Item::plain(stopped));
-        let theirs = self.standing_step().filter(|_| is_overtaken);
-        let step = theirs.or_else(|| self.unfinished_request()).unwrap_or_else(|| self.next_step());
         snapshot.push(Heading::ResumeWith, Item::plain(step));
+        self.copy(Heading::Decisions, usize::MAX, &mut snapshot);
         self.linked(snapshot)
+    }
+
+    /// What a closing session leaves to do: the step of its wrap-up or its `handoff`, unless it
+    /// worked on after that.
+    pub fn step_at_close(&self, handoff: Option<Step>) -> String {
+        let given = Step::newest([handoff, Step::of_wrap_up(self.session, |_| true)]);
+        let given = given.filter(|step| {
+            step.at >= self.last_snapshot_time() && !since::moved_on(self.session, step.at)
+        });
+        let given = given.map(|step| inline(&step.text));
+        given.or_else(|| self.unfinished_request()).unwrap_or_else(|| self.next_step())
     }
 
     /// The snapshot that someone asked for: their body, completed from the facts, or the facts alone.
@@ -77,49 +83,55 @@ impl Draft<'_> {
     }
 
     fn where_i_stopped(&self, how: Option<&str>) -> String {
-        let Some(turn) = self.session.turns().next_back() else {
+        let Some(turn) = self.session.logged_turns().next_back() else {
             return "No request is on record.".to_owned();
         };
-        let when = time_of(turn).map(|at| at.format(" (%b %-d, %H:%M)").to_string());
-        let mut sentences =
-            vec![format!("The last request{} was {}.", when.unwrap_or_default(), request_of(turn))];
+        let when = turn.at.map(|at| at.format(" (%b %-d, %H:%M)").to_string());
+        let mut sentences = vec![format!(
+            "The last request{} was {}.",
+            when.unwrap_or_default(),
+            request_of(&turn)
+        )];
         sentences.extend(how.map(str::to_owned));
         sentences.extend(self.session.checks_and_changes().map(|text| inline(&text)));
         sentences.join(" ")
     }
 
-    /// The items of the session that came after its last snapshot of this thread.
-    fn since_last<'i>(&self, items: impl Iterator<Item = &'i Item>) -> Vec<&'i Item> {
-        since::after(self.history.latest_of(self.token), items)
+    /// When the session last left a snapshot of this thread.
+    fn last_snapshot_time(&self) -> Option<DateTime<Local>> {
+        self.history.latest_of(self.token).and_then(time_of)
     }
 
-    fn standing_step(&self) -> Option<String> {
+    fn new_turns(&self) -> impl DoubleEndedIterator<Item = LoggedTurn> {
+        since::turns(self.session, self.last_snapshot_time())
+    }
+
+    pub fn standing_step(&self) -> Option<String> {
         step_of(&self.history.snapshots.last()?.document)
     }
 
     fn unfinished_request(&self) -> Option<String> {
-        let turn = self.since_last(self.session.turns()).pop()?;
-        matches!(self.session.ending()?, Ending::Interrupted | Ending::ApiError | Ending::CutOff)
-            .then(|| format!("Finish the request {}.", request_of(turn)))
+        let turn = self.new_turns().next_back()?;
+        let is_unfinished = self.session.ending()?.is_cut_short();
+        is_unfinished.then(|| format!("Finish the request {}.", request_of(&turn)))
     }
 
     /// The first thing to do. A step that was set before stands until the work has moved on.
     fn next_step(&self) -> String {
-        let turns = self.since_last(self.session.turns());
+        let state = self.session.state();
         let question = || {
-            let turn = turns.last().filter(|_| self.session.ending() == Some(Ending::Awaiting))?;
-            let asked = state::final_question(&Told::of(turn).reply)?;
-            Some(format!("Answer the question “{}”", inline(&asked)))
+            let asked = self.new_turns().next_back().and(state.question.as_ref())?;
+            Some(format!("Answer the question “{}”", inline(&asked.line())))
         };
-        let summarised = || {
-            let mut actions = self.since_last(self.session.items(Heading::Actions));
-            actions.retain(|item| item.kind() == Some(Kind::Wrap));
-            first_open_task(actions.into_iter())
+        let standing_step = || {
+            self.standing_step()
+                .filter(|_| !since::moved_on(self.session, self.last_snapshot_time()))
         };
-        let standing_step = || self.standing_step().filter(|_| !since::moved_on(&turns));
         let failing = || {
-            let failure = self.session.items(Heading::Outcomes).rev().find_map(state::failure)?;
-            Some(format!("Fix this: {failure}"))
+            let LoggedCommand { text, result, .. } = state.failing.last()?;
+            let cause =
+                if result.is_empty() { String::new() } else { format!(": {}", code(result)) };
+            Some(format!("Fix this: {} still fails{cause}", code(text)))
         };
         let earlier_step = || {
             let step = step_of(&self.history.latest_manual()?.document)?;
@@ -128,13 +140,17 @@ impl Draft<'_> {
             Some(format!("{UNLESS_DONE}{}", one_line(step.lines().next()?)))
         };
         question()
-            .or_else(summarised)
             .or_else(standing_step)
             .or_else(failing)
             .or_else(|| first_open_task(self.task_changes(|task| task.is_open()).all_items()))
             .or_else(earlier_step)
             .or_else(|| first_open_task(self.open_items().all_items()))
-            .or_else(|| Some(format!("{GO_ON_FROM} {}.", request_of(self.session.turns().last()?))))
+            .or_else(|| {
+                Some(format!(
+                    "{GO_ON_FROM} {}.",
+                    request_of(&self.session.logged_turns().next_back()?)
+                ))
+            })
             .unwrap_or_else(|| "Choose the first step.".to_owned())
     }
 
@@ -142,11 +158,11 @@ impl Draft<'_> {
     fn task_changes(&self, wanted: impl Fn(Task<'_>) -> bool) -> Document {
         let thread = self.history.merged();
         let open_in_thread: HashMap<String, bool> =
-            tasks(&thread).map(|(task, _)| (task.identity(), task.is_open())).collect();
+            tasks(&thread).map(|task| (task.identity(), task.is_open())).collect();
         let mut changes = Document::default();
-        for (task, item) in tasks(self.session).filter(|(task, _)| wanted(*task)) {
+        for task in tasks(self.session).filter(|task| wanted(*task)) {
             if open_in_thread.get(&task.identity()).copied().unwrap_or(task.is_open()) {
-                changes.push(Heading::Actions, Item::plain(&item.text));
+                changes.push(Heading::Actions, bullet(task));
             }
         }
         changes
@@ -155,8 +171,8 @@ impl Draft<'_> {
     /// The thread's open tasks as the session leaves them, and the session's open questions.
     fn open_items(&self) -> Document {
         let mut open = Document::default();
-        for (_, item) in tasks(&self.history.merged()).filter(|(task, _)| task.is_open()) {
-            open.push(Heading::Actions, Item::plain(&item.text));
+        for task in tasks(&self.history.merged()).filter(|task| task.is_open()) {
+            open.push(Heading::Actions, bullet(task));
         }
         self.copy(Heading::Questions, usize::MAX, &mut open);
         open.merge([self.task_changes(|_| true)]);
@@ -165,7 +181,7 @@ impl Draft<'_> {
 
     fn story(&self) -> Document {
         let mut story = Document::default();
-        let turns = self.since_last(self.session.turns());
+        let turns: Vec<_> = self.new_turns().collect();
         for turn in &turns[turns.len().saturating_sub(REQUESTS_LISTED)..] {
             story.push(Heading::WorkedOn, Item::plain(format!("- Asked: {}", request_of(turn))));
         }
@@ -189,22 +205,24 @@ impl Draft<'_> {
     }
 }
 
-fn request_of(turn: &Item) -> String {
-    let request = Told::of(turn).request;
-    format!("“{}”", inline(&head(&one_line(&head(&request, REQUEST_CHARS * 4)), REQUEST_CHARS)))
+fn request_of(turn: &LoggedTurn) -> String {
+    format!("“{}”", inline(&turn.title))
 }
 
-fn tasks(document: &Document) -> impl Iterator<Item = (Task<'_>, &Item)> {
-    let real = document.items(Heading::Actions).filter(|item| !body::says_none(item));
-    real.filter_map(|item| Some((Task::parse(&item.text)?, item)))
+fn tasks(document: &Document) -> impl Iterator<Item = Task<'_>> {
+    document.tasks().filter(|task| !body::says_none(&bullet(*task)))
+}
+
+fn bullet(task: Task<'_>) -> Item {
+    Item::plain(task.to_string())
 }
 
 /// A snapshot's Resume With. Where that is a task which has been ticked since, its next open one.
 pub(super) fn step_of(snapshot: &Document) -> Option<String> {
     let step = section(snapshot, Heading::ResumeWith)?;
-    let words = |text: &str| one_line(&unescape(text.lines().next().unwrap_or_default()));
+    let words = |text: &str| plain_line(text.lines().next().unwrap_or_default());
     let named = words(step.strip_prefix(UNLESS_DONE).unwrap_or(&step));
-    let is_ticked = tasks(snapshot).any(|(task, _)| !task.is_open() && words(task.text) == named);
+    let is_ticked = tasks(snapshot).any(|task| !task.is_open() && words(task.text) == named);
     if is_ticked { first_open_task(snapshot.items(Heading::Actions)) } else { Some(step) }
 }
 
@@ -212,5 +230,5 @@ fn first_open_task<'i>(items: impl Iterator<Item = &'i Item>) -> Option<String> 
     let mut all =
         items.filter(|item| !body::says_none(item)).filter_map(|item| Task::parse(&item.text));
     let task = all.find(|task| task.is_open() && !task.stale)?;
-    Some(inline(&unescape(task.text.lines().next()?)))
+    Some(task.text.lines().next()?.to_owned())
 }

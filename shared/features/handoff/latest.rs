@@ -1,0 +1,88 @@
+//! The newest handoff of some work, and the step that it gives. Only the store is read.
+
+use std::cmp::Reverse;
+
+use chrono::{DateTime, Local};
+
+use super::history::Entry;
+use super::label::Label;
+use super::reload;
+use super::shelf::{self, label_of};
+use crate::Result;
+use crate::base::error::if_readable;
+use crate::base::files;
+use crate::features::carried::next_step::Step;
+use crate::log::{self, Document, Heading, Kind, Task, body};
+use crate::session::start::quote::{quoted, short};
+use crate::store::{Store, names};
+
+/// A start reads at most so many records, those that were written last.
+const RECORDS_READ: usize = 16;
+const GIST_CHARS: usize = 850;
+const GIST_SECTIONS: usize = 5;
+
+pub struct Handoff {
+    pub label: Label,
+    pub entry: Entry,
+}
+
+impl Handoff {
+    /// The latest of the records' newest entries that is `wanted`.
+    pub fn latest(store: &Store, wanted: impl Fn(&Entry) -> bool) -> Result<Option<Self>> {
+        let dir = store.labelled_dir();
+        let all = files::names_in(&dir)?;
+        let documents = all.iter().filter(|name| names::is_document(name, &all));
+        let mut paths: Vec<_> = documents.map(|name| dir.join(name)).collect();
+        paths.retain(|path| label_of(path).archived().is_none());
+        paths.sort_by_cached_key(|path| Reverse(files::modified(path)));
+        let mut found = Vec::new();
+        for path in paths.iter().take(RECORDS_READ) {
+            let history = if_readable(shelf::read(path))?.map(|(history, _)| history);
+            let entry = history.and_then(|history| history.entries.into_iter().next());
+            found.extend(entry.filter(&wanted).map(|entry| Self { label: label_of(path), entry }));
+        }
+        Ok(found.into_iter().rev().max_by_key(|handoff| handoff.entry.time))
+    }
+
+    pub fn at(&self) -> DateTime<Local> {
+        self.entry.time.with_timezone(&Local)
+    }
+
+    fn body(&self) -> Document {
+        body::parse(&self.entry.body(), Kind::Note, self.at())
+    }
+
+    /// Its sections, cut to share a start's room.
+    pub fn gist(&self, ago: &str) -> String {
+        let (label, body) = (&self.label, self.body());
+        let command = reload::command(label);
+        let mut lines =
+            vec![format!("Handoff {label}, saved {ago} (background; whole: `{command}`):")];
+        let sections = &body.sections[..body.sections.len().min(GIST_SECTIONS)];
+        let texts = sections.iter().map(|section| {
+            let items: Vec<_> = section.items().map(|item| item.plain_text()).collect();
+            (short(&section.name, 30), items.join("; "))
+        });
+        let mut room = GIST_CHARS;
+        for (at, (name, text)) in texts.enumerate() {
+            let text = quoted(&text, room / (sections.len() - at));
+            room = room.saturating_sub(text.chars().count());
+            lines.push(format!("  {name}: {text}"));
+        }
+        let worktree = self.entry.field("Resume").map(|step| quoted(step, 200));
+        lines.extend(worktree.map(|step| format!("  This work is in a worktree: {step}")));
+        lines.join("\n")
+    }
+
+    /// The first thing under Next that is not ticked.
+    pub fn step(&self) -> Option<Step> {
+        let body = self.body();
+        let mut next = body.items(Heading::ResumeWith).chain(body.items(Heading::Actions));
+        let text = next.find_map(|item| match Task::parse(&item.text) {
+            _ if body::says_none(item) => None,
+            Some(task) => task.is_open().then(|| task.plain_text()),
+            None => Some(log::plain_line(item.content())),
+        })?;
+        Some(Step { text, at: Some(self.at()), origin: format!("the handoff {}", self.label) })
+    }
+}
