@@ -130,7 +130,9 @@ impl Summary {
     fn add_words(&mut self, turn: &Turn) {
         let text = turn.request.text.clone();
         match turn.request.kind {
-            RequestKind::Typed => self.prompts.push(text),
+            RequestKind::Typed | RequestKind::Pasted => {
+                self.prompts.push([&[text], &turn.pastes[..]].concat().join("\n\n"));
+            }
             RequestKind::SlashCommand => self.slash_commands.push(text),
             RequestKind::ShellInput => self.shell_inputs.extend(text.get(1..).map(str::to_owned)),
             _ => {}

@@ -89,6 +89,13 @@ pub enum RequestKind {
     Unprompted,
 }
 
+impl RequestKind {
+    /// The person wrote it to the model, as opposed to running a command.
+    pub fn is_prompt(self) -> bool {
+        matches!(self, Self::Typed | Self::Pasted | Self::Image | Self::CarriedPlan)
+    }
+}
+
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Ending {
     Finished,
@@ -251,6 +258,18 @@ pub struct SessionState {
     pub repository: Option<Repository>,
     /// A saving skill ran, or a file went into a logs folder, and no real work followed.
     pub saved_by_skill: bool,
+}
+
+impl SessionState {
+    /// The person went back and forth with the model, whatever the client says of who attended.
+    pub fn is_conversation(&self) -> bool {
+        self.typed_turns >= 3
+    }
+
+    /// Whether a session that nobody watched, or that is long past, should get a log.
+    pub fn is_worth_a_log(&self) -> bool {
+        self.changed || self.is_conversation()
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

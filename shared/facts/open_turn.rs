@@ -87,6 +87,11 @@ impl OpenTurn {
         matches!(self.turn.request.kind, RequestKind::SlashCommand | RequestKind::ShellInput)
     }
 
+    /// The rows say that the model has dealt with this turn, and nothing has woken it since.
+    pub fn is_idle(&self) -> bool {
+        self.speech.has_stopped() && (self.answered || !self.is_command())
+    }
+
     pub fn is_housekeeping(&self) -> bool {
         let turn = &self.turn;
         if self.worked || !turn.follow_ups.is_empty() {
@@ -118,7 +123,8 @@ impl OpenTurn {
             | DecisionKind::Refusal { said: Some(text), .. } => text.len(),
             _ => 0,
         });
-        let bytes: usize = turn.follow_ups.iter().map(String::len).chain(decided).sum();
+        let bytes: usize =
+            turn.follow_ups.iter().chain(&turn.pastes).map(String::len).chain(decided).sum();
         lists.iter().sum::<usize>() + others + replies > MAX_ITEMS
             || bytes + reply_bytes > MAX_BYTES
     }

@@ -54,6 +54,11 @@ impl Replies {
         !self.woken && (self.ending.is_some() || self.promise.is_some() || self.is_closed())
     }
 
+    /// Like [`Self::is_over`], but by the rows alone, which may lag behind a hook's word.
+    pub fn has_stopped(&self) -> bool {
+        !self.woken && (self.ending.is_some() || self.is_closed())
+    }
+
     fn is_closed(&self) -> bool {
         self.current.as_ref().is_some_and(|said| said.closing == Closing::Yes)
     }

@@ -6,7 +6,7 @@ use super::model::{DecisionKind, Time};
 use super::open_turn::OpenTurn;
 use super::{cues, keep_last};
 use crate::base::{hash, text};
-use crate::transcript::event::{Event, Row};
+use crate::transcript::event::{Event, Row, Sender};
 
 /// How far back a rewind or a repeated row is recognised.
 const RECENT_REQUESTS: usize = 24;
@@ -27,6 +27,14 @@ pub struct Requests {
     repeating_until: Option<Time>,
     /// Kept while commands stand between it and the next prompt.
     last_reply: Option<String>,
+    pub cue: Option<Cue>,
+}
+
+/// What becomes the next turn's request, should the model answer it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Cue {
+    pub sender: Sender,
+    pub text: String,
 }
 
 pub fn turn_id(row_id: &str) -> String {
@@ -35,12 +43,30 @@ pub fn turn_id(row_id: &str) -> String {
 
 /// The id of the turn that a row opens, if it is a prompt and nothing else.
 pub fn prompt_id(row: &Row) -> Option<String> {
-    row.id.as_deref().filter(|_| matches!(row.events[..], [Event::Prompt(_)])).map(turn_id)
+    row.id
+        .as_deref()
+        .filter(|_| matches!(row.events[..], [Event::Prompt(_) | Event::Image]))
+        .map(turn_id)
 }
 
 impl Requests {
     pub fn note_reply(&mut self, reply: Option<&String>) {
         self.last_reply = reply.map(|reply| text::tail(reply, ANSWERED_CHARS).into_owned());
+    }
+
+    /// One request may take several rows, of which one names its sender and another has its text.
+    pub fn add_cue(&mut self, new: Cue) {
+        let Some(cue) = &mut self.cue else { return self.cue = Some(new) };
+        if cue.text.is_empty() || new.sender.is_known() && !new.text.is_empty() {
+            cue.text = new.text;
+        }
+        if new.sender.is_known() {
+            cue.sender = new.sender;
+        }
+    }
+
+    pub fn forget_last(&mut self) {
+        self.recent.pop();
     }
 
     pub fn enqueue(&mut self, text: Option<String>) {

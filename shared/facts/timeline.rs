@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::calls::{Call, Deed};
 use super::checks::Checks;
-use super::model::{Ending, Request, SessionState, Time, Turn};
+use super::model::{Ending, Request, RequestKind, SessionState, Time, Turn};
 use super::open_turn::{OpenTurn, Saving, Wrap};
 use super::places::Places;
 use super::replies::Promise;
@@ -29,6 +29,8 @@ pub struct Timeline {
     pub(super) requests: Requests,
     /// A hook's word on a turn whose first row is not on disk yet.
     pub(super) early: Option<Promise>,
+    /// The plan that the model is writing in a file, for a client whose proposal names only the file.
+    pub(super) plan: String,
     pub(super) last_reply_row: Option<String>,
     /// The session was saved, and no work followed.
     wrapped: bool,
@@ -76,6 +78,7 @@ impl Timeline {
             count_turn(draft, &mut standing, &mut titles);
             standing.changed |= self.has_unfinished_change();
         }
+        standing.unattended &= !standing.is_conversation();
         standing.title = titles.best(standing.branch.as_deref());
         standing.checkout = self.places.latest_checkout();
         self.checks.describe(&mut standing);
@@ -169,6 +172,8 @@ fn count_turn(draft: &OpenTurn, standing: &mut SessionState, titles: &mut Titles
     standing.started.get_or_insert(draft.turn.at);
     standing.ended = standing.ended.max(Some(draft.last_at));
     standing.changed |= draft.turn.changed;
+    let kind = draft.turn.request.kind;
+    standing.typed_turns += u32::from(kind.is_prompt() || kind == RequestKind::SlashCommand);
     if draft.saving != Saving::No && draft.answered {
         standing.saved_by_skill = true;
     } else if draft.turn.changed {

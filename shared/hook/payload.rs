@@ -10,7 +10,7 @@ use crate::facts::model::Ending;
 use crate::session::Identity;
 use crate::session::start::Source;
 use crate::store::state::process::Process;
-use crate::transcript::mend_surrogates;
+use crate::transcript::{mend_surrogates, reply_without_markup};
 use crate::{Env, Error, Result};
 
 /// One call of a hook.
@@ -76,6 +76,7 @@ impl Call {
             ending,
             reply: field("last_assistant_message")
                 .or_else(|| field("prompt_response"))
+                .map(|it| if client == Client::Codex { reply_without_markup(&it) } else { it })
                 .filter(|_| ending == Ending::Finished),
             is_forced: fields.get("stop_hook_active").is_some_and(|value| value.get() == "true"),
             client_pid: claude.and_then(Env::claude_pid),

@@ -69,15 +69,17 @@ impl Session<'_> {
         let withholds = !self.record.attended
             && self.record.captured_at.is_none()
             && !matches!(end, TurnEnd::Saving);
-        if withholds && !reading.progress.cursor.standing().changed {
+        if withholds && !reading.progress.cursor.standing().is_worth_a_log() {
             let at_end = reading.read(&path, &rules, share, end, &mut |_, _| Ok(()))?;
             reading.progress.withheld = true;
-            if !reading.progress.cursor.standing().changed {
+            if !reading.progress.cursor.standing().is_worth_a_log() {
                 self.progress = Some(reading.progress);
                 self.own_up_to(&reading.missed)?;
                 return Ok(CaughtUp { at_end, closed_checkpoint: false });
             }
         }
+        self.record.attended =
+            self.record.attended || reading.progress.cursor.standing().is_conversation();
         if reading.progress.withheld {
             reading = self.read_afresh(&path)?;
         }

@@ -17,6 +17,8 @@ pub struct Row {
     pub cwd: Option<String>,
     pub branch: Option<String>,
     pub unattended: Option<bool>,
+    /// The client's version.
+    pub version: Option<String>,
     pub author: Author,
     pub events: Vec<Event>,
 }
@@ -33,7 +35,22 @@ pub enum Author {
 #[derive(Debug, Clone)]
 #[expect(clippy::large_enum_variant, reason = "a row has few events, and none is stored")]
 pub enum Event {
+    /// What the person sent. Each paste in it stands between [`PASTE_START`] and [`PASTE_END`].
     Prompt(String),
+    /// The person sent an image, and no words.
+    Image,
+    /// A request that the person did not type into this client.
+    Delivered {
+        sender: Sender,
+        text: String,
+    },
+    /// A row that is a request only if it sets the model going after its turn had ended.
+    Cue {
+        sender: Sender,
+        text: String,
+    },
+    /// A row, or a part of one, of a kind that this reader does not know.
+    Unknown(String),
     SlashCommand {
         name: String,
         args: String,
@@ -41,6 +58,13 @@ pub enum Event {
     /// The person ran a shell command. Its result is a [`Returned`] for [`SHELL_INPUT`].
     ShellInput(String),
     CarriedPlan(String),
+    /// The last prompt turns out to be the client's own text.
+    Retracted,
+    /// The model wrote the plan that it will propose, or replaced the part `old` of it.
+    PlanEdited {
+        old: Option<String>,
+        new: String,
+    },
     /// Typed while the turn ran.
     FollowUp(String),
     /// Text joined the client's queue; `None` when no person typed it.
@@ -50,6 +74,8 @@ pub enum Event {
         absorbed: bool,
         text: Option<String>,
     },
+    /// The text that last left the queue turns out not to be the person's.
+    NotTyped(String),
     QueueWithdrawn,
     /// The model spoke. One message may come in several parts.
     Said {
@@ -82,6 +108,28 @@ pub enum Event {
         text: String,
     },
 }
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Sender {
+    Timer,
+    Goal,
+    /// A chat app, a webhook or a plugin.
+    Channel,
+    /// Another session or agent.
+    Peer,
+    Unknown,
+}
+
+impl Sender {
+    pub fn is_known(self) -> bool {
+        self != Self::Unknown
+    }
+}
+
+/// Noncharacters, which Unicode keeps out of interchanged text for uses such as this. A paste stays
+/// inside its prompt until that is redacted, since a `<private>` typed before it covers it too.
+pub const PASTE_START: char = '\u{FDD0}';
+pub const PASTE_END: char = '\u{FDD1}';
 
 /// The call id of a command that the person ran.
 pub const SHELL_INPUT: &str = "!";
@@ -189,10 +237,26 @@ pub enum Status {
 }
 
 impl Event {
+    /// Something that the model may answer, with no text to show for it.
+    pub(super) fn silent_cue() -> Self {
+        Self::Cue { sender: Sender::Unknown, text: String::new() }
+    }
+
     /// A Stop hook sent the model back to work with this text.
     pub(super) fn hook_feedback(text: &str) -> Self {
         let marks = ["wrapup note", "wrapup: ", "wrapup-stop", ".wrapup/drafts"];
         Self::Woken { by_wrapup: marks.iter().any(|mark| text.contains(mark)) }
+    }
+}
+
+impl Returned {
+    /// A question with the choice and the notes that answer it. `None` if it was skipped.
+    pub(super) fn answer(
+        question: String,
+        parts: impl Iterator<Item = String>,
+    ) -> Option<(String, String)> {
+        let parts: Vec<_> = parts.filter(|part| !part.trim().is_empty()).collect();
+        (!parts.is_empty()).then(|| (question, parts.join(" — ")))
     }
 }
 

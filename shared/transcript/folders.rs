@@ -11,14 +11,14 @@ use crate::base::copies;
 use crate::base::error::{IoContext, or_missed};
 
 #[derive(Debug, Clone)]
-pub(super) struct Entry {
+pub(super) struct ListedFile {
     pub name: String,
     pub path: PathBuf,
     pub len: u64,
     pub modified: Time,
 }
 
-impl Entry {
+impl ListedFile {
     pub fn new(name: String, path: PathBuf, metadata: &Metadata) -> Option<Self> {
         let since_epoch = metadata.modified().ok()?.duration_since(std::time::UNIX_EPOCH);
         let since_epoch = chrono::TimeDelta::from_std(since_epoch.unwrap_or_default()).ok()?;
@@ -29,7 +29,7 @@ impl Entry {
 
 #[derive(Default)]
 pub(super) struct Listing {
-    pub files: Vec<Entry>,
+    pub files: Vec<ListedFile>,
     /// Why it may lack some.
     pub missed: Vec<Error>,
 }
@@ -50,12 +50,12 @@ impl Listing {
                 if copies::is_copy(&name) {
                     continue;
                 }
-                let mut path = PathBuf::with_capacity(folder.as_os_str().len() + 1 + name.len());
-                path.extend([folder, Path::new(&name)]);
+                let path = entry.path();
                 let metadata =
                     if kind.is_symlink() { fs::metadata(&path) } else { entry.metadata() };
                 let metadata = self.unless_missed(metadata, &path);
-                self.files.extend(metadata.and_then(|metadata| Entry::new(name, path, &metadata)));
+                self.files
+                    .extend(metadata.and_then(|metadata| ListedFile::new(name, path, &metadata)));
             } else if *depths.end() > 0 && !kind.is_file() {
                 let below = depths.start().saturating_sub(1)..=depths.end() - 1;
                 self.walk(&entry.path(), below, is_wanted);
@@ -77,4 +77,8 @@ impl Listing {
 pub(super) fn is_plain_id(id: &str) -> bool {
     let plain = |c: char| c.is_ascii_alphanumeric() || matches!(c, '-' | '_' | '.');
     !id.is_empty() && !id.starts_with('.') && id.chars().all(plain)
+}
+
+pub(super) fn is_uuid(text: &str) -> bool {
+    text.split('-').map(str::len).eq([8, 4, 4, 4, 12])
 }

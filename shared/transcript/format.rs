@@ -14,7 +14,7 @@ const ROW_STARTS: [&str; 3] = ["{\"parentUuid\":", "{\"timestamp\":", "{\"id\":"
 
 /// A client's format, with what it must remember from one row to the next.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub enum Format {
+pub(super) enum Format {
     Claude,
     Codex(codex::Memory),
     Gemini(gemini::Memory),
@@ -69,7 +69,7 @@ impl Format {
 }
 
 /// The client that wrote this line, if it tells.
-pub fn detect(line: &[u8]) -> Option<Client> {
+pub(super) fn detect(line: &[u8]) -> Option<Client> {
     let line = text_of(line);
     let line = json::mend_surrogates(trim(&line));
     let entries = Raw(&line).entries();

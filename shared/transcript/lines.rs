@@ -3,12 +3,7 @@
 //! Invariant: the offset is never inside a line that can be read. Memory grows with the longest
 //! line, up to [`MAX_LINE`], and not with the file.
 
-use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
-use std::path::Path;
-
-use crate::base::error::IoContext;
-use crate::{Error, Result};
+use std::io::{self, BufRead, BufReader, Read};
 
 pub(super) const MAX_LINE: usize = 20 << 20;
 /// A line that goes on after this much is skipped in parts, so that a hook can stop between them.
@@ -27,23 +22,8 @@ pub(super) struct Lines<R> {
     offset: u64,
 }
 
-/// Opens a regular file, and gives its length. A pipe would wait for its writer.
-pub(super) fn open(path: &Path) -> Result<(File, u64)> {
-    let metadata = fs::metadata(path).at("read", path)?;
-    if !metadata.is_file() {
-        return Err(Error::bad_file(path, "it is not a regular file", "name a transcript"));
-    }
-    Ok((File::open(path).at("read", path)?, metadata.len()))
-}
-
-impl<R: Read + Seek> Lines<R> {
-    pub fn at(mut source: R, offset: u64) -> io::Result<Self> {
-        source.seek(SeekFrom::Start(offset))?;
-        Ok(Self::new(source, offset))
-    }
-}
-
 impl<R: Read> Lines<R> {
+    /// `offset` is where `source` stands in its file.
     pub fn new(source: R, offset: u64) -> Self {
         Self { source: BufReader::with_capacity(BUFFER, source), line: Vec::new(), offset }
     }

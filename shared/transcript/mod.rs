@@ -5,6 +5,7 @@
 
 mod claude;
 mod codex;
+mod drift;
 pub mod event;
 mod find;
 mod folders;
@@ -13,12 +14,17 @@ mod gemini;
 mod json;
 mod lines;
 mod listener;
+mod markup;
+mod opening;
+mod source;
 mod stream;
 mod subagents;
 
-pub(crate) use find::all_readable;
+pub(crate) use codex::reply_without_markup;
+pub use drift::Survey;
 pub use find::{Found, all, checkout_of, locate};
 pub(crate) use json::mend_surrogates;
 pub use listener::{Listener, Progress};
-pub(crate) use stream::opening_or_fail;
-pub use stream::{Opening, Position, offset_after_row, opening, read_all};
+pub use opening::{Opening, offset_after_row, opening};
+pub use stream::{Position, read_all};
+pub(crate) use {find::all_readable, opening::opening_or_fail};

@@ -1,20 +1,21 @@
-//! Merges the files of Claude Code's subagents into the main stream by time, so that their work
+//! Merges the files of a session's subagents into the main stream by time, so that their work
 //! lands in the turn during which it was done.
 //!
 //! A file that cannot be read must not stop the session's own capture. The listener is told of it,
 //! and the next reading tries it again.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 use super::event::{Author, Event, Row, Time};
-use super::folders::{self, Entry, Listing};
+use super::folders::{self, ListedFile, Listing};
 use super::format::Format;
-use super::lines::{self, Lines};
+use super::lines::Lines;
 use super::listener::{Listener, Progress};
+use super::source::Source;
 use crate::base::client::Client;
 use crate::base::error::{IoContext, or_missed};
 use crate::{Error, Result};
@@ -25,8 +26,11 @@ const LEAST_ALLOWANCE: u64 = 1 << 20;
 
 /// How far each file was read. Only the newest are named; a time stands for the rest.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Offsets {
+pub(super) struct Offsets {
     read: BTreeMap<String, u64>,
+    /// What the format remembered at that offset, for the clients whose rows need it.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    formats: BTreeMap<String, Format>,
     /// A file that is not named, and was last changed by this time, was read to its end.
     settled_files: Option<Time>,
     /// If such a file grows again, its rows up to this time were heard.
@@ -34,10 +38,11 @@ pub struct Offsets {
     latest_row: Option<Time>,
 }
 
-pub struct Subagents<'a> {
+pub(super) struct Subagents<'a> {
+    client: Client,
     transcript: &'a Path,
     offsets: &'a mut Offsets,
-    files: Vec<Entry>,
+    files: Vec<ListedFile>,
     /// The files with a row to hear, the one with the earliest row last.
     unread: Vec<Reader>,
     started: bool,
@@ -49,7 +54,8 @@ struct Reader {
     name: String,
     path: PathBuf,
     /// Open only once the file's time has come, since a session can have thousands.
-    lines: Option<Lines<File>>,
+    lines: Option<Lines<Source>>,
+    format: Format,
     rows: Vec<Row>,
     at: Time,
     /// Where `rows` start and end.
@@ -57,21 +63,24 @@ struct Reader {
     heard_until: Option<Time>,
 }
 
+/// Claude Code keeps them in a folder named after the transcript.
+pub(super) fn of_claude(transcript: &Path) -> Listing {
+    let mut listing = Listing::default();
+    let is_agent = |name: &str| name.starts_with("agent-") && name.ends_with(".jsonl");
+    listing.walk(&transcript.with_extension("").join("subagents"), 0..=3, &is_agent);
+    listing
+}
+
 impl<'a> Subagents<'a> {
-    pub fn beside(
+    pub fn new(
         transcript: &'a Path,
         client: Client,
+        Listing { files, missed }: Listing,
         offsets: &'a mut Offsets,
         allowance: u64,
     ) -> Self {
-        let mut listing = Listing::default();
-        if client == Client::Claude {
-            let folder = transcript.with_extension("").join("subagents");
-            let is_agent = |name: &str| name.starts_with("agent-") && name.ends_with(".jsonl");
-            listing.walk(&folder, 0..=3, &is_agent);
-        }
-        let (Listing { files, missed }, allowance) = (listing, allowance.max(LEAST_ALLOWANCE));
-        Self { transcript, offsets, files, unread: Vec::new(), started: false, allowance, missed }
+        let (unread, allowance) = (Vec::new(), allowance.max(LEAST_ALLOWANCE));
+        Self { client, transcript, offsets, files, unread, started: false, allowance, missed }
     }
 
     /// Hears the rows written up to `until`. Returns false if the allowance ran out first.
@@ -92,7 +101,7 @@ impl<'a> Subagents<'a> {
             }
             let (start, end) = reader.span;
             self.allowance = self.allowance.saturating_sub(end - start);
-            self.offsets.read.insert(reader.name.clone(), end);
+            self.offsets.note(&reader);
             self.offsets.latest_row = self.offsets.latest_row.max(Some(reader.at));
             for row in reader.rows.drain(..) {
                 listener.hear(Row { author: Author::Subagent, ..row });
@@ -125,7 +134,8 @@ impl<'a> Subagents<'a> {
             {
                 let path = self.transcript.with_file_name(file_name(agent));
                 let metadata = or_missed(fs::metadata(&path).at("read", &path), &mut self.missed);
-                if let Some(file) = metadata.and_then(|it| Entry::new(file_name(agent), path, &it))
+                if let Some(file) =
+                    metadata.and_then(|it| ListedFile::new(file_name(agent), path, &it))
                 {
                     self.files.push(file.clone());
                     self.start(file, progress);
@@ -141,14 +151,16 @@ impl<'a> Subagents<'a> {
         self.files.iter().any(|file| file.name == name)
     }
 
-    fn start(&mut self, file: Entry, progress: &mut Progress) {
+    fn start(&mut self, file: ListedFile, progress: &mut Progress) {
         let known = self.offsets.read.get(&file.name).copied();
         let settled = known.is_none() && Some(file.modified) <= self.offsets.settled_files;
         let offset = known.unwrap_or(0);
         if settled || offset >= file.len {
             return;
         }
+        let format = self.offsets.formats.get(&file.name).cloned();
         let reader = Reader {
+            format: format.unwrap_or_else(|| Format::new(self.client)),
             name: file.name,
             path: file.path,
             lines: None,
@@ -166,10 +178,11 @@ impl<'a> Subagents<'a> {
             return;
         }
         if reader.rows.is_empty() {
-            self.offsets.read.insert(reader.name, reader.span.1);
+            self.offsets.note(&reader);
             return;
         }
-        reader.lines.take_if(|_| !keep_open);
+        // A compressed file cannot be opened again in its middle.
+        reader.lines.take_if(|_| !keep_open && !reader.name.ends_with(".zst"));
         let later = |other: &Reader| (other.at, &other.name) > (reader.at, &reader.name);
         self.unread.insert(self.unread.partition_point(later), reader);
     }
@@ -182,9 +195,19 @@ impl<'a> Subagents<'a> {
         self.files.sort_by_key(|file| std::cmp::Reverse(file.modified));
         let (newest, older) = self.files.split_at(self.files.len().min(REMEMBERED_FILES / 2));
         self.offsets.read.retain(|name, _| newest.iter().any(|file| file.name == *name));
+        self.offsets.formats.retain(|name, _| self.offsets.read.contains_key(name));
         let forgotten = older.first().map(|file| file.modified);
         self.offsets.settled_files = self.offsets.settled_files.max(forgotten);
         self.offsets.settled_rows = self.offsets.latest_row;
+    }
+}
+
+impl Offsets {
+    fn note(&mut self, reader: &Reader) {
+        self.read.insert(reader.name.clone(), reader.span.1);
+        if reader.format != Format::Claude {
+            self.formats.insert(reader.name.clone(), reader.format.clone());
+        }
     }
 }
 
@@ -194,10 +217,10 @@ impl Reader {
         let path = &self.path;
         let lines = match &mut self.lines {
             Some(lines) => lines,
-            closed => closed.insert(Lines::at(lines::open(path)?.0, self.span.1).at("read", path)?),
+            closed => closed.insert(Lines::new(Source::open_at(path, self.span.1)?, self.span.1)),
         };
         while self.rows.is_empty()
-            && progress.read(lines, &mut Format::Claude, &mut self.rows).at("read", path)?
+            && progress.read(lines, &mut self.format, &mut self.rows).at("read", path)?
         {
             self.rows.retain(|row| self.heard_until.is_none() || row.at > self.heard_until);
             self.span.1 = lines.offset();

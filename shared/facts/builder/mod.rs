@@ -120,6 +120,10 @@ impl<'a> Builder<'a> {
     fn apply(&mut self, event: Event, row: &Row) -> bool {
         match event {
             Event::Prompt(text) => self.request(RequestKind::Typed, &text, row),
+            Event::Image => self.request(RequestKind::Image, "", row),
+            Event::Delivered { sender, text } => self.delivered(sender, &text, row),
+            Event::Retracted => return self.retract(),
+            Event::NotTyped(text) => return self.not_typed(&text),
             Event::CarriedPlan(plan) => self.request(RequestKind::CarriedPlan, &plan, row),
             Event::SlashCommand { name, args } => {
                 self.request(RequestKind::SlashCommand, &format!("/{name} {args}"), row);
@@ -129,17 +133,24 @@ impl<'a> Builder<'a> {
                 let tool = Tool::Shell { command, powershell: false, dir: None };
                 self.called(SHELL_INPUT.to_owned(), tool, row);
             }
-            Event::FollowUp(text) => return self.follow_up(self.rules.prose(&text), false, row),
+            Event::FollowUp(text) => return self.follow_up(&text, false, row),
             Event::Dequeued { absorbed, text } => {
                 let text = self.timeline.requests.dequeue(text.map(|text| self.rules.prose(&text)));
                 return text
                     .filter(|_| absorbed)
-                    .is_some_and(|text| self.follow_up(text, true, row));
+                    .is_some_and(|text| self.follow_up(&text, true, row));
             }
             Event::Said { message, text, closing } => {
+                self.answer_cue(row);
                 return self.said(Said { message, text: self.rules.prose(&text), closing }, row);
             }
-            Event::Called { id, tool } => {
+            Event::Called { id, mut tool } => {
+                if let Tool::Plan(plan) = &mut tool
+                    && plan.is_empty()
+                {
+                    plan.clone_from(&self.timeline.plan);
+                }
+                self.answer_cue(row);
                 self.make_room(row).answered = true;
                 self.called(id, tool, row);
             }
@@ -161,6 +172,11 @@ impl<'a> Builder<'a> {
         let (timeline, rules) = (&mut *self.timeline, self.rules);
         match event {
             Event::Enqueued(text) => timeline.requests.enqueue(text.map(|text| rules.prose(&text))),
+            Event::Cue { sender, text } => self.cued(sender, &text),
+            Event::PlanEdited { old: None, new } => timeline.plan = rules.prose(&new),
+            Event::PlanEdited { old: Some(old), new } => {
+                timeline.plan = rules.prose(&timeline.plan.replacen(&old, &new, 1));
+            }
             Event::QueueWithdrawn => timeline.requests.withdraw_queue(),
             Event::RewoundTo(row) => timeline.requests.rewind_to(&row),
             Event::RewoundBy(count) => timeline.requests.rewind_by(count),
@@ -196,6 +212,7 @@ impl<'a> Builder<'a> {
     }
 
     fn woken(&mut self, by_wrapup: bool) -> bool {
+        self.timeline.requests.cue = None;
         let before = self.timeline.open_turn();
         let Some(draft) = &mut self.timeline.draft else { return false };
         if draft.is_command() && !draft.answered && !draft.worked {

@@ -5,18 +5,30 @@ use crate::base::hash;
 use crate::facts::calls::Call;
 use crate::facts::model::{Request, RequestKind};
 use crate::facts::open_turn::{OpenTurn, Saving, Wrap};
+use crate::facts::requests::Cue;
 use crate::facts::rules::{self, Rules};
 use crate::facts::{cues, references};
-use crate::transcript::event::Row;
+use crate::transcript::event::{PASTE_END, PASTE_START, Row, Sender};
+
+/// More pastes than this in one prompt stay among its words.
+const MAX_PASTES: usize = 16;
 
 impl Builder<'_> {
     pub(super) fn request(&mut self, kind: RequestKind, text: &str, row: &Row) {
-        self.open(Request { kind, text: self.rules.prose(text) }, row);
+        let (request, pastes) = match self.words_and_pastes(text) {
+            (words, mut pastes) if words.is_empty() && !pastes.is_empty() => {
+                (Request { kind: RequestKind::Pasted, text: pastes.remove(0) }, pastes)
+            }
+            (text, pastes) => (Request { kind, text }, pastes),
+        };
+        self.open(request, row);
         let timeline = &mut *self.timeline;
+        timeline.requests.cue = None;
         timeline.calls.retain(Call::outlives_turn);
         let draft = timeline.draft.get_or_insert_default();
         draft.refer(references::in_text(&draft.turn.request.text, self.rules));
-        if !draft.is_command() {
+        draft.turn.pastes = pastes;
+        if draft.turn.request.kind.is_prompt() {
             timeline.requests.place(draft, row.parent.as_deref());
         }
         if let Some(name) = cues::skill_called(text) {
@@ -27,9 +39,58 @@ impl Builder<'_> {
         }
     }
 
+    pub(super) fn delivered(&mut self, sender: Sender, text: &str, row: &Row) {
+        let kind = match sender {
+            Sender::Timer => RequestKind::Scheduled,
+            Sender::Goal => RequestKind::Goal,
+            Sender::Channel => RequestKind::Channel,
+            Sender::Peer => RequestKind::Peer,
+            Sender::Unknown => RequestKind::Unrecognized,
+        };
+        self.request(kind, text, row);
+    }
+
+    /// Keeps a row that may turn out to be a request. Within a turn, or after a command that the
+    /// model has yet to answer, a row from an unknown sender is only more context.
+    pub(super) fn cued(&mut self, sender: Sender, text: &str) {
+        let is_idle = self.timeline.draft.as_ref().is_none_or(OpenTurn::is_idle);
+        if sender.is_known() || is_idle {
+            self.timeline.requests.add_cue(Cue { sender, text: self.rules.prose(text) });
+        }
+    }
+
+    /// The model speaks or acts, so what cued it was a request.
+    pub(super) fn answer_cue(&mut self, row: &Row) {
+        if let Some(Cue { sender, text }) = self.timeline.requests.cue.take() {
+            self.delivered(sender, &text, row);
+        }
+    }
+
+    /// A prompt redacted as a whole, and then parted into what was typed and what was pasted.
+    fn words_and_pastes(&self, text: &str) -> (String, Vec<String>) {
+        if !text.contains(PASTE_START) {
+            return (self.rules.prose(text), Vec::new());
+        }
+        let redacted = self.rules.redactor.redact(text);
+        let mut parts = redacted.splitn(MAX_PASTES + 1, PASTE_START);
+        let (mut words, mut pastes) = (Vec::from_iter(parts.next()), Vec::new());
+        for part in parts {
+            let (paste, typed) = part.split_once(PASTE_END).unwrap_or((part, ""));
+            pastes.push(rules::capped(paste.trim_matches(['\r', '\n']).trim_end()));
+            words.push(typed);
+        }
+        pastes.retain(|paste| !paste.is_empty());
+        let words: Vec<_> = words.into_iter().map(str::trim).filter(|it| !it.is_empty()).collect();
+        (rules::capped(&words.join(" … ").replace([PASTE_START, PASTE_END], "")), pastes)
+    }
+
     /// One follow-up may be recorded twice: as it leaves the queue, and as an attachment.
     /// Returns whether it is new.
-    pub(super) fn follow_up(&mut self, text: String, from_queue: bool, row: &Row) -> bool {
+    pub(super) fn follow_up(&mut self, text: &str, from_queue: bool, row: &Row) -> bool {
+        let (mut text, mut pastes) = self.words_and_pastes(text);
+        if text.is_empty() && !pastes.is_empty() {
+            text = pastes.remove(0);
+        }
         let twin = (hash::prefix(&text, 8), !from_queue);
         if let Some(draft) = &mut self.timeline.draft
             && let Some(index) = draft.unpaired.iter().position(|seen| *seen == twin)
@@ -45,6 +106,31 @@ impl Builder<'_> {
             (draft.aside, draft.wrap) = (false, Wrap::No);
         }
         draft.turn.follow_ups.push(text);
+        draft.turn.pastes.append(&mut pastes);
+        true
+    }
+
+    /// The queue does not say who wrote a text, so it passed for a follow-up until now.
+    pub(super) fn not_typed(&mut self, text: &str) -> bool {
+        let text = self.rules.prose(text);
+        let Some(draft) = &mut self.timeline.draft else { return false };
+        let queued = (hash::prefix(&text, 8), true);
+        let Some(index) = draft.unpaired.iter().position(|seen| *seen == queued) else {
+            return false;
+        };
+        draft.unpaired.remove(index);
+        draft.turn.follow_ups.retain(|follow_up| *follow_up != text);
+        true
+    }
+
+    /// The open turn's request was the client's own text.
+    pub(super) fn retract(&mut self) -> bool {
+        let is_fresh =
+            |draft: &&mut OpenTurn| !draft.answered && draft.turn.request.kind.is_prompt();
+        let Some(draft) = self.timeline.draft.as_mut().filter(is_fresh) else { return false };
+        draft.turn.request = Request::default();
+        draft.turn.references.clear();
+        self.timeline.requests.forget_last();
         true
     }
 }

@@ -1,8 +1,8 @@
 //! How Claude Code reports the end of work that ran in the background.
 
 use super::tools::Detail;
-use super::typed::tag;
 use crate::transcript::event::{BackgroundEnd, Event, Status};
+use crate::transcript::markup::inside;
 
 /// The ends that a notification announces. A monitor's events have no status, and end nothing.
 pub(super) fn notices(text: &str) -> impl Iterator<Item = Event> {
@@ -12,11 +12,11 @@ pub(super) fn notices(text: &str) -> impl Iterator<Item = Event> {
 }
 
 fn notice(text: &str) -> Option<Event> {
-    let some = |name| Some(tag(name, text).to_owned()).filter(|value| !value.is_empty());
+    let some = |name| Some(inside(name, text).to_owned()).filter(|value| !value.is_empty());
     Some(Event::BackgroundEnded(BackgroundEnd {
         task: some("task-id").or_else(|| some("shell-id"))?,
         call: some("tool-use-id"),
-        status: status(tag("status", text), exit_code(tag("summary", text)))?,
+        status: status(inside("status", text), exit_code(inside("summary", text)))?,
         output: String::new(),
         stored_output: some("output-file"),
     }))

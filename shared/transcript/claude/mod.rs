@@ -1,41 +1,55 @@
 //! Claude Code's transcript. Rows are chosen by their `type`: others repeat the same texts.
 
 mod background;
+mod delivered;
 mod tools;
 mod typed;
 
-use std::borrow::Cow;
-
 use serde::Deserialize;
 
-use super::event::{Author, Closing, Event, Row};
+use super::event::{Author, Closing, Event, Row, Sender};
 use super::json::{Any, Raw};
+pub(super) use tools::HARMLESS_TOOLS;
 
+/// A row. An attachment uses the same names for its fields.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", bound = "'de: 'a")]
 struct Wire<'a> {
-    parent_uuid: Raw<'a>,
-    is_sidechain: Raw<'a>,
     r#type: Raw<'a>,
-    message: Any<Message<'a>>,
-    uuid: Raw<'a>,
-    timestamp: Raw<'a>,
-    tool_use_result: Any<tools::Detail<'a>>,
-    entrypoint: Raw<'a>,
-    cwd: Raw<'a>,
-    session_id: Raw<'a>,
-    git_branch: Raw<'a>,
     subtype: Raw<'a>,
+    uuid: Raw<'a>,
+    parent_uuid: Raw<'a>,
+    timestamp: Raw<'a>,
+    session_id: Raw<'a>,
+    cwd: Raw<'a>,
+    git_branch: Raw<'a>,
+    version: Raw<'a>,
+    entrypoint: Raw<'a>,
+    /// A subagent wrote it.
+    is_sidechain: Raw<'a>,
+
+    message: Any<Message<'a>>,
+    tool_use_result: Any<tools::Detail<'a>>,
+    tool_denial_kind: Raw<'a>,
+    /// The model reads it, and the person never sees it.
     is_meta: Raw<'a>,
     is_compact_summary: Raw<'a>,
     is_api_error_message: Raw<'a>,
     is_aborted_mid_stream: Raw<'a>,
+    /// Who sent a user row. Each of these came with a later version, and may be missing.
     origin: Raw<'a>,
-    attachment: Any<Attachment<'a>>,
+    prompt_source: Raw<'a>,
+    turn_origin: Raw<'a>,
+    scheduled_task_id: Raw<'a>,
+
+    attachment: Any<Box<Wire<'a>>>,
+    prompt: Raw<'a>,
+    command_mode: Raw<'a>,
+    hook_event: Raw<'a>,
+    blocking_error: Raw<'a>,
     data: Any<Relay<'a>>,
     content: Raw<'a>,
     operation: Raw<'a>,
-    tool_denial_kind: Raw<'a>,
     ai_title: Raw<'a>,
     custom_title: Raw<'a>,
     summary: Raw<'a>,
@@ -45,8 +59,8 @@ struct Wire<'a> {
 #[derive(Default, Deserialize)]
 #[serde(default, bound = "'de: 'a")]
 struct Message<'a> {
-    model: Raw<'a>,
     id: Raw<'a>,
+    model: Raw<'a>,
     content: Any<Block<'a>>,
     stop_reason: Raw<'a>,
 }
@@ -54,42 +68,51 @@ struct Message<'a> {
 #[derive(Default, Deserialize)]
 #[serde(default, bound = "'de: 'a")]
 struct Block<'a> {
-    tool_use_id: Raw<'a>,
     r#type: Raw<'a>,
     text: Raw<'a>,
     id: Raw<'a>,
     name: Raw<'a>,
     input: Raw<'a>,
+    tool_use_id: Raw<'a>,
     content: Raw<'a>,
     is_error: Raw<'a>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase", bound = "'de: 'a")]
-struct Attachment<'a> {
-    r#type: Raw<'a>,
-    prompt: Raw<'a>,
-    command_mode: Raw<'a>,
-    origin: Raw<'a>,
-    hook_event: Raw<'a>,
-    content: Raw<'a>,
-    blocking_error: Raw<'a>,
-}
-
+/// The data of a `progress` row.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", bound = "'de: 'a")]
 struct Relay<'a> {
     r#type: Raw<'a>,
     agent_id: Raw<'a>,
-    message: Raw<'a>,
+    message: Any<Box<Wire<'a>>>,
 }
 
-pub fn parse(json: &str, rows: &mut Vec<Row>) -> serde_json::Result<()> {
+impl<'a> Message<'a> {
+    fn blocks(&self, kind: &str) -> impl Iterator<Item = &Block<'a>> {
+        let blocks = self.content.parts().iter().filter_map(Any::object);
+        blocks.filter(move |block| block.r#type.word() == kind)
+    }
+
+    fn texts(&self) -> Vec<String> {
+        self.content.parts().iter().filter_map(text_of).collect()
+    }
+}
+
+fn text_of(part: &Any<Block>) -> Option<String> {
+    match part {
+        Any::Text(text) => Some(text.clone()),
+        Any::Object(block) if block.r#type.word() == "text" => block.text.some(),
+        _ => None,
+    }
+}
+
+pub(super) fn parse(json: &str, rows: &mut Vec<Row>) -> serde_json::Result<()> {
     let wire: Wire = serde_json::from_str(json)?;
     let mut row = Row {
         id: wire.uuid.some(),
         parent: wire.parent_uuid.some(),
         at: wire.timestamp.time(),
+        version: wire.version.some(),
         author: if wire.is_sidechain.is_true() { Author::Subagent } else { Author::Main },
         ..Row::default()
     };
@@ -98,14 +121,29 @@ pub fn parse(json: &str, rows: &mut Vec<Row>) -> serde_json::Result<()> {
             row.session_id = wire.session_id.some();
             row.cwd = wire.cwd.some();
             row.branch = wire.git_branch.some();
-            row.unattended = wire.entrypoint.is_present().then(|| is_unattended(wire.entrypoint));
-            add_conversation(&wire, &mut row.events);
+            row.unattended = wire.entrypoint.some().map(|name| name.starts_with("sdk"));
+            row.events = conversation(&wire, &row.author);
         }
         "progress" => rows.extend(relayed(&wire)),
         "attachment" => {
-            row.events.extend(wire.attachment.object().into_iter().flat_map(attachment))
+            row.events.extend(wire.attachment.object().iter().flat_map(|it| attachment(it)))
         }
-        _ => row.events.extend(bookkeeping(&wire)),
+        "system" => row.events.extend(system(&wire)),
+        "queue-operation" => row.events.extend(queue_operation(&wire)),
+        "custom-title" => row.events.extend(wire.custom_title.some().map(Event::CustomTitle)),
+        "ai-title" => row.events.extend(wire.ai_title.some().map(Event::ClientTitle)),
+        "summary" => {
+            let summary = wire.leaf_uuid.some().zip(wire.summary.some());
+            row.events.extend(summary.map(|(about, text)| Event::Summary { about, text }));
+        }
+        // Only the rows of the conversation itself are chained by id. The rest is bookkeeping.
+        kind if row.id.is_some() && wire.parent_uuid != Raw::default() => {
+            let text = wire.message.object().map(|message| message.texts().join("\n"));
+            let text = text.unwrap_or_else(|| wire.prompt.or(wire.content).prose());
+            let cue = Event::Cue { sender: Sender::Unknown, text: delivered::body(&text) };
+            row.events = vec![Event::Unknown(kind.to_owned()), cue];
+        }
+        _ => {}
     }
     if row.id.is_some() || !row.events.is_empty() {
         rows.push(row);
@@ -113,61 +151,41 @@ pub fn parse(json: &str, rows: &mut Vec<Row>) -> serde_json::Result<()> {
     Ok(())
 }
 
-fn is_unattended(entrypoint: Raw) -> bool {
-    entrypoint.word().starts_with("sdk")
-}
-
-fn add_conversation(wire: &Wire, events: &mut Vec<Event>) {
-    match &wire.message {
-        Any::Object(message) if wire.r#type.word() == "user" => user(wire, message, events),
-        Any::Object(message) => assistant(wire, message, events),
-        _ => {}
+fn conversation(wire: &Wire, author: &Author) -> Vec<Event> {
+    match wire.message.object() {
+        Some(message) if wire.r#type.word() == "user" => user(wire, message, author),
+        Some(message) => assistant(wire, message),
+        None => vec![Event::Unknown(format!("{} without a message", wire.r#type.word()))],
     }
 }
 
-fn text_of<'a>(part: &'a Any<Block>) -> Option<Cow<'a, str>> {
-    match part {
-        Any::Text(text) => Some(text.into()),
-        Any::Object(block) if block.r#type.word() == "text" => Some(block.text.string().into()),
-        _ => None,
-    }
-}
-
-fn user(wire: &Wire, message: &Message, events: &mut Vec<Event>) {
-    for part in message.content.parts().iter() {
-        if let Any::Object(block) = part
-            && block.r#type.word() == "tool_result"
-        {
-            events.push(Event::Returned(tools::result(wire, block)));
-            events.extend(wire.tool_use_result.object().and_then(background::polled));
+fn user(wire: &Wire, message: &Message, author: &Author) -> Vec<Event> {
+    let results = message.blocks("tool_result").map(|block| tools::result(wire, block));
+    let mut events: Vec<_> = results.map(Event::Returned).collect();
+    let has_results = !events.is_empty();
+    let texts = message.texts();
+    if wire.is_compact_summary.is_true() || *author != Author::Main {
+        // Nobody asked anything.
+    } else if !wire.is_meta.is_true() && !delivered::is_foreign(wire) {
+        typed::add_events(&texts, message.blocks("image").next().is_some(), &mut events);
+        if events.is_empty() {
+            events.extend(unknown_blocks(message));
+            events.extend((!events.is_empty()).then(Event::silent_cue));
         }
+    } else if !has_results {
+        events.push(delivered::event(wire, texts.join("\n").trim()));
     }
-    if wire.is_compact_summary.is_true() || wire.is_sidechain.is_true() {
-        return;
-    }
-    let texts: Vec<_> = message.content.parts().iter().filter_map(text_of).collect();
-    let notices: Vec<_> = texts.iter().flat_map(|text| background::notices(text)).collect();
-    let texts = texts.into_iter();
-    if wire.is_meta.is_true() || !is_human(wire.origin) {
-        let notified = !is_human(wire.origin) && events.is_empty();
-        let woken = texts.filter_map(|text| typed::wake_up(&text)).next();
-        events.extend(woken.or(notified.then_some(Event::Woken { by_wrapup: false })));
-    } else {
-        typed::add_events(texts, events);
-    }
-    events.extend(notices);
+    events.extend(texts.iter().flat_map(|text| background::notices(text)));
+    events.extend(wire.tool_use_result.object().and_then(background::polled));
+    events
 }
 
-fn is_human(origin: Raw) -> bool {
-    matches!(origin.get("kind").word(), "" | "human")
-}
-
-fn assistant(wire: &Wire, message: &Message, events: &mut Vec<Event>) {
+fn assistant(wire: &Wire, message: &Message) -> Vec<Event> {
     if wire.is_api_error_message.is_true() {
-        return events.push(Event::ApiError);
+        return vec![Event::ApiError];
     }
     if message.model.word() == "<synthetic>" {
-        return;
+        return Vec::new();
     }
     let closing = match message.stop_reason.word() {
         _ if wire.is_aborted_mid_stream.is_true() => Closing::No,
@@ -181,72 +199,86 @@ fn assistant(wire: &Wire, message: &Message, events: &mut Vec<Event>) {
             Some(Event::Called { id: block.id.string(), tool })
         }
         _ => {
-            let text = text_of(part).filter(|text| text.trim() != "(no content)")?.into_owned();
+            let text = text_of(part).filter(|text| text.trim() != "(no content)")?;
             Some(Event::Said { message: message.id.or(wire.uuid).string(), text, closing })
         }
     };
-    events.extend(message.content.parts().iter().filter_map(event));
+    message.content.parts().iter().filter_map(event).chain(unknown_blocks(message)).collect()
+}
+
+fn unknown_blocks(message: &Message) -> impl Iterator<Item = Event> {
+    const KNOWN: [&str; 6] =
+        ["text", "image", "thinking", "redacted_thinking", "tool_use", "tool_result"];
+    let kinds = message.content.parts().iter().filter_map(Any::object).map(|it| it.r#type.word());
+    kinds.filter(|kind| !KNOWN.contains(kind)).map(|kind| Event::Unknown(format!("{kind} block")))
 }
 
 /// A subagent's row inside a `progress` row, which for some versions is the only copy.
 fn relayed(wire: &Wire) -> Option<Row> {
     let relay = wire.data.object().filter(|relay| relay.r#type.word() == "agent_progress")?;
-    let mut inner: Wire = relay.message.object();
-    inner.is_sidechain = Raw("true");
-    let mut row = Row {
+    let (inner, author) = (relay.message.object()?, Author::Relayed(relay.agent_id.string()));
+    Some(Row {
         id: inner.uuid.some(),
         at: wire.timestamp.time(),
         cwd: wire.cwd.some(),
-        author: Author::Relayed(relay.agent_id.string()),
+        events: conversation(inner, &author),
+        author,
         ..Row::default()
-    };
-    add_conversation(&inner, &mut row.events);
-    Some(row)
+    })
 }
 
-fn bookkeeping(wire: &Wire) -> Option<Event> {
-    match wire.r#type.word() {
-        "system" => {
-            let ends = matches!(wire.subtype.word(), "turn_duration" | "stop_hook_summary");
-            ends.then_some(Event::Ended)
-        }
-        "queue-operation" => {
-            let text = typed::queued(&wire.content.prose());
-            match wire.operation.word() {
-                "enqueue" => Some(Event::Enqueued(text)),
-                "popAll" => Some(Event::QueueWithdrawn),
-                "dequeue" => Some(Event::Dequeued { absorbed: false, text }),
-                // It may name an entry that no person typed.
-                "remove" => {
-                    let absorbed = text.is_some() || !wire.content.is_present();
-                    Some(Event::Dequeued { absorbed, text })
-                }
-                _ => None,
-            }
-        }
-        "custom-title" => wire.custom_title.some().map(Event::CustomTitle),
-        "ai-title" => wire.ai_title.some().map(Event::ClientTitle),
-        "summary" => {
-            Some(Event::Summary { about: wire.leaf_uuid.some()?, text: wire.summary.some()? })
+fn system(wire: &Wire) -> Option<Event> {
+    match wire.subtype.word() {
+        "turn_duration" | "stop_hook_summary" => Some(Event::Ended),
+        "scheduled_task_fire" => {
+            Some(Event::Cue { sender: Sender::Timer, text: wire.prompt.string() })
         }
         _ => None,
     }
 }
 
-fn attachment(attachment: &Attachment) -> Vec<Event> {
-    match attachment.r#type.word() {
-        "queued_command" => {
-            let text = attachment.prompt.prose();
-            let is_typed = matches!(attachment.command_mode.word(), "" | "prompt")
-                && is_human(attachment.origin);
-            let follow_up = typed::queued(&text).filter(|_| is_typed).map(Event::FollowUp);
-            background::notices(&text).chain(follow_up).collect()
+fn queue_operation(wire: &Wire) -> Option<Event> {
+    let text = typed::queued(&wire.content.prose());
+    match wire.operation.word() {
+        "enqueue" => Some(Event::Enqueued(text)),
+        "popAll" => Some(Event::QueueWithdrawn),
+        "dequeue" => Some(Event::Dequeued { absorbed: false, text }),
+        // It may name an entry that no person typed.
+        "remove" => {
+            Some(Event::Dequeued { absorbed: text.is_some() || !wire.content.is_present(), text })
         }
-        "hook_additional_context" | "hook_blocking_error"
-            if attachment.hook_event.word() == "Stop" =>
-        {
-            vec![Event::hook_feedback(attachment.blocking_error.or(attachment.content).0)]
+        _ => None,
+    }
+}
+
+fn attachment(wire: &Wire) -> Vec<Event> {
+    match wire.r#type.word() {
+        "queued_command" => {
+            let text = wire.prompt.prose();
+            background::notices(&text).chain(absorbed(wire, &text)).collect()
+        }
+        "hook_additional_context" | "hook_blocking_error" if wire.hook_event.word() == "Stop" => {
+            vec![Event::hook_feedback(wire.blocking_error.or(wire.content).0)]
         }
         _ => Vec::new(),
     }
+}
+
+/// A message that the client gave to the model in mid-turn.
+fn absorbed(wire: &Wire, text: &str) -> Vec<Event> {
+    let is_prompt = matches!(wire.command_mode.word(), "" | "prompt");
+    let is_own = is_prompt && !wire.is_meta.is_true() && !delivered::is_foreign(wire);
+    if let Some(text) = typed::queued(text).filter(|_| is_own) {
+        return vec![Event::FollowUp(text)];
+    }
+    let is_image = |part: &Raw| part.get("type").word() == "image";
+    if is_own && wire.prompt.items().iter().any(is_image) {
+        return vec![Event::FollowUp("[Image]".to_owned())];
+    }
+    let mut events = Vec::from_iter(typed::queued(text).map(Event::NotTyped));
+    if let request @ Event::Delivered { .. } = delivered::event(wire, text.trim()) {
+        // The model goes on under the new request, so the open turn was not cut off.
+        events.extend([Event::Ended, request]);
+    }
+    events
 }

@@ -6,6 +6,18 @@ use super::{Block, Wire, typed};
 use crate::transcript::event::{Returned, Status, Tool};
 use crate::transcript::json::{Any, Raw};
 
+/// The tools that change nothing that a log tells of.
+pub(in crate::transcript) const HARMLESS_TOOLS: &str = "Read Glob Grep LS LSP NotebookRead WebSearch \
+    ToolSearch TodoRead TaskGet TaskList TaskOutput TaskStop BashOutput KillShell KillBash Monitor \
+    EnterPlanMode EnterWorktree ExitWorktree CronCreate CronDelete CronList ScheduleWakeup Sleep \
+    RemoteTrigger PushNotification ReadNotifications SendMessage SendUserMessage ListAgents \
+    TeamCreate TeamDelete Workflow ProposeGoal ProposeSkills ReportFindings StructuredOutput \
+    Artifact Projects ShowOnboardingRolePicker OfferChromeSetup RefreshMcpTools \
+    ListMcpResourcesTool ReadMcpResourceTool ReadMcpResourceDirTool";
+/// The key of an answer that is about no one question.
+const ALL_QUESTIONS: &str = "";
+/// What stands in for the answer to a question where no option was picked.
+const NO_ANSWER: [&str; 3] = ["[No preference]", "(notes only)", "(no option selected)"];
 const REFUSAL: &str = "The user doesn't want to";
 const FEEDBACK_MARKS: [&str; 2] = ["the user said:", "following reason for the rejection:"];
 const NOT_RUN: [&str; 7] = [
@@ -32,6 +44,7 @@ struct Input<'a> {
     subject: Raw<'a>,
     status: Raw<'a>,
     url: Raw<'a>,
+    questions: Raw<'a>,
     #[serde(rename = "taskId")]
     task_id: Raw<'a>,
 }
@@ -41,6 +54,9 @@ struct Input<'a> {
 #[serde(default, rename_all = "camelCase", bound = "'de: 'a")]
 pub(super) struct Detail<'a> {
     answers: Raw<'a>,
+    annotations: Raw<'a>,
+    /// What the person typed in place of any answer.
+    response: Raw<'a>,
     plan: Raw<'a>,
     file_path: Raw<'a>,
     agent_id: Raw<'a>,
@@ -81,7 +97,11 @@ pub fn call(name: &str, input: Raw) -> Tool {
             Some(command) => Tool::Shell { command, powershell: false, dir: None },
             None => Tool::named(name),
         },
-        "AskUserQuestion" => Tool::Question(Vec::new()),
+        "AskUserQuestion" => {
+            let questions = input().questions.items();
+            let texts: Vec<_> = questions.iter().map(|it| it.get("question").string()).collect();
+            Tool::Question(vec![(ALL_QUESTIONS.to_owned(), texts.join(" "))])
+        }
         "ExitPlanMode" | "exit_plan_mode" => Tool::Plan(input().plan.string()),
         "Skill" | "SlashCommand" => {
             let input = input();
@@ -126,7 +146,6 @@ pub fn result(wire: &Wire, block: &Block) -> Returned {
     } else {
         Status::Ok
     };
-    let answers = detail.answers.entries().into_iter();
     let task = output.strip_prefix("Task #").and_then(|rest| rest.split_once(" created"));
     let pull_request = detail.git_operation.get("pr");
     let created = pull_request.get("action").word() == "created";
@@ -139,13 +158,32 @@ pub fn result(wire: &Wire, block: &Block) -> Returned {
         changed_files: changed_files(detail.bash_edit_diff),
         deleted_files: detail.bash_edit_diff.get("deletedFiles").strings(),
         status,
-        answers: answers.map(|(question, answer)| (question, answer.prose())).collect(),
+        answers: answers(detail),
         plan: detail.plan.some(),
         plan_file: detail.file_path.some(),
         task: task.map(|(id, _)| id.to_owned()),
         agent: detail.agent_id.some(),
         output,
     }
+}
+
+/// Each question that was not skipped, with the choice and the notes on it.
+fn answers(detail: &Detail) -> Vec<(String, String)> {
+    let mut questions = detail.answers.entries();
+    for (question, _) in detail.annotations.entries() {
+        if questions.iter().all(|(answered, _)| *answered != question) {
+            questions.push((question, Raw::default()));
+        }
+    }
+    questions.push((ALL_QUESTIONS.to_owned(), detail.response));
+    let answer = |(question, choice): (String, Raw)| {
+        let annotation = detail.annotations.get(&question);
+        let is_skipped = annotation.get("unanswered").is_present();
+        let choice = Some(choice.prose()).filter(|it| !is_skipped && !NO_ANSWER.contains(&&**it));
+        let parts = choice.into_iter().chain(annotation.get("notes").some());
+        Returned::answer(question, parts.map(|part| typed::unwrapped(&part)))
+    };
+    questions.into_iter().filter_map(answer).collect()
 }
 
 /// Older versions name the file only in the text for the model.
@@ -165,7 +203,7 @@ fn changed_files(diff: Raw) -> Vec<String> {
 
 fn feedback(refusal: &str) -> Option<String> {
     let (_, said) = FEEDBACK_MARKS.iter().find_map(|mark| refusal.split_once(mark))?;
-    let said = typed::without_injected(said.into());
+    let said = typed::unwrapped(said);
     let said = said.split("\n\nNote: The user's next message").next()?.trim();
     (!said.is_empty() && !said.starts_with("The user wants to clarify")).then(|| said.to_owned())
 }

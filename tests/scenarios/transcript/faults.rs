@@ -158,7 +158,7 @@ fn rows_that_nobody_typed_are_no_prompts() {
         session.claude_says("Reviewing in the background.");
         session.user_says("<task-notification>done</task-notification>");
         session.row(with(user_row("A summary"), "isCompactSummary", true));
-        session.row(with(user_row("From a peer"), "origin", json!({"kind": "peer"})));
+        session.row(with(user_row("Go on"), "origin", json!({"kind": "auto-continuation"})));
         session.row(with(user_row("A subagent's brief"), "isSidechain", true));
         session.row(with(user_row("A copy"), "type", "api-request-blob"));
         session.claude_says("It is fine.");
