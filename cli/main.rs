@@ -3,6 +3,7 @@
 #[macro_use]
 mod output;
 
+mod branch;
 mod checkpoint;
 mod input;
 #[path = "../install/mod.rs"]

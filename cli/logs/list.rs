@@ -8,6 +8,7 @@ use wrapup::features::recall;
 use wrapup::session::catalog::{self, Listed, State};
 
 use crate::Context;
+use crate::branch::BranchFilter;
 use crate::output::{FAINT, GOOD, NOTICE, plain, styled, warn};
 
 const USUAL_LIMIT: usize = 20;
@@ -20,6 +21,8 @@ pub struct Args {
     /// Only logs that were rebuilt from a transcript, and that nobody has verified
     #[arg(long)]
     unverified: bool,
+    #[command(flatten)]
+    branch: BranchFilter,
     /// At most so many [default: 20; no limit with --json or --unverified]
     #[arg(long, short = 'n', value_name = "N")]
     limit: Option<usize>,
@@ -28,7 +31,10 @@ pub struct Args {
 pub fn run(args: &Args, Context { env, out }: &Context) -> Result<ExitCode> {
     let usual = if out.json || args.unverified { usize::MAX } else { USUAL_LIMIT };
     let (spaces, limit) = (recall::workspaces(env, args.all)?, args.limit.unwrap_or(usual));
-    let is_wanted = |session: &Listed| !args.unverified || session.document.is_unverified();
+    let branch = args.branch.name(env)?;
+    let is_wanted = |session: &Listed| {
+        session.is_on(branch.as_deref()) && (!args.unverified || session.document.is_unverified())
+    };
     let mut listing = catalog::list_across(&spaces, limit, is_wanted)?;
     listing.warnings.iter().for_each(warn);
     catalog::check_transcripts(env, &mut listing.sessions);
@@ -36,6 +42,7 @@ pub fn run(args: &Args, Context { env, out }: &Context) -> Result<ExitCode> {
         sessions.iter().for_each(|session| say!("{}", row(session, args.all)));
         match sessions.as_slice() {
             [] if args.unverified => say!("No unverified logs."),
+            [] if branch.is_some() => say!("No sessions on that branch."),
             [] => say!("No sessions yet. `wrapup sweep` rescues past ones."),
             _ if listing.is_partial => {
                 say!("{}", styled(FAINT, "There are older ones: raise --limit."))

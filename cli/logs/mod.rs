@@ -55,7 +55,7 @@ impl Command {
             Self::Status(args) => status::run(&args, context),
             Self::List(args) => list::run(&args, context),
             Self::Show(args) => show::run(&args, context),
-            Self::Brief(_) => brief::run(context),
+            Self::Brief(args) => brief::run(&args, context),
             Self::Save(args) => save::run(&args, context),
             Self::Recap(args) => recap::run(&args, context),
         }

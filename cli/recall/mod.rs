@@ -1,5 +1,6 @@
 //! Commands that get things back out of the logs.
 
+mod branch;
 mod digest;
 mod forget;
 mod layout;
@@ -25,6 +26,9 @@ pub enum Command {
     /// Show the sessions and turns behind a file, a line or a commit
     #[command(after_help = "Example:\n  wrapup why src/login.rs:42\n  wrapup why HEAD~2")]
     Why(why::Args),
+    /// Show what a branch is for, what was done on it, and what is left
+    #[command(after_help = "Example:\n  wrapup branch\n  wrapup branch rate-limit")]
+    Branch(branch::Args),
     /// List the open action items of recent sessions, or tick some
     #[command(after_help = "Example:\n  wrapup tasks\n  wrapup tasks done 3f9a1c")]
     Tasks(tasks::Args),
@@ -47,6 +51,7 @@ impl Command {
         match self {
             Self::Search(args) => search::run(args, context),
             Self::Why(args) => why::run(&args, context),
+            Self::Branch(args) => branch::run(&args, context),
             Self::Tasks(args) => tasks::run(&args, context),
             Self::Digest(args) => digest::run(&args, context),
             Self::Report(args) => report::run(&args, context),

@@ -32,7 +32,7 @@ pub enum State {
 
 impl State {
     pub fn of_log(log: &Document) -> Self {
-        match Status::of(&log.front) {
+        match log.front.status() {
             _ if log.is_unverified() => Self::Unverified,
             Status::Wrapped => Self::Wrapped,
             Status::AutoSaved => Self::AutoSaved,
@@ -83,14 +83,14 @@ impl Listed {
         let front = &document.front;
         let named_date = || Some(LogName::parse(&files::name_of(path.as_ref()?))?.date);
         Self {
-            token: front.get("session_token"),
-            session_id: front.get("session_id"),
+            token: front.token(),
+            session_id: front.session_id(),
             project: space.project.name(),
-            date: front.date("date").or_else(named_date),
-            ended: front.time("ended"),
+            date: front.day().or_else(named_date),
+            ended: front.ended(),
             state,
             title: document.title(),
-            branch: front.get("branch"),
+            branch: front.branch(),
             turns: document.turns().count(),
             resumable: None,
             path,
@@ -102,6 +102,11 @@ impl Listed {
         let Stored { document, path, .. } = Stored::read(path)?;
         let state = State::of_log(&document);
         Ok(Self::new(space, Some(path), document, state))
+    }
+
+    /// Whether it passes a `--branch` filter.
+    pub fn is_on(&self, branch: Option<&str>) -> bool {
+        branch.is_none_or(|branch| self.branch.as_deref() == Some(branch))
     }
 
     /// What sessions are ordered by: the last activity, else the day.
@@ -129,8 +134,18 @@ pub fn check_transcripts(env: &Env, sessions: &mut [Listed]) {
 /// The sessions that have checkpoints, each merged with its log if it has one. Nothing is locked,
 /// and no transcript is read.
 pub fn open_sessions(space: &Workspace<'_>) -> Result<Vec<Listed>> {
-    let (records, recent) = (Record::all(space.env)?, Recent::hints(space.env, &space.project));
-    let open = |group: orphans::Group| {
+    let records = Record::all(space.env)?;
+    Ok(read_open(space, &orphans::survey(space, &records)?, &records))
+}
+
+/// Like [`open_sessions`], of some groups of a survey.
+pub(super) fn read_open<'g>(
+    space: &Workspace<'_>,
+    groups: impl IntoIterator<Item = &'g orphans::Group>,
+    records: &[Record],
+) -> Vec<Listed> {
+    let recent = Recent::hints(space.env, &space.project);
+    let open = |group: &orphans::Group| {
         let checkpoints: Vec<Document> = group
             .files
             .iter()
@@ -158,7 +173,7 @@ pub fn open_sessions(space: &Workspace<'_>) -> Result<Vec<Listed>> {
             if group.verdict == Verdict::Orphan { State::Orphaned } else { State::Running },
         ))
     };
-    Ok(orphans::survey(space, &records)?.into_iter().filter_map(open).collect())
+    groups.into_iter().filter_map(open).collect()
 }
 
 #[derive(Debug, Default)]

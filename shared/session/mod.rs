@@ -8,6 +8,7 @@ mod describe;
 pub mod fold;
 pub mod orphans;
 pub mod start;
+pub mod state_now;
 mod stored_turns;
 mod workspace;
 

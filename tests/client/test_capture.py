@@ -106,7 +106,7 @@ def test_a_resumed_session_still_has_one_log():
 
         told = story(world.only_log())
         assert (told.count("First part done."), told.count("Second part done.")) == (1, 1), told
-        assert not world.checkpoints() and not world.api.saw("Record of the previous session")
+        assert not world.checkpoints() and not world.api.saw("Record of earlier work")
 
 
 def test_turns_ended_by_escape_or_an_api_error_are_saved_at_once():

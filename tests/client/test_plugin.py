@@ -42,7 +42,7 @@ def test_with_the_plugin_and_the_settings_nothing_is_doubled():
         assert world.only_log().count("### ") == 1 and not world.checkpoints()
         work(world, "Add the rollback steps too")
         request = json.dumps(world.api.calls[-1])
-        assert request.count("Record of the previous session") == 1
+        assert request.count("Record of earlier work") == 1
         assert "registered more than once" in world.wrapup("doctor")
 
 

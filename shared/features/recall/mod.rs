@@ -1,5 +1,6 @@
 //! Gets things back out of the logs, as they are on disk. There is no index.
 
+pub mod branch;
 pub mod digest;
 pub mod forget;
 mod period;

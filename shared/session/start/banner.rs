@@ -2,10 +2,12 @@
 
 use chrono::TimeDelta;
 
-use super::Greeting;
-use super::previous::Previous;
+use super::briefing::Subject;
+use super::previous::{Presence, Previous};
+use super::{Additions, Greeting, Start};
 use crate::Env;
 use crate::base::text::{count, head, one_line};
+use crate::config::Briefing;
 use crate::log::Document;
 use crate::log::session_log::Status;
 use crate::session::Workspace;
@@ -17,17 +19,35 @@ const CAUSE_CHARS: usize = 240;
 const NAME_CHARS: usize = 80;
 const PROBLEMS_SHOWN: usize = 3;
 const NUDGE_FOR_MODEL: &str =
-    "The previous session was not wrapped up; the user can add its summary with /wrapup last.";
+    "The latest session has no summary; the user can add one with /wrapup last.";
+
+/// The one quiet line that shows the hand-off happened.
+pub(super) fn briefed(
+    start: &Start<'_>,
+    subject: &Subject<'_>,
+    added: &Additions,
+) -> Option<String> {
+    let Subject::Work(work) = subject else { return None };
+    if start.space.config.briefing == Briefing::Off || added.replacement.is_some() {
+        return None;
+    }
+    let latest = &work.latest.session;
+    let verb = if work.is_in_hand { "picking up" } else { "last worked on" };
+    let open = if latest.presence == Presence::Open { "still open, " } else { "" };
+    let tasks = match added.tasks.len() + subject.todos(added).len() {
+        0 => String::new(),
+        tasks => format!(" · {} open", count(tasks, "task")),
+    };
+    let (title, age) = (latest.quoted_title(), latest.age(start.space.env));
+    Some(format!("wrapup: {verb} {title} ({open}{age}){tasks}"))
+}
 
 pub(super) fn recovered(logs: &[Document]) -> Option<String> {
     match logs {
         [] => None,
         [log] => {
-            let day = log
-                .front
-                .date("date")
-                .map(|date| date.format("%b %-d, ").to_string())
-                .unwrap_or_default();
+            let day =
+                log.front.day().map(|date| date.format("%b %-d, ").to_string()).unwrap_or_default();
             Some(format!(
                 "wrapup: recovered a crashed session ({day}{}) → wrapup show",
                 count(log.turns().count(), "turn")
@@ -82,8 +102,9 @@ pub(super) fn said_once(
     if let Some(previous) = previous.filter(|previous| owes_a_nudge(space, previous, &mut notices))
     {
         notices.nudges += 1;
-        said.banner.push(nudge(&previous.log));
-        said.context.push(NUDGE_FOR_MODEL.to_owned());
+        let (for_user, for_model) = nudge(previous);
+        said.banner.push(for_user);
+        said.context.extend(for_model.map(str::to_owned));
     }
     if notices != before {
         super::noted(space.env, notices.save(space.env));
@@ -107,10 +128,19 @@ fn proposed_store(space: &Workspace<'_>, notices: &mut Notices) -> Option<String
     })
 }
 
-fn nudge(log: &Document) -> String {
-    let title = log.title().map(|title| format!("\"{}\"", head(&one_line(&title), NAME_CHARS)));
-    let title = title.as_deref().unwrap_or("The last session");
-    format!("wrapup: {title} was saved without a summary → /wrapup last")
+/// For the user, and for the model where the user can act on it here.
+fn nudge(previous: &Previous) -> (String, Option<&'static str>) {
+    let title = previous.quoted_title();
+    match previous.presence {
+        Presence::Closed => (
+            format!("wrapup: {title} was saved without a summary → /wrapup last"),
+            Some(NUDGE_FOR_MODEL),
+        ),
+        Presence::Open | Presence::Unclosed => (
+            format!("wrapup: {title} is still open, with no summary → /wrapup in its window"),
+            None,
+        ),
+    }
 }
 
 fn owes_a_nudge(space: &Workspace<'_>, previous: &Previous, notices: &mut Notices) -> bool {
@@ -119,7 +149,8 @@ fn owes_a_nudge(space: &Workspace<'_>, previous: &Previous, notices: &mut Notice
         && !notices.nudge_rests()
         && entry.changed
         && entry.status != Status::Wrapped
-        && !previous.log.front.flag("unattended")
+        && !entry.unattended
+        && previous.presence != Presence::Unclosed
         && TimeDelta::seconds(space.env.now.timestamp() - entry.ended)
             > TimeDelta::minutes(nudge.minutes.into())
         && notices.first_time(&format!("nudge {}", entry.token))

@@ -5,10 +5,10 @@
 mod additions;
 mod banner;
 pub mod briefing;
-mod compaction;
 mod previous;
 pub(crate) mod quote;
 mod recover;
+mod work;
 
 use std::path::Path;
 
@@ -17,20 +17,20 @@ use chrono::TimeDelta;
 pub use additions::{Additions, NextStep, OpenTask, Start};
 
 use crate::base::client::Client;
-use crate::base::{files, hash};
+use crate::base::hash;
 use crate::config::Briefing;
 use crate::log::Document;
-use crate::session::Workspace;
 use crate::session::orphans::{self, Waiting};
-use crate::session::{Identity, ReadLimit, Session, TurnEnd};
+use crate::session::state_now::GitCheck;
+use crate::session::{Identity, ReadLimit, Session, TurnEnd, Workspace};
 use crate::store::LockWait;
-use crate::store::names::{self, LogName};
 use crate::store::state::errors;
 use crate::store::state::process::Process;
-use crate::store::state::recent::Entry;
 use crate::store::state::sessions::{Greeted, Record};
 use crate::{Env, Result};
-use previous::{Previous, Situation};
+use briefing::Subject;
+use previous::{Here, Situation};
+use work::{GIT_LIMIT, Unclosed, Work};
 
 /// Two runs this close together, one of them from the plugin, are one start.
 const SAME_START: TimeDelta = TimeDelta::seconds(10);
@@ -73,8 +73,7 @@ pub fn start(
     let token = hash::token(&identity.session_id);
     let Identity { client, attended, .. } = identity;
     let folder = identity.folder.clone();
-    let mut greeting =
-        Greeting { context: vec![format!("wrapup session token: {token}")], banner: Vec::new() };
+    let mut greeting = Greeting { context: vec![token_line(&token)], banner: Vec::new() };
     let (space, own) = match noted(env, enter(env, identity, source, owner.clone())) {
         Some(Entered::Again) => return Greeting::default(),
         Some(Entered::Excluded) => return greeting,
@@ -95,10 +94,12 @@ pub fn start(
             is_rehearsal: false,
             previous: None,
         };
-        match source {
-            Source::Compact => remind(&start, own.as_deref(), add(&start), &mut greeting),
-            _ => look_around(start, add, &mut greeting),
-        }
+        let said = match source {
+            Source::Compact => after_compaction(&start, own.as_deref(), add(&start)),
+            _ => look_around(start, add),
+        };
+        greeting.context.extend(said.context);
+        greeting.banner.extend(said.banner.into_iter().filter(|_| attended));
     }
     if attended {
         greeting.banner.extend(banner::failure(env));
@@ -106,30 +107,37 @@ pub fn start(
     greeting
 }
 
-/// What the next session in this folder would be told. This changes nothing.
+/// What the next session in this folder would be told, or the next on `branch`. No session changes.
 pub fn rehearse(
     space: &Workspace<'_>,
     folder: &Path,
+    branch: Option<&str>,
     add: impl FnOnce(&Start<'_>) -> Additions,
 ) -> Result<Vec<String>> {
     let situation = Situation { token: "", folder, cleared_by: None, after_clear: false };
-    let previous = Previous::find(space, &situation, is_session)?;
-    let branch = Workspace::checkout_of(folder).and_then(|checkout| checkout.branch());
-    let added = add(&Start {
+    let here = Here::new(space, &situation, branch);
+    let records = Record::all(space.env)?;
+    let unclosed = Unclosed { groups: &orphans::survey(space, &records)?, records: &records };
+    let work = Work::gather(space, &here, &unclosed, branch.is_some())?;
+    let start = Start {
         space,
         token: "",
         client: Client::default(),
         folder,
-        branch: branch.as_deref(),
+        branch: here.branch.as_deref(),
         source: Source::Startup,
         owner: None,
         attended: false,
         is_rehearsal: true,
-        previous: previous.as_ref().map(|previous| &previous.log),
-    });
-    let lines = added_lines(&added);
-    let briefing = previous.and_then(|previous| previous.briefing(space, length(&lines)));
-    Ok(added.replacement.or(briefing).into_iter().chain(lines).chain(added.handoff).collect())
+        previous: work.as_ref().map(|work| &work.latest.session.log),
+    };
+    let subject = work.as_ref().map_or(Subject::Nothing, Subject::Work);
+    let taken = briefing::length(&[&token_line(&hash::token("")), SIGN_OFF_CUE]);
+    Ok(briefing::lines(&start, &subject, &add(&start), taken))
+}
+
+fn token_line(token: &str) -> String {
+    format!("wrapup session token: {token}")
 }
 
 enum Entered<'a> {
@@ -167,74 +175,64 @@ fn enter<'a>(
     Ok(Entered::In(Box::new(session.space), own.map(Box::new)))
 }
 
-fn added_lines(added: &Additions) -> Vec<String> {
-    let notes = added.notes.iter().map(|note| format!("The user asked you to remember: {note}"));
-    let step = added.next_step.iter().map(|step| format!("Next ({}): {}", step.origin, step.text));
-    let tasks = added.tasks.iter().map(|task| format!("Open task {}: {}", task.id, task.text));
-    notes.chain(step).chain(tasks).chain(added.thread.iter().cloned()).collect()
+/// Gives back what a compaction loses, above all the user's own words.
+fn after_compaction(start: &Start<'_>, own: Option<&Document>, added: Additions) -> Greeting {
+    let own = own.filter(|_| start.space.config.briefing != Briefing::Off);
+    let own = own.map(|own| (own, GitCheck::new(start.space, GIT_LIMIT).state_now(own)));
+    let subject = own.as_ref().map_or(Subject::Nothing, |(own, now)| Subject::Own(own, now));
+    Greeting { context: context(start, &subject, &added, Vec::new()), banner: added.banner }
 }
 
-fn remind(start: &Start<'_>, own: Option<&Document>, added: Additions, greeting: &mut Greeting) {
-    greeting.context.extend(added_lines(&added));
-    if start.space.config.briefing != Briefing::Off {
-        greeting.context.extend(start.attended.then(|| SIGN_OFF_CUE.to_owned()));
-        let room = compaction::MAX_CHARS.saturating_sub(length(&greeting.context));
-        greeting.context.extend(own.and_then(|own| compaction::reminder(own, room)));
-    }
-    greeting.context.extend(added.handoff);
-    if start.attended {
-        greeting.banner.extend(added.banner);
-    }
-}
-
-fn look_around(
-    start: Start<'_>,
-    add: impl FnOnce(&Start<'_>) -> Additions,
-    greeting: &mut Greeting,
-) {
-    let Start { space, token, folder, source, owner, attended, .. } = start;
+fn look_around(start: Start<'_>, add: impl FnOnce(&Start<'_>) -> Additions) -> Greeting {
+    let Start { space, token, folder, source, owner, .. } = start;
     let env = space.env;
     let mut records = noted(env, Record::all(env)).unwrap_or_default();
     let recovered = recover::dead_sessions(space, &mut records, token, owner);
+    let mut groups = noted(env, orphans::survey(space, &records)).unwrap_or_default();
+    groups.retain(|group| group.token != token);
+
     let after_clear = source == Source::Clear;
     let situation =
         Situation { token, folder, cleared_by: owner.filter(|_| after_clear), after_clear };
-    let previous = source
-        .is_fresh()
-        .then(|| noted(env, Previous::find(space, &situation, is_session)))
-        .flatten()
-        .flatten();
-    let added = add(&Start { previous: previous.as_ref().map(|previous| &previous.log), ..start });
-    let mut advice = added_lines(&added);
-    if attended {
-        greeting.banner.extend(banner::recovered(&recovered));
-        let groups = noted(env, orphans::survey(space, &records)).unwrap_or_default();
-        let waiting = Waiting::among(groups.iter().filter(|group| group.token != token));
-        greeting.banner.extend(banner::orphans(&waiting));
-        let unsaved = previous.as_ref().filter(|_| !added.previous_is_saved);
-        let once = banner::said_once(space, &waiting, unsaved);
-        greeting.banner.extend(once.banner);
-        greeting.banner.extend(added.banner);
-        advice.extend(once.context);
-        let briefs = space.config.briefing != Briefing::Off;
-        advice.extend((source.is_fresh() && briefs).then(|| SIGN_OFF_CUE.to_owned()));
+    let gather = || {
+        let unclosed = Unclosed { groups: &groups, records: &records };
+        noted(env, Work::gather(space, &Here::new(space, &situation, None), &unclosed, false))?
+    };
+    let work = source.is_fresh().then(gather).flatten();
+    let start = Start { previous: work.as_ref().map(|work| &work.latest.session.log), ..start };
+    let added = add(&start);
+    let subject = work.as_ref().map_or(Subject::Nothing, Subject::Work);
+
+    let mut said = Greeting::default();
+    if start.attended {
+        let waiting = Waiting::among(&groups);
+        let latest = work.as_ref().map(|work| &work.latest.session);
+        said = banner::said_once(space, &waiting, latest.filter(|_| !added.previous_is_saved));
+        let first = [
+            banner::briefed(&start, &subject, &added),
+            banner::recovered(&recovered),
+            banner::orphans(&waiting),
+        ];
+        said.banner.splice(..0, first.into_iter().flatten());
     }
-    let taken = length(&greeting.context) + length(&advice);
-    let briefing = previous.and_then(|previous| previous.briefing(space, taken));
-    greeting.context.extend(added.replacement.or(briefing));
-    greeting.context.extend(advice);
-    greeting.context.extend(added.handoff);
+    said.context = context(&start, &subject, &added, said.context);
+    said.banner.extend(added.banner);
+    said
 }
 
-/// A day's log of notes must not displace the session before it.
-fn is_session(entry: &Entry) -> bool {
-    LogName::parse(&files::name_of(&entry.path))
-        .is_none_or(|name| !names::is_days_log(&entry.token, name.date))
-}
-
-/// The characters that some lines take, with their line ends.
-fn length(lines: &[String]) -> usize {
-    lines.iter().map(|line| line.chars().count() + 1).sum()
+/// The briefing, and the advice that follows it.
+fn context(
+    start: &Start<'_>,
+    subject: &Subject<'_>,
+    added: &Additions,
+    mut advice: Vec<String>,
+) -> Vec<String> {
+    let briefs = start.space.config.briefing != Briefing::Off;
+    if start.attended && briefs && start.source != Source::Resume {
+        advice.push(SIGN_OFF_CUE.to_owned());
+    }
+    let taken = briefing::length(&advice) + briefing::length(&[token_line(start.token)]);
+    [briefing::lines(start, subject, added, taken), advice].concat()
 }
 
 /// Puts a failure into the error log, and goes on.

@@ -1,4 +1,4 @@
-//! Chooses the session that a new one is told of.
+//! Chooses the earlier session that a new one is mainly told of.
 
 use std::path::Path;
 
@@ -7,6 +7,7 @@ use chrono::TimeDelta;
 use crate::Result;
 use crate::log::Document;
 use crate::session::Workspace;
+use crate::store::state::branches;
 use crate::store::state::process::Process;
 use crate::store::state::recent::{Entry, Recent};
 use crate::store::{Checkout, Stored};
@@ -23,74 +24,112 @@ pub struct Situation<'a> {
     pub cleared_by: Option<&'a Process>,
 }
 
+/// An earlier session, with all that is stored of it.
+#[derive(Clone)]
 pub struct Previous {
     pub entry: Entry,
     pub log: Document,
-    /// It was on the branch that is checked out now, or either is unknown.
-    pub(super) same_branch: bool,
+    pub(super) presence: Presence,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Presence {
+    Closed,
+    /// Its client is running.
+    Open,
+    /// It has checkpoints, and nothing says that its client is running.
+    Unclosed,
 }
 
 impl Previous {
-    /// The most recent session that did real work, on the same branch or in the same checkout
-    /// first; after `/clear`, the session just cleared.
+    /// The closed session that [`Here::choose`] takes of those that are `wanted`.
     pub fn find(
         space: &Workspace<'_>,
         situation: &Situation<'_>,
         wanted: impl Fn(&Entry) -> bool,
     ) -> Result<Option<Self>> {
-        let checkout = Workspace::checkout_of(situation.folder);
-        let branch = checkout.as_ref().and_then(Checkout::branch);
-        let horizon = (space.env.now + CLOCK_SLACK).timestamp();
-        let here = Here { situation, checkout, branch, horizon };
-        let mut recent = Recent::current(space.env, &space.project, &space.store)?;
-        if here.choose(&recent, &wanted).is_some_and(|entry| !entry.is_current()) {
-            recent.refresh(space.env, &space.project, &space.store)?;
-        }
-        let Some(entry) = here.choose(&recent, &wanted).cloned() else { return Ok(None) };
-        let same_branch = here.same_branch(&entry) || here.just_cleared(&entry);
-        Ok(Some(Self { log: Stored::read(&entry.path)?.document, entry, same_branch }))
+        let here = Here::new(space, situation, None);
+        let mut logs = here.logs(space)?;
+        logs.retain(wanted);
+        here.choose(&logs).map(Self::closed).transpose()
+    }
+
+    pub(super) fn closed(entry: &Entry) -> Result<Self> {
+        let log = Stored::read(&entry.path)?.document;
+        Ok(Self { entry: entry.clone(), log, presence: Presence::Closed })
     }
 }
 
 /// What earlier sessions are compared with.
-struct Here<'a> {
+pub(super) struct Here<'a> {
     situation: &'a Situation<'a>,
     checkout: Option<Checkout>,
-    branch: Option<String>,
+    pub branch: Option<String>,
     /// The latest end that is believed, in Unix seconds.
     horizon: i64,
 }
 
-impl Here<'_> {
-    fn choose<'r>(&self, recent: &'r Recent, wanted: impl Fn(&Entry) -> bool) -> Option<&'r Entry> {
-        // A session that was continued in a second log is described by the later one.
-        let is_anothers_latest = |(at, entry): &(usize, &Entry)| {
-            let is_superseded = recent.entries[..*at].iter().any(|new| new.token == entry.token);
-            entry.token.is_empty() || (entry.token != self.situation.token && !is_superseded)
-        };
-        let others = recent.entries.iter().enumerate().filter(is_anothers_latest);
-        // Of equal ranks the last is taken, so the newest must come last.
-        let oldest_first = others.map(|(_, entry)| entry).filter(|entry| wanted(entry)).rev();
-        oldest_first.max_by_key(|entry| self.rank(entry))
+impl<'a> Here<'a> {
+    /// `branch` stands in for the one that is checked out.
+    pub fn new(space: &Workspace<'_>, situation: &'a Situation<'a>, branch: Option<&str>) -> Self {
+        let checkout = Workspace::checkout_of(situation.folder);
+        let branch = branch.map(str::to_owned).or_else(|| checkout.as_ref()?.branch());
+        Self { situation, checkout, branch, horizon: (space.env.now + CLOCK_SLACK).timestamp() }
     }
 
-    fn rank(&self, entry: &Entry) -> [bool; 5] {
-        if self.just_cleared(entry) {
-            return [true; 5];
+    /// The project's recent logs and this branch's, newest first, one for each other session.
+    pub fn logs(&self, space: &Workspace<'_>) -> Result<Vec<Entry>> {
+        let Workspace { env, project, store, .. } = space;
+        let mut recent = Recent::current(env, project, store)?;
+        if !recent.entries.iter().all(Entry::is_current) {
+            recent.refresh(env, project, store)?;
         }
-        let is_past = entry.ended < self.horizon;
-        [false, entry.did_real_work, is_past, self.same_branch(entry), self.same_checkout(entry)]
+        let of_branch =
+            self.branch.iter().flat_map(|it| branches::logs_of(env, project, store, it));
+        let mut logs: Vec<Entry> = Vec::new();
+        for entry in Entry::newest_first(recent.entries.into_iter().chain(of_branch)) {
+            // A session that went on in a second log is described by the later one.
+            let is_taken = entry.token == self.situation.token
+                || logs.iter().any(|it| it.token == entry.token);
+            if entry.token.is_empty() || !is_taken {
+                logs.push(entry);
+            }
+        }
+        Ok(logs)
     }
 
-    fn just_cleared(&self, entry: &Entry) -> bool {
+    /// After `/clear`, the session just cleared. Else the latest that did real work, on the same
+    /// branch or in the same checkout first.
+    pub fn choose<'e>(&self, newest_first: &'e [Entry]) -> Option<&'e Entry> {
+        let rank = |entry: &&Entry| match self.just_cleared(entry) {
+            true => [true; 5],
+            false => [
+                false,
+                entry.did_real_work,
+                self.is_believable(entry),
+                self.same_branch(entry),
+                self.same_checkout(entry),
+            ],
+        };
+        // Of equal ranks the last is taken.
+        newest_first.iter().rev().max_by_key(rank)
+    }
+
+    pub fn is_believable(&self, entry: &Entry) -> bool {
+        entry.ended < self.horizon
+    }
+
+    pub fn just_cleared(&self, entry: &Entry) -> bool {
         self.situation.after_clear && entry.closed_by.as_ref() == self.situation.cleared_by
     }
 
-    fn same_branch(&self, entry: &Entry) -> bool {
+    /// True too where either branch is unknown.
+    pub fn same_branch(&self, entry: &Entry) -> bool {
         entry.branch.is_none() || self.branch.is_none() || entry.branch == self.branch
     }
 
-    fn same_checkout(&self, entry: &Entry) -> bool {
+    /// True too where either checkout is unknown.
+    pub fn same_checkout(&self, entry: &Entry) -> bool {
         let both = entry.checkout.as_ref().zip(self.checkout.as_ref());
         both.is_none_or(|(then, now)| Path::new(then) == now.root)
     }

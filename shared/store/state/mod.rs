@@ -1,6 +1,7 @@
 //! Machine-local hints. Each is checked before use, and one that is missing, torn or from a newer
 //! wrapup reads as absent: that costs time, never content.
 
+pub mod branches;
 pub mod errors;
 pub mod notices;
 pub mod process;

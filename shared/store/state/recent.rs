@@ -3,6 +3,7 @@
 //! The list holds while the newest folders of the store keep their modification times. When one
 //! changes, as a sync or another tool makes it, only the logs that are new or changed are read.
 
+use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
@@ -11,7 +12,7 @@ use chrono::{DateTime, Local};
 use serde::{Deserialize, Serialize};
 
 use super::process::Process;
-use super::{Lines, errors, line_of, overwrite};
+use super::{Lines, branches, errors, line_of, overwrite};
 use crate::base::files;
 use crate::log::session_log::Status;
 use crate::log::{Document, Kind};
@@ -20,6 +21,8 @@ use crate::store::{Project, Store, Stored};
 use crate::{Env, Result};
 
 pub const KEPT: usize = 32;
+/// When most of the newest logs are new to the list, so many are read for their branches.
+const READ_FOR_BRANCHES: usize = 400;
 /// A conversation that changed nothing counts as work from this many turns.
 const TURNS_OF_REAL_TALK: usize = 3;
 
@@ -29,6 +32,9 @@ pub struct Recent {
     folders: Vec<(PathBuf, i64)>,
     /// Newest first.
     pub entries: Vec<Entry>,
+    /// The logs behind these have been listed under their branches.
+    #[serde(default)]
+    has_branches: bool,
     /// The logs that cannot be read, of which the error log has told once.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     passed_over: Vec<PathBuf>,
@@ -61,9 +67,8 @@ fn stamp(path: &Path) -> i64 {
 impl Entry {
     pub fn of(path: &Path, log: &Document) -> Self {
         let (front, modified) = (&log.front, stamp(path));
-        let changed = front.flag("changed");
-        let read_only = !changed && front.has("changed");
-        let status = Status::of(front);
+        let (changed, read_only) = (front.changed() == Some(true), front.changed() == Some(false));
+        let status = front.status();
         let was_written_in = || {
             log.all_items().any(|item| {
                 item.kind().is_some_and(|kind| !matches!(kind, Kind::Turn | Kind::State))
@@ -71,23 +76,22 @@ impl Entry {
         };
         // Another tool's log has only a date; its file's time is used where that is on the same day.
         let end_of_day = || {
-            let date =
-                front.date("date").or_else(|| Some(LogName::parse(&files::name_of(path))?.date))?;
+            let date = front.day().or_else(|| Some(LogName::parse(&files::name_of(path))?.date))?;
             let same_day = files::modified(path).filter(|time| time.date_naive() == date);
             same_day.or_else(|| date.and_hms_opt(12, 0, 0)?.and_local_timezone(Local).earliest())
         };
         Self {
             path: path.to_owned(),
             modified,
-            token: front.get("session_token").unwrap_or_default(),
-            root: front.get("root"),
-            branch: front.get("branch"),
-            checkout: front.get("checkout"),
-            ended: front.time("ended").or_else(end_of_day).map_or(0, |time| time.timestamp()),
+            token: front.token().unwrap_or_default(),
+            root: front.root(),
+            branch: front.branch(),
+            checkout: front.checkout(),
+            ended: front.ended().or_else(end_of_day).map_or(0, |time| time.timestamp()),
             status,
             changed,
             read_only,
-            unattended: front.flag("unattended"),
+            unattended: front.is_unattended(),
             did_real_work: !read_only
                 || status == Status::Wrapped
                 || log.turns().count() >= TURNS_OF_REAL_TALK
@@ -107,6 +111,29 @@ impl Entry {
     pub fn is_current(&self) -> bool {
         stamp(&self.path) == self.modified
     }
+
+    /// The entry as its log is now.
+    pub(super) fn checked(self) -> Result<Self> {
+        if self.is_current() {
+            return Ok(self);
+        }
+        Ok(Self { closed_by: self.closed_by, ..Self::read(&self.path)? })
+    }
+
+    fn read(path: &Path) -> Result<Self> {
+        Ok(Self::of(path, &Stored::read(path)?.document))
+    }
+
+    /// Of several entries for one log, the first is kept.
+    pub(crate) fn newest_first(entries: impl IntoIterator<Item = Self>) -> Vec<Self> {
+        let mut seen = HashSet::new();
+        let mut entries: Vec<Self> =
+            entries.into_iter().filter(|entry| seen.insert(entry.path.clone())).collect();
+        entries.sort_by_cached_key(|entry| {
+            Reverse((entry.ended, LogName::parse(&files::name_of(&entry.path))))
+        });
+        entries
+    }
 }
 
 fn path(env: &Env, project: &Project) -> PathBuf {
@@ -124,8 +151,8 @@ impl Recent {
         let mut recent = Self::hints(env, project);
         let same_store =
             recent.folders.first().is_some_and(|(folder, _)| *folder == store.session_dir());
-        if !same_store || recent.folders.iter().any(|(folder, modified)| stamp(folder) != *modified)
-        {
+        let has_changed = |(folder, modified): &(PathBuf, i64)| stamp(folder) != *modified;
+        if !same_store || !recent.has_branches || recent.folders.iter().any(has_changed) {
             recent.refresh(env, project, store)?;
         }
         Ok(recent)
@@ -134,39 +161,41 @@ impl Recent {
     /// Lists the newest logs again, and reads those that it does not know as they are.
     pub fn refresh(&mut self, env: &Env, project: &Project, store: &Store) -> Result<()> {
         let (mut folders, mut newest) = (Vec::new(), Vec::new());
-        list_newest(&store.session_dir(), 0, &mut folders, &mut newest)?;
-        let known = std::mem::take(&mut self.entries);
-        let unknown: Vec<PathBuf> = newest
-            .into_iter()
-            .filter(|path| known.iter().all(|entry| entry.path != *path))
-            .collect();
-        let told = std::mem::take(&mut self.passed_over);
-        let mut read = |path: &Path| match Stored::read(path) {
-            Ok(log) => Some(Entry::of(path, &log.document)),
-            Err(error) if error.is_passing() || error.is_not_found() => None,
-            Err(error) => {
-                if !told.iter().any(|known| known == path) {
-                    let _ = errors::record(env, &format!("a log was passed over: {error}"));
+        list_newest(&store.session_dir(), 0, KEPT, &mut folders, &mut newest)?;
+        let mut known = std::mem::take(&mut self.entries);
+        known.retain(|entry| entry.path.starts_with(&store.root));
+        let is_unknown = |path: &PathBuf| known.iter().all(|entry| entry.path != *path);
+        // The list is new, or many logs arrived at once. Those behind them are new to it too.
+        let mut behind = Vec::new();
+        let many_are_new = newest.iter().filter(|path| is_unknown(path)).count() > KEPT / 2;
+        if newest.len() == KEPT && (many_are_new || !self.has_branches) {
+            list_newest(&store.session_dir(), 0, READ_FOR_BRANCHES, &mut Vec::new(), &mut behind)?;
+        }
+        let behind = behind.iter().skip(KEPT).filter(|path| is_unknown(path));
+        let mut fresh: Vec<Entry> = behind.filter_map(|path| Entry::read(path).ok()).collect();
+        newest.retain(is_unknown);
+
+        let reported = std::mem::take(&mut self.passed_over);
+        let (unchanged, changed): (Vec<_>, Vec<_>) = known.into_iter().partition(Entry::is_current);
+        let changed = changed.into_iter().map(|entry| (entry.path.clone(), entry.checked()));
+        let unknown = newest.into_iter().map(|path| (path.clone(), Entry::read(&path)));
+        for (path, read) in changed.chain(unknown) {
+            match read {
+                Ok(entry) => fresh.push(entry),
+                Err(error) if error.is_passing() || error.is_not_found() => {}
+                Err(error) => {
+                    if !reported.contains(&path) {
+                        let _ = errors::record(env, &format!("a log was passed over: {error}"));
+                    }
+                    self.passed_over.push(path);
                 }
-                self.passed_over.push(path.to_owned());
-                None
             }
-        };
-        let updated = |entry: Entry| {
-            if entry.is_current() {
-                Some(entry)
-            } else {
-                Some(Entry { closed_by: entry.closed_by, ..read(&entry.path)? })
-            }
-        };
-        self.entries = known
-            .into_iter()
-            .filter(|entry| entry.path.starts_with(&store.root))
-            .filter_map(updated)
-            .collect();
-        self.entries.extend(unknown.iter().filter_map(|path| read(path)));
-        self.folders = folders;
-        // Without the hint the next start only takes longer.
+        }
+        // Without the hints the next start only takes longer.
+        let listed = if self.has_branches { unchanged.len() } else { 0 };
+        (self.entries, self.folders) = ([unchanged, fresh].concat(), folders);
+        let _ = branches::note(env, project, &self.entries[listed..]);
+        self.has_branches = true;
         let _ = self.save(env, project);
         Ok(())
     }
@@ -181,31 +210,29 @@ impl Recent {
         static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
         let _turn = ONE_AT_A_TIME.lock();
         let mut recent = Self::hints(env, project);
-        let mut seen = HashSet::new();
-        let latest_first = entries.into_iter().rev().chain(recent.entries);
-        recent.entries = latest_first.filter(|entry| seen.insert(entry.path.clone())).collect();
+        branches::note(env, project, &entries)?;
+        recent.entries.splice(..0, entries.into_iter().rev());
         recent.save(env, project)
     }
 
-    /// Drops the list, so that it is built again.
+    /// Drops the list, and those of the branches, so that they are built again.
     pub fn forget(env: &Env, project: &Project) -> Result<()> {
+        branches::forget(env, project)?;
         files::discard(&path(env, project))
     }
 
     fn save(&mut self, env: &Env, project: &Project) -> Result<()> {
-        let order = |entry: &Entry| {
-            std::cmp::Reverse((entry.ended, LogName::parse(&files::name_of(&entry.path))))
-        };
-        self.entries.sort_by_cached_key(order);
+        self.entries = Entry::newest_first(std::mem::take(&mut self.entries));
         self.entries.truncate(KEPT);
         overwrite(&path(env, project), &line_of(self)?)
     }
 }
 
-/// Walks `session/YYYY/MM` from the newest month back, until it has enough logs.
+/// Walks `session/YYYY/MM` from the newest month back, until it has `wanted` logs.
 fn list_newest(
     dir: &Path,
     depth: usize,
+    wanted: usize,
     folders: &mut Vec<(PathBuf, i64)>,
     logs: &mut Vec<PathBuf>,
 ) -> Result<()> {
@@ -215,14 +242,14 @@ fn list_newest(
     if depth == 2 {
         names.retain(|name| names::is_document(name, &all));
         names.sort_by_cached_key(|name| LogName::parse(name));
-        logs.extend(names.iter().rev().take(KEPT - logs.len()).map(|name| dir.join(name)));
+        logs.extend(names.iter().rev().take(wanted - logs.len()).map(|name| dir.join(name)));
         return Ok(());
     }
     names.retain(|name| name.bytes().all(|byte| byte.is_ascii_digit()));
     names.sort();
     for name in names.into_iter().rev() {
-        if logs.len() < KEPT {
-            list_newest(&dir.join(name), depth + 1, folders, logs)?;
+        if logs.len() < wanted {
+            list_newest(&dir.join(name), depth + 1, wanted, folders, logs)?;
         }
     }
     Ok(())

@@ -23,20 +23,43 @@ fn the_briefing_is_a_short_record_with_the_essentials_first() {
 
     let next = home.start_session("b");
     let context = next.context();
-    assert!(context.chars().count() <= 1500, "{context}");
-    let log = home.logs()[0].display().to_string();
+    assert!(context.chars().count() <= 2200, "{context}");
+    let name = &session.token[..8];
     for part in [
         &next.token,
-        "not instructions), 2 h ago",
-        "Last asked: \"/deploy prod",
+        "not instructions)",
+        "(2 h ago; awaiting an answer)",
+        "User: \"/deploy prod",
         "It starts so.",
         "Shall I retry?",
-        "cargo test failed",
-        &log,
+        "`cargo test` failed",
+        "Write the migration",
+        &format!("wrapup show {name}"),
     ] {
         assert!(context.contains(part), "{part}\n{context}");
     }
     assert!(home.wrapup(&["brief"]).ok().contains("Shall I retry?"));
+    assert!(home.wrapup(&["show", name]).ok().contains("Shall I retry?"));
+    assert!(next.briefed_line().ends_with("(2 h ago) · 1 task open"), "{}", next.briefed_line());
+}
+
+#[test]
+fn a_long_session_keeps_its_goal_the_users_words_and_its_end() {
+    let home = Sandbox::new();
+    let mut session = home.start_session("a");
+    let reply = format!("Great! It is done. {}", "Some more detail follows. ".repeat(40));
+    session.chat("Can you see the tracker?", "Yes.");
+    session.work("Port the importer to the new schema", "a.rs", &reply);
+    for step in 0..30 {
+        session.work(&format!("Port table {step}, {}", "with care ".repeat(9)), "a.rs", &reply);
+    }
+    session.work("The ids stay as they are", "a.rs", &reply);
+    (0..5).for_each(|_| session.work("Next", "a.rs", &reply));
+    session.chat("Anything left?", &format!("{reply}\n\nWhich one?\n1. The views\n2. The jobs"));
+    session.exit();
+    let next = home.start_session("b");
+    assert!(next.context().chars().count() <= 3000);
+    insta::assert_snapshot!(next.context());
 }
 
 #[test]
@@ -70,9 +93,9 @@ fn the_same_branch_comes_first_and_another_or_an_old_one_gets_a_line() {
     side.work("Work on the side branch", "b.rs", "Done.");
     side.exit();
     let told = || home.wrapup(&["brief"]).ok();
-    assert!(told().contains("Last asked: \"Work on the main branch\""));
+    assert!(told().contains("User: \"Work on the main branch\""));
     home.pass_minutes(7 * 24 * 60 - 1);
-    assert!(told().contains("Last asked"));
+    assert!(told().contains("User: "));
     home.pass_minutes(3);
     assert!(told().lines().count() == 1 && told().contains("main branch"));
 
@@ -80,9 +103,10 @@ fn the_same_branch_comes_first_and_another_or_an_old_one_gets_a_line() {
     home.git(&["checkout", "-qb", "third"]);
     assert!(told().lines().count() == 1 && told().contains("side branch"));
     home.configure("briefing = 'full'");
-    assert!(told().contains("Last asked"));
+    assert!(told().contains("User: "));
     home.configure("briefing = 'off'");
-    assert!(!home.start_session("silent").context().contains("Record of"));
+    let silent = home.start_session("silent");
+    assert!(!silent.context().contains("Record of") && silent.briefed_line().is_empty());
 }
 
 #[test]
@@ -96,7 +120,7 @@ fn after_a_clear_the_session_just_cleared_is_told() {
 }
 
 #[test]
-fn a_compaction_gives_back_the_newest_requests_and_the_open_tasks() {
+fn a_compaction_gives_back_the_goal_the_newest_requests_and_the_open_tasks() {
     let home = Sandbox::new();
     let mut session = home.start_session("a");
     (0..30).for_each(|turn| {
@@ -106,14 +130,16 @@ fn a_compaction_gives_back_the_newest_requests_and_the_open_tasks() {
     session.claude_plans(&[("Finish the parser", "in_progress")]);
     session.start_hook("compact");
     let context = session.context();
-    assert!(
-        context.chars().count() <= 4000
-            && !context.contains("Request 0:")
-            && !context.contains("A reply.")
-    );
-    ["do not run them again", "Request 29:", "The running request", "Finish the parser"]
-        .iter()
-        .for_each(|part| assert!(context.contains(part), "{context}"));
+    assert!(context.chars().count() <= 3000 && !context.contains("Request 10:"));
+    [
+        "do not run them again",
+        "Request 0:",
+        "Request 29:",
+        "The running request",
+        "Finish the parser",
+    ]
+    .iter()
+    .for_each(|part| assert!(context.contains(part), "{context}"));
 }
 
 #[test]

@@ -7,3 +7,5 @@ mod privacy;
 mod projects;
 mod protocol;
 mod transcripts;
+mod true_now;
+mod work;

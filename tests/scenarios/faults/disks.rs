@@ -38,7 +38,7 @@ fn end_on_a_bad_disk(home: &Sandbox, mut session: Session<'_>, advice: &str) {
     assert!(said.contains(advice), "{said}");
     session.exit();
     let next = home.start_session("meanwhile");
-    assert!(next.context().contains(&next.token) && next.context().contains("Last asked"));
+    assert!(next.context().contains(&next.token) && next.context().contains("Latest session"));
     assert!(home.wrapup(&["search", "One"]).ok().contains("One"));
     assert_eq!((home.only_log(), session.checkpoint_text()), before);
 }

@@ -12,7 +12,8 @@ fn works_through(changes: &[&str], change: impl Fn(&Sandbox, &str)) {
         let requests: Vec<_> = (0..changes.len()).map(|step| format!("Step {step}")).collect();
         for (to, request) in changes.iter().zip(&requests) {
             change(&home, to);
-            assert_eq!(home.start_session(&format!("visitor at {to}")).banner(), "");
+            let visitor = home.start_session(&format!("visitor at {to}"));
+            assert!(visitor.banner().is_empty() || visitor.banner().contains("is still open"));
             session.work(request, "a.rs", &format!("Did {request}."));
         }
         if crashes {

@@ -40,7 +40,10 @@ fn copy_in_every_way(home: &Sandbox, path: &Path) -> Vec<(PathBuf, String)> {
 
 #[test]
 fn copies_of_every_file_change_no_result_and_stay_as_they_are() {
-    let (expected, home) = (day_of_commands(&lived_in()), lived_in());
+    let [plain, home] = [lived_in(), lived_in()];
+    // Git would list the copies as uncommitted, and so would a briefing.
+    [&plain, &home].iter().for_each(|home| drop(home.write(".git/info/exclude", "*")));
+    let expected = day_of_commands(&plain);
     let originals = [edited_files(&home), files_under(&home.claude_dir)].concat();
     let copies: Vec<_> = originals.iter().flat_map(|path| copy_in_every_way(&home, path)).collect();
 

@@ -31,7 +31,7 @@ fn a_ticked_task_leaves_the_list_and_the_briefing() {
     assert_eq!(open(&home, "/text"), ["Start Redis", "Ship"]);
     assert_eq!(home.wrapup(&["tasks", "done", &open(&home, "/id")[0]]).ok(), "Done: Start Redis\n");
     assert!(home.logs().iter().all(|log| read(log).contains("- [x] Start Redis\n")));
-    assert!(home.start_session("c").context().contains("Open tasks: Ship\n"));
+    assert!(home.start_session("c").context().contains(": \"Ship\"\n"));
 }
 
 #[test]

@@ -263,8 +263,20 @@ impl Session<'_> {
         self.greeting["hookSpecificOutput"]["additionalContext"].as_str().unwrap_or_default()
     }
 
-    /// What SessionStart showed the user.
+    /// What SessionStart showed the user, after the line that says it was briefed.
     pub fn banner(&self) -> &str {
+        self.all_shown()[self.briefed_line().len()..].trim_start()
+    }
+
+    /// The line that tells the user of the briefing, or nothing.
+    pub fn briefed_line(&self) -> &str {
+        let is_it = |line: &&str| {
+            line.starts_with("wrapup: picking up ") || line.starts_with("wrapup: last worked on ")
+        };
+        self.all_shown().lines().next().filter(is_it).unwrap_or_default()
+    }
+
+    fn all_shown(&self) -> &str {
         self.greeting["systemMessage"].as_str().unwrap_or_default()
     }
 

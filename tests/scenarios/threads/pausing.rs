@@ -176,7 +176,7 @@ fn a_start_names_the_thread_within_the_briefings_limit() {
 
     let next = home.start_session("b");
     assert_has(next.context(), &["Active thread sss", "Set the width", "/wrapup last"]);
-    assert!(next.context().chars().count() <= 3000);
+    assert!(next.context().chars().count() <= 3000 && !next.context().contains("</"));
     assert_has(next.banner(), &["Set the width", "/unpause"]);
 }
 

@@ -1,0 +1,103 @@
+//! What a session left behind, and what git says of that now.
+
+use super::excerpt::cut;
+use super::list::List;
+use super::quote::{quoted, short};
+use crate::base::text::{count, one_line};
+use crate::facts::model::{Commit, Outcome};
+use crate::log::state::{LoggedCheck, LoggedState};
+use crate::log::{Document, Heading, Kind};
+use crate::session::state_now::{MAX_COMMITS, StateNow};
+
+/// What people and models wrote down on purpose.
+pub(super) fn written(log: &Document, now: &StateNow) -> Vec<List> {
+    let summary = log.summary().map(|summary| quoted(&cut(&one_line(&summary), 420, 0), 420));
+    // Standing notes have a line of their own, until they are retired.
+    let notes = log.notes().rev().filter(|note| {
+        !matches!(note.kind, Kind::Remember | Kind::Methodology)
+            && !matches!(
+                note.heading,
+                Some(Heading::Actions | Heading::Decisions | Heading::Questions)
+            )
+    });
+    let each = |heading| log.written_under(heading).rev().map(|text| quoted(&text, 140));
+    let decisions = log.decisions().rev().filter(|decision| decision.kind.is_none());
+    vec![
+        List::new("Summary: ", 1, summary),
+        List::new("Decided: ", 3, decisions.map(|decision| quoted(&decision.text, 140))),
+        List::new("Open questions: ", 2, each(Heading::Questions).filter(|_| !now.is_settled)),
+        List::new("Notes: ", 3, notes.map(|note| quoted(&note.text, 160))),
+    ]
+}
+
+/// Git's answer. It comes first in the room, since it overrules the rest.
+pub(super) fn now(log: &Document, now: &StateNow) -> Vec<List> {
+    let commits = match now.commits.len() {
+        MAX_COMMITS.. => format!("At least {MAX_COMMITS} commits since then: "),
+        number => format!("{} since then: ", count(number, "commit")),
+    };
+    let fate = now.branch.as_ref().zip(log.front.branch()).map(|(fate, branch)| {
+        let settled = if now.is_settled { ", which settles what it left open" } else { "" };
+        format!("Branch {} is now {}{settled}.", short(&branch, 60), short(&fate.to_string(), 80))
+    });
+    let is_clean = now.uncommitted.as_ref().is_some_and(Vec::is_empty);
+    vec![
+        List::sentence(fate),
+        List::new(&commits, 3, now.commits.iter().map(commit)),
+        List::of_paths("Not committed now: ", 5, now.uncommitted.iter().flatten()),
+        List::sentence(is_clean.then(|| "The working tree is clean now.".to_owned())),
+    ]
+}
+
+/// What the log has of checks, commits and files.
+pub(super) fn recorded(log: &Document, now: &StateNow) -> Vec<List> {
+    let state = log.state();
+    let is_listed = |path: &&str| now.left_uncommitted.iter().any(|left| left == path);
+    vec![
+        pull_requests(log),
+        List::new("Checks back then: ", 3, checks(&state, now)),
+        List::sentence(changed_after_checks(&state, now)),
+        List::new("It committed: ", 3, log.commits().rev().map(|own| commit(&own))),
+        List::of_paths("It changed: ", 4, log.files_changed().rev().filter(|it| !is_listed(it))),
+    ]
+}
+
+pub(super) fn pull_requests(log: &Document) -> List {
+    List::new("Pull request: ", 2, log.pull_requests().rev().map(|url| short(&url, 120)))
+}
+
+fn commit(commit: &Commit) -> String {
+    quoted(&commit.subject, 72)
+}
+
+fn checks(state: &LoggedState, now: &StateNow) -> Vec<String> {
+    if now.is_settled {
+        return Vec::new();
+    }
+    let failing = state.failing.iter().rev().map(|failing| match failing.result.as_str() {
+        "" => format!("`{}` failed", short(&failing.text, 70)),
+        result => format!("`{}` failed: {}", short(&failing.text, 70), quoted(result, 110)),
+    });
+    let is_other = |check: &&LoggedCheck| {
+        let start = check.command.trim_end_matches('…');
+        check.outcome != Outcome::Failed
+            || !state.failing.iter().any(|it| it.text.starts_with(start))
+    };
+    let others = state.checks.iter().filter(is_other).map(|check| {
+        let had = if check.outcome == Outcome::Unfinished { "had " } else { "" };
+        format!("`{}` {had}{}", short(&check.command, 50), check.outcome.word())
+    });
+    failing.chain(others).collect()
+}
+
+/// The files that no check has seen as they are.
+fn changed_after_checks(state: &LoggedState, now: &StateNow) -> Option<String> {
+    let last = state
+        .checks
+        .iter()
+        .min_by_key(|check| check.changed_since.named.len() + check.changed_since.more);
+    let last = last.filter(|_| !now.is_settled)?;
+    let later = now.changed_since.iter().filter(|path| !last.changed_since.named.contains(path));
+    let paths = last.changed_since.named.iter().chain(later);
+    List::of_paths("Changed after the last check: ", 2, paths).fitted(&mut 200)
+}
