@@ -1,4 +1,4 @@
-"""Years of logs, and orphaned checkpoints: copies of what the hooks wrote, under new identities."""
+"""Years of logs: copies of what the hooks wrote, under new identities."""
 
 import itertools
 import os
@@ -21,12 +21,10 @@ DATE = re.compile(r"\b\d{4}-\d\d-\d\d")
 class History:
     def __init__(self, world: World) -> None:
         self.rng = random.Random(0)
-        self.checkpoints: list[list[str]] = []
         self.logs: list[str] = []
         for turns in TURNS_OF_SAMPLES:
             chat = Chat(world, start=datetime.combine(SAMPLE_DAY, time(9), UTC))
             chat.work(turns)
-            self.checkpoints.append([path.read_text() for path in sorted(world.checkpoints())])
             chat.hook("SessionEnd").run()
             chat.require_whole(world.logs())
             self.logs.append(world.logs()[0].read_text())
@@ -39,27 +37,20 @@ class History:
         for index, sample in zip(range(count), itertools.cycle(self.logs)):
             day = days_ago(index, count)
             numbers[day] += 1
-            (text,) = self.copy([sample], day)
+            text = self.copy(sample, day)
             text = text.replace("\nsession: 01\n", f"\nsession: {numbers[day]:02}\n")
             if index % RARE_ONE_IN == 0:
                 text = f"a {RARE_WORD}".join(text.rsplit("a stale", 1))
             name = f"session/{day:%Y/%m}/{day}-session-{numbers[day]:02}.md"
             write(self.store / name, text, day)
 
-    def write_orphans(self, groups: int) -> None:
-        for index, sample in zip(range(groups), itertools.cycle(self.checkpoints)):
-            day = days_ago(index, groups)
-            for number, text in enumerate(self.copy(sample, day), 1):
-                token = text.partition("session_token: ")[2][:16]
-                write(self.store / f"checkpoint/{day}-{token}-checkpoint-{number:02}.md", text, day)
-
-    def copy(self, texts: list[str], day: date) -> list[str]:
+    def copy(self, text: str, day: date) -> str:
         names: dict[str, str] = {}
 
         def rename(old: re.Match[str]) -> str:
             return names.setdefault(old[0], self.rng.randbytes(len(old[0]) // 2).hex())
 
-        return [DATE.sub(str(day), IDENTITY.sub(rename, text)) for text in texts]
+        return DATE.sub(str(day), IDENTITY.sub(rename, text))
 
 
 def days_ago(index: int, count: int) -> date:

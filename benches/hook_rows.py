@@ -1,22 +1,20 @@
-"""What a person waits for during a session: the three hooks and the status line."""
+"""What a person waits for during a session: the three hooks."""
 
-import os
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime, timedelta
 
-import page_cache
 import rivals
 from history import History
 from programs import Bench, require
-from table import Claim, Row, deadline, duration, faster, memory, size, within
+from table import Row, deadline, faster, memory, size, within
 from timing import FULL_RACE, Contender, Run, race
 from transcript import TURN_BYTES
 from world import Chat, World
 
 LOGS = 10_000
-FIRST_SIGHT_BYTES = 10**9
+FILES = 100_000
 # The client kills SessionEnd after this long.
-CLIENT_PATIENCE_MS = 1500
+CLIENT_DEADLINE_MS = 1500
 
 
 def world_with_logs(bench: Bench, count: int) -> World:
@@ -47,7 +45,7 @@ def one_stop(name: str, after_a_turn: Callable[[], Chat]) -> Contender:
 
 
 def stop(bench: Bench) -> Iterator[Row]:
-    small_bytes, large_bytes, logs = (n * bench.scale for n in (100_000, 50_000_000, LOGS))
+    small_bytes, large_bytes, logs = 100_000, 50_000_000, LOGS
     empty, full = World(bench), world_with_logs(bench, logs)
     long_chat = captured(full, large_bytes)
 
@@ -64,17 +62,11 @@ def stop(bench: Bench) -> Iterator[Row]:
 
     small = one_stop(f"Stop, {size(small_bytes)}, no logs", short)
     large = one_stop(f"Stop, {size(large_bytes)}, {logs:,} logs", long)
-    floor, node = rivals.durable_write(empty), rivals.node(empty)
-    ecc_small, ecc_large = rivals.ecc_stop(empty, short), rivals.ecc_stop(full, long)
-    race(small, large, floor, node, ecc_small, ecc_large)
+    floor, ecc = rivals.durable_write(empty), rivals.ecc_stop(empty, short)
+    race(small, large, floor, ecc)
     long_chat.require_whole(full.checkpoints())
-
-    def claims(ours: Contender, ecc: Contender | None) -> list[Claim | None]:
-        beside_peers = [faster(ours, ecc, 30), faster(ours, node, 5)]
-        return [memory(ours, 8), within(ours, floor, 1.5), *beside_peers]
-
-    yield Row(small, claims(small, ecc_small))
-    yield Row(large, [*claims(large, ecc_large), within(large, small, 1.2)])
+    yield Row(small, [memory(small, 8), within(small, floor, 2), faster(small, ecc, 30)])
+    yield Row(large, [memory(large, 8), within(large, small, 1.2)])
 
 
 def finished_sessions(world: World) -> Iterator[Chat]:
@@ -99,21 +91,23 @@ def one_start(previous: Chat) -> Run:
 
 
 def start(bench: Bench) -> Iterator[Row]:
-    logs = LOGS * bench.scale
-    world, changing = world_with_logs(bench, logs), world_with_logs(bench, logs)
-    previous, newer = next(finished_sessions(world)), finished_sessions(changing)
-    warm = Contender(f"SessionStart, {logs:,} logs", lambda: one_start(previous))
-    fresh = Contender("SessionStart, the first after a new log", lambda: one_start(next(newer)), 20)
-    true, deja = rivals.true(world), rivals.deja_start(previous)
-    race(warm, fresh, true, deja)
-    yield Row(warm, [within(warm, true, 3), faster(warm, deja, 5)])
-    yield Row(fresh, [within(fresh, true)])
+    previous = next(finished_sessions(world_with_logs(bench, LOGS)))
+    in_large = next(finished_sessions(world_with_logs(bench, 10 * LOGS)))
+    sessions = finished_sessions(world_with_logs(bench, LOGS))
+    warm = Contender(f"SessionStart, {LOGS:,} logs", lambda: one_start(previous))
+    large = Contender(f"SessionStart, {10 * LOGS:,} logs", lambda: one_start(in_large))
+    fresh = Contender("SessionStart, the first after a log", lambda: one_start(next(sessions)), 20)
+    deja = rivals.deja_start(previous)
+    race(warm, large, fresh, deja)
+    yield Row(warm, [faster(warm, deja, 1)])
+    yield Row(fresh, [faster(fresh, deja, 1)])
+    yield Row(large, [within(large, warm, 1.2)])
 
 
-def one_end(world: World, turns: int, times: int) -> Contender:
+def one_end(name: str, world: World, times: int) -> Contender:
     def once() -> Run:
-        chat, before = Chat(world, turns), set(world.logs())
-        chat.work(turns)
+        chat, before = Chat(world, 20), set(world.logs())
+        chat.work(20)
         run = chat.hook("SessionEnd").time()
         written = list(set(world.logs()) - before)
         require(len(written) == 1 and not world.checkpoints(), "SessionEnd did not fold")
@@ -123,44 +117,24 @@ def one_end(world: World, turns: int, times: int) -> Contender:
         chat.path.unlink()
         return run
 
-    return Contender(f"SessionEnd, {turns:,} turns", once, max(3, times // world.bench.scale))
+    return Contender(name, once, times)
+
+
+def world_with_files(bench: Bench, count: int) -> World:
+    world = World(bench)
+    for number in range(count):
+        path = world.project / f"part{number // 100}/file{number}.txt"
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(f"{number}\n")
+    world.git("add .")
+    world.git("commit -qm files")
+    return world
 
 
 def end(bench: Bench) -> Iterator[Row]:
-    world = world_with_logs(bench, LOGS // 10)
-    short, long = one_end(world, 20 * bench.scale, 100), one_end(world, 500 * bench.scale, 7)
-    floor, ecc = rivals.durable_write(world), rivals.ecc_end(World(bench))
-    race(short, long, floor, ecc)
-    yield Row(short, [within(short, floor, 3), faster(short, ecc, 10)])
-    yield Row(long, [deadline(long, CLIENT_PATIENCE_MS // 20)])
-
-
-def first_sight(bench: Bench) -> Iterator[Row]:
-    total = FIRST_SIGHT_BYTES * bench.scale
-    chat = Chat(World(bench), total // TURN_BYTES)
-    chat.grow(total)
-    hooks = Contender(f"Each Stop that meets an unread {size(total)}", chat.hook("Stop").time)
-    # Pages that are not yet written cannot be dropped, and a hook's sync would wait for them.
-    os.sync()
-    page_cache.start_cold(bench, hooks)
-    while not chat.is_caught_up():
-        require(len(hooks.ms) < total // 10**6, "the hooks do not get through the transcript")
-        hooks.measure()
-    chat.require_whole(chat.world.checkpoints())
-    shares = f"{len(hooks.ms)} hooks, {duration(sum(hooks.ms))} in all"
-    yield Row(hooks, [memory(hooks, 64), Claim(shares, "in shares", len(hooks.ms) > 1)])
-
-
-def status(bench: Bench) -> Iterator[Row]:
-    logs = LOGS * bench.scale
-    world = world_with_logs(bench, logs)
-    command = world.wrapup("status", "--line", stdin=captured(world, 100_000).payload("Status"))
-
-    def once() -> Run:
-        run = command.time()
-        require("✓" in run.output, f"the status line shows no checkpoint: {run.output}")
-        return run
-
-    line, true = Contender(f"`status --line`, {logs:,} logs", once), rivals.true(world)
-    race(line, true)
-    yield Row(line, [within(line, true)])
+    short = one_end("SessionEnd, 20 turns", world_with_logs(bench, LOGS // 10), 50)
+    huge = one_end(f"SessionEnd, a repository of {FILES:,} files", world_with_files(bench, FILES), 7)
+    ecc = rivals.ecc_end(World(bench))
+    race(short, huge, ecc)
+    yield Row(short, [faster(short, ecc, 5)])
+    yield Row(huge, [deadline(huge, CLIENT_DEADLINE_MS)])

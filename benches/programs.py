@@ -11,13 +11,11 @@ REPOSITORY = Path(__file__).resolve().parent.parent
 CACHE = Path(os.environ.get("WRAPUP_BENCH_CACHE", Path.home() / ".cache/wrapup-bench"))
 PEERS = {
     "ecc-universal": "2.0.0",
-    "ccusage": "20.0.24",
     "@vshulcz/deja-vu-linux-amd64": "0.21.1",
 }
 PACKAGES = CACHE / "node_modules"
 ECC = PACKAGES / "ecc-universal"
 DEJA = PACKAGES / "@vshulcz/deja-vu-linux-amd64/bin/deja"
-CCUSAGE = PACKAGES / "@ccusage/ccusage-linux-x64/bin/ccusage"
 PROGRAMS = ["wrapup", "wrapup-stop", "wrapup-session-start", "wrapup-session-end"]
 INSTALLED = CACHE / "bin"
 TIMER, FLOOR = INSTALLED / "timer", INSTALLED / "floor"
@@ -45,10 +43,9 @@ class Bench:
 
     binaries: Path
     scratch: Path
-    scale: int
     peers: bool
-    # The row's transcripts are too many for the page cache.
-    cold: bool = False
+    # Real transcripts, laid out as in the client's `projects` folder.
+    corpus: Path | None
 
 
 def build_wrapup() -> Path:
@@ -89,6 +86,5 @@ def install_peers() -> None:
         flags = ["--ignore-scripts", "--save-exact", "--no-audit", "--no-fund"]
         wanted = [f"{name}@{version}" for name, version in PEERS.items()]
         subprocess.run([system("npm"), "install", "--prefix", CACHE, *flags, *wanted], check=True)
-    for program in (DEJA, CCUSAGE):
-        require(program.is_file(), f"npm did not deliver {program}: use --no-peers")
-        program.chmod(0o755)
+    require(DEJA.is_file(), f"npm did not deliver {DEJA}: use --no-peers")
+    DEJA.chmod(0o755)

@@ -4,18 +4,16 @@ Hooks exit 0 even when they do nothing, so each run's effect is checked.
 """
 
 import json
+import shutil
 from collections.abc import Callable
 from pathlib import Path
 
-from programs import CCUSAGE, DEJA, ECC, FLOOR, require, system
+from programs import DEJA, ECC, FLOOR, require, system
 from timing import Command, Contender, Run
 from world import Chat, World
 
 SLOW_RACE = 11
-
-
-def true(world: World) -> Contender:
-    return Contender("`/bin/true`", world.command("/bin/true").time)
+OFFLINE = {"DEJA_OFFLINE": "1", "DEJA_EMBED_OFF": "1"}
 
 
 def durable_write(world: World) -> Contender:
@@ -29,12 +27,6 @@ def durable_write(world: World) -> Contender:
         return run
 
     return Contender("one durable write", once)
-
-
-def node(world: World) -> Contender | None:
-    if not world.bench.peers:
-        return None
-    return Contender("`node -e 0`", world.command(system("node"), "-e", "0").time, 2 * SLOW_RACE)
 
 
 def ecc_hook(chat: Chat, event: str, name: str) -> Command:
@@ -74,28 +66,29 @@ def ecc_end(world: World) -> Contender | None:
 
 
 def deja_start(previous: Chat) -> Contender | None:
-    world, offline = previous.world, {"DEJA_OFFLINE": "1", "DEJA_EMBED_OFF": "1"}
+    world = previous.world
     if not world.bench.peers:
         return None
-    world.command(DEJA, "index", stdin="", **offline).run()
+    world.command(DEJA, "index", stdin="", **OFFLINE).run()
 
     def once() -> Run:
         payload = Chat(world).payload("SessionStart")
-        run = world.command(DEJA, "hook-context", stdin=payload, **offline).time()
+        run = world.command(DEJA, "hook-context", stdin=payload, **OFFLINE).time()
         require(f"task {previous.session.turns}" in run.output, "deja-vu recalled nothing")
         return run
 
     return Contender("deja-vu, cached", once, 4 * SLOW_RACE)
 
 
-def ccusage(world: World, output_tokens: int, times: int) -> Contender | None:
+def deja_index(world: World) -> Contender | None:
     def once() -> Run:
-        run = world.command(CCUSAGE, "claude", "daily", "--offline", "--json").time()
-        counted = json.loads(run.output)["totals"]["outputTokens"]
-        require(counted == output_tokens, f"ccusage counted {counted} of {output_tokens} tokens")
+        index = world.home / ".cache/deja"
+        shutil.rmtree(index, ignore_errors=True)
+        run = world.command(DEJA, "index", stdin="", **OFFLINE).time()
+        require(index.is_dir(), "deja-vu made no index")
         return run
 
-    return Contender("ccusage", once, times) if world.bench.peers else None
+    return Contender("`deja index`", once, 3) if world.bench.peers else None
 
 
 def cat(world: World, paths: list[Path], times: int) -> Contender:

@@ -13,58 +13,50 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import nullcontext
 from pathlib import Path
 
 import bulk_rows
 import hook_rows
-import page_cache
 import programs
 import table
 from programs import Bench, Failure, require
 
-# Each row, with the gigabytes of scratch space that it needs at scale 1.
-ROWS: dict[str, tuple[Callable[[Bench], Iterator[table.Row]], float]] = {
-    "stop": (hook_rows.stop, 0.3),
-    "start": (hook_rows.start, 0.3),
-    "end": (hook_rows.end, 0.1),
-    "first-sight": (hook_rows.first_sight, 1.2),
-    "status": (hook_rows.status, 0.2),
-    "orphans": (bulk_rows.orphans, 0.2),
-    "sweep": (bulk_rows.sweep, 1.3),
-    "long-lines": (bulk_rows.long_lines, 0.5),
-    "search": (bulk_rows.search, 0.2),
+ROWS: dict[str, Callable[[Bench], Iterator[table.Row]]] = {
+    "stop": hook_rows.stop,
+    "start": hook_rows.start,
+    "end": hook_rows.end,
+    "sweep": bulk_rows.sweep,
+    "search": bulk_rows.search,
 }
-SPARE_GIGABYTES = 2
+NEEDED_GIGABYTES = 5
 ISOLATED = "WRAPUP_BENCH_ISOLATED"
 
 
 def arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rows", nargs="*", metavar="ROW", help=f"{', '.join(ROWS)} (default: all)")
-    parser.add_argument("--scale", type=int, default=1, metavar="N", help="N times every size")
+    parser.add_argument("--corpus", type=Path, metavar="DIR", help="Claude Code transcripts")
     parser.add_argument("--no-peers", action="store_true", help="compare with the floors alone")
     parser.add_argument("--bin", type=Path, metavar="DIR", help="measure these programs, unbuilt")
     args = parser.parse_args()
     for name in set(args.rows) - set(ROWS):
         parser.error(f"there is no row {name}: choose from {', '.join(ROWS)}")
-    if args.scale < 1:
-        parser.error("--scale must be 1 or more")
+    if "sweep" in args.rows and not args.corpus:
+        parser.error("the sweep is measured on real transcripts: name their folder with --corpus")
     args.rows = args.rows or list(ROWS)
     return args
 
 
-def require_room(rows: list[str], scale: int) -> None:
-    folder = tempfile.gettempdir()
-    needed = max(ROWS[name][1] for name in rows) * scale + SPARE_GIGABYTES
+def require_room() -> None:
+    folder, needed = tempfile.gettempdir(), NEEDED_GIGABYTES
     free = shutil.disk_usage(folder).free / 1e9
-    require(free >= needed, f"{folder} has {free:.0f} GB free of {needed:.0f} needed: set TMPDIR")
+    require(free >= needed, f"{folder} has {free:.0f} GB free of {needed} needed: set TMPDIR")
     require(file_system() != "tmpfs", f"a sync costs nothing in {folder}: set TMPDIR to a disk")
 
 
 def require_programs(args: argparse.Namespace) -> None:
     """Asks now for what a row would miss only after minutes of building and measuring."""
-    names = ["git", "unshare"]
+    names = ["git", "time", "unshare"]
     if not args.no_peers:
         names += ["node", *["rg"] * ("search" in args.rows)]
     for name in names:
@@ -102,15 +94,10 @@ def measure(args: argparse.Namespace) -> int:
     print(f"{machine()}\n\n{table.header()}", flush=True)
     verdicts, failed, started = [], [], time.monotonic()
     for name in args.rows:
-        rows, gigabytes = ROWS[name]
-        cold = gigabytes * args.scale > page_cache.MOST_GIGABYTES
-        with (
-            tempfile.TemporaryDirectory(prefix="wrapup-bench-") as scratch,
-            page_cache.bounded(Path(scratch)) if cold else nullcontext(),
-        ):
-            bench = Bench(programs.INSTALLED, Path(scratch), args.scale, not args.no_peers, cold)
+        with tempfile.TemporaryDirectory(prefix="wrapup-bench-") as scratch:
+            bench = Bench(programs.INSTALLED, Path(scratch), not args.no_peers, args.corpus)
             try:
-                for row in rows(bench):
+                for row in ROWS[name](bench):
                     print(*row.lines(), sep="\n", flush=True)
                     verdicts += row.verdicts()
             except Failure as failure:
@@ -130,7 +117,7 @@ def main() -> int:
     try:
         require(sys.platform == "linux", "the benchmark needs Linux")
         require_programs(args)
-        require_room(args.rows, args.scale)
+        require_room()
         if ISOLATED not in os.environ:
             prepare_and_isolate(args)
         return measure(args)

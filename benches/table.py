@@ -37,12 +37,10 @@ class Row:
                 yield line([f"↳ {claim.beside.name}", *figures(claim.beside), *judgement(claim)])
 
 
-def within(ours: Contender, other: Contender | None, factor: float | None = None) -> Claim | None:
+def within(ours: Contender, other: Contender | None, factor: float) -> Claim | None:
     if other is None:
         return None
     ratio = ours.median / other.median
-    if factor is None:
-        return Claim(f"{ratio:.2f} × its time", beside=other)
     return Claim(f"{ratio:.2f} × its time", f"≤ {factor:g} ×", ratio <= factor, other)
 
 
@@ -53,9 +51,8 @@ def faster(ours: Contender, other: Contender | None, factor: float) -> Claim | N
     return Claim(f"{ratio:.1f} × faster", f"≥ {factor:g} ×", ratio >= factor, other)
 
 
-def memory(ours: Contender, mib: int, threads: int = 1) -> Claim:
-    each, unit = ours.peak_mib / threads, "MiB" if threads == 1 else "MiB a thread"
-    return Claim(f"{each:.1f} {unit}", f"≤ {mib} MiB", each <= mib)
+def memory(ours: Contender, mib: int) -> Claim:
+    return Claim(f"{ours.peak_mib:.1f} MiB", f"≤ {mib} MiB", ours.peak_mib <= mib)
 
 
 def deadline(ours: Contender, ms: int) -> Claim:

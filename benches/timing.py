@@ -9,9 +9,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from programs import TIMER, require
+from programs import TIMER, require, system
 
-FULL_RACE = 200
+FULL_RACE = 100
 
 
 @dataclass(frozen=True)
@@ -31,11 +31,11 @@ class Command:
         os.utime(folder)
         os.fsync(folder)
         os.close(folder)
-        output, errors = self._spawn([TIMER], keep_output)
+        output, errors = self._spawn([system("time"), "-f%M", TIMER], keep_output)
         nanoseconds, kib = errors.split()[-2:]
         return Run(int(nanoseconds) / 1e6, int(kib) / 1024, output)
 
-    def _spawn(self, prefix: list[Path], keep_output: bool) -> tuple[str, str]:
+    def _spawn(self, prefix: list[str | Path], keep_output: bool) -> tuple[str, str]:
         """The payload is in its pipe beforehand and output goes to memory: nothing waits for us."""
         reader, writer = os.pipe()
         os.write(writer, self.stdin.encode())

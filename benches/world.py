@@ -40,20 +40,17 @@ class World:
             "CLAUDE_CONFIG_DIR": str(self.home / ".claude"),
             "WRAPUP_HOME": str(self.data),
         }
-        self.project = self.new_project("shop")
+        self.project = self.home / "shop"
+        self.project.mkdir()
+        self.git("init --quiet --initial-branch main")
+        self.git("remote add origin https://example.com/team/shop.git")
+        self.git("commit -qm start --allow-empty")
         for number in range(OTHER_PROJECTS):
             (self.transcripts / f"-home-dev-project-{number}").mkdir(parents=True)
 
-    def new_project(self, name: str) -> Path:
-        git: list[str | Path] = [system("git"), "-C", name]
-        (self.home / name).mkdir()
-        for arguments in [
-            "init --quiet --initial-branch main",
-            f"remote add origin https://example.com/team/{name}.git",
-            "-c user.name=bench -c user.email=bench@example.com commit -qm start --allow-empty",
-        ]:
-            Command([*git, *arguments.split()], self.env, self.home).run()
-        return self.home / name
+    def git(self, arguments: str) -> None:
+        settings = "-c user.name=bench -c user.email=bench@example.com -c gc.auto=0"
+        self.command(system("git"), *f"{settings} {arguments}".split()).run()
 
     def command(self, *argv: str | Path, stdin: str = "", **env: str) -> Command:
         return Command(argv, self.env | env, self.project, stdin)
@@ -80,14 +77,8 @@ class World:
 class Chat:
     """A session that will have about `turns` turns. This process plays its live client."""
 
-    def __init__(
-        self,
-        world: World,
-        turns: int = 1,
-        project: Path | None = None,
-        start: datetime | None = None,
-    ) -> None:
-        self.world, self.project = world, project or world.project
+    def __init__(self, world: World, turns: int = 1, start: datetime | None = None) -> None:
+        self.world, self.project = world, world.project
         start = start or datetime.now(UTC) - turns * TURN_TIME
         self.session = transcript.Session(next(SEEDS), self.project, start)
         folder = world.transcripts / re.sub("[^A-Za-z0-9]", "-", str(self.project))
