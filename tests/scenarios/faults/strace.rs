@@ -198,6 +198,10 @@ fn points<'a>(home: &Sandbox, trace: &'a str) -> BTreeMap<Point<'a>, bool> {
         let is_worker = !trace.starts_with(&format!("{thread} "));
         let file = arguments.split(['<', '>']).nth(1).filter(|_| is_worker && call == "read");
         let when = *counts.entry((thread, call, file)).and_modify(|count| *count += 1).or_insert(1);
+        // A temporary has another name in each run, so no fault can be aimed at it.
+        if file.is_some_and(|file| file.ends_with(".wrapup-tmp")) {
+            continue;
+        }
         if call == "execve" {
             (was_scratch, changed) = (false, true);
             continue;

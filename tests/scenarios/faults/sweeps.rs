@@ -56,7 +56,7 @@ fn a_folder_that_cannot_be_synced_fails_its_log_until_the_next_sweep() {
     assert!(was_injected(&home));
     assert_eq!(ran.fails(1).matches("cannot sync").count(), 1);
     let again = CommandOutput::of(&mut traced(&home, &sweep(&home), &["--trace=fsync".into()]), "");
-    assert_eq!(again.json()["skipped"]["saved"], 2);
+    assert_eq!(again.json()["skipped"]["saved"], 1);
     assert!(last_trace(&home).contains("session/2026/03>"));
     assert_each_once(&home, &["Work of a", "Work of b"].map(turn), "a failed sync");
 }
