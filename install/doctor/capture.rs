@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::path::Path;
 
 use chrono::TimeDelta;
+use wrapup::base::client::Client;
 use wrapup::base::files::{self, Staged};
 use wrapup::base::{hash, text};
 use wrapup::facts::model::{Ending, Turn};
@@ -16,7 +17,7 @@ use wrapup::store::{LogIndex, Project, Stored};
 use wrapup::transcript::{self, Found};
 use wrapup::{Env, Result, facts};
 
-use super::{Finding, Fix, hidden};
+use super::{Finding, Fix, drift, hidden};
 use crate::install::target::Target;
 
 const RECENT_ERRORS: TimeDelta = TimeDelta::days(7);
@@ -35,6 +36,10 @@ pub fn examine(env: &Env, hooked: &[Target]) -> Vec<Finding> {
     let mut findings = check_config(&space);
     findings.push(or_error("store", check_store(&space)));
     findings.push(or_error("capture", check_capture(&space, hooked)));
+    match drift::examine(candidates(&space, |_| true), &space.rules()) {
+        Ok(finding) => findings.extend(finding),
+        Err(error) => findings.push(Finding::of_error("transcript", &error)),
+    }
     findings.extend(check_checkpoints(&space));
     findings.extend(check_threads(&space));
     findings.push(check_errors(env));
@@ -74,7 +79,7 @@ fn check_capture(space: &Workspace<'_>, hooked: &[Target]) -> Result<Finding> {
             "if that is not meant, edit `exclude`",
         ));
     }
-    for found in candidates(space, hooked) {
+    for found in candidates(space, |client| hooked.iter().any(|target| target.client == client)) {
         let whole = facts::read_full(&found.path, &space.rules())?;
         let is_due = |turn: &&Turn| {
             !turn.housekeeping && matches!(turn.ending, Ending::Finished | Ending::Awaiting)
@@ -104,10 +109,13 @@ fn check_capture(space: &Workspace<'_>, hooked: &[Target]) -> Result<Finding> {
     Ok(Finding::ok("capture", "no session here since the settings last changed"))
 }
 
-/// This project's transcripts that the hooks should have seen, newest first.
-fn candidates(space: &Workspace<'_>, hooked: &[Target]) -> impl Iterator<Item = Found> {
+/// This project's transcripts of some clients, newest first.
+fn candidates(
+    space: &Workspace<'_>,
+    of_client: impl Fn(Client) -> bool,
+) -> impl Iterator<Item = Found> {
     let mut all = transcript::all(space.env);
-    all.retain(|found| hooked.iter().any(|target| target.client == found.client));
+    all.retain(|found| of_client(found.client));
     all.sort_by_key(|found| Reverse(found.modified));
     all.into_iter().take(TRANSCRIPTS_SEARCHED).filter(|found| {
         let folder = transcript::opening(&found.path).and_then(|opening| opening.cwd);

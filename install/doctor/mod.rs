@@ -1,6 +1,7 @@
 //! Tells whether capture really works. Examining changes nothing; each finding names its remedy.
 
 mod capture;
+mod drift;
 pub mod hidden;
 mod registration;
 

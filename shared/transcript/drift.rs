@@ -13,8 +13,6 @@ use crate::base::client::Client;
 pub struct Survey {
     pub client: Client,
     pub version: Option<String>,
-    /// The requests of a known kind.
-    pub requests: usize,
     /// The model's texts and tool calls.
     pub model_steps: usize,
     /// A turn was interrupted or failed, which explains a request with no answer.
@@ -42,13 +40,6 @@ impl Listener for Survey {
         self.version = row.version.or(self.version.take());
         for event in row.events {
             match event {
-                Event::Prompt(_)
-                | Event::Image
-                | Event::Delivered { .. }
-                | Event::CarriedPlan(_)
-                | Event::SlashCommand { .. }
-                | Event::ShellInput(_) => self.requests += 1,
-                Event::Cue { sender, .. } => self.requests += usize::from(sender.is_known()),
                 Event::Called { tool: Tool::Other(name), .. } => {
                     self.model_steps += 1;
                     self.unknown_tools.insert(name);

@@ -23,10 +23,10 @@ use crate::{Error, Result};
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum State {
-    /// It changed something that no log tells of.
+    /// It changed something, or held a conversation, that no log tells of.
     Orphan,
     Saved,
-    /// It changed nothing.
+    /// It changed nothing, and was too short to be a conversation.
     Trivial,
     Forgotten,
     Excluded,
@@ -88,7 +88,9 @@ impl<'a> PastSession<'a> {
     ) -> Result<Self> {
         let project = projects.at(folder)?;
         let (whole, missed) = facts::read_readable(path, &project.rules)?;
-        let was_misplaced = folder == files::parent_of(path) && beginning(path).0 != folder;
+        // A transcript that was named by its path has no id, and may lie in the project's folder.
+        let was_misplaced =
+            id.is_some() && folder == files::parent_of(path) && beginning(path).0 != folder;
         if was_misplaced {
             return Err(Error::bad_file(path, "its first rows could not be read", "try again"));
         }
@@ -109,7 +111,7 @@ impl<'a> PastSession<'a> {
             () if project.excluded => State::Excluded,
             () if project.stores().any(|store| store.is_forgotten(&token)) => State::Forgotten,
             () if saved => State::Saved,
-            () if whole.standing.changed => State::Orphan,
+            () if whole.standing.is_worth_a_log() => State::Orphan,
             () => State::Trivial,
         };
         let log = index.logs_of(&token).pop();
@@ -135,7 +137,7 @@ impl<'a> PastSession<'a> {
         Facts {
             summary: Summary { session_id, token, ..self.whole.summary() },
             transcript: self.path.clone(),
-            substantive: self.whole.standing.changed,
+            substantive: self.whole.standing.is_worth_a_log(),
             saved: self.saved,
             orphan: self.state == State::Orphan,
             scope: self.scope.clone(),

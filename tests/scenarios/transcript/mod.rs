@@ -1,11 +1,15 @@
 //! The transcript reader and the facts drawn from it, through the library.
 
 mod clients;
+mod codex;
 mod corpus;
+mod drift;
 mod faults;
+mod gemini;
 mod hooks;
 mod housekeeping;
 mod pieces;
+mod requests;
 mod turns;
 mod work;
 
@@ -15,7 +19,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 use wrapup::base::client::Client;
 use wrapup::config::Config;
-use wrapup::facts::model::{SessionState, Turn};
+use wrapup::facts::model::{RequestKind, SessionState, Turn};
 use wrapup::facts::{Cursor, FullRead, Rules, read_full};
 
 use crate::support::{Sandbox, Session, files_under};
@@ -42,6 +46,16 @@ fn facts_under(rules: &Rules, play: impl FnOnce(&mut Session)) -> FullRead {
 
 fn shown(turn: &Turn) -> Vec<&str> {
     turn.files.iter().map(|file| file.shown.as_str()).collect()
+}
+
+/// The turns that a log would show, as the kind and the text of their requests.
+fn requests(facts: &FullRead) -> Vec<(RequestKind, &str)> {
+    let turns = facts.turns.iter().filter(|turn| !turn.housekeeping);
+    turns.map(|turn| (turn.request.kind, turn.request.text.as_str())).collect()
+}
+
+fn jsonl(rows: &[Value]) -> String {
+    rows.iter().map(|row| format!("{row}\n")).collect()
 }
 
 fn user_row(content: impl Into<Value>) -> Value {
