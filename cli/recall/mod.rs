@@ -1,6 +1,7 @@
 //! Commands that get things back out of the logs.
 
 mod branch;
+mod continuation;
 mod digest;
 mod forget;
 mod layout;
@@ -19,6 +20,10 @@ use crate::Context;
 #[derive(clap::Subcommand)]
 #[command(defer = true)]
 pub enum Command {
+    /// Get back into a session, in its own client or another
+    #[command(after_help = "Example:\n  wrapup continue --all\n  \
+        wrapup continue rate-limit --in codex")]
+    Continue(continuation::Args),
     /// Find past turns, decisions and tasks by their words, the best first
     #[command(after_help = "Example:\n  wrapup search redis counters\n  \
         wrapup search \"token bucket\" --kind decision --since 2w --all")]
@@ -49,6 +54,7 @@ pub enum Command {
 impl Command {
     pub fn run(self, context: &Context) -> Result<ExitCode> {
         match self {
+            Self::Continue(args) => continuation::run(&args, context),
             Self::Search(args) => search::run(args, context),
             Self::Why(args) => why::run(&args, context),
             Self::Branch(args) => branch::run(&args, context),

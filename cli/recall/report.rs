@@ -6,7 +6,8 @@ use std::process::{Command, ExitCode, Stdio};
 use wrapup::Result;
 use wrapup::base::error::IoContext;
 use wrapup::base::text::count;
-use wrapup::features::recall::report;
+use wrapup::features::recall::Period;
+use wrapup::features::recall::report::{self, Options};
 
 use crate::Context;
 use crate::output::{plain, warn};
@@ -16,6 +17,9 @@ pub struct Args {
     /// Of every project
     #[arg(long)]
     all: bool,
+    /// Only sessions that began by this day, for logs too old to fit on the page
+    #[arg(long, value_name = "DAY")]
+    until: Option<String>,
     /// Where to write it [default: a private file in wrapup's state folder]
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
@@ -25,13 +29,15 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, Context { env, out }: &Context) -> Result<ExitCode> {
-    let report = report::write(env, args.all, args.out.as_deref())?;
+    let Period { until, .. } = Period::parse(None, args.until.as_deref(), env.today())?;
+    let report = report::write(env, &Options { all: args.all, until, out: args.out.as_deref() })?;
     report.warnings.iter().for_each(warn);
     if args.open {
         open(&report.path, env.var("BROWSER")).unwrap_or_else(warn);
     }
     out.report(&report, |report| {
         say!("Wrote {} to {}", count(report.sessions, "session"), plain(env.display(&report.path)));
+        report.left_out.sentence().iter().for_each(|sentence| say!("{sentence}"));
     })
 }
 

@@ -78,7 +78,9 @@ fn blocks(found: &Found, all: bool, env: &wrapup::Env) -> Vec<String> {
         return vec![format!("Nothing found in {}.{wider}", count(found.searched, "log"))];
     }
     let loosened = styled(NOTICE, "Nothing has that phrase. These have some of its words:\n");
-    let mut blocks = Vec::from_iter(found.loosened.then_some(loosened));
+    let corrected = |correction| styled(NOTICE, format!("{correction}\n"));
+    let mut blocks: Vec<String> = found.corrected.iter().map(corrected).collect();
+    blocks.extend(found.loosened.then_some(loosened));
     blocks.extend(found.hits.iter().map(|hit| block(hit, all, env)));
     blocks.push(styled(FAINT, "`wrapup show TOKEN` prints a whole session."));
     blocks
@@ -87,12 +89,13 @@ fn blocks(found: &Found, all: bool, env: &wrapup::Env) -> Vec<String> {
 fn block(hit: &Hit, all: bool, env: &wrapup::Env) -> String {
     let session = &hit.session;
     let mut place = Vec::from_iter(hit.section.as_deref().map(|name| short(name, 40)));
-    if hit.source == "session" {
+    if hit.source == search::SESSION {
         place.extend(layout::whereabouts(session, all));
     } else {
         place.extend(session.path.as_ref().map(|path| short(&env.display(path), 200)));
     }
-    let source = if hit.source == "session" { String::new() } else { format!("{}: ", hit.source) };
+    let source =
+        if hit.source == search::SESSION { String::new() } else { format!("{}: ", hit.source) };
     format!(
         "{}  {}\n  {}\n{}\n",
         layout::date(hit.date),

@@ -7,6 +7,7 @@ use serde::Serialize;
 use wrapup::base::client::Client;
 use wrapup::base::text::count;
 use wrapup::features::backfill::sweep;
+use wrapup::features::continuation::Expiring;
 use wrapup::session::Workspace;
 use wrapup::{Env, Result};
 
@@ -14,7 +15,7 @@ use super::changes::{Args, Changes};
 use crate::Context;
 use crate::install::plan::Plan;
 use crate::install::rehearsal::self_test;
-use crate::output::{self, GOOD, plain, styled};
+use crate::output::{self, GOOD, NOTICE, plain, styled};
 
 #[derive(Serialize)]
 struct Report {
@@ -26,6 +27,7 @@ struct Report {
     logs: PathBuf,
     /// The most past sessions that a sweep could give a log.
     rescuable: usize,
+    expiring: Option<Expiring>,
 }
 
 pub fn run(args: &Args, Context { env, out }: &Context) -> Result<ExitCode> {
@@ -38,13 +40,14 @@ pub fn run(args: &Args, Context { env, out }: &Context) -> Result<ExitCode> {
         self_test: tested.as_ref().cloned().unwrap_or_default(),
         logs,
         rescuable: sweep::rescuable(env),
+        expiring: Expiring::find(env),
     };
     let done = out.report(&report, |report| print(report, env))?;
     // The changes were made, so they are reported even when the self-test fails.
     Ok(tested.map_or_else(|error| output::fail(&error), |_| done))
 }
 
-fn print(Report { changes, self_test, logs, rescuable }: &Report, env: &Env) {
+fn print(Report { changes, self_test, logs, rescuable, expiring }: &Report, env: &Env) {
     changes.print(env);
     if !changes.changed {
         say!("Already installed: nothing to change.");
@@ -59,6 +62,9 @@ fn print(Report { changes, self_test, logs, rescuable }: &Report, env: &Env) {
         say!(
             "Found {sessions} with no log. `wrapup sweep --all` rescues any that changed something."
         );
+    }
+    if let Some(expiring) = expiring {
+        say!("{}", styled(NOTICE, format!("{expiring}: {}.", Expiring::REMEDY)));
     }
     if changes.changed {
         let next = match changes.plan.target.client {

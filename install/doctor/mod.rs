@@ -6,6 +6,8 @@ pub mod hidden;
 mod registration;
 
 use serde::Serialize;
+use wrapup::base::client::Client;
+use wrapup::features::continuation::Expiring;
 use wrapup::session::Workspace;
 use wrapup::session::orphans;
 use wrapup::{Env, Error, Result};
@@ -83,7 +85,14 @@ impl Fix {
 pub fn examine(env: &Env) -> Vec<Finding> {
     let (mut findings, hooked) = registration::examine(env);
     findings.extend(capture::examine(env, &hooked));
+    let at_risk = |it: Expiring| Finding::warning("transcripts", it.to_string(), Expiring::REMEDY);
+    findings.extend(Expiring::find(env).map(at_risk));
     findings
+}
+
+/// Whether a client that starts here has the hooks, from its settings or the plugin.
+pub fn is_hooked(env: &Env, client: Client) -> bool {
+    registration::examine(env).1.iter().any(|target| target.client == client)
 }
 
 /// Applies each fix, and gives the findings that remain and the messages of those that it mended.

@@ -4,6 +4,7 @@
 pub mod adopt;
 pub mod backfill;
 pub mod carried;
+pub mod continuation;
 pub mod handoff;
 pub mod learn;
 pub mod recall;

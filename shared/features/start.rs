@@ -7,6 +7,7 @@ use crate::config::Briefing;
 use crate::features::carried::next_step::Step;
 use crate::features::carried::tasks::{self, OpenTasks};
 use crate::features::carried::{Holders, notes};
+use crate::features::continuation;
 use crate::features::handoff::latest::Handoff;
 use crate::features::handoff::reload::{self, Restart};
 use crate::features::threads::overview::{self, Overview};
@@ -40,6 +41,7 @@ pub fn additions(start: &Start<'_>) -> Additions {
     thread.iter().for_each(|thread| add_thread(start, thread, step.as_ref(), &mut additions));
     add_handoff(start, handoff.as_ref(), step.as_ref(), &mut additions);
     additions.next_step = step.map(|step| next_step(start, step));
+    noted(env, continuation::add_to_start(start, &mut additions));
 
     if start.attended && start.source.is_fresh() && !start.is_rehearsal {
         additions.banner.extend(with_notices(start, |notices| low_rate(start, notices)));

@@ -18,7 +18,7 @@ pub const UNVERIFIED: &str = "[RECOVERED -- UNVERIFIED]";
 pub const THREAD_KEY: &str = "thread";
 const FILE_KEY: &str = "\n  - file: ";
 const SUM_KEY: &str = "\n    sha256: ";
-const TITLE: &str = "# Session Summary";
+pub(super) const TITLE: &str = "# Session Summary";
 
 /// The keys that describe the session. Checkpoints carry them, and a log takes the latest.
 pub const SESSION_KEYS: [&str; 15] = [

@@ -29,6 +29,7 @@ impl Session<'_> {
             front.set_text("session_id", id);
         }
         front.set_flag("unattended", !self.record.attended);
+        self.record.continued_from.iter().for_each(|token| front.set_continued_from(token));
         front
     }
 }

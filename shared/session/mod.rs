@@ -176,6 +176,7 @@ impl<'a> Session<'a> {
             quiet_until: None,
             checkpoint: None,
             captured_at: None,
+            continued_from: None,
         };
         Self { listed: false, ..Self::listed(space, record, None, lock) }
     }

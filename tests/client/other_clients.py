@@ -4,11 +4,12 @@ import json
 import os
 import signal
 import subprocess
+from contextlib import suppress
 from pathlib import Path
 
 from mock_api import MockApi, Tool
 from mock_others import codex_api, gemini_api
-from rig import World, client_program, wait_for
+from rig import Terminal, World, client_program, wait_for
 
 
 class Headless:
@@ -52,6 +53,26 @@ class Codex(Headless):
         """)
         # Codex's flag for automation; a person trusts the hooks in /hooks.
         super().__init__(world, "codex", api, "exec", "--dangerously-bypass-hook-trust")
+
+    def terminal(self) -> Terminal:
+        """The first interactive Codex of a world, in which the folder and the hooks are trusted."""
+        self.world.cleanup.callback(self._stop_daemon)
+        with (self.world.home / ".codex/config.toml").open("r+") as config:
+            if str(self.world.project) not in config.read():
+                config.write(f'\n[projects."{self.world.project}"]\ntrust_level = "trusted"\n')
+        terminal = Terminal(self.world, program="codex", ready="Trust all and continue")
+        terminal.keys("Down")
+        terminal.wait("› 2.")
+        terminal.keys("Enter")
+        terminal.wait("for shortcuts")
+        return terminal
+
+    def _stop_daemon(self) -> None:
+        """Codex runs its daemon and that one's updater from a copy in this world's home."""
+        for process in Path("/proc").glob("[0-9]*"):
+            with suppress(OSError):
+                if (process / "exe").readlink().is_relative_to(self.world.home):
+                    os.kill(int(process.name), signal.SIGKILL)
 
     @staticmethod
     def shell(command: str) -> Tool:

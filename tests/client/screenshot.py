@@ -3,23 +3,20 @@
 import json
 from pathlib import Path
 
-from browser import Browser
+from chromium import Chromium
 from rig import REPOSITORY, World
 
 
 def main() -> None:
-    with World(install=False) as world, Browser() as browser:
+    with World(install=False) as world, Chromium() as browser:
         demo = json.loads(world.wrapup("demo", "--json"))
         shop = world.write(world.home / "shop" / "README.md", "").parent
         store = Path(json.loads(world.wrapup("-C", shop, "status", "--json"))["store"])
         for name in ["log", "recovered_log"]:
             world.write(store / "session" / f"{name}.md", demo[name])
-        browser.screen(940, 900)
-        browser.open(Path(json.loads(world.wrapup("-C", shop, "report", "--json"))["path"]))
-        browser.press("/", *"round")
-        browser.value("document.querySelectorAll('summary')[1].click()")
-        browser.value("new Promise(done => setTimeout(done, 100))")
-        browser.screen(940, browser.value("document.body.scrollHeight") - 40, scale=1.15)
+        browser.screen(1000, 640, scale=1.15)
+        page = Path(json.loads(world.wrapup("-C", shop, "report", "--json"))["path"])
+        browser.open(page.as_uri() + "#q=round")
         browser.screenshot(REPOSITORY / "docs/images/report.png")
 
 

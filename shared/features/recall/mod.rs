@@ -4,6 +4,7 @@ pub mod branch;
 pub mod digest;
 pub mod forget;
 mod period;
+pub mod progress;
 pub mod redact;
 pub mod report;
 pub mod search;
@@ -12,7 +13,7 @@ pub mod why;
 
 use std::path::{Path, PathBuf};
 
-use chrono::NaiveDate;
+use chrono::{DateTime, Local, NaiveDate};
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -86,27 +87,39 @@ fn open_and_closed(space: &Workspace<'_>) -> Result<(Vec<Listed>, Vec<PathBuf>)>
     Ok((open, logs))
 }
 
-/// The sessions that are `wanted`, newest first, read on all cores. A log is parsed only if its
-/// text `may_match`.
+/// What `pick` makes of each session, in no order. Logs are read on all cores, and one is parsed
+/// only if its text `may_match`.
+pub(crate) fn map_sessions<T: Send>(
+    space: &Workspace<'_>,
+    may_match: impl Fn(&str) -> bool + Sync,
+    pick: impl Fn(Listed) -> Option<T> + Sync,
+    warnings: &mut Vec<String>,
+) -> Result<Vec<T>> {
+    let (open, logs) = open_and_closed(space)?;
+    let mut picked: Vec<T> = open.into_iter().filter_map(&pick).collect();
+    let read = |path: &PathBuf| -> Result<Option<T>> {
+        let is_due = may_match(&files::read_text(path, MAX_DOCUMENT_BYTES)?);
+        Ok(is_due.then(|| Listed::of_log(space, path)).transpose()?.and_then(&pick))
+    };
+    for log in logs.par_iter().filter_map(|path| read(path).transpose()).collect::<Vec<_>>() {
+        match log {
+            Ok(log) => picked.push(log),
+            Err(error) if error.is_not_found() => {}
+            Err(error) => warnings.push(error.to_string()),
+        }
+    }
+    Ok(picked)
+}
+
+/// The sessions that are `wanted`, newest first.
 fn sessions_where(
     space: &Workspace<'_>,
     may_match: impl Fn(&str) -> bool + Sync,
     wanted: impl Fn(&Listed) -> bool + Sync,
 ) -> Result<Listing> {
-    let (mut sessions, logs) = open_and_closed(space)?;
-    sessions.retain(&wanted);
-    let read = |path: &PathBuf| -> Result<Option<Listed>> {
-        let is_due = may_match(&files::read_text(path, MAX_DOCUMENT_BYTES)?);
-        Ok(is_due.then(|| Listed::of_log(space, path)).transpose()?.filter(&wanted))
-    };
-    let mut listing = Listing { sessions, ..Listing::default() };
-    for log in logs.par_iter().filter_map(|path| read(path).transpose()).collect::<Vec<_>>() {
-        match log {
-            Ok(log) => listing.sessions.push(log),
-            Err(error) if error.is_not_found() => {}
-            Err(error) => listing.warnings.push(error.to_string()),
-        }
-    }
+    let mut listing = Listing::default();
+    let pick = |session| Some(session).filter(&wanted);
+    listing.sessions = map_sessions(space, may_match, pick, &mut listing.warnings)?;
     listing.sessions.sort_by_cached_key(|session| std::cmp::Reverse(session.recency()));
     Ok(listing)
 }
@@ -126,13 +139,13 @@ fn stored_files(store: &Store) -> Result<Vec<PathBuf>> {
 
 /// The day that an item was written, where its mark says.
 fn day_of(item: &Item) -> Option<NaiveDate> {
-    Some(item.mark.as_ref()?.at?.with_timezone(&chrono::Local).date_naive())
+    Some(item.at()?.date_naive())
 }
 
 /// The first and the last day on which a session was active.
 fn days_of(document: &Document, date: Option<NaiveDate>) -> Option<(NaiveDate, NaiveDate)> {
-    let day = |key| document.front.time(key).map(|time| time.date_naive()).or(date);
-    day("started").zip(day("ended"))
+    let day = |time: Option<DateTime<Local>>| time.map(|time| time.date_naive()).or(date);
+    day(document.front.started()).zip(day(document.front.ended()))
 }
 
 /// Markdown as one line of words, without the signs that lay it out.

@@ -21,7 +21,7 @@ const CARRY_OUT: &str = "Carry out the plan";
 
 /// The labels of a turn's quotes. A reply that comes first needs none.
 const ANSWERING: &str = "**In reply to:**";
-const ASKED: &str = "**You:**";
+pub(super) const ASKED: &str = "**You:**";
 const ADDED: &str = "**You added:**";
 const PLAN: &str = "**Approved plan:**";
 const REPLY: &str = "**Reply:**";

@@ -46,6 +46,8 @@ pub struct Record {
     pub checkpoint: Option<LastCheckpoint>,
     /// When a checkpoint was last written.
     pub captured_at: Option<DateTime<Utc>>,
+    /// The token of the session that `wrapup continue` gave it at its start.
+    pub continued_from: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,5 +1,7 @@
 //! Getting things back out of the logs, and taking things out of them.
 
+#[cfg(unix)]
+mod continuation;
 mod forget;
 mod redact;
 mod report;

@@ -1,8 +1,8 @@
 //! The page itself is tested in a browser, by tests/client/test_report.py.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use super::{each, past_session};
+use super::{each, foreign_log, past_session};
 use crate::support::{Sandbox, read};
 
 fn data_of(page: &str) -> Value {
@@ -22,20 +22,31 @@ fn the_page_carries_every_session_as_inert_data() {
     let page = read(&home.project.join("out/history.html"));
     let data = data_of(&page);
     assert_eq!(each(&data["sessions"], "/state"), ["running", "auto-saved"]);
-    assert_eq!(each(&data["sessions"], "/day"), ["2026-03-05", "2026-03-04"]);
+    assert_eq!(data["sessions"][1]["days"], json!({"2026-03-04": "09:00"}));
     assert!(each(&data["sessions"], "/html")[1].contains("<code>&lt;/script&gt;</code>"));
     assert!(!page.contains("<!--"));
 }
 
 #[test]
-fn a_days_notes_are_no_part_of_the_pages_wrap_rate() {
+fn a_long_history_loses_its_oldest_text_and_the_page_says_so() {
     let home = Sandbox::new();
-    past_session(&home, "a", "Change it", "a.rs", "Changed.");
-    home.pass_minutes(24 * 60);
-    home.wrapup(&["note", "Called the shop"]).ok();
-    home.wrapup(&["report", "--out", "page.html"]).ok();
-    let sessions = &data_of(&read(&home.project.join("page.html")))["sessions"];
-    assert_eq!([&sessions[0]["owed"], &sessions[1]["owed"]], [false, true]);
+    let text = |kilobytes: usize| format!("## Summary\n```\n{}\n```", "<".repeat(kilobytes * 250));
+    for day in 1..=7 {
+        foreign_log(&home, &format!("2026-02-{day:02}"), &text(1900));
+    }
+    foreign_log(&home, "2026-02-08", &text(2100));
+    let printed = home.wrapup(&["report", "--out", "page.html"]).ok();
+    let has_text = || {
+        let data = data_of(&read(&home.project.join("page.html")));
+        let rows = data["sessions"].as_array().unwrap().iter();
+        (rows.map(|row| row["html"].is_string()).collect::<Vec<_>>(), data["left_out"].clone())
+    };
+    let (kept, notice) = has_text();
+    assert_eq!(kept, [false, true, true, true, true, true, false, false]);
+    assert_eq!(printed.lines().last(), notice.as_str());
+    assert!(printed.contains("3 logs") && printed.contains("--until 2026-02-02"), "{printed}");
+    home.wrapup(&["report", "--out", "page.html", "--until", "2026-02-02"]).ok();
+    assert_eq!(has_text(), (vec![true, true], Value::Null));
 }
 
 #[test]

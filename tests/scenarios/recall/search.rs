@@ -72,6 +72,26 @@ fn a_phrase_must_match_whole_unless_nothing_has_it() {
 }
 
 #[test]
+fn a_typo_is_forgiven_only_when_nothing_matches() {
+    let home = Sandbox::new();
+    let body =
+        "## Key Decisions\n- The Connection was refused\n- Call `retryBackoff`\n- A core form";
+    foreign_log(&home, "2026-03-01", body);
+    for typo in ["conection", "connectoin", "xonnection", "connnection", "conection was refused"] {
+        let printed = home.wrapup(&["search", typo]).ok();
+        let (notice, rest) = printed.split_once('\n').unwrap();
+        let typed = typo.split(' ').next().unwrap();
+        assert_eq!(notice, format!("Nothing has “{typed}”. Searched for “connection” instead."));
+        assert!(rest.contains("The Connection was refused"), "{printed}");
+    }
+    assert_eq!(hits(&home, &["bakcoff"], "/text"), ["Call `retryBackoff`"]);
+    for words in [&["cors"][..], &["conection", "form"], &["connection", "--kind", "task"]] {
+        let found = home.wrapup(&[&["search", "--json"], words].concat()).json();
+        assert_eq!(found["corrected"], serde_json::json!([]), "{words:?}");
+    }
+}
+
+#[test]
 fn each_filter_narrows() {
     let home = Sandbox::new();
     let old = past_session(&home, "a", "Tune the cache for reads", "src/read.rs", "Tuned.");

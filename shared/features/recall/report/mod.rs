@@ -4,77 +4,159 @@
 //! content security policy lets only its own script and style run.
 
 mod markdown;
+mod marks;
+mod row;
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use chrono::{DateTime, Local, NaiveDate};
+use chrono::NaiveDate;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::{day_of, sessions_where};
-use crate::base::text::printable;
+use super::map_sessions;
+use crate::base::text::count;
 use crate::base::{files, hash};
-use crate::features::threads::{note, stats};
-use crate::log::Kind;
-use crate::session::Workspace;
-use crate::session::catalog::{Listed, State};
+use crate::store::Stored;
 use crate::{Env, Error, Result};
+use row::Row;
+
+/// These bound the page, and the memory that it takes to write and to open.
+const MAX_ROWS: usize = 10_000;
+const MAX_TEXT_BYTES: usize = 10_000_000;
+const MAX_LOG_BYTES: usize = 2_000_000;
+const LOGS_AT_ONCE: usize = 32;
+
+const SCRIPT: &str = concat!(
+    include_str!("page/common.js"),
+    include_str!("page/search.js"),
+    include_str!("page/calendar.js"),
+    include_str!("page/list.js"),
+    include_str!("page/reader.js"),
+    include_str!("page/main.js"),
+);
+
+#[derive(Debug)]
+pub struct Options<'a> {
+    pub all: bool,
+    /// Sessions that began later are not wanted.
+    pub until: Option<NaiveDate>,
+    /// Without it, the page is a private file among this machine's state.
+    pub out: Option<&'a Path>,
+}
 
 #[derive(Debug, Serialize)]
 pub struct Report {
     pub path: PathBuf,
+    /// How many the page lists.
     pub sessions: usize,
+    pub left_out: LeftOut,
     pub bytes: usize,
     pub warnings: Vec<String>,
+}
+
+/// The sessions that the page had no room for.
+#[derive(Debug, Default, Serialize)]
+pub struct LeftOut {
+    /// Listed, without their logs.
+    pub without_text: usize,
+    pub unlisted: usize,
+    /// The `--until` that gives a page of older logs.
+    pub until: Option<NaiveDate>,
 }
 
 #[derive(Serialize)]
 struct Data {
     name: String,
     today: NaiveDate,
+    left_out: Option<String>,
+    marks: Vec<marks::Mark>,
     /// Newest first.
     sessions: Vec<Row>,
 }
 
-#[derive(Serialize)]
-struct Row {
-    title: String,
-    project: String,
-    branch: Option<String>,
-    token: Option<String>,
-    state: State,
-    /// The day that it is listed under, which is its last.
-    day: Option<NaiveDate>,
-    /// Every day on which it was active.
-    days: Vec<NaiveDate>,
-    time: Option<String>,
-    turns: usize,
-    commits: usize,
-    /// It counts towards the wrap rate.
-    owed: bool,
-    html: String,
-}
+pub fn write(env: &Env, options: &Options<'_>) -> Result<Report> {
+    let spaces = super::workspaces(env, options.all)?;
+    let project = spaces.first().filter(|_| !options.all).map(|space| &space.project);
+    let own = || folder(env).join(format!("{}.html", project.map_or("all", |own| &own.id)));
+    let path = options.out.map_or_else(own, |path| env.resolve(path));
+    check_replaceable(&path)?;
 
-/// Writes the page to `out`, or else to a private file among this machine's state.
-pub fn write(env: &Env, all: bool, out: Option<&Path>) -> Result<Report> {
-    let (spaces, mut sessions, mut warnings) = (super::workspaces(env, all)?, vec![], vec![]);
+    let (mut rows, mut warnings) = (Vec::new(), Vec::new());
     for space in &spaces {
-        let listing = sessions_where(space, |_| true, |_| true)?;
-        sessions.extend(listing.sessions);
-        warnings.extend(listing.warnings);
+        rows.extend(map_sessions(space, |_| true, |it| Some(Row::of(it)), &mut warnings)?);
     }
-    sessions.sort_by_cached_key(|session| std::cmp::Reverse(session.recency()));
-    let project = spaces.first().filter(|_| !all).map(|Workspace { project, .. }| project);
-    let data = Data {
+    mark_continued(&mut rows);
+    rows.retain(|row| options.until.is_none_or(|until| row.first_day() <= Some(until)));
+    rows.sort_by_key(|row| std::cmp::Reverse(row.recency));
+    let unlisted = rows.len().saturating_sub(MAX_ROWS);
+    rows.truncate(MAX_ROWS);
+    let until = add_text(&mut rows, &mut warnings);
+    let without_text = rows.iter().filter(|row| row.html.is_none()).count();
+    let (sessions, left_out) = (rows.len(), LeftOut { without_text, unlisted, until });
+
+    let page = page(Data {
         name: project.map_or("All projects".to_owned(), |project| project.name()),
         today: env.today(),
-        sessions: sessions.into_par_iter().map(Row::of).collect(),
-    };
-    let own = || folder(env).join(format!("{}.html", project.map_or("all", |own| &own.id)));
-    let (path, page) = (out.map_or_else(own, |path| env.resolve(path)), page(&data)?);
-    check_replaceable(&path)?;
+        left_out: left_out.sentence(),
+        marks: marks::legend(),
+        sessions: rows,
+    })?;
     files::write(&path, page.as_bytes())?;
-    Ok(Report { path, sessions: data.sessions.len(), bytes: page.len(), warnings })
+    Ok(Report { path, sessions, left_out, bytes: page.len(), warnings })
+}
+
+/// What a later session took up is no longer waiting.
+fn mark_continued(rows: &mut [Row]) {
+    let mut latest = HashMap::new();
+    for (token, row) in rows.iter().filter_map(|row| Some((row.continued_from.clone()?, row))) {
+        let ended = latest.entry(token).or_default();
+        *ended = row.recency.1.max(*ended);
+    }
+    for row in rows {
+        if row.token.as_ref().and_then(|token| latest.get(token)) >= Some(&row.recency.1) {
+            row.mark_continued();
+        }
+    }
+}
+
+/// Reads the logs again, newest first, while there is room. Gives the day on which it ran out.
+fn add_text(rows: &mut [Row], warnings: &mut Vec<String>) -> Option<NaiveDate> {
+    let (mut room, mut ran_out) = (MAX_TEXT_BYTES, None);
+    for batch in rows.chunks_mut(LOGS_AT_ONCE) {
+        let read = |row: &mut Row| match (row.html.take(), &row.path) {
+            _ if ran_out.is_some() => Ok(None),
+            (None, Some(path)) => Stored::read(path).map(|log| Some(row::html_of(log.document))),
+            (html, _) => Ok(html),
+        };
+        let texts: Vec<_> = batch.par_iter_mut().map(read).collect();
+        for (row, text) in batch.iter_mut().zip(texts) {
+            match text {
+                Ok(Some(html)) if html.len() > MAX_LOG_BYTES || ran_out.is_some() => {}
+                Ok(Some(html)) if html.len() > room => ran_out = Some(row.recency.0),
+                Ok(html) => {
+                    room -= html.as_ref().map_or(0, String::len);
+                    row.html = html;
+                }
+                Err(error) => warnings.push(error.to_string()),
+            }
+        }
+    }
+    ran_out.flatten()
+}
+
+impl LeftOut {
+    pub fn sentence(&self) -> Option<String> {
+        let parts = [
+            (self.without_text > 0).then(|| {
+                let logs = count(self.without_text, "log");
+                format!("Left out to keep the page small: the text of {logs}, which its search finds by title only.")
+            }),
+            (self.unlisted > 0).then(|| format!("Not listed: {}.", count(self.unlisted, "older session"))),
+            self.until.map(|day| format!("For older logs: wrapup report --until {day}")),
+        ];
+        Some(parts.into_iter().flatten().collect::<Vec<_>>().join(" ")).filter(|it| !it.is_empty())
+    }
 }
 
 fn folder(env: &Env) -> PathBuf {
@@ -100,48 +182,17 @@ fn check_replaceable(path: &Path) -> Result<()> {
     Ok(())
 }
 
-impl Row {
-    fn of(session: Listed) -> Self {
-        let day = session.recency().0;
-        let named = session.token.as_deref().zip(session.date);
-        let is_notes = named.is_some_and(|(token, date)| note::is_days_log(token, date));
-        let mut log = session.document;
-        let mut days: Vec<NaiveDate> = log.turns().filter_map(day_of).chain(day).collect();
-        days.sort_unstable();
-        days.dedup();
-        // The row above it has the title and the date already.
-        log.preamble.retain(|item| {
-            let is_title =
-                |line: &str| line.starts_with("# Session Summary") || line.starts_with("<!--");
-            item.kind() == Some(Kind::Header) || !item.text.lines().all(is_title)
-        });
-        Self {
-            title: printable(session.title.as_deref().unwrap_or("(untitled)")).into_owned(),
-            project: session.project,
-            branch: session.branch,
-            token: session.token,
-            state: session.state,
-            day,
-            days,
-            time: session.ended.map(|at: DateTime<Local>| at.format("%H:%M").to_string()),
-            turns: session.turns,
-            commits: log.commits().count(),
-            owed: !is_notes && stats::is_counted(&log.front, session.state == State::Wrapped),
-            html: markdown::to_html(&printable(&log.readable())),
-        }
-    }
-}
-
-fn page(data: &Data) -> Result<String> {
-    let json = serde_json::to_string(data)
+fn page(data: Data) -> Result<String> {
+    let json = serde_json::to_string(&data)
         .map_err(|error| Error::failed(format!("cannot write the report: {error}"), ""))?;
+    drop(data);
     // Only these two could end the element that holds the data, or keep it from ending.
     let json = json.replace("</", "<\\/").replace("<!", "\\u003c!");
     // No log can hold the hash of itself.
     let nonce = hash::prefix(&json, 32);
-    let frame = include_str!("page.html")
+    let frame = include_str!("page/index.html")
         .replace("{nonce}", &nonce)
-        .replace("{style}", include_str!("page.css"))
-        .replace("{script}", concat!(include_str!("charts.js"), include_str!("page.js")));
+        .replace("{style}", include_str!("page/style.css"))
+        .replace("{script}", SCRIPT);
     Ok(frame.replacen("{data}", &json, 1))
 }

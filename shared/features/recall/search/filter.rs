@@ -2,8 +2,7 @@
 
 use super::source::{LABELLED, PAUSE, Part};
 use crate::features::recall::{Period, days_of};
-use crate::log::turn::Told;
-use crate::log::{Heading, Item, Kind, Section};
+use crate::log::{Heading, Item, Kind, LoggedTurn, Section};
 
 /// What `--kind` takes.
 pub const KINDS: [&str; 18] = [
@@ -85,7 +84,7 @@ impl Filter {
                     || (section.known.is_some() && section.known == Heading::recognize(name))
             })
         };
-        let changed_it = || Told::of(item).files.iter().any(|path| self.is_file(path));
+        let changed_it = || LoggedTurn::read(item).files.iter().any(|path| self.is_file(path));
         (self.kinds.is_empty() || kinds_of(section, item).chain([part.source]).any(is_wanted))
             && self.section.as_ref().is_none_or(is_in)
             && (self.file.is_none() || item.kind() != Some(Kind::Turn) || changed_it())

@@ -9,6 +9,7 @@ mod folded;
 mod query;
 mod rank;
 mod source;
+mod typos;
 mod word;
 
 use chrono::NaiveDate;
@@ -17,10 +18,11 @@ use serde::Serialize;
 
 pub use excerpt::Excerpt;
 pub use filter::{Filter, KINDS};
+pub use source::SESSION;
+pub use typos::Correction;
 
-use super::{Origin, day_of, flatten};
-use crate::log::turn::after_time;
-use crate::log::{Item, Kind, Section};
+use super::{Origin, day_of};
+use crate::log::{Item, Section, body_and_day, plain_line};
 use crate::session::Workspace;
 use crate::{Error, Result};
 use folded::Folded;
@@ -30,8 +32,6 @@ use source::{Part, Source};
 
 /// So many more files than results are parsed, since the best file need not have the best item.
 const SPARE_FILES: usize = 30;
-
-const ASKED: &str = "**You:**";
 
 #[derive(Debug)]
 pub struct Options {
@@ -46,6 +46,8 @@ pub struct Found {
     pub hits: Vec<Hit>,
     /// No item has the phrase, so these are the results for its words.
     pub loosened: bool,
+    /// Nothing has these words as they were typed, so the results are for others.
+    pub corrected: Vec<Correction>,
     /// How many sessions, snapshots and labelled checkpoints were read.
     pub searched: usize,
     pub warnings: Vec<String>,
@@ -70,12 +72,24 @@ pub fn search(spaces: &[Workspace<'_>], words: &[String], options: &Options) -> 
     for space in spaces {
         sources.extend(Source::all(space)?.into_iter().map(|source| (space, source)));
     }
-    let found = Search { query: &query, options }.run(&sources);
-    let loose = query.loosened().filter(|_| found.hits.is_empty());
-    Ok(loose.map_or(found, |query| Found {
-        loosened: true,
-        ..Search { query: &query, options }.run(&sources)
-    }))
+    let run = |query: &Query| Search { query, options }.run(&sources);
+    let found = run(&query);
+    if !found.hits.is_empty() {
+        return Ok(found);
+    }
+    let corrected = typos::corrections(&query, sources.par_iter().map(|(_, source)| source));
+    let respelt = query.corrected(&corrected).filter(|_| !corrected.is_empty());
+    let loose = query.loosened();
+    let both = respelt.as_ref().and_then(Query::loosened);
+    // The query, whether it was respelt, and whether it was loosened.
+    let retries = [(respelt, true, false), (loose, false, true), (both, true, true)];
+    for (query, is_respelt, loosened) in retries {
+        if let Some(retried) = query.as_ref().map(run).filter(|it| !it.hits.is_empty()) {
+            let corrected = if is_respelt { corrected } else { Vec::new() };
+            return Ok(Found { loosened, corrected, ..retried });
+        }
+    }
+    Ok(found)
 }
 
 type Placed<'a> = (&'a Workspace<'a>, Source);
@@ -136,7 +150,7 @@ impl Search<'_> {
         scored.sort_by(|a, b| b.hit.score.total_cmp(&a.hit.score));
         let room = self.options.excerpt_chars;
         let finish = |Scored { hit, markdown }| Hit {
-            excerpt: Excerpt::of(&flatten(&markdown), self.query, &scale.weights, room),
+            excerpt: Excerpt::of(&plain_line(&markdown), self.query, &scale.weights, room),
             ..hit
         };
         found.hits = scored.into_iter().take(limit).map(finish).collect();
@@ -145,7 +159,7 @@ impl Search<'_> {
 
     fn scan(&self, source: &Source, folded: &mut Folded) -> Result<Scanned> {
         let (bytes, filter) = (source.bytes()?, &self.options.filter);
-        let (body, day) = source::body_and_day(&bytes);
+        let (body, day) = body_and_day(&bytes);
         folded.fill(body);
         let frequencies = self.query.frequencies(body, folded);
         // A day's margin, since the file has the date of the time zone that it was written in.
@@ -175,8 +189,7 @@ impl Search<'_> {
             let names = [&origin.title, &origin.branch].map(|name| name.as_deref().unwrap_or(""));
             let named = self.frequencies(&names.join(" "));
             let whole = whole + rank::TITLE * scale.of_item(&named, 0);
-            let is_own =
-                |item: &&Item| !item.text.lines().any(|line| line.starts_with("# Session"));
+            let is_own = |item: &&Item| !item.is_title();
             let preamble = document.preamble.iter().filter(is_own).map(|item| (None, item));
             let sections = (document.sections.iter())
                 .flat_map(|section| section.items().map(move |item| (Some(section), item)));
@@ -205,7 +218,7 @@ impl Search<'_> {
         whole: f32,
         scale: &Scale,
     ) -> Option<Scored> {
-        let (filter, text) = (&self.options.filter, searchable(item));
+        let (filter, text) = (&self.options.filter, item.searchable());
         let frequencies = self.frequencies(text);
         let days = day_of(item).map(|day| (day, day));
         let days = days.or_else(|| super::days_of(&part.document, part.origin.date));
@@ -214,7 +227,7 @@ impl Search<'_> {
             && filter.admits_item(part, section, item);
         is_wanted.then(|| {
             let date = days.map(|(_, last)| last);
-            let own = scale.of_item(&frequencies, text.len()) * rank::standing(section, item);
+            let own = scale.of_item(&frequencies, text.len()) * rank::importance(section, item);
             let hit = Hit {
                 score: (own + whole) * scale.recency(date),
                 date,
@@ -226,18 +239,5 @@ impl Search<'_> {
             };
             Scored { hit, markdown: text.to_owned() }
         })
-    }
-}
-
-/// Of a header only the title: the rest is the same words in every log.
-fn searchable(item: &Item) -> &str {
-    match item.kind() {
-        Some(Kind::Header) => item.text.split(" · ").next().unwrap_or_default(),
-        // A heading that was cut short comes again in full.
-        Some(Kind::Turn) => match item.text.split_once("\n\n") {
-            Some((_, rest)) if rest.starts_with(ASKED) => &rest[ASKED.len()..],
-            _ => after_time(&item.text),
-        },
-        _ => item.content(),
     }
 }

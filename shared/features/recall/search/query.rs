@@ -5,6 +5,7 @@ use std::ops::Range;
 use memchr::memmem::Finder;
 
 use super::folded::Folded;
+use super::typos::Correction;
 use super::word::Word;
 use crate::{Error, Result};
 
@@ -94,6 +95,24 @@ impl Query {
         }
         let terms = parts.iter().filter_map(|part| Term::new(part, false)).take(MAX_TERMS);
         Self::of(terms.collect()).ok().filter(|_| parts.len() > self.terms.len())
+    }
+
+    /// Its words, folded.
+    pub fn words(&self) -> impl Iterator<Item = &Word> {
+        self.terms.iter().flat_map(|term| &term.words)
+    }
+
+    /// The same with some words respelt.
+    pub fn corrected(&self, corrections: &[Correction]) -> Option<Self> {
+        let respell = |word: &Word| {
+            let correction = corrections.iter().find(|it| it.typed == word.typed());
+            correction.map_or(word.typed(), |it| &it.found).to_owned()
+        };
+        let term = |term: &Term| {
+            let words: Vec<String> = term.words.iter().map(respell).collect();
+            Term::new(&words.join(" "), term.required)
+        };
+        Self::of(self.terms.iter().filter_map(term).collect()).ok()
     }
 
     /// How much of each term a text has.
@@ -210,6 +229,8 @@ mod tests {
             ("ci", "decide on CI in a city", "CI"),
             ("notes", "not a note", "note"),
             ("rate", "generate a rate", "rate"),
+            ("cors", "the core, two cores and CORS", "CORS"),
+            ("redis", "redirect to Redis", "Redis"),
             ("=>", "a => b", "=>"),
         ] {
             assert_eq!(found(asked, text), [expected], "{asked}");

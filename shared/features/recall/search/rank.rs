@@ -56,7 +56,7 @@ impl Scale {
 
 /// What someone chose to write down counts for more than the lists of evidence, and than the
 /// state and the title, which repeat a turn.
-pub fn standing(section: Option<&Section>, item: &Item) -> f32 {
+pub fn importance(section: Option<&Section>, item: &Item) -> f32 {
     match (section.and_then(|section| section.known), item.kind()) {
         (_, Some(Kind::State | Kind::Header)) => 0.4,
         (Some(heading), _) if heading.is_evidence() => 0.5,

@@ -2,8 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use chrono::NaiveDate;
-
 use crate::Result;
 use crate::base::files::{self, MAX_DOCUMENT_BYTES};
 use crate::features::handoff::history::History;
@@ -13,6 +11,7 @@ use crate::session::Workspace;
 use crate::session::catalog::Listed;
 use crate::store::{Stored, names};
 
+pub const SESSION: &str = "session";
 pub const PAUSE: &str = "pause";
 pub const LABELLED: &str = "labelled";
 
@@ -55,7 +54,7 @@ impl Source {
     }
 
     pub fn parts(&self, space: &Workspace<'_>) -> Result<Vec<Part>> {
-        let session = |origin, document| vec![Part { origin, source: "session", document }];
+        let session = |origin, document| vec![Part { origin, source: SESSION, document }];
         let at = |path: &Path| Origin {
             project: space.project.name(),
             path: Some(path.to_owned()),
@@ -72,10 +71,10 @@ impl Source {
                 let (front, name) = (&document.front, files::name_of(path));
                 let named = names::split(&name, PAUSE);
                 let origin = Origin {
-                    token: front.get("session_token"),
-                    title: front.get("task_slug").or(named.map(|(_, slug, _)| slug.to_owned())),
-                    date: front.date("date").or(named.map(|(date, ..)| date)),
-                    branch: front.get("branch"),
+                    token: front.token(),
+                    title: front.snapshot_thread().or(named.map(|(_, slug, _)| slug.to_owned())),
+                    date: front.day().or(named.map(|(date, ..)| date)),
+                    branch: front.branch(),
                     ..at(path)
                 };
                 vec![Part { origin, source: PAUSE, document }]
@@ -112,26 +111,4 @@ fn documents_in(dir: &Path) -> Result<Vec<PathBuf>> {
         .filter(|name| names::is_document(name, &all))
         .map(|name| dir.join(name))
         .collect())
-}
-
-/// A text's body, and the day of its last activity if its frontmatter has one in the usual form.
-/// It only orders the candidates, so it need not read all that `Frontmatter` does.
-pub fn body_and_day(bytes: &[u8]) -> (&[u8], Option<NaiveDate>) {
-    let (mut day, mut start) = (None, 0);
-    for end in memchr::memchr_iter(b'\n', bytes) {
-        let line = bytes[start..end].trim_ascii_end();
-        match (start, line == b"---") {
-            (0, false) => break,
-            (1.., true) => {
-                let text = day.and_then(|day| std::str::from_utf8(day).ok());
-                return (&bytes[end..], text.and_then(|text| text.parse().ok()));
-            }
-            _ => {}
-        }
-        let dated = || line.strip_prefix(b"date: ").filter(|_| day.is_none());
-        day =
-            line.strip_prefix(b"ended: ").or_else(dated).and_then(|value| value.get(..10)).or(day);
-        start = end + 1;
-    }
-    (bytes, None)
 }

@@ -18,6 +18,8 @@ pub struct Word {
     stem: String,
     /// The stem lost a `y`, as in "retry" and "retries".
     lost_y: bool,
+    /// The stem lost only an `s`, which may be the word's own, as in "cors" and "redis".
+    lost_s: bool,
 }
 
 impl Word {
@@ -42,7 +44,12 @@ impl Word {
             typed: word.to_owned(),
             stem: stem.unwrap_or(word).to_owned(),
             lost_y: y_stem.is_some(),
+            lost_s: stem.is_some() && stem == word.strip_suffix('s'),
         }
+    }
+
+    pub fn typed(&self) -> &str {
+        &self.typed
     }
 
     pub fn stem(&self) -> &[u8] {
@@ -64,9 +71,10 @@ impl Word {
         let last = folded.bytes.len().min(stem_end + LONGEST_ENDING);
         let end = (first..last).find(|at| is_boundary(source, folded, *at)).unwrap_or(last);
         let ending = &folded.bytes[stem_end..end];
+        let shortest_start = if self.lost_s && !is_as_typed { INSIDE_WORDS } else { STARTS_WORDS };
         let fit = if (is_as_typed && end == first) || self.takes(ending) {
             1.0
-        } else if self.stem.len() >= STARTS_WORDS && !self.lost_y {
+        } else if self.stem.len() >= shortest_start && !self.lost_y {
             0.5
         } else {
             return None;
@@ -77,6 +85,9 @@ impl Word {
     fn takes(&self, ending: &[u8]) -> bool {
         if self.lost_y {
             return matches!(ending, b"y" | b"ys" | b"ie" | b"ies" | b"ied" | b"ying" | b"ier");
+        }
+        if self.lost_s && matches!(ending, b"e" | b"es") {
+            return false;
         }
         let usual = &ENDINGS[..if self.stem.len() < 3 { 2 } else { ENDINGS.len() }];
         let single = ending.strip_prefix(&self.stem()[self.stem.len() - 1..]);
@@ -99,7 +110,7 @@ fn undoubled(stem: &str) -> &str {
 }
 
 /// Whether a word, or a part of an identifier, begins or ends here.
-fn is_boundary(source: &[u8], folded: &Folded, at: usize) -> bool {
+pub fn is_boundary(source: &[u8], folded: &Folded, at: usize) -> bool {
     let pair = |bytes: &[u8], at: usize| Some((*bytes.get(at.checked_sub(1)?)?, *bytes.get(at)?));
     let Some((before, after)) = pair(&folded.bytes, at) else { return true };
     if before.is_ascii_digit() && after.is_ascii_digit() {
