@@ -21,6 +21,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 use wrapup::base::error::IoContext;
 use wrapup::base::files;
+use wrapup::features::projects;
 use wrapup::{Env, Result};
 
 use output::Output;
@@ -93,6 +94,10 @@ fn run(cli: Cli) -> Result<ExitCode> {
         env.cwd = std::fs::read_dir(&directory)
             .and_then(|_| files::real_path(&directory))
             .at("enter", &directory)?;
+    }
+    if !matches!(cli.command, Command::Setup(_) | Command::Logs(logs::Command::Status(_))) {
+        // In a sandbox this cannot write, and is left to the next session's start.
+        projects::settle(&env, &env.cwd).iter().flatten().for_each(output::warn);
     }
     let context = Context { env, out: Output { json: cli.json } };
     match cli.command {

@@ -4,6 +4,7 @@ mod brief;
 mod init;
 mod list;
 pub mod orphan_report;
+mod project;
 mod recap;
 mod save;
 mod show;
@@ -23,6 +24,11 @@ pub enum Command {
         after_help = "Example:\n  wrapup init                        # in a OneBrain vault\n  wrapup init --logs docs/sessions"
     )]
     Init(init::Args),
+    /// Show which checkouts share this project's logs; join or part projects
+    #[command(
+        after_help = "Example:\n  wrapup project\n  wrapup project join ~/code/old-clone\n  wrapup project part"
+    )]
+    Project(project::Args),
     /// Say where this project's logs are, and what is being captured
     #[command(
         after_help = "Example:\n  wrapup status\n  wrapup status --line    # as the client's statusLine command"
@@ -52,6 +58,7 @@ impl Command {
     pub fn run(self, context: &Context) -> Result<ExitCode> {
         match self {
             Self::Init(args) => init::run(&args, context),
+            Self::Project(args) => project::run(&args, context),
             Self::Status(args) => status::run(&args, context),
             Self::List(args) => list::run(&args, context),
             Self::Show(args) => show::run(&args, context),

@@ -1,5 +1,7 @@
 //! Words and progress for an orphan recovery, which `save`, `recover` and `sweep` all run.
 
+use std::io::Write;
+
 use wrapup::Env;
 use wrapup::base::files::name_of;
 use wrapup::base::text::{age, count, one_line};
@@ -11,13 +13,18 @@ use crate::output::{self, plain, warn};
 const FILES_SHOWN: usize = 5;
 const GROUPS_WITHOUT_PROGRESS: usize = 3;
 
-/// A callback that draws a bar, once it hears of enough groups.
+/// A callback that shows progress once it hears of enough groups: a bar on a terminal, and
+/// elsewhere, as in a client's tool call, a line for each tenth.
 pub fn progress() -> impl FnMut(usize, usize) {
     let mut bar = None;
     move |done, total| {
-        if total > GROUPS_WITHOUT_PROGRESS {
-            bar.get_or_insert_with(|| output::progress("Recovering sessions", total))
-                .set_position(done as u64);
+        if total <= GROUPS_WITHOUT_PROGRESS {
+            return;
+        }
+        let bar = bar.get_or_insert_with(|| output::progress("Recovering sessions", total));
+        bar.set_position(done as u64);
+        if bar.is_hidden() && done % total.div_ceil(10) == 0 {
+            let _ = writeln!(std::io::stderr(), "Recovering session {} of {total}", done + 1);
         }
     }
 }

@@ -3,6 +3,7 @@
 mod capture;
 mod drift;
 pub mod hidden;
+mod project;
 mod registration;
 
 use serde::Serialize;
@@ -87,6 +88,7 @@ pub fn examine(env: &Env) -> Vec<Finding> {
     findings.extend(capture::examine(env, &hooked));
     let at_risk = |it: Expiring| Finding::warning("transcripts", it.to_string(), Expiring::REMEDY);
     findings.extend(Expiring::find(env).map(at_risk));
+    findings.extend(Workspace::here(env).ok().as_ref().and_then(project::examine));
     findings
 }
 

@@ -1,18 +1,15 @@
 //! Makes a folder the project's store, and brings along what the old one holds.
-//!
-//! Invariant: a file leaves the old store only once the new one has read back the same content.
-//! After a kill, running it again moves the rest.
 
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use crate::base::error::if_present;
-use crate::base::files::{self, MAX_DOCUMENT_BYTES};
+use crate::base::files;
+use crate::features::projects::advice::{self, HOW_TO_PART};
+use crate::features::projects::transfer::Transfer;
 use crate::session::Workspace;
-use crate::store::names::LogName;
 use crate::store::state::recent::Recent;
-use crate::store::{Lock, LockWait, LogIndex, Store, Stored, names};
+use crate::store::{Lock, LockWait, Store};
 use crate::{Error, Result};
 
 #[derive(Debug, Serialize)]
@@ -26,6 +23,10 @@ pub struct Adopted {
 }
 
 pub fn adopt(mut space: Workspace<'_>, given: Option<&Path>) -> Result<Adopted> {
+    if advice::is_mixed(&space.project) {
+        let what = "checkouts with different origins share these logs, so none were moved";
+        return Err(Error::failed(what, HOW_TO_PART));
+    }
     let store = Store { root: target(&space, given)? };
     let _alone =
         Lock::named(space.env, &format!("the store of {}", space.project.id), LockWait::Command)?;
@@ -40,14 +41,15 @@ pub fn adopt(mut space: Workspace<'_>, given: Option<&Path>) -> Result<Adopted> 
     // Moving both before and after the switch leaves nothing behind that a hook wrote meanwhile.
     for switched in [false, true] {
         adopted.left.clear();
-        for old in old_stores
-            .iter()
-            .filter(|old| files::landing_place(&old.root) != files::landing_place(&store.root))
-        {
-            bring_along(&space, old, &store, &mut adopted)?;
+        for from in &old_stores {
+            let (env, wait) = (space.env, LockWait::Command);
+            let done = Transfer { env, from, to: &store, tokens: None, wait }.run()?;
+            adopted.moved += done.moved;
+            adopted.left.extend(done.left);
         }
         if !switched {
             space.project.adopt(&store.root)?;
+            space.project.ignore_checkpoints()?;
         }
     }
     adopted.left.dedup();
@@ -106,90 +108,5 @@ fn target(space: &Workspace<'_>, given: Option<&Path>) -> Result<PathBuf> {
             ))
         }
         _ => Ok(folder),
-    }
-}
-
-fn bring_along(
-    space: &Workspace<'_>,
-    old: &Store,
-    new: &Store,
-    adopted: &mut Adopted,
-) -> Result<()> {
-    let index = LogIndex::scan(new)?;
-    for folder in Store::FOLDERS {
-        for path in files::all_under(&old.root.join(folder))? {
-            let name = files::name_of(&path);
-            if !is_stored_file(folder, &name) {
-                continue;
-            }
-            let log = Stored::read_own(&path).ok().filter(|_| folder == "session");
-            let token = names::CheckpointName::parse(&name)
-                .map(|name| name.token)
-                .or_else(|| log.as_ref()?.document.front.get("session_token"));
-            let _writers = token
-                .map(|token| Lock::session(space.env, &token, LockWait::Command))
-                .transpose()?;
-            let Some(bytes) = if_present(files::read(&path, MAX_DOCUMENT_BYTES))? else { continue };
-            let destination = new.root.join(path.strip_prefix(&old.root).unwrap_or(&path));
-            let is_there = put(&destination, &bytes)?
-                || match log.zip(LogName::parse(&name)) {
-                    Some((log, name)) => put_renumbered(new, &index, log, name)?,
-                    None => false,
-                };
-            if is_there {
-                files::discard(&path)?;
-                adopted.moved += 1;
-            } else {
-                adopted.left.push(path);
-            }
-        }
-    }
-    Ok(())
-}
-
-/// An adopted folder may also hold the project's own files, which stay.
-fn is_stored_file(folder: &str, name: &str) -> bool {
-    let is_markdown = names::original(name).to_lowercase().ends_with(".md");
-    match folder {
-        "forgotten" => name.bytes().all(|byte| byte.is_ascii_alphanumeric()),
-        _ => is_markdown,
-    }
-}
-
-/// Creates a file unless it exists, and says whether it has these bytes now.
-fn put(path: &Path, bytes: &[u8]) -> Result<bool> {
-    if !path.exists() {
-        files::write_new(path, bytes)?;
-    }
-    Ok(files::read(path, MAX_DOCUMENT_BYTES)? == bytes)
-}
-
-/// Files a log whose number is taken under the next free one.
-fn put_renumbered(
-    new: &Store,
-    index: &LogIndex,
-    mut log: Stored,
-    old_name: LogName,
-) -> Result<bool> {
-    let earlier = index.logs_of(&log.document.front.get("session_token").unwrap_or_default());
-    let mut as_name = |name: LogName| {
-        log.document.set_number(name.date, name.number);
-        (
-            new.month_dir(name.date).join(name.to_string()),
-            log.encoding.encode(&log.document.to_string()),
-        )
-    };
-    // A run that was killed may have filed it already.
-    for name in earlier.iter().filter_map(|path| LogName::parse(&files::name_of(path))) {
-        let (path, bytes) = as_name(name);
-        if files::read(&path, MAX_DOCUMENT_BYTES).is_ok_and(|there| there == bytes) {
-            return Ok(true);
-        }
-    }
-    loop {
-        let (path, bytes) = as_name(index.take_number(new, old_name.date)?);
-        if put(&path, &bytes)? {
-            return Ok(true);
-        }
     }
 }

@@ -53,7 +53,10 @@ pub fn on_session_end(env: &Env, call: &Call) -> Result<Reply> {
 /// SessionStart: gives the token, recovers crashed sessions, and briefs the model.
 pub fn on_session_start(env: &Env, call: &Call) -> Result<Reply> {
     let identity = Identity { is_new: call.source.is_fresh(), ..call.identity.clone() };
-    let greeting =
+    let project_news = features::projects::at_start(env, &identity.folder, identity.attended);
+    let project_news = start::noted(env, project_news).unwrap_or_default();
+    let mut greeting =
         start::start(env, identity, call.source, call.owner(), features::start::additions);
+    greeting.banner.extend(project_news);
     Ok(Reply { context: greeting.context, banner: greeting.banner, request: None })
 }

@@ -45,6 +45,16 @@ impl Frontmatter {
         kinds.into_iter().find(|kind| self.has(kind.number_key()))
     }
 
+    /// Whether a text is a document of wrapup's or a log of OneBrain's, whatever its file's name.
+    pub fn is_own_document(text: &str) -> bool {
+        let (front, body) = Self::split(text);
+        front.token().is_some()
+            || front.format().is_some()
+            || front.entries().any(|(key, raw)| key == "tags" && raw.contains("session-log"))
+            || front.has("consumed")
+            || body.lines().any(|line| line.starts_with("<!-- wrapup"))
+    }
+
     /// The format that wrote the file, if wrapup did.
     pub fn format(&self) -> Option<u32> {
         self.get("format")?.parse().ok()

@@ -310,7 +310,7 @@ fn of_token(space: &Workspace<'_>, index: &LogIndex, token: &str) -> Result<List
     if let (None, [log]) = (&open, logs.as_slice()) {
         return Listed::of_log(space, log);
     }
-    let mut session = Session::of_token(space, token, LockWait::Command)?;
+    let mut session = Session::of_token(space, token, LockWait::Reader)?;
     session.share_index(index);
     let document = session.preview()?;
     let state = match open {

@@ -38,6 +38,7 @@ pub(super) struct Writer<'s, 'a> {
     identity: Frontmatter,
     open: Option<Open>,
     mode: Mode,
+    has_note: bool,
     written: Written,
 }
 
@@ -64,7 +65,7 @@ struct Open {
 
 impl<'s, 'a> Writer<'s, 'a> {
     pub fn new(session: &'s Session<'a>, identity: Frontmatter, mode: Mode) -> Self {
-        Self { session, identity, open: None, mode, written: Written::default() }
+        Self { session, identity, open: None, mode, has_note: false, written: Written::default() }
     }
 
     /// `rendered` is [`evidence::of_turn`], if the caller has it already.
@@ -227,7 +228,11 @@ impl<'s, 'a> Writer<'s, 'a> {
         } else if dirty {
             stored.document.merge(additions);
             self.session.space.project.clone().register()?;
-            stored.save()?;
+            if stored.bytes.is_empty() {
+                self.session.space.project.ignore_checkpoints()?;
+            }
+            // Turns can be read from the transcript again, but a note cannot.
+            stored.save_by(if self.has_note { files::write } else { files::write_repeatable })?;
         }
         self.written.last = Some(LastCheckpoint { file_name, opened_at, closed });
         Ok(())
@@ -254,6 +259,7 @@ impl Session<'_> {
     pub fn add(&mut self, written: Document, is_change: bool) -> Result<()> {
         let now = self.space.env.now;
         let mut writer = Writer::new(self, self.identity_front(), Mode::Live);
+        writer.has_note = true;
         writer.load_last();
         let open = writer.open_or_create(|| now)?;
         open.touch(|| now, is_change);

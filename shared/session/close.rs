@@ -23,15 +23,13 @@ pub enum Closed {
 impl Session<'_> {
     /// Closes a session that its client has ended, or has died under.
     pub fn close(&mut self, share: ReadLimit) -> Result<Closed> {
-        let was_ended =
-            self.record.left == Some(Left::Ended) || self.record.liveness() == Liveness::Alive;
+        let status = self.closing_status();
         let caught_up = self.catch_up(share, TurnEnd::Unknown);
         if caught_up.as_ref().is_ok_and(|caught_up| !caught_up.at_end) {
             return self.save().map(|()| Closed::Later);
         }
         let wait = if share == ReadLimit::Hook { LockWait::Hook } else { LockWait::Command };
         let finalized = finalize::run(self, wait);
-        let status = if was_ended { Status::AutoSaved } else { Status::Recovered };
         // A transcript that cannot be read must not keep the checkpoints from their log.
         let folded =
             self.fold(Closing { can_wait: share == ReadLimit::Hook, ..Closing::new(status) });
@@ -97,7 +95,13 @@ impl Session<'_> {
         Ok(self.listed || !self.checkpoints()?.is_empty())
     }
 
-    fn new_fold(&self, closing: Closing) -> Fold<'_> {
+    pub(super) fn closing_status(&self) -> Status {
+        let was_ended =
+            self.record.left == Some(Left::Ended) || self.record.liveness() == Liveness::Alive;
+        if was_ended { Status::AutoSaved } else { Status::Recovered }
+    }
+
+    pub(super) fn new_fold(&self, closing: Closing) -> Fold<'_> {
         Fold {
             space: &self.space,
             lock: &self.lock,

@@ -61,7 +61,7 @@ impl<'a> Session<'a> {
             record.transcript =
                 identity.transcript.filter(|path| path.is_file()).or(record.transcript);
             record.attended |= identity.attended;
-            let space = Workspace::of(env, record.project(env)?)?;
+            let space = Workspace::of(env, record.project_seen_from(env, &identity.folder)?)?;
             return Ok(Self::listed(space, record, progress, lock).filter_allowed(&identity.folder));
         }
         let hinted = identity.transcript.as_deref();

@@ -7,11 +7,11 @@ use serde::Serialize;
 
 use crate::base::files;
 use crate::session::Workspace;
-use crate::session::fold::{self, Folded, Reason, Sorted};
+use crate::session::fold::{self, Closing, Folded, Reason, Sorted, Unwritten};
 use crate::session::{Closed, ReadLimit, Session};
 use crate::store::state::process::Liveness;
 use crate::store::state::sessions::Record;
-use crate::store::{CheckpointFile, LockWait, LogIndex, names};
+use crate::store::{CheckpointFile, Lock, LockWait, LogIndex, names};
 use crate::{Env, Error, Result};
 
 const LEAST_GUARD_MINUTES: i64 = 60;
@@ -233,7 +233,9 @@ pub fn recover(
         groups.into_iter().partition(|group| group.verdict == Verdict::Orphan);
     orphans.truncate(options.max.unwrap_or(usize::MAX));
     for (done, group) in orphans.iter().enumerate() {
-        progress(done, orphans.len());
+        if !options.dry_run {
+            progress(done, orphans.len());
+        }
         if !names::is_token(&group.token) {
             let token = if group.token.is_empty() {
                 "an empty token".to_owned()
@@ -269,7 +271,8 @@ fn recover_group(
     group: &Group,
     report: &mut Report,
 ) -> Result<()> {
-    let mut session = Session::of_token(space, &group.token, LockWait::Command)?;
+    let wait = if report.dry_run { LockWait::Reader } else { LockWait::Command };
+    let mut session = Session::of_token(space, &group.token, wait)?;
     session.share_index(index);
     // The verdict is from before the lock was held.
     let files = session.checkpoints()?;
@@ -281,7 +284,7 @@ fn recover_group(
             .into_iter()
             .for_each(|file| report.skip(space.env, file.path, Reason::ConcurrentDuringRecovery));
     } else if report.dry_run {
-        rehearse(&mut session, index, files, report)?;
+        report.add(space.env, &group.token, rehearse(&mut session, index, &files)?);
     } else {
         session.recall_identity()?;
         if let Closed::Folded(folded) = session.close(ReadLimit::All)? {
@@ -291,53 +294,31 @@ fn recover_group(
     Ok(())
 }
 
-/// Reports what recovering a group would do.
+/// What closing the session would give.
 fn rehearse(
     session: &mut Session<'_>,
     index: &LogIndex,
-    files: Vec<CheckpointFile>,
-    report: &mut Report,
-) -> Result<()> {
+    files: &[CheckpointFile],
+) -> Result<Folded> {
     let stored_turns = session.stored()?.turns().count();
-    let whole = session.preview()?;
-    let (space, token) = (&session.space, session.token());
-    let first_turn = || Some(whole.turns().nth(stored_turns)?.mark.as_ref()?.at?.date_naive());
-    let Some(date) = files.first().map(|file| file.name.date).or_else(first_turn) else {
-        return Ok(());
-    };
-    let sorted =
-        Sorted::new(&session.lock, index.logs_of(token), files.into_iter().map(|file| file.path))?;
-    let mut unread: Vec<PathBuf> = sorted.unreadable.iter().map(|(path, _)| path.clone()).collect();
-    let checkpoints = sorted.unpreserved.iter().map(|file| file.path.clone());
-    if sorted.has_content() || first_turn().is_some() {
-        let log = match sorted.logs.iter().rfind(|log| fold::can_extend(&log.document, token)) {
-            Some(log) => log.path.clone(),
-            None => {
-                space.store.month_dir(date).join(index.take_number(&space.store, date)?.to_string())
-            }
-        };
-        let title = whole.title();
-        report.recovered.push(Recovered {
-            log,
-            checkpoints: checkpoints.collect(),
-            token: token.to_owned(),
-            title,
-        });
-    } else {
-        unread.extend(checkpoints);
+    let preview = session.preview()?;
+    // A close would first put the turns that no hook saw into a checkpoint.
+    let unseen =
+        preview.turns().nth(stored_turns).map(|turn| turn.mark.as_ref().and_then(|it| it.at));
+    let mut unwritten = Vec::new();
+    if let Some(at) = unseen {
+        let day = at.map_or(session.space.env.today(), |at| at.date_naive());
+        let file = session.space.store.next_checkpoint(session.token(), day)?;
+        unwritten.push(Unwritten::new(file.path, preview, Vec::new()));
     }
-    unread.into_iter().for_each(|path| report.skip(space.env, path, Reason::Unread));
-    sorted
-        .preserved
-        .into_iter()
-        .for_each(|path| report.skip(space.env, path, Reason::AlreadyRecovered));
-    Ok(())
+    session.new_fold(Closing::new(session.closing_status())).rehearse(index, files, unwritten)
 }
 
 /// Gives each file of a group that is left alone its reason.
 fn account_for(space: &Workspace<'_>, index: &LogIndex, group: &Group, report: &mut Report) {
     let paths = || group.files.iter().map(|file| file.path.clone());
-    let lock = crate::store::Lock::session(space.env, &group.token, LockWait::None);
+    let wait = if report.dry_run { LockWait::Reader } else { LockWait::None };
+    let lock = Lock::session(space.env, &group.token, wait);
     let sorted =
         lock.and_then(|lock| Sorted::new(&lock, index.logs_of(&group.token), paths())).ok();
     for path in paths().filter(|path| path.symlink_metadata().is_ok()) {

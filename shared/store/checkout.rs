@@ -1,7 +1,10 @@
 //! Finds a git checkout by reading its files, since starting git costs more than a whole hook.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use crate::Result;
+use crate::base::error::if_readable;
 use crate::base::files::{self, MAX_CONFIG_BYTES};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -63,17 +66,42 @@ impl Checkout {
             .filter(|branch| *branch != ".invalid")
             .map(str::to_owned)
     }
+}
 
-    /// The URL of the remote `origin`, as configured.
-    pub fn origin(&self) -> Option<String> {
-        let config = read(&self.common_dir.join("config"))?;
-        let lines =
-            config.lines().map(str::trim).skip_while(|line| *line != "[remote \"origin\"]").skip(1);
-        let mut pairs =
-            lines.take_while(|line| !line.starts_with('[')).filter_map(|line| line.split_once('='));
-        pairs
-            .find(|(key, _)| key.trim().eq_ignore_ascii_case("url"))
-            .map(|(_, url)| url.trim().trim_matches('"').to_owned())
+/// The folder that a repository's worktrees share.
+pub(super) struct GitDir(PathBuf);
+
+impl GitDir {
+    /// Of the repository whose primary checkout, or bare folder, is `root`.
+    pub fn of(root: &Path) -> Result<Option<Self>> {
+        if files::is_folder(&root.join(".git"))? {
+            return Ok(Some(Self(root.join(".git"))));
+        }
+        let is_bare = || root.join("HEAD").is_file() && root.join("objects").is_dir();
+        let linked = Checkout::at(root).map(|checkout| checkout.common_dir);
+        Ok(linked.or_else(|| is_bare().then(|| root.to_owned())).map(Self))
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
+    /// The URL of the remote `origin`, or of the only remote. `upstream` is somebody else's.
+    pub fn origin(&self) -> Result<Option<String>> {
+        let config = if_readable(files::read(&self.0.join("config"), MAX_CONFIG_BYTES))?;
+        let config = String::from_utf8_lossy(config.as_deref().unwrap_or_default());
+        let (mut remote, mut urls) = (None, BTreeMap::new());
+        for line in config.lines().map(str::trim) {
+            if line.starts_with('[') {
+                remote = line.strip_prefix("[remote \"").and_then(|rest| rest.split('"').next());
+            } else if let Some((name, (key, url))) = remote.zip(line.split_once('='))
+                && key.trim().eq_ignore_ascii_case("url")
+            {
+                urls.entry(name).or_insert(url.trim().trim_matches('"'));
+            }
+        }
+        let only = urls.iter().find(|(name, _)| urls.len() == 1 && **name != "upstream");
+        Ok(urls.get("origin").or(only.map(|(_, url)| url)).map(|url| (*url).to_owned()))
     }
 }
 

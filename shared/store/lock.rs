@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::ErrorKind;
 use std::time::{Duration, Instant};
 
-use crate::base::error::IoContext;
+use crate::base::error::{IoContext, if_readable};
 use crate::base::{files, hash};
 use crate::{Env, Error, Result};
 
@@ -15,13 +15,16 @@ pub enum LockWait {
     /// A hook gives up soon: the next one catches up.
     Hook,
     Command,
+    /// As long as a command, for work that only reads. It creates no lock file, and so needs no
+    /// write: where there is none, nobody has been writing.
+    Reader,
 }
 
 #[must_use]
 #[derive(Debug)]
 pub struct Lock {
     /// Closing the file frees the lock.
-    _file: fd_lock::RwLock<File>,
+    _file: Option<fd_lock::RwLock<File>>,
 }
 
 impl Lock {
@@ -43,17 +46,28 @@ impl Lock {
 
     fn take(env: &Env, name: &str, what: &str, wait: LockWait) -> Result<Self> {
         let path = env.state_dir.join("locks").join(name);
-        let mut file =
-            fd_lock::RwLock::new(files::open_private(&path, File::options().write(true))?);
+        let file = if wait == LockWait::Reader {
+            let existing = files::never_waiting(File::options().read(true)).open(&path);
+            if_readable(existing.at("open", &path))?
+        } else {
+            Some(files::open_private(&path, File::options().write(true))?)
+        };
+        let Some(mut file) = file.map(fd_lock::RwLock::new) else {
+            return Ok(Self { _file: None });
+        };
         let limit = Duration::from_millis(match wait {
             LockWait::None => 0,
             LockWait::Hook => 700,
-            LockWait::Command => 20_000,
+            LockWait::Command | LockWait::Reader => 20_000,
         });
         let started = Instant::now();
         loop {
-            match file.try_write().map(std::mem::forget) {
-                Ok(()) => return Ok(Self { _file: file }),
+            let taken = match wait {
+                LockWait::Reader => file.try_read().map(std::mem::forget),
+                _ => file.try_write().map(std::mem::forget),
+            };
+            match taken {
+                Ok(()) => return Ok(Self { _file: Some(file) }),
                 Err(error)
                     if !matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) =>
                 {

@@ -20,10 +20,10 @@ use crate::log::session_log::RECOVERY_MARKER;
 const MAX_DEPTH: usize = 8;
 
 impl Store {
-    /// Every log, anywhere under `session/`, oldest first by name. No file is opened.
+    /// Every log, anywhere under `session/`, oldest first by name.
     pub fn logs(&self) -> Result<Vec<PathBuf>> {
         let mut found = Vec::new();
-        collect(&self.session_dir(), 0, &mut found)?;
+        collect(self, &self.session_dir(), 0, &mut found)?;
         found.sort_unstable();
         Ok(found.into_iter().map(|(_, path)| path).collect())
     }
@@ -51,14 +51,21 @@ impl Store {
     }
 }
 
-fn collect(dir: &Path, depth: usize, found: &mut Vec<(Option<LogName>, PathBuf)>) -> Result<()> {
+fn collect(
+    store: &Store,
+    dir: &Path,
+    depth: usize,
+    found: &mut Vec<(Option<LogName>, PathBuf)>,
+) -> Result<()> {
     let names = files::names_in(dir)?;
     for name in &names {
         let path = dir.join(name);
         if names::is_document(name, &names) {
-            found.push((LogName::parse(name), path));
+            if store.is_own(&path)? {
+                found.push((LogName::parse(name), path));
+            }
         } else if depth < MAX_DEPTH && !name.starts_with('.') && files::is_folder(&path)? {
-            collect(&path, depth + 1, found)?;
+            collect(store, &path, depth + 1, found)?;
         }
     }
     Ok(())
@@ -93,10 +100,10 @@ impl LogIndex {
                 memchr::memmem::find_iter(body.as_bytes(), RECOVERY_MARKER).filter(at_line_start);
             let marked = markers
                 .filter_map(|at| body[at + RECOVERY_MARKER.len()..].split([':', ' ', '\n']).next());
-            for token in marked.map(str::to_owned).chain(front.get("session_token")) {
+            for token in marked.map(str::to_owned).chain(front.token()) {
                 index.add(&token, path);
             }
-            front.get("root").iter().for_each(|root| index.add_root(root, path));
+            front.root().iter().for_each(|root| index.add_root(root, path));
         }
         Ok(index)
     }
@@ -129,13 +136,13 @@ impl LogIndex {
         locked(&self.by_root).get(root).cloned().unwrap_or_default()
     }
 
-    /// Takes the day's next number: one more than it has logs, raised until it is free.
-    pub fn take_number(&self, store: &Store, date: NaiveDate) -> Result<LogName> {
+    /// Takes the day's next number: one more than it has logs or has `used`, raised until free.
+    pub fn take_number(&self, store: &Store, date: NaiveDate, used: u32) -> Result<LogName> {
         drop(self.listed(&store.month_dir(date))?);
         let mut numbers = locked(&self.numbers);
         let taken = numbers.entry(date).or_default();
-        let number =
-            (taken.len() as u32 + 1..).find(|number| !taken.contains(number)).unwrap_or_default();
+        let first = used.max(taken.len() as u32).saturating_add(1);
+        let number = (first..=u32::MAX).find(|number| !taken.contains(number)).unwrap_or_default();
         taken.insert(number);
         Ok(LogName { date, number })
     }

@@ -9,6 +9,9 @@ use crate::base::{copies, hash};
 /// Ends the name of a file that was moved aside to be deleted. It still counts as that file.
 pub(super) const ASIDE_SUFFIX: &str = ".aside";
 
+/// So many digits of a token may follow a log's number.
+const TAG_DIGITS: usize = 8;
+
 /// `YYYY-MM-DD-{token}-checkpoint-NN.md`
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct CheckpointName {
@@ -17,7 +20,7 @@ pub struct CheckpointName {
     pub token: String,
 }
 
-/// `YYYY-MM-DD-session-NN.md`
+/// `YYYY-MM-DD-session-NN.md`, perhaps with the start of a token after the number.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct LogName {
     pub date: NaiveDate,
@@ -100,8 +103,23 @@ impl fmt::Display for CheckpointName {
 
 impl LogName {
     pub fn parse(file_name: &str) -> Option<Self> {
-        split(file_name, "session")
-            .and_then(|(date, middle, number)| middle.is_empty().then_some(Self { date, number }))
+        let without_token = || {
+            let (rest, end) = strip_suffix_any_case(file_name, ".md")?.rsplit_once('-')?;
+            let is_token = end.len() == TAG_DIGITS && end.bytes().all(|it| it.is_ascii_hexdigit());
+            is_token.then(|| format!("{rest}.md"))
+        };
+        let plain = |name: &str| {
+            let (date, middle, number) = split(name, "session")?;
+            middle.is_empty().then_some(Self { date, number })
+        };
+        plain(file_name).or_else(|| plain(&without_token()?))
+    }
+
+    /// A file name that no other session's log has, on any branch.
+    pub(crate) fn with_token(self, token: &str) -> String {
+        let tag = token.get(..TAG_DIGITS).filter(|_| is_token(token));
+        let tag = tag.map_or_else(|| hash::prefix(token, TAG_DIGITS), str::to_owned);
+        format!("{}-session-{:02}-{tag}.md", self.date, self.number)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Each project and each store's logs, looked up once for a run over many sessions.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
@@ -24,6 +24,8 @@ pub struct CachedProject<'a> {
     pub rules: Rules,
     /// The user keeps the folder that led here out of wrapup.
     pub excluded: bool,
+    /// The tokens of sessions that began in its folder, but that another project holds.
+    pub elsewhere: BTreeSet<String>,
     /// The project again, which remembers that it has been registered.
     registered: Mutex<Project>,
     /// New logs that the project's list of recent ones lacks so far.
@@ -52,7 +54,15 @@ impl<'a> ProjectCache<'a> {
             let space = Workspace::of(self.env, Project::find(self.env, folder)?)?;
             let registered = Mutex::new(space.project.clone());
             let (rules, excluded) = (space.rules(), space.excludes(folder));
-            Ok(CachedProject { rules, excluded, registered, space, unnoted: Mutex::default() })
+            let elsewhere = space.project.sessions_elsewhere(self.env)?;
+            Ok(CachedProject {
+                rules,
+                excluded,
+                elsewhere,
+                registered,
+                space,
+                unnoted: Mutex::default(),
+            })
         })
     }
 

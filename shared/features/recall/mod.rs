@@ -126,14 +126,8 @@ fn sessions_where(
 
 /// Every file that may hold a session's text, copies and temporaries too.
 fn stored_files(store: &Store) -> Result<Vec<PathBuf>> {
-    let mut all = store.logs()?;
-    for dir in
-        [store.session_dir(), store.checkpoint_dir(), store.pause_dir(), store.labelled_dir()]
-    {
-        all.extend(files::all_under(&dir)?);
-    }
-    all.sort();
-    all.dedup();
+    let mut all = store.own_files()?;
+    all.retain(|path| !path.starts_with(store.forgotten_marker("")));
     Ok(all)
 }
 

@@ -3,10 +3,11 @@
 //! A round takes the remote's changes into the stores, then pushes whatever still differs. A kill
 //! or a lost race only repeats the round. Checkpoints and machine-local state never leave.
 
-mod merge;
+pub(crate) mod merge;
 mod mirror;
 mod pair;
 mod pull;
+mod regroup;
 pub(crate) mod remote;
 
 use std::path::PathBuf;
@@ -14,6 +15,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use crate::features::sync::remote::without_credentials;
+use crate::store::project::record::RECORD_FILE;
 use crate::store::{Lock, LockWait};
 use crate::{Env, Error, Result};
 use mirror::{Mirror, Tree};
@@ -75,11 +77,26 @@ pub fn sync(env: &Env, remote: Option<&str>) -> Result<Synced> {
 fn round(env: &Env, mirror: &Mirror, tip: Option<&str>, synced: &mut Synced) -> Result<()> {
     let theirs = tip.map_or(Ok(Tree::new()), |tip| mirror.tree(tip))?;
     let base = mirror.base(tip)?;
-    let pairs = Pair::all(env, mirror, &theirs)?;
-    let mut changes = Vec::new();
+    let mut pairs = Pair::all(env, mirror, &theirs)?;
+    if regroup::part_diverged(env, &pairs)? {
+        pairs = Pair::all(env, mirror, &theirs)?;
+    }
+    let (kept_here, pairs): (Vec<_>, Vec<_>) = pairs.into_iter().partition(|it| it.markers_only);
+    let mut stores = Vec::new();
     for pair in &pairs {
-        let record = pair.merge_records(mirror)?;
-        let ours = pull::take_in(env, mirror, pair, &base, &theirs, synced)?;
+        pair.pull_record()?;
+        stores.push(pull::take_in(env, mirror, pair, &base, &theirs, synced)?);
+    }
+    if regroup::join_alike(env, &pairs)? {
+        stores = pairs.iter().map(|pair| pair.snapshot(mirror)).collect::<Result<_>>()?;
+    }
+    for pair in &kept_here {
+        stores.push(pull::exchange_markers(env, mirror, pair, &theirs, synced)?);
+    }
+    let mut changes = Vec::new();
+    for (pair, ours) in pairs.iter().chain(&kept_here).zip(stores) {
+        let record = if pair.markers_only { None } else { pair.push_record(mirror, &pairs)? };
+        let record = record.map(|id| (RECORD_FILE.to_owned(), Some(id)));
         let theirs = pair.part_of(&theirs);
         let gone =
             theirs.keys().filter(|name| !ours.contains_key(*name)).map(|name| (name.clone(), None));

@@ -4,67 +4,18 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
-
 use super::mirror::{Mirror, Tree};
 use crate::base::error::{IoContext, if_present, if_readable};
 use crate::base::files::{self, MAX_CONFIG_BYTES};
 use crate::config::Config;
-use crate::log::FORMAT;
+use crate::store::project::record::{RECORD_FILE as RECORD, Record};
 use crate::store::{Project, names};
-use crate::{Env, Error, Result};
+use crate::{Env, Result};
 
-const RECORD: &str = "project.json";
 /// Names the remote folder that a store has been synced with. A store without it has deleted nothing.
 const SYNCED_WITH: &str = ".synced-with";
 const FOLDERS: [&str; 4] = ["session", "pause", "labelled", "forgotten"];
 const MAX_DEPTH: usize = 10;
-
-/// What leads to a project.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-struct Record {
-    format: u32,
-    paths: Vec<String>,
-    origins: Vec<String>,
-    /// Such as an adopted logs folder, which is each machine's own choice.
-    #[serde(flatten)]
-    rest: Map<String, Value>,
-}
-
-impl Record {
-    fn parse(path: &Path, bytes: &[u8]) -> Result<Self> {
-        let record: Self = serde_json::from_str(&files::decode(path, bytes)?.0).unwrap_or_default();
-        if record.format > FORMAT {
-            Err(Error::newer_format(path, record.format))
-        } else {
-            Ok(record)
-        }
-    }
-
-    fn of_store(home: &Path) -> Result<Self> {
-        let path = home.join(RECORD);
-        Self::parse(&path, &if_present(files::read(&path, MAX_CONFIG_BYTES))?.unwrap_or_default())
-    }
-
-    /// With what only `other` has put first, since the last path is the one in use.
-    fn joined(&self, other: &Self) -> Self {
-        let union = |own: &[String], others: &[String]| {
-            others.iter().filter(|entry| !own.contains(entry)).chain(own).cloned().collect()
-        };
-        Self {
-            format: FORMAT,
-            paths: union(&self.paths, &other.paths),
-            origins: union(&self.origins, &other.origins),
-            rest: self.rest.clone(),
-        }
-    }
-
-    fn to_json(&self) -> String {
-        serde_json::to_string_pretty(self).unwrap_or_default() + "\n"
-    }
-}
 
 pub struct Pair {
     /// The store's folder on the remote.
@@ -72,7 +23,9 @@ pub struct Pair {
     /// Its folder here.
     pub home: PathBuf,
     pub synced_before: bool,
-    theirs: Record,
+    /// Its project is adopted or excluded, so only the markers of forgotten sessions travel.
+    pub markers_only: bool,
+    pub theirs: Record,
 }
 
 /// Each folder that holds a store, with the id of its record.
@@ -115,7 +68,7 @@ impl Pair {
                 .insert(folder.to_owned(), Record::parse(&Path::new(folder).join(RECORD), &bytes)?);
         }
         let mut projects = Vec::new();
-        for project in Project::all(env)? {
+        for project in Project::with_joined(env)? {
             projects.push((synced_with(&project.home)?, project));
         }
         projects.sort_by_key(|(earlier, project)| {
@@ -124,33 +77,52 @@ impl Pair {
         let config = Config::load(env, None)?;
         let mut pairs = Vec::<Self>::new();
         for (earlier, project) in projects {
-            let origins = Record::of_store(&project.home)?.origins;
-            let by_origin = || {
-                let shares =
-                    |record: &Record| record.origins.iter().any(|origin| origins.contains(origin));
-                unclaimed
-                    .iter()
-                    .find(|(_, record)| shares(record))
-                    .map(|(folder, _)| folder.clone())
+            let origin = project.record.origin();
+            let is_same = |theirs: &Record| {
+                let is_open = !theirs.apart && !project.record.apart && theirs.joined.is_none();
+                is_open && origin.is_some() && theirs.origin() == origin
             };
-            let by_name = unclaimed.contains_key(&project.id).then(|| project.id.clone());
-            let folder =
-                earlier.clone().or(by_name).or_else(by_origin).unwrap_or(project.id.clone());
+            let by_origin = || Some(unclaimed.iter().find(|(_, it)| is_same(it))?.0.clone());
+            // The folder of its name may be another project's, that began from the same origin.
+            let by_name = || {
+                let mut names = (0..).map(|at| format!("{}{}", project.id, "-x".repeat(at)));
+                let is_own = |theirs: &Record| {
+                    let theirs = theirs.origin();
+                    theirs.is_none_or(|it| origin.is_none() || project.origins().contains(it))
+                };
+                let is_taken = |name: &String| pairs.iter().any(|pair| pair.folder == *name);
+                names.find(|name| !is_taken(name) && unclaimed.get(name).is_none_or(is_own))
+            };
+            let folder = earlier.clone().or_else(by_origin).or_else(by_name).unwrap_or_default();
             let theirs = unclaimed.remove(&folder).unwrap_or_default();
             let stays_here = project.is_adopted() || config.excludes(env, &project.root);
-            if !stays_here && pairs.iter().all(|pair| pair.folder != folder) {
+            let is_shared = !stays_here || !theirs.is_empty();
+            if is_shared && pairs.iter().all(|pair| pair.folder != folder) {
                 pairs.push(Self {
                     folder,
                     home: project.home,
                     synced_before: earlier.is_some(),
+                    markers_only: stays_here,
                     theirs,
                 });
             }
         }
         for (folder, theirs) in unclaimed {
-            let home = env.stores_dir.join(&folder);
-            if synced_with(&home)?.is_none_or(|earlier| earlier == folder) {
-                pairs.push(Self { folder, home, synced_before: false, theirs });
+            let homes = (0..).map(|at| env.stores_dir.join(folder.clone() + &"-x".repeat(at)));
+            for home in homes {
+                let is_paired = pairs.iter().any(|pair| pair.home == home);
+                let is_free = synced_with(&home)?.is_none_or(|earlier| earlier == folder)
+                    && Record::read(&home)?.is_empty();
+                if !is_paired && is_free {
+                    pairs.push(Self {
+                        folder,
+                        home,
+                        synced_before: false,
+                        markers_only: false,
+                        theirs,
+                    });
+                    break;
+                }
             }
         }
         Ok(pairs)
@@ -164,17 +136,34 @@ impl Pair {
         }
     }
 
-    /// Gives both records the paths and origins of both. Returns the change for the remote, if any.
-    pub fn merge_records(&self, mirror: &Mirror) -> Result<Option<(String, Option<String>)>> {
-        let ours = Record::of_store(&self.home)?;
-        let (here, there) = (ours.joined(&self.theirs), self.theirs.joined(&ours));
-        if here != ours {
-            files::write(&self.home.join(RECORD), here.to_json().as_bytes())?;
-        }
-        if there == self.theirs {
-            return Ok(None);
-        }
-        Ok(Some((RECORD.to_owned(), Some(mirror.add(&there.to_json())?))))
+    /// Takes in what the remote says of the project. One that has checkouts here knows better.
+    pub fn pull_record(&self) -> Result<()> {
+        let take_in = |ours: &mut Record| {
+            ours.apart |= self.theirs.apart;
+            if ours.members().is_empty() {
+                let origin = self.newer_origin(ours).cloned();
+                self.theirs.paths.iter().for_each(|path| ours.add_path(path));
+                self.theirs.origins.iter().chain(&origin).for_each(|it| ours.set_origin(it));
+            }
+        };
+        Record::edit(&self.home, take_in).map(drop)
+    }
+
+    /// The change for the remote's record, if any.
+    pub fn push_record(&self, mirror: &Mirror, pairs: &[Self]) -> Result<Option<String>> {
+        let (ours, mut there) = (Record::read(&self.home)?, self.theirs.clone());
+        ours.paths.iter().for_each(|path| there.add_path(path));
+        ours.origins.iter().chain(self.newer_origin(&ours)).for_each(|it| there.set_origin(it));
+        there.apart |= ours.apart;
+        let joined = pairs.iter().find(|pair| Some(files::name_of(&pair.home)) == ours.joined);
+        there.joined = joined.map(|pair| pair.folder.clone());
+        (there != self.theirs).then(|| mirror.add(&there.to_json())).transpose()
+    }
+
+    /// Of the two sides' origins, the one that the other has not had and left.
+    fn newer_origin<'a>(&'a self, ours: &'a Record) -> Option<&'a String> {
+        let is_news = |origin: &&String| !self.theirs.origins.contains(origin);
+        ours.origin().filter(is_news).or(self.theirs.origin())
     }
 
     /// This store's files in a tree of the remote, by their paths within the store.

@@ -15,11 +15,13 @@ use crate::base::files::{self, MAX_DOCUMENT_BYTES};
 use crate::config::Config;
 use crate::features::backfill::renumber;
 use crate::features::handoff;
+use crate::features::projects::transfer::token_and_checkout;
 use crate::features::recall::{redact, report};
 use crate::features::threads::note;
 use crate::log::Frontmatter;
 use crate::redact::Redactor;
 use crate::session::Workspace;
+use crate::store::project::record;
 use crate::store::state::recent::Recent;
 use crate::store::state::sessions::Record;
 use crate::store::{Lock, LockWait, LogIndex, Project, Store};
@@ -45,6 +47,8 @@ struct Taker<'a> {
     pair: &'a Pair,
     theirs: &'a Tree,
     forgotten: HashSet<&'a str>,
+    /// The sessions that are in another project now.
+    moved_out: BTreeSet<String>,
     redactor: Redactor,
     /// The logs here, read when one turns out to be missing.
     index: Option<LogIndex>,
@@ -86,8 +90,18 @@ pub fn take_in(
 
     let before = synced.received + synced.removed;
     let redactor = Redactor::new(&Config::load(env, None)?.redact);
-    let mut taker =
-        Taker { env, mirror, pair, theirs: &theirs, forgotten, redactor, index: None, synced };
+    let moved_out = record::Record::read(&pair.home)?.moved_out;
+    let mut taker = Taker {
+        env,
+        mirror,
+        pair,
+        theirs: &theirs,
+        forgotten,
+        moved_out,
+        redactor,
+        index: None,
+        synced,
+    };
     for batch in due.chunks(BATCH) {
         let ids =
             |name: &str| [&ours, &base, &theirs].map(|tree| tree.get(name).map(String::as_str));
@@ -107,6 +121,51 @@ pub fn take_in(
         Recent::forget(env, &space.project)?;
     }
     pair.snapshot(mirror)
+}
+
+/// For a project whose logs no longer travel: a session that is forgotten on either side still
+/// goes from both. Returns the files that the remote should have.
+pub fn exchange_markers(
+    env: &Env,
+    mirror: &Mirror,
+    pair: &Pair,
+    theirs: &Tree,
+    synced: &mut Synced,
+) -> Result<Tree> {
+    let (mut ours, mut theirs) = (pair.snapshot(mirror)?, pair.part_of(theirs));
+    ours.retain(|name, _| name.starts_with(MARKERS));
+    let Some(space) = workspace_of(env, pair)? else { return Ok(theirs) };
+    for (name, id) in theirs.iter().filter(|(name, _)| !ours.contains_key(*name)) {
+        let Some(token) = name.strip_prefix(MARKERS) else { continue };
+        let marker = mirror.read(&[id])?.concat();
+        note::keep_unlisted(&space, token, &String::from_utf8_lossy(&marker))?;
+        files::write(&space.store.forgotten_marker(token), &marker)?;
+        purge(&space, token)?;
+        for path in space.store.own_files()? {
+            if token_and_checkout(&path)?.0.as_deref() == Some(token) {
+                files::discard(&path)?;
+                synced.removed += 1;
+            }
+        }
+        report::discard_all(env)?;
+        Recent::forget(env, &space.project)?;
+        // Last, since this copy says that the work is done.
+        files::write(&pair.home.join(name), &marker)?;
+    }
+    ours.retain(|name, _| !theirs.contains_key(name));
+    if !ours.is_empty() {
+        let files: Vec<_> = theirs.clone().into_iter().collect();
+        for batch in files.chunks(BATCH) {
+            let ids: Vec<_> = batch.iter().map(|(_, id)| id.as_str()).collect();
+            for ((name, _), bytes) in batch.iter().zip(mirror.read(&ids)?) {
+                if token_of(&bytes).is_some_and(|it| ours.contains_key(&format!("{MARKERS}{it}"))) {
+                    theirs.remove(name);
+                }
+            }
+        }
+    }
+    theirs.extend(ours);
+    Ok(theirs)
 }
 
 fn workspace_of<'a>(env: &'a Env, pair: &Pair) -> Result<Option<Workspace<'a>>> {
@@ -166,8 +225,8 @@ impl Taker<'_> {
         base: Option<&[u8]>,
         theirs: &[u8],
     ) -> Result<Option<Vec<u8>>> {
-        let by_entry = || merge::by_entry(ours, base.unwrap_or_default(), theirs);
-        Ok(match (name.starts_with(LABELLED).then(by_entry).flatten(), base) {
+        let by_item = if name.starts_with(LABELLED) { merge::by_entry } else { merge::by_note };
+        Ok(match (by_item(ours, base.unwrap_or_default(), theirs), base) {
             (None, Some(base)) => self
                 .mirror
                 .merge(ours, base, theirs)?
@@ -179,6 +238,9 @@ impl Taker<'_> {
     /// A log that is missing here was lost, unless it is still here under another name.
     fn comes_back(&mut self, name: &str, bytes: &[u8]) -> Result<bool> {
         if !name.starts_with("session/") {
+            return Ok(false);
+        }
+        if token_of(bytes).is_some_and(|token| self.moved_out.contains(&token)) {
             return Ok(false);
         }
         let index = match &mut self.index {
@@ -240,5 +302,5 @@ impl Taker<'_> {
 }
 
 fn token_of(bytes: &[u8]) -> Option<String> {
-    Frontmatter::split(&Encoding::decode(bytes).ok()?.0).0.get("session_token")
+    Frontmatter::split(&Encoding::decode(bytes).ok()?.0).0.token()
 }

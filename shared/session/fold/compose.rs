@@ -52,7 +52,7 @@ pub(super) fn draft<'a>(
     unwritten: Vec<Unwritten>,
 ) -> Option<Draft<'a>> {
     let closing = &fold.closing;
-    let existing = sorted.logs.iter().rfind(|log| can_extend(&log.document, fold.token));
+    let existing = fold.existing_log(sorted);
     let only_wraps = |log: &Stored| {
         closing.status == Status::Wrapped && Status::of(&log.document.front) != Status::Wrapped
     };

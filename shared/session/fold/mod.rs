@@ -5,6 +5,7 @@
 
 mod compose;
 mod publish;
+mod target;
 
 use std::path::{Path, PathBuf};
 
@@ -22,6 +23,7 @@ use crate::store::state::process::Process;
 use crate::store::state::recent::{Entry, Recent};
 use crate::store::{CheckpointFile, Lock, LogIndex, Stored};
 use crate::{Error, Result};
+use compose::Target;
 use publish::Published;
 
 /// How a session is being closed.
@@ -163,6 +165,22 @@ impl Sorted {
         Ok(sorted)
     }
 
+    /// Accounts for the files that no log could take, and for voided proofs.
+    fn report_unused(&mut self, folded: &mut Folded) {
+        let blank = self.unpreserved.iter().map(|file| (file.path.clone(), no_content(&file.path)));
+        for (path, cause) in self.unreadable.drain(..).chain(blank) {
+            folded.left.push((path, Reason::Unread));
+            folded.warnings.push(cause.to_string());
+        }
+        let voided = |log: &PathBuf| {
+            format!(
+                "{} has a malformed `consumed:` entry, so earlier logs of this session prove nothing",
+                log.display()
+            )
+        };
+        folded.warnings.extend(self.malformed.iter().map(voided));
+    }
+
     pub fn has_content(&self) -> bool {
         self.unpreserved
             .iter()
@@ -250,6 +268,29 @@ impl Fold<'_> {
         Ok(folded)
     }
 
+    /// What [`Self::run`] would report. This writes nothing.
+    pub(super) fn rehearse(
+        &self,
+        index: &LogIndex,
+        checkpoints: &[CheckpointFile],
+        unwritten: Vec<Unwritten>,
+    ) -> Result<Folded> {
+        let paths = checkpoints.iter().map(|file| file.path.clone());
+        let mut sorted = Sorted::new(self.lock, index.logs_of(self.token), paths)?;
+        let mut folded = Folded::default();
+        if let Some(draft) = compose::draft(self, &sorted, checkpoints, unwritten) {
+            folded.log = Some(match draft.target {
+                Target::Existing(log) => log.path.clone(),
+                Target::New(date) => self.new_log(index, date)?.1,
+            });
+            folded.published = Some(draft.document);
+            folded.consumed = sorted.unpreserved.drain(..).map(|file| file.path).collect();
+        }
+        folded.left.extend(sorted.preserved.drain(..).map(|path| (path, Reason::AlreadyRecovered)));
+        sorted.report_unused(&mut folded);
+        Ok(folded)
+    }
+
     /// With no checkpoint left to tell of it, a report would read as if there had been nothing new.
     fn overtaken(&self) -> Result<Folded> {
         let files = self.space.store.checkpoints_of(self.token)?;
@@ -284,18 +325,6 @@ impl Fold<'_> {
                 }
             }
         }
-        let blank =
-            sorted.unpreserved.iter().map(|file| (file.path.clone(), no_content(&file.path)));
-        for (path, cause) in sorted.unreadable.drain(..).chain(blank) {
-            folded.left.push((path, Reason::Unread));
-            folded.warnings.push(cause.to_string());
-        }
-        let voided = |log: &PathBuf| {
-            format!(
-                "{} has a malformed `consumed:` entry, so earlier logs of this session prove nothing",
-                log.display()
-            )
-        };
-        folded.warnings.extend(sorted.malformed.iter().map(voided));
+        sorted.report_unused(folded);
     }
 }

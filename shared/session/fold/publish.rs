@@ -43,8 +43,7 @@ pub(super) fn publish(
     let folder = fold.space.store.month_dir(date);
     index.clear_temporaries(fold.lock, &folder, fold.token)?;
     loop {
-        let name = index.take_number(&fold.space.store, date)?;
-        let path = folder.join(name.to_string());
+        let (name, path) = fold.new_log(index, date)?;
         if !path.exists() {
             draft.document.set_number(date, name.number);
             let checked = stage(fold, sorted, &draft, &path, Encoding::default())
@@ -54,7 +53,8 @@ pub(super) fn publish(
                 return checked.map(|_| Published::OwnerWoke);
             };
             if staged.publish_new(&path)? {
-                index.add_log(fold.token, draft.document.front.get("root").as_deref(), &path);
+                index.add_log(fold.token, draft.document.front.root().as_deref(), &path);
+                fold.note_published(name);
                 return Ok(Published::Done(log));
             }
         }

@@ -4,6 +4,7 @@
 pub mod branches;
 pub mod errors;
 pub mod notices;
+pub(crate) mod numbers;
 pub mod process;
 pub mod recent;
 pub mod routed;

@@ -76,12 +76,14 @@ impl Process {
     }
 
     fn judge(&self, here: &Place, probe: impl FnOnce() -> Probe) -> Liveness {
-        if self.place.machine != here.machine {
+        let has_boots = !self.place.boot.is_empty() && !here.boot.is_empty();
+        let is_same_boot = self.place.boot == here.boot;
+        // One boot is one machine, whatever it is called by now.
+        if self.place.machine != here.machine && !(has_boots && is_same_boot) {
             return Liveness::Unknown;
         }
-        if self.place.boot != here.boot {
-            let both_known = !self.place.boot.is_empty() && !here.boot.is_empty();
-            return if both_known { Liveness::Dead } else { Liveness::Unknown };
+        if !is_same_boot {
+            return if has_boots { Liveness::Dead } else { Liveness::Unknown };
         }
         if self.place.namespace != here.namespace {
             return Liveness::Unknown;
@@ -109,12 +111,11 @@ mod system {
 
     pub fn place() -> Place {
         let text = |path| read(path).unwrap_or_default();
+        // The host name comes last, since it may change with the network.
+        let names = ["/etc/machine-id", "/var/lib/dbus/machine-id", "/proc/sys/kernel/hostname"];
+        let name = names.into_iter().map(text).find(|name| !name.is_empty());
         Place {
-            // Images and cloned machines share a machine id, so the host name counts too.
-            machine: crate::base::hash::prefix(
-                text("/etc/machine-id") + &text("/proc/sys/kernel/hostname"),
-                12,
-            ),
+            machine: crate::base::hash::prefix(name.unwrap_or_default(), 12),
             boot: text("/proc/sys/kernel/random/boot_id"),
             namespace: std::fs::read_link("/proc/self/ns/pid")
                 .unwrap_or_default()
@@ -158,8 +159,13 @@ mod system {
 
     /// Start times are absolute here, so a process from before a reboot never matches one after.
     pub fn place() -> Place {
+        // A Mac's host name changes with the network, but the moment of its set-up stays.
+        let set_up =
+            std::fs::metadata("/private/var/db/.AppleSetupDone").and_then(|it| it.created());
+        let set_up = set_up.ok().and_then(|at| at.duration_since(std::time::UNIX_EPOCH).ok());
+        let machine = set_up.map(|at| at.as_nanos().to_string()).or_else(System::host_name);
         Place {
-            machine: System::host_name().unwrap_or_default(),
+            machine: machine.unwrap_or_default(),
             boot: String::new(),
             namespace: String::new(),
         }
@@ -203,6 +209,7 @@ mod tests {
         assert_eq!(owner.judge(&place("m", "b", "n"), || Probe::Gone), Dead);
         assert_eq!(owner.judge(&place("m", "b", "n"), || Probe::Unreadable), Alive);
         assert_eq!(owner.judge(&place("m", "rebooted", "n"), running(100)), Dead);
+        assert_eq!(owner.judge(&place("renamed", "b", "n"), || Probe::Gone), Dead);
         assert_eq!(owner.judge(&place("m", "", "n"), || Probe::Gone), Unknown);
         assert_eq!(owner.judge(&place("m", "b", "container"), || Probe::Gone), Unknown);
         assert_eq!(owner.judge(&place("other", "rebooted", "n"), || Probe::Gone), Unknown);

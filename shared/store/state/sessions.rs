@@ -4,7 +4,7 @@
 //! which only its own capture needs. It is written under the session's lock.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
@@ -99,14 +99,19 @@ fn dir(env: &Env) -> PathBuf {
     super::dir(env).join("sessions")
 }
 
+/// Another tool's checkpoints may have an empty token, which must not name the folder.
+fn path(env: &Env, token: &str) -> PathBuf {
+    dir(env).join(if token.is_empty() { "-" } else { token })
+}
+
 impl Record {
     pub fn read(env: &Env, token: &str) -> Option<Self> {
-        Lines::of(&dir(env).join(token)).next()
+        Lines::of(&path(env, token)).next()
     }
 
     /// A record that is missing or torn reads as none, but a failing disk is an error.
     pub fn read_with_progress(env: &Env, token: &str) -> Result<Option<(Self, Option<Progress>)>> {
-        let bytes = if_readable(files::read(&dir(env).join(token), MAX_DOCUMENT_BYTES))?;
+        let bytes = if_readable(files::read(&path(env, token), MAX_DOCUMENT_BYTES))?;
         let mut lines = Lines(bytes.as_deref());
         Ok(lines.next().map(|record| (record, lines.next::<Option<Progress>>().flatten())))
     }
@@ -123,15 +128,27 @@ impl Record {
     }
 
     pub fn save(&self, env: &Env, _lock: &Lock, progress: Option<&Progress>) -> Result<()> {
-        overwrite(&dir(env).join(&self.token), &[line_of(self)?, line_of(&progress)?].concat())
+        overwrite(&path(env, &self.token), &[line_of(self)?, line_of(&progress)?].concat())
     }
 
     pub fn unlist(env: &Env, _lock: &Lock, token: &str) -> Result<()> {
-        files::discard(&dir(env).join(token))
+        files::discard(&path(env, token))
     }
 
     pub(crate) fn project(&self, env: &Env) -> Result<Project> {
         Project::open(env, &self.project_id, &self.project_root)
+    }
+
+    /// Like [`Self::project`], and follows a project that was moved under the session to `folder`.
+    pub(crate) fn project_seen_from(&mut self, env: &Env, folder: &Path) -> Result<Project> {
+        if !self.project_root.exists() && folder.is_dir() {
+            let found = Project::find(env, folder)?;
+            if found.id == self.project_id {
+                self.project_root = found.root.to_string_lossy().as_ref().into();
+                return Ok(found);
+            }
+        }
+        self.project(env)
     }
 
     /// A session is alive while any owner is, and dead only when all are known to be.

@@ -2,6 +2,8 @@
 
 mod briefing;
 mod footprint;
+mod identity;
+mod in_git;
 mod lifecycle;
 mod privacy;
 mod projects;

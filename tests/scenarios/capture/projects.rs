@@ -63,7 +63,7 @@ fn a_move_a_second_clone_and_a_new_remote_strand_nothing() {
         "remote",
         "set-url",
         "origin",
-        "ssh://git@example.com/ana/tides",
+        "ssh://git@example.com/club/tides",
     ]);
     assert_eq!(listed_in(&home, &clone), 3);
     assert!(!read(&home.store().join("project.json")).contains("secret"));

@@ -24,6 +24,7 @@ fn lived_in() -> Sandbox {
 
 fn edited_files(home: &Sandbox) -> Vec<PathBuf> {
     let mut files = ["07-logs", "notes"].map(|dir| files_under(&home.project.join(dir))).concat();
+    files.retain(|path| name_of(path) != ".gitignore");
     files.extend([".wrapup.toml", "onebrain.yml"].map(|name| home.project.join(name)));
     files.push(home.wrapup_home.join("config.toml"));
     assert_eq!(files.len(), 9, "{:?}", files.iter().map(|file| name_of(file)).collect::<Vec<_>>());

@@ -14,6 +14,7 @@ pub mod schedule;
 pub mod server;
 mod sweep;
 mod sync;
+mod sync_projects;
 
 use serde_json::Value;
 

@@ -143,7 +143,9 @@ fn the_sweep_stands_back_during_a_merge_or_a_rebase() {
         home.git(&[operation, "--abort"]);
         home.git(&["checkout", "-q", "main"]);
         sweep(&home, &[]);
-        assert_eq!(pushed(&home, &remote), ["README.md", FIRST]);
+        let off_main =
+            FIRST.replace(".md", &format!("-{}.md", &wrapup::base::hash::token("one")[..8]));
+        assert_eq!(pushed(&home, &remote), ["README.md", &off_main]);
     }
 }
 

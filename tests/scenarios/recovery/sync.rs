@@ -120,8 +120,6 @@ fn stores_of_different_names_are_matched_by_origin() {
 
     assert_ne!(name_of(&desktop.store()), name_of(&laptop.store()));
     assert_eq!((logs(desktop).len(), logs(desktop)), (3, logs(laptop)));
-    let record: Value = serde_json::from_str(&read(&laptop.store().join("project.json"))).unwrap();
-    assert_eq!(record["paths"], serde_json::json!([desktop.project, laptop.project]));
 }
 
 #[test]

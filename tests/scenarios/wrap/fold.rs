@@ -113,8 +113,9 @@ fn a_log_that_appeared_since_the_listing_is_continued_only_by_its_own_session() 
         let home = vault("");
         let (env, index) = (home.env(), LogIndex::default());
         let space = Workspace::here(&env).unwrap();
-        index
-            .return_number(index.take_number(&space.store, "2026-03-01".parse().unwrap()).unwrap());
+        index.return_number(
+            index.take_number(&space.store, "2026-03-01".parse().unwrap(), 0).unwrap(),
+        );
         foreign_checkpoint(&home, &format!("2026-03-01-{first}-checkpoint-01"), "Beans", 100);
         recover(&home);
         foreign_checkpoint(&home, &format!("2026-03-01-{TOKEN}-checkpoint-02"), "Leeks", 100);

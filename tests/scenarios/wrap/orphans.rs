@@ -387,3 +387,26 @@ fn the_report_names_five_files_and_counts_the_rest() {
         "{report}"
     );
 }
+
+#[test]
+fn an_empty_token_is_recovered_like_any_other_and_four_orphans_show_progress() {
+    let home = vault("");
+    home.start_session("makes the state folder").exit();
+    for token in ["", "a", "b", "c"] {
+        foreign_checkpoint(&home, &format!("2026-03-01-{token}-checkpoint-01"), "Beans", 100);
+    }
+    let ran = home.wrapup(&["recover", "--orphans", "--json"]);
+    assert!(ran.stderr.contains("session 4 of 4") && !ran.stderr.contains("cannot"), "{ran:?}");
+    assert_eq!(ran.json()["recovered"].as_array().unwrap().len(), 4);
+}
+
+#[test]
+fn a_dry_run_names_the_log_of_a_session_that_ended_on_an_earlier_day() {
+    let home = Sandbox::new();
+    let mut session = home.start_session("a");
+    session.chat("Hello", "Hi.");
+    session.kill();
+    home.pass_minutes(3 * 24 * 60);
+    let rehearsed = home.wrapup(&["recover", "--orphans", "--dry-run", "--json"]).json();
+    assert_eq!(rehearsed["recovered"], recover(&home)["recovered"]);
+}

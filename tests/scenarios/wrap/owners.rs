@@ -32,7 +32,8 @@ fn a_session_of_another_machine_is_left_until_its_transcript_must_have_expired()
     let home = Sandbox::new();
     let token = crashed(home.session("a")).token.clone();
     let record = home.wrapup_home.join("state/v1/sessions").join(token);
-    home.write(&record, read(&record).replace(r#""machine":""#, r#""machine":"other"#));
+    let elsewhere = read(&record).replace(r#""machine":""#, r#""machine":"other"#);
+    home.write(&record, elsewhere.replace(r#""boot":""#, r#""boot":"other"#));
     home.pass(TimeDelta::days(45));
     home.start_session("soon");
     assert!(home.logs().is_empty());

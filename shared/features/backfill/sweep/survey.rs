@@ -77,6 +77,10 @@ impl Sweep<'_> {
                 }
                 continue;
             }
+            if self.projects.at(folder).is_ok_and(|project| project.elsewhere.contains(&token)) {
+                self.report.skipped.saved += 1;
+                continue;
+            }
             let is_captured = self
                 .projects
                 .at(folder)

@@ -1,15 +1,18 @@
-//! Bounded reads, private folders and the one atomic write.
-//!
-//! A kill during a write leaves the old file whole, and at most a hidden `*.wrapup-tmp` file
-//! beside it, which [`clear_temporaries`] removes.
+//! Bounded reads, private folders and paths.
+
+mod atomic;
 
 use std::fs::{self, File, OpenOptions};
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use chrono::{DateTime, Local};
-use tempfile::NamedTempFile;
 use walkdir::WalkDir;
+
+pub use atomic::{
+    Staged, clear_temporaries, rename_unless_taken, sync_dir, write, write_hint, write_new,
+};
+pub(crate) use atomic::{is_temporary, write_repeatable};
 
 use super::encoding::Encoding;
 use super::error::{Error, IoContext, Result, if_present, if_readable};
@@ -18,8 +21,6 @@ use super::error::{Error, IoContext, Result, if_present, if_readable};
 pub const MAX_DOCUMENT_BYTES: u64 = 64 << 20;
 /// The largest config or settings file that wrapup reads.
 pub const MAX_CONFIG_BYTES: u64 = 4 << 20;
-
-const TEMPORARY_SUFFIX: &str = ".wrapup-tmp";
 
 /// A regular file's bytes. Anything else, or more than `limit` bytes, is refused unread.
 pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
@@ -155,109 +156,10 @@ pub fn open_private(path: &Path, options: &mut OpenOptions) -> Result<File> {
     in_folder(parent_of(path), || never_waiting(options).create(true).open(path)).at("open", path)
 }
 
-/// Replaces a file atomically and durably. A link is followed, and the old mode is kept.
-pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
-    let (target, old) = existing_target(path);
-    Staged::new(parent_of(&target), &name_of(&target), bytes)?.rename_over(&target, old)
-}
-
-/// Replaces a file atomically without waiting for the disk: for hints that can be rebuilt.
-pub fn write_hint(path: &Path, bytes: &[u8]) -> Result<()> {
-    let file = temporary(parent_of(path), &name_of(path), bytes)?;
-    file.persist(path).map(drop).map_err(|failure| failure.error).at("write", path)
-}
-
-/// Creates a file atomically and durably. Returns false, with nothing changed, if the name is taken.
-pub fn write_new(path: &Path, bytes: &[u8]) -> Result<bool> {
-    Staged::new(parent_of(path), &name_of(path), bytes)?.publish_new(path)
-}
-
 /// Deletes a file that holds no session content, or that the user ordered removed.
 #[expect(clippy::disallowed_methods, reason = "the one unproved delete")]
 pub fn discard(path: &Path) -> Result<()> {
     if_present(fs::remove_file(path).at("delete", path)).map(drop)
-}
-
-/// Renames a file unless something has the new name, and says whether it did.
-pub fn rename_unless_taken(from: &Path, to: &Path) -> bool {
-    let Ok(mut file) = tempfile::TempPath::try_from_path(from) else { return false };
-    file.disable_cleanup(true);
-    file.persist_noclobber(to).is_ok()
-}
-
-/// Removes what killed writes left in `dir`, where the temporary's name holds `label`.
-/// The caller holds the lock that covers such writes.
-pub fn clear_temporaries(dir: &Path, names: &[String], label: &str) {
-    for name in names.iter().filter(|name| name.ends_with(TEMPORARY_SUFFIX) && name.contains(label))
-    {
-        // A leftover that stays is harmless, and the next run tries again.
-        let _ = discard(&dir.join(name));
-    }
-}
-
-/// Bytes that are on disk under a temporary name. Dropping it changes nothing.
-#[must_use]
-pub struct Staged(NamedTempFile);
-
-impl Staged {
-    pub fn new(dir: &Path, label: &str, bytes: &[u8]) -> Result<Self> {
-        let file = temporary(dir, label, bytes)?;
-        file.as_file().sync_all().at("write to", dir)?;
-        Ok(Self(file))
-    }
-
-    pub fn path(&self) -> &Path {
-        self.0.path()
-    }
-
-    /// Takes the place of `path`, which lies in the folder that this was staged in.
-    pub fn replace(self, path: &Path) -> Result<()> {
-        let (target, old) = existing_target(path);
-        self.rename_over(&target, old)
-    }
-
-    /// Takes the name `path`, or returns false if something else has it.
-    pub fn publish_new(self, path: &Path) -> Result<bool> {
-        match self.0.persist_noclobber(path) {
-            Ok(_) => sync_dir(parent_of(path)).map(|()| true),
-            Err(failure) if failure.error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
-            Err(failure) => Err(failure.error).at("write", path),
-        }
-    }
-
-    fn rename_over(self, target: &Path, old: Option<fs::Metadata>) -> Result<()> {
-        let mut file = self.0;
-        let own = file.as_file().metadata().at("write", target)?.permissions();
-        if let Some(old) = old.map(|old| old.permissions()).filter(|old| *old != own) {
-            file.as_file().set_permissions(old).at("write", target)?;
-        }
-        // On Windows a scanner or an editor may hold the old file for a moment.
-        let mut retries = if cfg!(windows) { 10 } else { 0 };
-        while let Err(failure) = file.persist(target) {
-            if retries == 0 || failure.error.kind() != io::ErrorKind::PermissionDenied {
-                return Err(failure.error).at("write", target);
-            }
-            (file, retries) = (failure.file, retries - 1);
-            std::thread::sleep(std::time::Duration::from_millis(20));
-        }
-        sync_dir(parent_of(target))
-    }
-}
-
-fn existing_target(path: &Path) -> (PathBuf, Option<fs::Metadata>) {
-    match fs::symlink_metadata(path) {
-        Ok(link) if link.is_symlink() => (landing_place(path), fs::metadata(path).ok()),
-        other => (path.to_owned(), other.ok()),
-    }
-}
-
-fn temporary(dir: &Path, label: &str, bytes: &[u8]) -> Result<NamedTempFile> {
-    let prefix = format!(".{}.", &label[..label.floor_char_boundary(100)]);
-    let mut builder = tempfile::Builder::new();
-    builder.prefix(&prefix).suffix(TEMPORARY_SUFFIX);
-    let mut file = in_folder(dir, || builder.tempfile_in(dir)).at("write to", dir)?;
-    file.as_file_mut().write_all(bytes).at("write to", dir)?;
-    Ok(file)
 }
 
 /// Runs `open`, and creates `dir` only if it turns out to be missing.
@@ -268,22 +170,6 @@ fn in_folder<T>(dir: &Path, mut open: impl FnMut() -> io::Result<T>) -> io::Resu
             _ => open(),
         },
         other => other,
-    }
-}
-
-/// Makes the renames in a folder durable.
-pub fn sync_dir(dir: &Path) -> Result<()> {
-    if cfg!(windows) {
-        return Ok(());
-    }
-    match File::open(dir).and_then(|folder| folder.sync_all()) {
-        // Some network and shared-folder file systems cannot sync a folder.
-        Err(error)
-            if matches!(error.kind(), io::ErrorKind::InvalidInput | io::ErrorKind::Unsupported) =>
-        {
-            Ok(())
-        }
-        other => other.at("sync", dir),
     }
 }
 
