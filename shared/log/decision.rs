@@ -11,6 +11,8 @@ const ANSWER: &str = "your answer, ";
 const CHOICE: &str = "your choice, ";
 const APPROVED: &str = "Approved the plan ";
 const REFUSED: &str = "Refused ";
+/// What follows one of these in the name of a call is code.
+const VERBS: [&str; 3] = ["editing", "running", "fetching"];
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct LoggedDecision {
@@ -23,6 +25,15 @@ pub struct LoggedDecision {
     pub turn: Option<String>,
 }
 
+/// The call that the person turned down without a word. With no reason it decides nothing, so only
+/// its turn mentions it.
+pub(super) fn rejected_call(decision: &Decision) -> Option<&str> {
+    match &decision.kind {
+        DecisionKind::Refusal { what, said: None } => Some(what),
+        _ => None,
+    }
+}
+
 pub(super) fn write(decision: &Decision, turn: &str) -> Item {
     let (words, whose) = match &decision.kind {
         DecisionKind::Answer { question, answer } => {
@@ -32,7 +43,7 @@ pub(super) fn write(decision: &Decision, turn: &str) -> Item {
         DecisionKind::PlanApproved { title, .. } => (format!("{APPROVED}{}", bold(title)), ""),
         DecisionKind::Refusal { what, said } => {
             let said = said.as_ref().map(|said| format!(": “{}”", inline(said)));
-            (format!("{REFUSED}{}{}", write_refused(what), said.unwrap_or_default()), "")
+            (format!("{REFUSED}{}{}", write_call(what), said.unwrap_or_default()), "")
         }
     };
     let mark = Mark { id: Some(turn.to_owned()), ..Mark::of(Kind::Decision) };
@@ -61,24 +72,29 @@ fn read(content: &str) -> Option<(DecisionKind, &str, NaiveTime)> {
     Some((kind, words, NaiveTime::parse_from_str(time, "%H:%M").ok()?))
 }
 
-fn write_refused(what: &str) -> String {
+pub(super) fn write_call(what: &str) -> String {
     match what.split_once(' ') {
-        Some((verb @ ("editing" | "running" | "fetching"), subject)) => {
+        Some((verb, subject)) if VERBS.contains(&verb) => {
             format!("{verb} {}", code(subject))
         }
         _ => inline(what),
     }
 }
 
+/// The call that a text starts with, and the rest from `end` on.
+pub(super) fn read_call<'a>(words: &'a str, end: &str) -> (String, &'a str) {
+    let (verb, rest) = words.split_once(' ').unwrap_or_default();
+    match split_code(rest).filter(|_| VERBS.contains(&verb)) {
+        Some((subject, rest)) => (format!("{verb} {subject}"), rest),
+        None => {
+            let (what, rest) = words.split_at(words.find(end).unwrap_or(words.len()));
+            (unescape(what), rest)
+        }
+    }
+}
+
 fn read_refusal(words: &str) -> DecisionKind {
-    let with_subject = words.split_once(' ').and_then(|(verb, rest)| {
-        let (subject, rest) = split_code(rest)?;
-        Some((format!("{verb} {subject}"), rest))
-    });
-    let (what, rest) = with_subject.unwrap_or_else(|| {
-        let (what, rest) = words.split_at(words.find(": “").unwrap_or(words.len()));
-        (unescape(what), rest)
-    });
+    let (what, rest) = read_call(words, ": “");
     let said = rest.strip_prefix(": “").and_then(|said| said.strip_suffix('”')).map(unescape);
     DecisionKind::Refusal { what, said }
 }

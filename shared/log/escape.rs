@@ -1,12 +1,12 @@
 //! Puts users' text into Markdown so that it stays text: it opens no heading, comment, tag, image
 //! or query, and leaves no fence or code span open. Code keeps its exact characters.
 
-use std::borrow::Cow;
-
 use super::heading;
 use super::syntax::{self, Fence};
-use crate::base::marks;
-use crate::base::text::{self, has_byte, on_one_line, printable};
+use crate::base::text::{one_line, printable};
+
+/// What a backslash disarms at the start of a line.
+const BLOCK_SIGNS: [char; 5] = ['#', '-', '=', '[', '~'];
 
 /// What to do with a heading inside the text.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -21,11 +21,7 @@ pub enum Headings {
 
 /// Text for a heading or a bullet, on one line.
 pub fn inline(text: &str) -> String {
-    as_inline(text).into_owned()
-}
-
-pub(super) fn as_inline(text: &str) -> Cow<'_, str> {
-    block_start(spans(on_one_line(printable(text))), Headings::Literal, true)
+    block_start(spans(&one_line(&printable(text))), Headings::Literal, true)
 }
 
 pub fn bold(text: &str) -> String {
@@ -35,109 +31,130 @@ pub fn bold(text: &str) -> String {
 
 /// Text as a code span, on one line.
 pub fn code(text: &str) -> String {
-    let mut span = String::with_capacity(text.len() + 2);
-    push_code(&mut span, text);
-    span
-}
-
-pub(super) fn push_code(out: &mut String, text: &str) {
     let text = printable(text);
-    let is_plain = !text.is_empty()
-        && !text.starts_with('=')
-        && !has_byte(&text, |byte| (byte == b'`') | (byte == b'\n'));
-    if is_plain {
-        return out.extend(["`", &text, "`"]);
-    }
     let longest = text.as_bytes().split(|byte| *byte != b'`').map(<[u8]>::len).max().unwrap_or(0);
     let ticks = "`".repeat(longest + 1);
     let gap = if longest > 0 || text.is_empty() || text.starts_with('=') { " " } else { "" };
-    out.push_str(&no_dataview([&ticks, gap, &text.replace('\n', " "), gap, &ticks].concat()));
+    no_dataview([&ticks, gap, &text.replace('\n', " "), gap, &ticks].concat())
+}
+
+/// "`a`, `b`".
+pub fn code_list(texts: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    texts.into_iter().map(|text| code(text.as_ref())).collect::<Vec<_>>().join(", ")
+}
+
+/// The contents of the [`code_list`] that starts a text, and what follows it.
+pub(super) fn split_code_list(mut text: &str) -> (Vec<String>, &str) {
+    let mut list = Vec::new();
+    while let Some((content, rest)) = split_code(text) {
+        list.push(content.to_owned());
+        text = rest.strip_prefix(", ").unwrap_or(rest);
+    }
+    (list, text)
 }
 
 /// The content of the code span that starts a text, and what follows it.
 pub fn split_code(text: &str) -> Option<(&str, &str)> {
     let ticks = text.len() - text.trim_start_matches('`').len();
     let end = closing_ticks(&text[ticks..], ticks).filter(|_| ticks > 0)? + ticks;
-    Some((text::trim(&text[ticks..end]), &text[end + ticks..]))
+    Some((text[ticks..end].trim(), &text[end + ticks..]))
 }
 
 /// Text as pieces of Markdown: one a line, except that a fenced block is one piece.
 pub fn pieces(text: &str, headings: Headings) -> Vec<String> {
-    pieces_of_printable(&printable(text), headings).into_iter().map(Cow::into_owned).collect()
+    let text = printable(text);
+    let mut after_text = false;
+    let piece = |(text, is_fenced): (String, bool)| {
+        let line = text.trim_end();
+        let follows_text = std::mem::replace(&mut after_text, !line.is_empty());
+        if is_fenced { no_dataview(text) } else { block_start(spans(line), headings, follows_text) }
+    };
+    lines_and_fences(text.trim_matches('\n')).into_iter().map(piece).collect()
 }
 
-pub(super) fn pieces_of_printable(text: &str, headings: Headings) -> Vec<Cow<'_, str>> {
-    let lines: Vec<&str> = text::lines(text.trim_matches('\n')).collect();
-    let (mut pieces, mut at, mut look_for_fences) = (Vec::with_capacity(lines.len()), 0, true);
+/// Each line, or a whole fenced block, and which of the two it is.
+fn lines_and_fences(text: &str) -> Vec<(String, bool)> {
+    let lines: Vec<&str> = text.split_terminator('\n').collect();
+    let (mut parts, mut at, mut look_for_fences) = (Vec::new(), 0, true);
     while let Some(line) = lines.get(at) {
         let fence =
             Fence::opened_by(line).filter(|_| look_for_fences && !line.contains("dataview"));
-        let length = fence.and_then(|fence| {
+        let fenced = fence.and_then(|fence| {
             let length = fenced_length(fence, &lines[at..]);
             // One failed search is enough: more would make hostile text take quadratic time.
             look_for_fences = length.is_some();
             length
         });
-        pieces.push(match length {
-            Some(length) => no_dataview(lines[at..at + length].join("\n")).into(),
-            None => block_start(
-                spans(text::trim_end(line).into()),
-                headings,
-                at > 0 && !text::trim_end(lines[at - 1]).is_empty(),
-            ),
-        });
-        at += length.unwrap_or(1);
+        let end = at + fenced.unwrap_or(1);
+        parts.push((lines[at..end].join("\n"), fenced.is_some()));
+        at = end;
     }
-    pieces
+    parts
 }
 
 /// Pieces as a block quote.
 pub fn quote(pieces: &[String]) -> String {
-    let mut quoted = String::new();
-    push_quote(&mut quoted, pieces);
-    quoted
-}
-
-pub(super) fn push_quote(out: &mut String, pieces: &[impl AsRef<str>]) {
-    let mut gap = "";
-    for piece in pieces.iter().map(AsRef::as_ref) {
-        let empty_last_line = (piece.is_empty() || piece.ends_with('\n')).then_some("");
-        for line in text::lines(piece).chain(empty_last_line) {
-            out.extend([gap, if line.is_empty() { ">" } else { "> " }, line]);
-            gap = "\n";
-        }
-    }
+    let lines = pieces.iter().flat_map(|piece| piece.split('\n'));
+    let quoted =
+        lines.map(|line| if line.is_empty() { ">".to_owned() } else { format!("> {line}") });
+    quoted.collect::<Vec<_>>().join("\n")
 }
 
 /// Escaped text as it was typed.
 pub fn unescape(text: &str) -> String {
-    let (mut plain, mut rest) = (String::with_capacity(text.len()), text);
+    let typed = |(text, is_fenced): (String, bool)| {
+        if is_fenced {
+            return text;
+        }
+        let (prefix, rest) = text.split_at(container_prefix(&text));
+        let is_disarmed =
+            rest.starts_with('\\') && rest.trim_start_matches('\\').starts_with(BLOCK_SIGNS);
+        prefix.to_owned() + &unescape_spans(&rest[usize::from(is_disarmed)..])
+    };
+    lines_and_fences(text).into_iter().map(typed).collect::<Vec<_>>().join("\n")
+}
+
+/// Stored Markdown after `change` has seen each line as it was typed. A secret with `<`, `%%`, a
+/// backtick or a backslash in it is stored with more backslashes, and only this finds it again.
+pub fn map_as_typed(markdown: &str, change: impl Fn(&str) -> String) -> String {
+    let line = |stored: &str| {
+        let typed = unescape_spans(stored);
+        let changed = Some(&typed).filter(|typed| *typed != stored).map(|typed| change(typed));
+        changed
+            .filter(|changed| *changed != typed)
+            .map_or_else(|| stored.to_owned(), |it| spans(&it))
+    };
+    markdown.split('\n').map(line).collect::<Vec<_>>().join("\n")
+}
+
+/// Undoes [`spans`].
+fn unescape_spans(line: &str) -> String {
+    let (mut plain, mut rest) = (String::with_capacity(line.len()), line);
     while let Some(at) = rest.find(['\\', '`']) {
         plain.push_str(&rest[..at]);
         rest = &rest[at..];
         let after = rest.trim_start_matches('\\');
         let slashes = rest.len() - after.len();
-        let taken = if slashes == 0 {
+        // How many bytes we added, and how many of those after them were typed.
+        let (ours, typed) = if slashes == 0 {
             let ticks = rest.len() - rest.trim_start_matches('`').len();
-            split_code(rest).map_or(ticks, |(_, after)| rest.len() - after.len())
+            (0, split_code(rest).map_or(ticks, |(_, after)| rest.len() - after.len()))
         } else if after.starts_with(['<', '`']) {
-            rest = &rest[slashes - slashes / 2..];
-            slashes / 2 + slashes % 2
+            (slashes - slashes / 2, slashes / 2 + slashes % 2)
         } else {
-            let at_line_start = plain
-                .rsplit('\n')
-                .next()
-                .is_some_and(|line| line.len() < 40 && container_prefix(line) == line.len());
-            let ours = (at_line_start && after.starts_with(['#', '-', '=', '[', '~']))
-                || (plain.ends_with('!') && after.starts_with('['))
-                || (plain.ends_with('%') && after.starts_with('%'));
-            rest = &rest[usize::from(ours)..];
-            slashes - usize::from(ours)
+            let ours = usize::from(splits_a_pair(&plain, after));
+            (ours, slashes - ours)
         };
-        plain.push_str(&rest[..taken]);
-        rest = &rest[taken..];
+        plain.push_str(&rest[ours..ours + typed]);
+        rest = &rest[ours + typed..];
     }
     plain + rest
+}
+
+/// `![` starts an image, and `%%` a comment in Obsidian. A backslash between the two disarms them.
+fn splits_a_pair(before: &str, after: &str) -> bool {
+    (before.ends_with('!') && after.starts_with('['))
+        || (before.ends_with('%') && after.starts_with('%'))
 }
 
 /// A backtick before `=` starts a Dataview query in Obsidian.
@@ -154,13 +171,10 @@ fn fenced_length(fence: Fence, lines: &[&str]) -> Option<usize> {
 }
 
 /// Disarms what has a meaning within a line.
-fn spans(line: Cow<'_, str>) -> Cow<'_, str> {
+fn spans(line: &str) -> String {
     const LONGEST_SPAN: usize = 2000;
-    let is_sign = |byte| b"\\`<!%".iter().fold(false, |any, sign| any | (*sign == byte));
-    if !has_byte(&line, is_sign) {
-        return line;
-    }
-    let (mut out, mut rest) = (String::with_capacity(line.len() + 8), &*line);
+    let is_sign = |byte| b"\\`<!%".contains(&byte);
+    let (mut out, mut rest) = (String::with_capacity(line.len()), line);
     while let Some(at) = rest.bytes().position(is_sign) {
         out.push_str(&rest[..at]);
         rest = &rest[at..];
@@ -177,6 +191,7 @@ fn spans(line: Cow<'_, str>) -> Cow<'_, str> {
                 _ => out.push_str(&"\\`".repeat(run)),
             },
             b'\\' if after.starts_with(['<', '`']) => out.extend([signs, signs]),
+            b'\\' if splits_a_pair(&out, after) => out.extend([signs, "\\"]),
             b'<' if after.starts_with(|c: char| c.is_ascii_alphabetic() || "/!?".contains(c)) => {
                 out.push_str(&"\\<".repeat(run))
             }
@@ -185,14 +200,14 @@ fn spans(line: Cow<'_, str>) -> Cow<'_, str> {
             _ => out.push_str(signs),
         }
     }
-    no_dataview(out + rest).into()
+    no_dataview(out + rest)
 }
 
 /// Where the next run of exactly so many backticks starts.
 fn closing_ticks(text: &str, ticks: usize) -> Option<usize> {
     let mut at = 0;
     loop {
-        at += marks::positions(&text.as_bytes()[at..], b'`').next()?;
+        at += text[at..].find('`')?;
         let run = text[at..].bytes().take_while(|byte| *byte == b'`').count();
         if run == ticks {
             return Some(at);
@@ -202,22 +217,24 @@ fn closing_ticks(text: &str, ticks: usize) -> Option<usize> {
 }
 
 /// Disarms what has a meaning at the start of a line, inside lists and quotes too.
-fn block_start(line: Cow<'_, str>, headings: Headings, after_text: bool) -> Cow<'_, str> {
+fn block_start(line: String, headings: Headings, after_text: bool) -> String {
     let (prefix, text) = line.split_at(container_prefix(&line));
     let is_rule = |sign: char| !text.is_empty() && text.chars().all(|c| c == sign);
     match (heading::split(text), headings) {
         (Some(_), Headings::Keep) => line,
         (Some((_, title)), Headings::Bold) => {
-            format!("{prefix}**{}**", title.replace("**", "")).into()
+            format!("{prefix}**{}**", title.replace("**", ""))
         }
-        (Some(_), Headings::Literal) => format!("{prefix}\\{text}").into(),
+        (Some(_), Headings::Literal) => format!("{prefix}\\{text}"),
         _ if is_rule('#')
+            || (text.starts_with('\\')
+                && text.trim_start_matches('\\').starts_with(BLOCK_SIGNS))
             || text.starts_with("~~~")
             || (text.starts_with('[')
                 && text.find(']').is_some_and(|at| text[at..].starts_with("]:")))
             || ((is_rule('-') || is_rule('=')) && (after_text || headings != Headings::Bold)) =>
         {
-            format!("{prefix}\\{text}").into()
+            format!("{prefix}\\{text}")
         }
         _ => line,
     }
@@ -294,6 +311,13 @@ mod tests {
                 prop_assert!(!markdown.contains("`=") && !markdown.contains('\x1b'), "{markdown}");
             }
         }
+    }
+
+    #[test]
+    fn a_change_sees_the_text_as_it_was_typed() {
+        let stored = format!("### 09:00 {}", inline("use a<b%%c`d in <x>"));
+        let clean = map_as_typed(&stored, |typed| typed.replace("a<b%%c`d", "[key]"));
+        assert_eq!(clean, "### 09:00 use [key] in \\<x>");
     }
 
     #[test]

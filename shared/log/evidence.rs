@@ -1,9 +1,8 @@
 //! A turn's facts as the items of each section, and the lists of files and references read back.
 
 use super::escape::{code, inline, split_code, unescape};
-use super::turn::{read_commit, write_commit};
-use super::{Document, Heading, Item, command, decision, task, turn};
-use crate::facts::model::{Commit, Reference, Turn};
+use super::{Document, Heading, Item, command, commit, decision, task, turn};
+use crate::facts::model::{Commit, Reference, Repository, Turn};
 
 const COMMIT: &str = "Commit ";
 const PULL_REQUEST: &str = "Pull request ";
@@ -25,8 +24,8 @@ pub(crate) fn add_turn(document: &mut Document, facts: &Turn) -> usize {
         document.push(heading, item);
     };
     add(Heading::WorkedOn, turn::write(facts));
-    facts.tasks.iter().for_each(|state| add(Heading::Actions, task::render(state)));
-    for made in &facts.decisions {
+    facts.tasks.iter().for_each(|state| add(Heading::Actions, Item::plain(task::write(state))));
+    for made in facts.decisions.iter().filter(|made| decision::rejected_call(made).is_none()) {
         add(Heading::Decisions, decision::write(made, &facts.id));
     }
     let mut bullet = |heading, label: &str, text: String| {
@@ -34,7 +33,7 @@ pub(crate) fn add_turn(document: &mut Document, facts: &Turn) -> usize {
     };
     facts.files.iter().for_each(|file| bullet(Heading::Files, "", code(&file.shown)));
     facts.commands.iter().for_each(|run| bullet(Heading::Commands, "", command::write(run)));
-    facts.commits.iter().for_each(|made| bullet(Heading::References, COMMIT, write_commit(made)));
+    facts.commits.iter().for_each(|made| bullet(Heading::References, COMMIT, commit::write(made)));
     for url in &facts.pull_requests {
         bullet(Heading::References, PULL_REQUEST, inline(url));
     }
@@ -51,6 +50,24 @@ pub(crate) fn add_turn(document: &mut Document, facts: &Turn) -> usize {
     bytes
 }
 
+/// The files and commits that git knows of. A merge leaves out those that a turn has listed.
+pub(super) fn of_repository(git: &Repository) -> Document {
+    let mut document = Document::default();
+    for path in &git.changed {
+        document.push(Heading::Files, Item::plain(format!("- {}", code(path))));
+    }
+    for made in &git.commits {
+        document
+            .push(Heading::References, Item::plain(format!("- {COMMIT}{}", commit::write(made))));
+    }
+    document
+}
+
+/// The commit of a bullet under References, unless someone has added lines to it.
+pub(super) fn commit_in(item: &Item) -> Option<Commit> {
+    commit::read(item.content().strip_prefix(COMMIT).filter(|text| !text.contains('\n'))?)
+}
+
 impl Document {
     pub fn files_changed(&self) -> impl DoubleEndedIterator<Item = &str> {
         self.items(Heading::Files)
@@ -59,7 +76,7 @@ impl Document {
     }
 
     pub fn commits(&self) -> impl DoubleEndedIterator<Item = Commit> {
-        self.references(COMMIT).filter_map(read_commit)
+        self.references(COMMIT).filter_map(commit::read)
     }
 
     pub fn pull_requests(&self) -> impl DoubleEndedIterator<Item = String> {

@@ -1,7 +1,5 @@
 //! The sections that wrapup knows, in the order that a log shows them.
 
-use crate::base::text::trim;
-
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Heading {
     WhereItStopped,
@@ -155,7 +153,7 @@ pub(super) fn split(line: &str) -> Option<(usize, &str)> {
     let level = line.bytes().take_while(|byte| *byte == b'#').count();
     let text = &line[level..];
     let is_heading = (1..=6).contains(&level) && text.starts_with([' ', '\t', '\u{A0}']);
-    is_heading.then(|| (level, trim(text))).filter(|(_, title)| !title.is_empty())
+    is_heading.then(|| (level, text.trim())).filter(|(_, title)| !title.is_empty())
 }
 
 #[cfg(test)]

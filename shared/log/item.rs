@@ -7,7 +7,7 @@ use chrono::{DateTime, FixedOffset, Local, SecondsFormat};
 use super::syntax::{Fences, bullet_content};
 use super::{BOUNDARY, heading};
 use crate::base::hash;
-use crate::base::text::{self, canonical};
+use crate::base::text::canonical;
 use crate::facts::model::Ending;
 
 pub const RECOVERY_MARKER: &str = "<!-- recovery-of: ";
@@ -43,7 +43,7 @@ pub enum Kind {
     Draft,
     /// Where the session stands. The latest state replaces the one before it.
     State,
-    /// The line under a log's title.
+    /// A line that sums a log up, and is written afresh at each fold.
     Header,
     /// What the person decided in the turn that the id names.
     Decision,
@@ -160,12 +160,11 @@ impl Item {
     }
 
     pub fn shape(&self) -> Shape {
-        // Only a heading needs its whole line, to show that it has a title.
-        shape_of(if self.text.starts_with('#') { self.first_line() } else { &self.text })
+        shape_of(self.first_line())
     }
 
     pub(super) fn first_line(&self) -> &str {
-        text::lines(&self.text).next().unwrap_or_default()
+        self.text.split('\n').next().unwrap_or_default()
     }
 
     /// The text without its bullet sign.
@@ -223,7 +222,7 @@ impl Mark {
     /// Reads a line that is a mark and nothing else.
     pub(super) fn parse(line: &str) -> Option<Self> {
         let inside = line.strip_prefix(MARK_START)?.trim_end().strip_suffix(MARK_END)?;
-        let mut words = text::split(inside, b' ');
+        let mut words = inside.split(' ');
         let mut mark = Self::of(Kind::from_name(words.next()?)?);
         for word in words {
             let (key, value) = word.split_at(word.bytes().position(|byte| byte == b'=')?);
@@ -242,7 +241,7 @@ impl Mark {
     /// Takes a mark off the end of a bullet's first line.
     pub(super) fn split_off(line: &str) -> (&str, Option<Self>) {
         let marked = || {
-            let at = text::trim_end(line).ends_with(MARK_END).then(|| line.rfind(MARK_START))??;
+            let at = line.trim_end().ends_with(MARK_END).then(|| line.rfind(MARK_START))??;
             let text =
                 line[..at].strip_suffix(' ').filter(|text| shape_of(text) == Shape::Bullet)?;
             Some((text, Some(Self::parse(&line[at..])?)))
@@ -287,10 +286,6 @@ fn sum(text: &str) -> String {
 }
 
 pub(super) fn significant_lines(text: &str) -> String {
-    let mut kept = String::with_capacity(text.len() + 1);
-    text::lines(text)
-        .map(text::trim_end)
-        .filter(|line| !line.is_empty())
-        .for_each(|line| kept.extend([line, "\n"]));
-    kept
+    let lines = text.lines().map(str::trim_end).filter(|line| !line.is_empty());
+    lines.flat_map(|line| [line, "\n"]).collect()
 }

@@ -8,7 +8,7 @@ use std::hash::{BuildHasher, RandomState};
 
 use super::item::significant_lines;
 use super::task::{self, Task};
-use super::{Document, Heading, Item, Kind, Section, Shape, command};
+use super::{Document, Heading, Item, Kind, Section, Shape, command, evidence};
 
 /// What makes two items of one section the same item.
 #[derive(PartialEq, Eq, Hash)]
@@ -16,6 +16,8 @@ enum Identity<'a> {
     Turn(&'a str),
     Task(String),
     Command(String),
+    /// By its subject, since a quiet commit gets its hash only at the close.
+    Commit(String),
     Text(String),
 }
 
@@ -28,6 +30,8 @@ fn identity(section: Option<Heading>, item: &Item) -> Identity<'_> {
         (section == Some(Heading::Commands)).then(|| command::replaceable(item)).flatten()
     {
         Identity::Command(command)
+    } else if let Some(commit) = evidence::commit_in(item) {
+        Identity::Commit(commit.subject)
     } else {
         Identity::Text(wording(item))
     }
@@ -130,6 +134,7 @@ impl Document {
             let rev = revs.entry(identity(known, item)).or_default();
             *rev = item.rev().max(*rev);
         }
+        revs.extend(self.closed_todos().map(|task| (Identity::Task(task.identity()), 0)));
         let state_rev = self.state_rev();
         let details: HashSet<String> =
             self.all_items().filter_map(task_of).map(|(_, details)| details).collect();
@@ -142,7 +147,10 @@ impl Document {
                 turn @ Identity::Turn(_) => {
                     item.is_pristine() && revs.get(&turn) >= Some(&item.rev())
                 }
+                // It is made of the other items.
+                _ if item.kind() == Some(Kind::Header) && item.is_pristine() => true,
                 Identity::Text(_) => false,
+                Identity::Commit(_) => self.all_items().any(|own| covers_commit(own, item)),
                 other => revs.contains_key(&other) && has_details(item),
             };
             let has_its_id =
@@ -206,6 +214,7 @@ impl Index {
                     old.text.clone_from(&new.text);
                     true
                 }
+                Identity::Commit(_) => update_commit(old, &new),
                 // The same words under another kind are a second entry, so that both kinds survive.
                 Identity::Text(_) => {
                     new.mark.is_none()
@@ -244,6 +253,22 @@ fn update_turn(old: &mut Item, new: &Item) -> Option<Item> {
     }
     loser.disown();
     Some(loser)
+}
+
+/// Whether both bullets name one commit, and the first has at least as much of its hash.
+fn covers_commit(longer: &Item, shorter: &Item) -> bool {
+    let both = evidence::commit_in(longer).zip(evidence::commit_in(shorter));
+    both.is_some_and(|(a, b)| a.subject == b.subject && a.sha.starts_with(&b.sha))
+}
+
+/// Says whether the bullets name one commit, and keeps the one that has its hash.
+fn update_commit(old: &mut Item, new: &Item) -> bool {
+    let is_known = covers_commit(old, new);
+    let completes = !is_known && covers_commit(new, old);
+    if completes {
+        old.text.clone_from(&new.text);
+    }
+    is_known || completes
 }
 
 /// Gives a task its later state. One with another due date or other details is kept beside it.

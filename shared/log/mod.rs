@@ -3,13 +3,18 @@
 //! A [`Document`] is frontmatter, a preamble and sections of [`Item`]s. Any text parses, and
 //! rendering keeps every line that is not blank, so people may edit these files freely.
 
+mod achieved;
 pub mod body;
+mod checks;
 mod command;
+mod commit;
+mod consumed;
 mod decision;
 mod ending;
 pub mod escape;
 pub mod evidence;
 pub mod frontmatter;
+mod header;
 mod heading;
 mod item;
 mod keys;
@@ -20,6 +25,9 @@ mod plain;
 mod prose;
 mod question;
 mod quote;
+mod removed;
+#[cfg(test)]
+mod round_trip;
 mod searchable;
 pub mod session_log;
 pub mod state;
@@ -31,6 +39,8 @@ pub mod turn;
 
 use std::fmt;
 
+pub use achieved::report_of;
+pub use checks::{LoggedCheck, Paths};
 pub use command::LoggedCommand;
 pub use decision::LoggedDecision;
 pub use frontmatter::Frontmatter;
@@ -43,7 +53,7 @@ pub use prose::{LoggedNote, may_hold_notes_or_tasks};
 pub use question::Question;
 pub use searchable::{body_and_day, is_fold_tag};
 pub use session_log::Status;
-pub use state::{LoggedCheck, LoggedState, Paths};
+pub use state::LoggedState;
 pub use task::Task;
 pub use turn::LoggedTurn;
 
@@ -128,6 +138,16 @@ impl Document {
         self.sections[at].push(item);
     }
 
+    fn items_mut(&mut self) -> impl Iterator<Item = &mut Item> {
+        self.sections.iter_mut().flat_map(|it| it.loose.iter_mut().chain(&mut it.blocks))
+    }
+
+    /// Keeps only some of the paragraphs and bullets under a heading.
+    fn retain(&mut self, heading: Heading, keep: impl Fn(&Item) -> bool) {
+        let sections = self.sections.iter_mut().filter(|section| section.known == Some(heading));
+        sections.for_each(|section| section.loose.retain(&keep));
+    }
+
     /// The index of a section, which is added in its usual place if it is missing.
     fn place_section(&mut self, name: &str, known: Option<Heading>) -> usize {
         let same = |section: &Section| {
@@ -168,9 +188,7 @@ impl Document {
 
     /// The whole file, as [`fmt::Display`] shows it.
     pub(crate) fn markdown(&self) -> String {
-        const ROOM_FOR_A_MARK: usize = 100;
         let mut text = self.front.to_string();
-        text.reserve(self.all_items().map(|item| item.text.len() + ROOM_FOR_A_MARK).sum());
         self.write_body(&mut text, true);
         text
     }

@@ -7,22 +7,16 @@ use std::path::Path;
 use super::item::shape_of;
 use super::syntax::Fences;
 use super::{BOUNDARY, Document, Frontmatter, Item, Mark, Section, Shape, heading};
-use crate::base::text;
 use crate::{Error, Result};
 
 /// Memory grows with the items, and a merge's time with the square of the sections.
 const MAX_LINES: usize = 1_000_000;
 const MAX_SECTIONS: usize = 2000;
 
-/// A longer item keeps the room that it grew in.
-const MAX_COPIED: usize = 4096;
-
 /// Refuses a text from `path` that is past the limits on its parts.
 pub fn check_limits(path: &Path, text: &str) -> Result<()> {
     let bytes = text.as_bytes();
-    let passed = if bytes.len() <= MAX_SECTIONS * "## a\n".len() {
-        return Ok(());
-    } else if memchr::memchr_iter(b'\n', bytes).count() > MAX_LINES {
+    let passed = if memchr::memchr_iter(b'\n', bytes).count() > MAX_LINES {
         format!("{MAX_LINES} lines")
     } else if memchr::memmem::find_iter(bytes, "\n## ").count() > MAX_SECTIONS {
         format!("{MAX_SECTIONS} sections")
@@ -37,7 +31,7 @@ pub(super) fn document(text: &str) -> Document {
     let mut parser =
         Parser { document: Document { front, ..Document::default() }, ..Parser::default() };
     let mut fences = Fences::default();
-    for line in text::lines(body).map(|line| line.strip_suffix('\r').unwrap_or(line)) {
+    for line in body.split_terminator('\n').map(|line| line.strip_suffix('\r').unwrap_or(line)) {
         if fences.inside(line) {
             parser.extend(line);
         } else {
@@ -70,8 +64,6 @@ fn disarmed(line: &str) -> Cow<'_, str> {
 struct Parser {
     document: Document,
     item: Option<(Item, Shape)>,
-    /// Empty. An item grows in it line by line, and a short one is copied out when it is whole.
-    room: String,
     /// Blank lines since the item's last line.
     blanks: usize,
     /// The item has only its first paragraph so far, so a mark may follow.
@@ -80,12 +72,12 @@ struct Parser {
 
 impl Parser {
     fn line(&mut self, line: &str) {
-        if text::trim_end(line).is_empty() {
+        if line.trim_end().is_empty() {
             self.blanks += 1;
         } else if let Some((2, name)) = heading::split(line) {
             self.finish_item();
             self.document.sections.push(Section::named(name));
-        } else if text::trim_end(line) == BOUNDARY {
+        } else if line.trim_end() == BOUNDARY {
             self.finish_item();
         } else if self.take_mark(line) {
             self.in_first_paragraph = false;
@@ -116,8 +108,7 @@ impl Parser {
     fn start_item(&mut self, line: &str) {
         self.finish_item();
         let (text, mark) = Mark::split_off(line);
-        self.item =
-            Some((Item { text: std::mem::take(&mut self.room) + text, mark }, shape_of(text)));
+        self.item = Some((Item { text: text.to_owned(), mark }, shape_of(text)));
         (self.blanks, self.in_first_paragraph) = (0, true);
     }
 
@@ -129,12 +120,7 @@ impl Parser {
     }
 
     fn finish_item(&mut self) {
-        let Some((mut item, _)) = self.item.take() else { return };
-        if item.text.len() <= MAX_COPIED {
-            let copy = item.text.clone();
-            self.room = std::mem::replace(&mut item.text, copy);
-            self.room.clear();
-        }
+        let Some((item, _)) = self.item.take() else { return };
         match self.document.sections.last_mut() {
             Some(section) => section.push(item),
             None => self.document.preamble.push(item),

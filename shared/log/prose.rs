@@ -1,9 +1,11 @@
 //! What people and models wrote into a document: notes, a summary, questions and tasks.
 
+use std::collections::HashSet;
+
 use chrono::{DateTime, Local};
 
 use super::task::{self, Task};
-use super::{Document, Heading, Item, Kind, body, plain_text};
+use super::{Document, Heading, Item, Kind, body, plain_text, turn};
 
 /// An entry that `wrapup note` or `/note` stored.
 #[derive(Debug, Clone, PartialEq)]
@@ -58,15 +60,37 @@ impl Document {
     /// entries such as "None." are left out.
     pub fn written_under(&self, heading: Heading) -> impl DoubleEndedIterator<Item = String> {
         let is_written = |item: &&Item| {
-            !matches!(item.kind(), Some(Kind::Turn | Kind::State | Kind::Draft | Kind::Decision))
-                && !body::says_none(item)
+            !matches!(
+                item.kind(),
+                Some(Kind::Turn | Kind::State | Kind::Header | Kind::Draft | Kind::Decision)
+            ) && !body::says_none(item)
         };
         self.items(heading).filter(is_written).map(Item::plain_text)
     }
 
-    /// Every task of Action Items, nested ones too.
+    /// Every task of Action Items, nested ones too, and then the to-dos that the model closed.
     pub fn tasks(&self) -> impl Iterator<Item = Task<'_>> {
-        task::tasks_in(self.items(Heading::Actions))
+        let listed: Vec<Task<'_>> = task::tasks_in(self.items(Heading::Actions)).collect();
+        let mut seen: HashSet<String> = listed.iter().map(|task| task.identity()).collect();
+        listed
+            .into_iter()
+            .chain(self.closed_todos().filter(move |task| seen.insert(task.identity())))
+    }
+
+    /// The to-dos that the model ticked or dropped, as its turns record them.
+    pub(super) fn closed_todos(&self) -> impl Iterator<Item = Task<'_>> {
+        self.turns().flat_map(|item| turn::closed_todos(&item.text))
+    }
+
+    /// Takes the model's closed to-dos out of Action Items, which is for what is left to do. Their
+    /// turns keep them. A task that a person or a wrap-up wrote stays, ticked or not.
+    pub fn tidy_actions(&mut self) {
+        let closed: HashSet<String> =
+            self.closed_todos().map(|task| task.text.to_owned()).collect();
+        self.retain(Heading::Actions, |item| {
+            let task = Task::parse(&item.text).filter(|_| item.mark.is_none());
+            task.is_none_or(|task| task.is_open() || !closed.contains(task.text))
+        });
     }
 
     /// The tasks that a wrap-up or a note recorded, as opposed to the model's own to-do list.
@@ -78,10 +102,8 @@ impl Document {
 
     /// Turns a standing note into an ordinary one that says so. False if there is none by this id.
     pub fn retire_note(&mut self, id: &str) -> bool {
-        let sections = self.sections.iter_mut();
         let mut found = false;
-        for item in sections.flat_map(|section| section.loose.iter_mut().chain(&mut section.blocks))
-        {
+        for item in self.items_mut() {
             if item.id() == Some(id)
                 && matches!(item.kind(), Some(Kind::Remember | Kind::Methodology))
             {
@@ -94,7 +116,7 @@ impl Document {
     }
 
     pub fn open_tasks(&self) -> impl Iterator<Item = Task<'_>> {
-        self.tasks().filter(|task| task.is_open())
+        task::tasks_in(self.items(Heading::Actions)).filter(|task| task.is_open())
     }
 }
 

@@ -1,23 +1,19 @@
-//! What makes a document a session log: its keys, its title and header, and its `consumed:` list.
+//! What makes a document a session log: its status, its number and its remarks, and how it takes
+//! in checkpoints.
 
-use std::fmt::Write;
-
-use chrono::{DateTime, Local, NaiveDate, Offset};
+use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 
-use super::escape::{self, bold, code};
+pub use super::consumed::{Consumed, Malformed};
 pub use super::item::RECOVERY_MARKER;
 use super::item::is_recovery_marker;
-use super::{Document, FORMAT, Frontmatter, Heading, Item, Kind, Mark, Shape};
+use super::{Document, FORMAT, Frontmatter, Item, Shape, removed};
 use crate::base::client::Client;
-use crate::base::text::{count, head, one_line};
 
 /// Stands under the title of a log that was rebuilt from a transcript alone.
 pub const UNVERIFIED: &str = "[RECOVERED -- UNVERIFIED]";
 /// Names the pause thread that a log closed. Unlike `pause_slug`, it outlasts a later close.
 pub const THREAD_KEY: &str = "thread";
-const FILE_KEY: &str = "\n  - file: ";
-const SUM_KEY: &str = "\n    sha256: ";
 pub(super) const TITLE: &str = "# Session Summary";
 
 /// The keys that describe the session. Checkpoints carry them, and a log takes the latest.
@@ -75,43 +71,6 @@ impl Status {
     }
 }
 
-/// One file that a log holds whole.
-#[derive(Debug, Clone, PartialEq, Eq, Hash, Deserialize)]
-pub struct Consumed {
-    pub file: String,
-    pub sha256: String,
-}
-
-/// A `consumed:` list with an entry that is not a name and 16 lowercase hex digits.
-#[derive(Debug, PartialEq, Eq)]
-pub struct Malformed;
-
-impl Consumed {
-    pub fn of(file: &str, bytes: &[u8]) -> Self {
-        Self { file: file.to_owned(), sha256: crate::base::hash::prefix(bytes, 16) }
-    }
-
-    /// Reads a list that is still as wrapup wrote it, which spares starting the YAML parser.
-    fn list_as_written(raw: &str) -> Option<Vec<Self>> {
-        let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"-.".contains(&byte);
-        let entry = |text: &str| {
-            let (file, sum) = text.split_once(SUM_KEY)?;
-            let unquoted = sum.strip_prefix('"').and_then(|sum| sum.strip_suffix('"'));
-            let entry = Self { file: file.to_owned(), sha256: unquoted.unwrap_or(sum).to_owned() };
-            (file.bytes().all(is_plain) && file.ends_with(".md") && entry.is_well_formed())
-                .then_some(entry)
-        };
-        let list = raw.strip_prefix("consumed:")?.strip_prefix(FILE_KEY)?.strip_suffix('\n')?;
-        list.split(FILE_KEY).map(entry).collect()
-    }
-
-    fn is_well_formed(&self) -> bool {
-        !self.file.is_empty()
-            && self.sha256.len() == 16
-            && self.sha256.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'))
-    }
-}
-
 fn recovery_marker(token: &str, date: NaiveDate) -> String {
     format!("{RECOVERY_MARKER}{token}:{date} -->")
 }
@@ -139,30 +98,6 @@ impl Document {
                 item.text = item.text.replacen(old, &title, 1);
             }
         }
-    }
-
-    pub fn consumed(&self) -> Result<Vec<Consumed>, Malformed> {
-        let list = self.front.entries().find(|(key, _)| *key == "consumed");
-        if let Some(entries) = list.and_then(|(_, raw)| Consumed::list_as_written(raw)) {
-            return Ok(entries);
-        }
-        match self.front.parsed::<Option<Vec<Consumed>>>("consumed") {
-            None | Some(Ok(None)) => Ok(Vec::new()),
-            Some(Ok(Some(entries))) if entries.iter().all(Consumed::is_well_formed) => Ok(entries),
-            Some(_) => Err(Malformed),
-        }
-    }
-
-    pub fn set_consumed(&mut self, entries: &[Consumed]) {
-        let mut list = String::new();
-        for Consumed { file, sha256 } in entries {
-            // Unquoted, an editor's YAML would take these for a number and write back another.
-            let numeric = sha256.parse::<f64>().is_ok();
-            let quote = if numeric { "\"" } else { "" };
-            let _ = write!(list, "{FILE_KEY}{file}{SUM_KEY}{quote}{sha256}{quote}");
-        }
-        self.front.remove("consumed");
-        self.front.set("consumed", list);
     }
 
     pub fn has_recovery_marker(&self, token: &str, date: NaiveDate) -> bool {
@@ -220,34 +155,10 @@ impl Document {
         }
     }
 
-    /// What the session was about: the title that a person or wrapup gave it, else its first words.
-    pub fn title(&self) -> Option<String> {
-        let edited_header = self.header().filter(|header| !header.is_pristine());
-        let retitled = edited_header.and_then(|header| {
-            Some(escape::unescape(header.text.strip_prefix("**")?.split_once("**")?.0))
-        });
-        retitled.or_else(|| self.front.get("title")).or_else(|| {
-            let first = self.items(Heading::WorkedOn).chain(self.all_items()).next()?;
-            let words = if first.kind() == Some(Kind::Turn) {
-                super::LoggedTurn::read(first).title
-            } else {
-                escape::unescape(first.content())
-            };
-            let words = one_line(&words.replace("**", ""));
-            Some(head(words.split(". ").next()?.trim_end_matches('.'), 80).into_owned())
-        })
-    }
-
-    fn header(&self) -> Option<&Item> {
-        self.preamble.iter().find(|item| item.kind() == Some(Kind::Header))
-    }
-
     /// Merges checkpoints into a log, and brings its keys and header up to date with them.
-    pub fn absorb(&mut self, sources: Vec<Self>) {
-        let own_title = self.front.get("title").zip(self.header());
-        let given_title = own_title
-            .filter(|(title, header)| !header.text.starts_with(&bold(title)))
-            .map(|(title, _)| title);
+    pub fn absorb(&mut self, mut sources: Vec<Self>) {
+        removed::keep_out(self, &mut sources);
+        let given_title = self.is_retitled().then(|| self.stated_title());
         let mut latest = self.state_rev();
         for source in &sources {
             // A leftover from before the log's last close does not take the description back.
@@ -257,9 +168,10 @@ impl Document {
             own.iter().for_each(|own| self.describe_as(own));
             latest = latest.max(source.state_rev());
         }
-        given_title.into_iter().for_each(|title| self.front.set_text("title", &title));
+        given_title.into_iter().for_each(|title| self.keep_title(title));
         self.merge(sources);
         self.refresh_header();
+        self.refresh_achieved();
     }
 
     /// Takes over what a later checkpoint says of the session.
@@ -278,45 +190,6 @@ impl Document {
         }
     }
 
-    /// Writes the line under the title afresh, unless someone has edited it.
-    pub fn refresh_header(&mut self) {
-        let Some(text) = self.header_text() else { return };
-        let header = Item::generated(text, Mark::of(Kind::Header));
-        match self.preamble.iter_mut().find(|item| item.kind() == Some(Kind::Header)) {
-            Some(old) if old.is_pristine() => *old = header,
-            Some(_) => {}
-            None => self.preamble.push(header),
-        }
-    }
-
-    fn header_text(&self) -> Option<String> {
-        let front = &self.front;
-        let mut parts = Vec::from_iter(front.get("title").map(|title| bold(&title)));
-        parts.push(time_span(front.time("started")?, front.time("ended")?));
-        let counts = [
-            (self.turns().count(), "turn"),
-            (self.files_changed().count(), "file"),
-            (self.commits().count(), "commit"),
-        ];
-        parts.extend(
-            counts
-                .into_iter()
-                .filter(|(number, _)| *number > 0)
-                .map(|(number, noun)| count(number, noun)),
-        );
-        parts.extend(front.get("branch").map(|branch| format!("branch {}", code(&branch))));
-        parts.extend(
-            front
-                .get("checkout")
-                .filter(|_| front.flag("worktree"))
-                .map(|path| format!("worktree {}", code(&path))),
-        );
-        let continued = front.continued_from();
-        parts.extend(continued.map(|token| format!("continues session {}", code(&token))));
-        let resume = self.resume_command().map(|command| format!("\nResume: {}", code(&command)));
-        Some(parts.join(" · ") + &resume.unwrap_or_default())
-    }
-
     pub fn client(&self) -> Client {
         self.front.client()
     }
@@ -329,16 +202,4 @@ impl Document {
         };
         self.front.get("session_id").filter(is_plain).map(|id| self.client().resume_command(&id))
     }
-}
-
-/// "09:12–10:40 UTC+1", with dates when the day changes.
-fn time_span(start: DateTime<Local>, end: DateTime<Local>) -> String {
-    let minutes = end.offset().fix().local_minus_utc() / 60;
-    let zone = match (minutes, minutes.abs() / 60, minutes.abs() % 60) {
-        (0, ..) => String::new(),
-        (_, hours, 0) => format!("{}{hours}", if minutes < 0 { '-' } else { '+' }),
-        (_, hours, rest) => format!("{}{hours}:{rest:02}", if minutes < 0 { '-' } else { '+' }),
-    };
-    let pattern = if start.date_naive() == end.date_naive() { "%H:%M" } else { "%b %-d %H:%M" };
-    format!("{}–{} UTC{zone}", start.format(pattern), end.format(pattern))
 }

@@ -74,7 +74,7 @@ pub fn tasks_in<'a>(items: impl Iterator<Item = &'a Item>) -> impl Iterator<Item
     })
 }
 
-pub(super) fn render(task: &model::Task) -> Item {
+pub(super) fn write(task: &model::Task) -> String {
     let (sign, remark) = match task.status {
         TaskStatus::Completed => ('x', ""),
         TaskStatus::Dropped => ('-', ""),
@@ -82,7 +82,7 @@ pub(super) fn render(task: &model::Task) -> Item {
         TaskStatus::InProgress => (' ', IN_PROGRESS),
         TaskStatus::Pending => (' ', ""),
     };
-    Item::plain(format!("- [{sign}] {}{remark}", escape::inline(&task.text)))
+    format!("- [{sign}] {}{remark}", escape::inline(&task.text))
 }
 
 fn trailing_date(text: &str, emoji: char) -> Option<(&str, &str)> {

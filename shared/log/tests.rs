@@ -2,10 +2,10 @@
 
 use proptest::prelude::*;
 
-use super::turn::Told;
 use super::*;
 use crate::facts::model::{
-    ChangedFile, Command, Commit, Ending, Outcome, Request, RequestKind, SessionState, Turn,
+    Command, Commit, Ending, Outcome, Repository, Request, RequestKind, SessionState, TaskStatus,
+    Turn,
 };
 
 fn turn(id: &str, rev: u64, request: &str, reply: &str) -> Turn {
@@ -151,23 +151,105 @@ fn verification_notices_each_lost_item() {
     );
 }
 
+/// A log of these checkpoints, which it must prove kept.
+fn folded(mut log: Document, checkpoints: &[String]) -> Document {
+    let sources: Vec<Document> = checkpoints.iter().map(|text| Document::parse(text)).collect();
+    log.absorb(sources.clone());
+    log.tidy_actions();
+    let log = Document::parse(&log.to_string());
+    assert_eq!(log.first_missing(&sources), None, "{log}");
+    log
+}
+
+fn new_log() -> Document {
+    Document::new_log("token", Default::default(), Status::AutoSaved)
+}
+
 #[test]
-fn a_turn_reads_back_as_it_was_told() {
-    let request = format!("# Fix <b>this</b>\n\n{}", "and that\n".repeat(30).trim_end());
-    let facts = Turn {
-        files: ["a.rs", "b `c`.rs"]
-            .map(|path| ChangedFile { path: path.into(), shown: path.into() })
-            .to_vec(),
-        commits: vec![Commit { sha: "3fa91c2".into(), subject: "Fix <it>".into() }],
-        follow_ups: vec!["also this".into()],
-        ..turn("a", 1, &request, "Done.\n\nMore?")
+fn a_commit_subject_in_an_older_log_names_no_changed_file() {
+    let item =
+        Item::plain("### 09:00 Go\n\nChanged `a` · committed `3fa91c2` Footer · changed `b` link");
+    assert_eq!(LoggedTurn::read(&item).files, ["a"]);
+}
+
+#[test]
+fn a_quiet_commit_counts_once_when_git_gives_its_hash() {
+    let commit = |sha: &str| Commit { sha: sha.into(), subject: "Fix".into() };
+    let quiet = checkpoint(&Turn { commits: vec![commit("")], ..turn("a", 1, "Go", "Done.") });
+    let mut last = Document::parse(&checkpoint(&turn("b", 2, "More", "Done.")));
+    let commits = vec![commit("3fa91c2"), commit("77aa0b1")];
+    last.set_repository(&Repository { commits: commits.clone(), ..Repository::default() });
+    let log = folded(new_log(), &[quiet, last.to_string()]);
+    assert_eq!(log.commits().collect::<Vec<_>>(), commits);
+}
+
+#[test]
+fn action_items_keep_a_persons_tick_and_not_the_models() {
+    let with = |id, rev, tasks: &[(&str, TaskStatus)]| {
+        let task = |&(text, status): &(&str, _)| crate::facts::model::Task {
+            text: text.into(),
+            status,
+            stale: false,
+        };
+        checkpoint(&Turn {
+            tasks: tasks.iter().map(task).collect(),
+            ..turn(id, rev, "Go", "Done.")
+        })
     };
-    let document = Document::parse(&checkpoint(&facts));
-    let told = Told::of(document.turns().next().unwrap());
-    assert_eq!((told.request, told.reply.as_str()), (request, "Done.\n\nMore?"));
-    assert_eq!(told.files, ["a.rs", "b `c`.rs"]);
-    assert_eq!(told.commits, [("3fa91c2".to_owned(), "Fix <it>".to_owned())]);
-    assert_eq!(told.follow_ups, ["also this"]);
+    let first = with("a", 1, &["Oil", "Paint", "Sand"].map(|text| (text, TaskStatus::Pending)));
+    let second = with("b", 2, &[("Oil", TaskStatus::Completed)]);
+    let log = folded(new_log(), &[first.replace("[ ] Paint", "[x] Paint"), second]);
+    let listed: Vec<_> = log.items(Heading::Actions).map(|item| item.text.as_str()).collect();
+    assert_eq!(listed, ["- [x] Paint", "- [ ] Sand"]);
+    assert!(log.tasks().any(|task| task.text == "Oil" && !task.is_open()));
+}
+
+#[test]
+fn a_word_removed_by_hand_does_not_return_with_a_resume() {
+    let command = Command {
+        at: Default::default(),
+        text: "test --key zqotter7".into(),
+        outcome: Outcome::Failed,
+        result: String::new(),
+        runs: 1,
+    };
+    let now = SessionState { failing: vec![command.clone()], ..SessionState::default() };
+    let captured = |turn: &Turn| {
+        let mut document = evidence::of_turn(turn);
+        document.merge([state::of_session(&now, turn)]);
+        document.front.set_text("title", "Use zqotter7");
+        document.front.set_started(Default::default());
+        document.front.set_ended(Default::default());
+        document.to_string()
+    };
+    let first = Turn { commands: vec![command], ..turn("a", 1, "Use zqotter7", "Keep zqotter7?") };
+    let edited = folded(new_log(), &[captured(&first)]).to_string().replace("zqotter7", "xxx");
+    let mut log = Document::parse(&edited);
+    for (id, rev) in [("b", 2), ("c", 3)] {
+        let in_reply_to = Some("Keep zqotter7?".to_owned());
+        log = folded(log, &[captured(&Turn { in_reply_to, ..turn(id, rev, "yes", "Done.") })]);
+        assert!(!log.to_string().contains("zqotter7"), "{log}");
+    }
+    assert_eq!(log.title().as_deref(), Some("Use xxx"));
+    assert_eq!(log.state().failing[0].text, "test --key [removed]");
+}
+
+#[test]
+fn neither_a_fold_nor_an_excerpt_cuts_a_table() {
+    let rows: String = (0..40).map(|row| format!("| q{row} | {row} |\n")).collect();
+    for before in ["", "Here they are.\n", "Here they are.\n\n"] {
+        let reply = format!("{before}| Name | Speed |\n|---|---|\n{rows}");
+        let text = checkpoint(&turn("a", 1, "Compare", &reply));
+        assert_eq!(
+            (text.matches("| Name |").count(), text.matches("| q39 |").count()),
+            (1, 1),
+            "{text}"
+        );
+        assert!(
+            text.contains(&escape::quote(&escape::pieces(&rows, escape::Headings::Bold))),
+            "{text}"
+        );
+    }
 }
 
 #[test]

@@ -46,6 +46,7 @@ pub fn document_of(whole: &FullRead, session_id: &str) -> Document {
     let mut log = Document::new_log(&hash::token(session_id), date, Status::Recovered);
     log.set_number(date, 1);
     log.absorb(turns.iter().map(|turn| evidence::of_turn(turn)).chain(state).collect());
+    log.tidy_actions();
     log
 }
 

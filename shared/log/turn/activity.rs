@@ -3,8 +3,9 @@
 
 use super::LoggedTurn;
 use crate::base::text::count;
-use crate::facts::model::{Commit, Ending, Turn};
-use crate::log::escape::{code, inline, split_code, unescape};
+use crate::facts::model::{Ending, Turn};
+use crate::log::escape::{code_list, inline, split_code_list, unescape};
+use crate::log::{commit, decision};
 
 const SEPARATOR: &str = " · ";
 /// Inside a subject or an address, the dot follows a no-break space, and so separates nothing.
@@ -13,6 +14,7 @@ const REWOUND: &str = "rewound, taking back the ";
 const CHANGED: &str = "changed ";
 const COMMITTED: &str = "committed ";
 const OPENED: &str = "opened ";
+const REJECTED: &str = "you rejected ";
 
 pub(super) fn write(turn: &Turn) -> Option<String> {
     let mut parts = Vec::new();
@@ -20,12 +22,13 @@ pub(super) fn write(turn: &Turn) -> Option<String> {
         parts.push(format!("{REWOUND}{} before this one", count(turn.replaces.len(), "turn")));
     }
     if !turn.files.is_empty() {
-        let paths: Vec<String> = turn.files.iter().map(|file| code(&file.shown)).collect();
-        parts.push(format!("{CHANGED}{}", paths.join(", ")));
+        parts.push(format!("{CHANGED}{}", code_list(turn.files.iter().map(|file| &file.shown))));
     }
-    let commits = turn.commits.iter().map(|commit| format!("{COMMITTED}{}", write_commit(commit)));
+    let commits = turn.commits.iter().map(|commit| format!("{COMMITTED}{}", commit::write(commit)));
     let opened = turn.pull_requests.iter().map(|url| format!("{OPENED}{}", inline(url)));
-    parts.extend(commits.chain(opened).map(|part| part.replace(" ·", PLAIN_DOT)));
+    let rejected = turn.decisions.iter().filter_map(decision::rejected_call);
+    let rejected = rejected.map(|call| format!("{REJECTED}{}", decision::write_call(call)));
+    parts.extend(commits.chain(opened).chain(rejected).map(|part| part.replace(" ·", PLAIN_DOT)));
     parts.extend(turn.ending.activity().map(str::to_owned));
     let mut line = parts.join(SEPARATOR);
     line.get_mut(..1)?.make_ascii_uppercase();
@@ -42,28 +45,17 @@ pub(super) fn read(line: &str, turn: &mut LoggedTurn) {
         rest = rewound.split_once(SEPARATOR).map_or("", |(_, after)| after);
     }
     // Paths are read as code spans, and only here, so that no other text can pass for one.
-    if let Some(paths) = rest.strip_prefix(CHANGED) {
-        rest = paths;
-        while let Some((path, after)) = split_code(rest) {
-            turn.files.push(path.to_owned());
-            rest = after.strip_prefix(", ").unwrap_or(after);
-        }
+    if let Some((paths, after)) = rest.strip_prefix(CHANGED).map(split_code_list) {
+        turn.files.extend(paths);
+        rest = after;
     }
     for part in rest.split(SEPARATOR).map(|part| part.replace('\u{A0}', " ")) {
-        turn.commits.extend(part.strip_prefix(COMMITTED).and_then(read_commit));
+        turn.commits.extend(part.strip_prefix(COMMITTED).and_then(commit::read));
         turn.pull_requests.extend(part.strip_prefix(OPENED).map(unescape));
+        turn.stopped
+            .extend(part.strip_prefix(REJECTED).map(|call| decision::read_call(call, "\n").0));
         if let Some(ending) = Ending::all().find(|ending| ending.activity() == Some(&part)) {
             turn.ending = ending;
         }
     }
-}
-
-/// "`3fa91c2` Limit logins".
-pub(in crate::log) fn write_commit(commit: &Commit) -> String {
-    format!("{} {}", code(&commit.sha), inline(&commit.subject)).trim_end().to_owned()
-}
-
-pub(in crate::log) fn read_commit(text: &str) -> Option<Commit> {
-    let (sha, subject) = split_code(text)?;
-    Some(Commit { sha: sha.to_owned(), subject: unescape(subject.trim()) })
 }

@@ -1,32 +1,30 @@
 //! One turn as a `###` block, and that block read back.
 
 mod activity;
+mod details;
+mod request;
 
 use chrono::{DateTime, Local};
 
-pub(super) use activity::{read_commit, write_commit};
-
 use super::escape::{Headings, inline, unescape};
 use super::item::whole_seconds;
-use super::{Document, Item, Kind, LoggedDecision, Mark, Question, quote};
-use crate::base::text::{head, one_line};
+use super::{Document, Item, Kind, LoggedDecision, Mark, Question, Task, quote};
 use crate::facts::cues;
-use crate::facts::model::{Commit, DecisionKind, Ending, Request, RequestKind, Time, Turn};
-
-/// A request up to the first length is its turn's heading; a longer one is quoted under its start.
-const UNCUT_HEADING_CHARS: usize = 160;
-const HEADING_CHARS: usize = 80;
-const NO_REQUEST: &str = "(no request)";
-const CARRY_OUT: &str = "Carry out the plan";
+use crate::facts::model::{
+    Commit, DecisionKind, Ending, Failure, Request, RequestKind, Time, Turn,
+};
 
 /// The labels of a turn's quotes. A reply that comes first needs none.
 const ANSWERING: &str = "**In reply to:**";
 pub(super) const ASKED: &str = "**You:**";
+/// For a request that somebody or something else sent.
+const SENT: &str = "**Request:**";
+const PASTED: &str = "**You pasted:**";
 const ADDED: &str = "**You added:**";
 const PLAN: &str = "**Approved plan:**";
 const REPLY: &str = "**Reply:**";
 const LAST_WORDS: &str = "**Last said, in mid-turn:**";
-const LABELS: [&str; 6] = [ANSWERING, ASKED, ADDED, PLAN, REPLY, LAST_WORDS];
+const LABELS: [&str; 8] = [ANSWERING, ASKED, SENT, PASTED, ADDED, PLAN, REPLY, LAST_WORDS];
 
 /// A turn as its log has it. What the person said is as they typed it; what the model said is
 /// Markdown, for [`super::plain_text`].
@@ -39,6 +37,8 @@ pub struct LoggedTurn {
     pub request: Request,
     /// The question or the offer that a very short request answers.
     pub in_reply_to: Option<String>,
+    /// What the person pasted beside the words of the request.
+    pub pastes: Vec<String>,
     pub follow_ups: Vec<String>,
     /// The plans that the person approved during the turn.
     pub plans: Vec<String>,
@@ -53,23 +53,30 @@ pub struct LoggedTurn {
     pub pull_requests: Vec<String>,
     /// How many turns before this one the person took back.
     pub rewound: usize,
+    /// The calls that the person rejected without a word, such as "editing src/a.rs".
+    pub stopped: Vec<String>,
+    /// What the model explained between its tool calls, each on one line.
+    pub explanations: Vec<String>,
+    pub failures: Vec<Failure>,
 }
 
 pub(super) fn write(turn: &Turn) -> Item {
-    let title = title(&turn.request);
+    let title = request::title(&turn.request);
     let at = turn.at.with_timezone(&Local);
     let is_new_day = turn
         .previous_at
         .is_some_and(|previous| previous.with_timezone(&Local).date_naive() != at.date_naive());
     let time = at.format(if is_new_day { "%b %-d, %H:%M" } else { "%H:%M" });
     let mut paragraphs = vec![format!("### {time} {}", inline(&title))];
+    paragraphs.extend(request::origin_line(turn.request.kind).map(str::to_owned));
     for (index, (label, said)) in quotes(turn, &title).into_iter().enumerate() {
         paragraphs.extend((index > 0 || label != REPLY).then(|| label.to_owned()));
-        let is_typed = [ASKED, ADDED].contains(&label);
+        let is_typed = [ASKED, SENT, PASTED, ADDED].contains(&label);
         let headings = if is_typed { Headings::Literal } else { Headings::Bold };
         paragraphs.push(quote::folded(said, headings));
     }
     paragraphs.extend(activity::write(turn));
+    paragraphs.extend(details::write(turn));
     let last_reply = turn.replies.last().map_or("", String::as_str);
     let shows_in_text = turn.ending.is_cut_short() || turn.ending == implied_ending(last_reply);
     let end = (!shows_in_text).then_some(turn.ending);
@@ -86,13 +93,14 @@ pub(super) fn write(turn: &Turn) -> Item {
 /// What a turn quotes, in order, with the labels.
 fn quotes<'a>(turn: &'a Turn, title: &str) -> Vec<(&'static str, &'a str)> {
     let mut quotes = Vec::from_iter(answered(turn).map(|said| (ANSWERING, said)));
-    let request = turn.request.text.as_str();
-    let misleads = title == NO_REQUEST || title.starts_with(CARRY_OUT);
-    if turn.request.kind == RequestKind::CarriedPlan {
-        quotes.push((PLAN, request));
-    } else if (title != request || misleads) && !request.trim().is_empty() {
-        quotes.push((ASKED, request));
+    let Request { kind, text } = &turn.request;
+    if *kind == RequestKind::CarriedPlan {
+        quotes.push((PLAN, text));
+    } else if request::needs_quote(&turn.request, title) {
+        let is_own = *kind == RequestKind::Pasted || request::origin_line(*kind).is_none();
+        quotes.push((if is_own { ASKED } else { SENT }, text));
     }
+    quotes.extend(turn.pastes.iter().map(|pasted| (PASTED, pasted.as_str())));
     quotes.extend(turn.follow_ups.iter().map(|said| (ADDED, said.as_str())));
     quotes.extend(turn.decisions.iter().filter_map(|decision| match &decision.kind {
         DecisionKind::PlanApproved { plan, .. } if !plan.is_empty() => Some((PLAN, plan.as_str())),
@@ -111,21 +119,14 @@ fn answered(turn: &Turn) -> Option<&str> {
     turn.in_reply_to.as_deref().filter(|said| chose || said.contains(['?', '？']))
 }
 
-fn title(request: &Request) -> String {
-    let text = request.text.as_str();
-    let start = &text[..text.floor_char_boundary(HEADING_CHARS * 10)];
-    if request.kind == RequestKind::CarriedPlan {
-        let name = start.lines().find_map(super::heading::split).map_or("", |(_, name)| name);
-        let name = name.strip_prefix("Plan:").unwrap_or(name).trim();
-        head(format!("{CARRY_OUT}: {name}").trim_end_matches([':', ' ']), HEADING_CHARS)
-            .into_owned()
-    } else if text.trim().is_empty() {
-        NO_REQUEST.to_owned()
-    } else if !text.contains('\n') && head(text, UNCUT_HEADING_CHARS) == text {
-        one_line(text)
-    } else {
-        head(&one_line(start), HEADING_CHARS).into_owned()
-    }
+/// The paragraph of a turn's block that quotes the turn before it; empty if there is none.
+pub(super) fn quoted_question(block: &str) -> &str {
+    block.split("\n\n").skip_while(|paragraph| *paragraph != ANSWERING).nth(1).unwrap_or_default()
+}
+
+/// The to-dos that the model ticked or dropped in a turn.
+pub(super) fn closed_todos(block: &str) -> impl Iterator<Item = Task<'_>> {
+    details::split(block).1.lines().filter_map(Task::parse).filter(|task| !task.is_open())
 }
 
 pub(super) fn clock(time: Time) -> String {
@@ -143,7 +144,8 @@ pub fn after_time(heading: &str) -> &str {
 impl LoggedTurn {
     /// Reads an item of kind [`Kind::Turn`].
     pub fn read(item: &Item) -> Self {
-        let mut lines = item.text.lines().map(str::trim_end);
+        let (story, fold) = details::split(&item.text);
+        let mut lines = story.lines().map(str::trim_end);
         let mut turn = Self {
             id: item.id().unwrap_or_default().to_owned(),
             at: item.at(),
@@ -151,6 +153,7 @@ impl LoggedTurn {
             ending: Ending::Finished,
             ..Self::default()
         };
+        let mut origin = None;
         let mut quotes = vec![(REPLY, String::new())];
         for line in lines.filter(|line| !line.is_empty()) {
             if let Some(label) = LABELS.into_iter().find(|label| *label == line) {
@@ -159,28 +162,26 @@ impl LoggedTurn {
             {
                 said.extend([quoted.strip_prefix(' ').unwrap_or(quoted), "\n"]);
             } else {
+                origin = origin.or(request::origin_in(line));
                 activity::read(line, &mut turn);
             }
         }
+        details::read(fold, &mut turn);
         let mut asked = None;
         for (label, said) in quotes.into_iter().filter(|(_, said)| !said.is_empty()) {
             let said = unescape(said.trim_matches('\n'));
             match label {
                 ANSWERING => turn.in_reply_to = Some(said),
-                ASKED => asked = Some(said),
+                ASKED | SENT => asked = Some(said),
+                PASTED => turn.pastes.push(said),
                 ADDED => turn.follow_ups.push(said),
                 PLAN => turn.plans.push(said),
                 LAST_WORDS => turn.last_words = Some(said),
                 _ => turn.replies.push(said),
             }
         }
-        turn.request = match asked {
-            None if turn.title == NO_REQUEST => Request::default(),
-            None if turn.title.starts_with(CARRY_OUT) && !turn.plans.is_empty() => {
-                Request { kind: RequestKind::CarriedPlan, text: turn.plans.remove(0) }
-            }
-            asked => typed(asked.unwrap_or_else(|| turn.title.clone())),
-        };
+        turn.request = request::read(&turn.title, asked, &mut turn.plans);
+        turn.request.kind = origin.unwrap_or(turn.request.kind);
         if let Some(ending) = item.ending() {
             turn.ending = ending;
         } else if !turn.ending.is_cut_short() {
@@ -202,17 +203,6 @@ impl LoggedTurn {
 
 fn implied_ending(last_reply: &str) -> Ending {
     if cues::ends_in_question(last_reply) { Ending::Awaiting } else { Ending::Finished }
-}
-
-/// A command reads `/name args`, and a shell input `!command`.
-fn typed(text: String) -> Request {
-    let name = text.strip_prefix('/').and_then(|rest| rest.split(char::is_whitespace).next());
-    let kind = match name {
-        Some(name) if !name.is_empty() && !name.contains(['/', '.']) => RequestKind::SlashCommand,
-        _ if text.starts_with('!') => RequestKind::ShellInput,
-        _ => RequestKind::Typed,
-    };
-    Request { kind, text }
 }
 
 impl Document {

@@ -93,6 +93,7 @@ pub(super) fn draft<'a>(
     }
     sources.extend(copies.iter().cloned());
     log.absorb(sources);
+    log.tidy_actions();
     // The last rows of the turn that wrapped up can land after it did so.
     let only_settled = log.ending() == Some(Ending::Wrapped) && log.turns().count() == turns_before;
     let adds_notes = || {
