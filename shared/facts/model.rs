@@ -30,6 +30,8 @@ pub struct Turn {
     pub last_words: Option<String>,
     pub ending: Ending,
     pub decisions: Vec<Decision>,
+    /// The calls that the person turned down without words, such as "editing src/a.rs".
+    pub rejected: Vec<String>,
     /// Each changed file once, in order of first change.
     pub files: Vec<ChangedFile>,
     /// Each command that changed or checked something once, with its latest outcome.

@@ -19,7 +19,7 @@ fn main_turn(turns: &[LoggedTurn]) -> Option<&LoggedTurn> {
 }
 
 /// A reply's first paragraphs, as many as it takes to say something.
-fn opening(reply: &str) -> String {
+pub fn opening(reply: &str) -> String {
     const ENOUGH_CHARS: usize = 60;
     let mut text = String::new();
     let prose = reply.split("```").next().unwrap_or_default();
@@ -33,7 +33,7 @@ fn opening(reply: &str) -> String {
 }
 
 /// "Committed `3fa91c2` Limit logins; `77aa0b1` Add a test; and 2 more."
-pub(super) fn write_commits(commits: &[Commit]) -> Option<String> {
+pub fn write_commits(commits: &[Commit]) -> Option<String> {
     let mut named: Vec<String> = commits.iter().take(COMMITS_NAMED).map(commit::write).collect();
     let more = commits.len() - named.len();
     named.extend((more > 0).then(|| format!("and {}", count(more, "more commit"))));
@@ -57,19 +57,14 @@ impl Document {
 
     fn achieved(&self) -> Vec<String> {
         let committed = write_commits(&self.commits().collect::<Vec<_>>());
-        let summary = self.items(Heading::WorkedOn).rfind(|item| item.kind() == Some(Kind::Wrap));
-        let said = match summary.and_then(|_| self.summary()) {
-            Some(summary) => Some(opening(&summary.replace('\n', "\n\n"))),
-            None if committed.is_some() => None,
+        let report = || {
+            let turns: Vec<LoggedTurn> = self.turns().map(LoggedTurn::read).collect();
             // The last reply is quoted just below.
-            None => {
-                let turns: Vec<LoggedTurn> = self.turns().map(LoggedTurn::read).collect();
-                report_of(&turns).filter(|_| main_turn(&turns) != turns.last())
-            }
+            let report = report_of(&turns).filter(|_| main_turn(&turns) != turns.last())?;
+            Some(format!("“{}”", inline(&report)))
         };
-        let said = said.map(|said| format!("“{}”", inline(&said)));
         let urls: Vec<String> = self.pull_requests().map(|url| inline(&url)).collect();
         let opened = (!urls.is_empty()).then(|| format!("Opened {}", urls.join(" and ")));
-        said.into_iter().chain(committed).chain(opened).collect()
+        committed.or_else(report).into_iter().chain(opened).collect()
     }
 }

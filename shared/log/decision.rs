@@ -25,15 +25,6 @@ pub struct LoggedDecision {
     pub turn: Option<String>,
 }
 
-/// The call that the person turned down without a word. With no reason it decides nothing, so only
-/// its turn mentions it.
-pub(super) fn rejected_call(decision: &Decision) -> Option<&str> {
-    match &decision.kind {
-        DecisionKind::Refusal { what, said: None } => Some(what),
-        _ => None,
-    }
-}
-
 pub(super) fn write(decision: &Decision, turn: &str) -> Item {
     let (words, whose) = match &decision.kind {
         DecisionKind::Answer { question, answer } => {

@@ -25,7 +25,7 @@ pub(crate) fn add_turn(document: &mut Document, facts: &Turn) -> usize {
     };
     add(Heading::WorkedOn, turn::write(facts));
     facts.tasks.iter().for_each(|state| add(Heading::Actions, Item::plain(task::write(state))));
-    for made in facts.decisions.iter().filter(|made| decision::rejected_call(made).is_none()) {
+    for made in &facts.decisions {
         add(Heading::Decisions, decision::write(made, &facts.id));
     }
     let mut bullet = |heading, label: &str, text: String| {

@@ -39,7 +39,7 @@ pub mod turn;
 
 use std::fmt;
 
-pub use achieved::report_of;
+pub use achieved::{opening, report_of, write_commits};
 pub use checks::{LoggedCheck, Paths};
 pub use command::LoggedCommand;
 pub use decision::LoggedDecision;

@@ -21,10 +21,11 @@ pub struct LoggedNote {
 
 const RETIRED: &str = " _(retired)_";
 
-/// False only if a file has neither a standing note nor an open task, which spares parsing it.
+/// False only if a file has neither a standing note nor a task, which spares parsing it.
 pub fn may_hold_notes_or_tasks(bytes: &[u8]) -> bool {
     // A NUL means UTF-16, in which these signs are spelled otherwise.
-    let signs = ["wrapup remember", "wrapup methodology", "[ ] ", "[/] ", "\0"];
+    let signs =
+        ["wrapup remember", "wrapup methodology", "[ ] ", "[/] ", "[x] ", "[X] ", "[-] ", "\0"];
     signs.iter().any(|sign| memchr::memmem::find(bytes, sign.as_bytes()).is_some())
 }
 

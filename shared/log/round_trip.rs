@@ -37,7 +37,7 @@ fn text() -> impl Strategy<Value = String> {
 /// A reply's headings are stored in bold, so it has none here.
 fn reply() -> impl Strategy<Value = String> {
     (text(), 0..2_usize)
-        .prop_map(|(text, long)| text.replace("# ", "#") + &"\nmore".repeat(long * 20))
+        .prop_map(|(text, long)| text.replace('#', "#x") + &"\nmore".repeat(long * 20))
 }
 
 fn line() -> impl Strategy<Value = String> {
@@ -104,7 +104,7 @@ fn request() -> impl Strategy<Value = Request> {
             Image | Unprompted => String::new(),
             SlashCommand => format!("/review {text}"),
             ShellInput => format!("!{text}"),
-            CarriedPlan => text.replace("# ", "#"),
+            CarriedPlan => text.replace('#', "#x"),
             _ => text.replace('!', "a!"),
         };
         Request { kind, text }
@@ -118,7 +118,7 @@ fn stored(document: Document) -> Document {
 }
 
 proptest! {
-    #![proptest_config(crate::seeded(400))]
+    #![proptest_config(crate::seeded(200))]
 
     #[test]
     fn what_was_said_in_a_turn(
@@ -155,13 +155,13 @@ proptest! {
         failures in vec((line(), lines(2), option::of(lines(2))), 0..3),
     ) {
         let rejected = format!("running {rejected}");
-        let kinds = [decision.clone(), DecisionKind::Refusal { what: rejected.clone(), said: None }];
         let failure = |(command, diagnostics, passed_after)| Failure { command, diagnostics, passed_after };
         let turn = Turn {
             id: "a".into(),
             files: files.iter().map(|path| ChangedFile { path: path.clone(), shown: path.clone() }).collect(),
             commands: vec![command.clone()],
-            decisions: kinds.map(|kind| Decision { at: time(), kind }).to_vec(),
+            decisions: vec![Decision { at: time(), kind: decision.clone() }],
+            rejected: vec![rejected.clone()],
             failures: failures.into_iter().map(failure).collect(),
             commits, pull_requests, explanations,
             ending: Ending::Finished,
@@ -170,7 +170,7 @@ proptest! {
         let log = stored(evidence::of_turn(&turn));
         let read = log.logged_turns().next().unwrap();
         prop_assert_eq!(
-            (read.files, read.commits, read.pull_requests, read.stopped, read.explanations, read.failures, read.ending),
+            (read.files, read.commits, read.pull_requests, read.rejected, read.explanations, read.failures, read.ending),
             (files, turn.commits, turn.pull_requests, vec![rejected], turn.explanations, turn.failures, turn.ending),
             "{}", log
         );

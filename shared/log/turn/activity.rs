@@ -26,7 +26,7 @@ pub(super) fn write(turn: &Turn) -> Option<String> {
     }
     let commits = turn.commits.iter().map(|commit| format!("{COMMITTED}{}", commit::write(commit)));
     let opened = turn.pull_requests.iter().map(|url| format!("{OPENED}{}", inline(url)));
-    let rejected = turn.decisions.iter().filter_map(decision::rejected_call);
+    let rejected = turn.rejected.iter();
     let rejected = rejected.map(|call| format!("{REJECTED}{}", decision::write_call(call)));
     parts.extend(commits.chain(opened).chain(rejected).map(|part| part.replace(" ·", PLAIN_DOT)));
     parts.extend(turn.ending.activity().map(str::to_owned));
@@ -52,7 +52,7 @@ pub(super) fn read(line: &str, turn: &mut LoggedTurn) {
     for part in rest.split(SEPARATOR).map(|part| part.replace('\u{A0}', " ")) {
         turn.commits.extend(part.strip_prefix(COMMITTED).and_then(commit::read));
         turn.pull_requests.extend(part.strip_prefix(OPENED).map(unescape));
-        turn.stopped
+        turn.rejected
             .extend(part.strip_prefix(REJECTED).map(|call| decision::read_call(call, "\n").0));
         if let Some(ending) = Ending::all().find(|ending| ending.activity() == Some(&part)) {
             turn.ending = ending;

@@ -54,7 +54,7 @@ pub struct LoggedTurn {
     /// How many turns before this one the person took back.
     pub rewound: usize,
     /// The calls that the person rejected without a word, such as "editing src/a.rs".
-    pub stopped: Vec<String>,
+    pub rejected: Vec<String>,
     /// What the model explained between its tool calls, each on one line.
     pub explanations: Vec<String>,
     pub failures: Vec<Failure>,

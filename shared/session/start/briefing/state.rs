@@ -5,8 +5,8 @@ use super::list::List;
 use super::quote::{quoted, short};
 use crate::base::text::{count, one_line};
 use crate::facts::model::{Commit, Outcome};
-use crate::log::state::{LoggedCheck, LoggedState};
 use crate::log::{Document, Heading, Kind};
+use crate::log::{LoggedCheck, LoggedState};
 use crate::session::state_now::{MAX_COMMITS, StateNow};
 
 /// What people and models wrote down on purpose.
