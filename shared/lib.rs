@@ -11,6 +11,7 @@ pub mod config;
 pub mod facts;
 pub mod features;
 pub mod hook;
+pub mod kept_out;
 pub mod log;
 pub mod redact;
 pub mod session;

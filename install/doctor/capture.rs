@@ -125,7 +125,7 @@ fn candidates(
                     .is_ok_and(|project| project.id == space.project.id)
         };
         folder.is_some_and(|folder| is_here(Path::new(&folder)))
-            && !space.store.is_forgotten(&hash::token(&found.session_id))
+            && !space.is_forgotten(&hash::token(&found.session_id))
     })
 }
 

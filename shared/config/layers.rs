@@ -2,22 +2,24 @@
 //!
 //! A project's files arrive with a clone, so they may set only [`PROJECT_KEYS`].
 
+use std::io::ErrorKind::{NotADirectory, NotFound};
 use std::path::{Component, Path, PathBuf};
 
 use serde::Deserialize;
 use serde_json::Value as Yaml;
 use toml::{Table, Value};
 
-use super::{Config, Vault, salvage};
-use crate::base::encoding::Encoding;
-use crate::base::error::if_present;
+use super::{Config, Vault, exclude};
 use crate::base::files::{self, MAX_CONFIG_BYTES};
 use crate::base::{text, yaml};
-use crate::{Env, Error};
+use crate::{Env, Error, Result};
 
 pub const PROJECT_FILE: &str = ".wrapup.toml";
 /// Several times as many as there are settings.
 const MAX_KEYS: usize = 200;
+/// The settings that keep things out. A default is no substitute for one that is written wrongly.
+const PROTECTIVE_KEYS: [&str; 3] = ["exclude", "redact", "redact.patterns"];
+const MEND: &str = "mend it; until then nothing is stored, and afterwards wrapup catches up";
 const VAULT_FILES: [&str; 2] = ["onebrain.yml", "vault.yml"];
 const VAULT_FOLDERS: [(&str, &str); 2] =
     [("folders.logs", "07-logs"), ("folders.projects", "01-projects")];
@@ -37,29 +39,75 @@ pub fn vault_file(root: &Path) -> Option<PathBuf> {
     VAULT_FILES.iter().map(|name| root.join(name)).find(|path| path.is_file())
 }
 
-pub(super) fn load(env: &Env, root: Option<&Path>) -> crate::Result<Config> {
-    let mut layers = Layers::default();
-    for (key, value) in layers.read_toml(&env.config_file) {
-        layers.set(&env.config_file, key, value);
+pub(super) fn load(env: &Env, root: Option<&Path>) -> Result<Config> {
+    let (mut layers, file) = (Layers::default(), &env.config_file);
+    for (key, value) in read_toml(file)? {
+        let value = as_meant(&key, value);
+        if PROTECTIVE_KEYS.contains(&key.as_str())
+            && let Err(cause) = is_setting(&key, &value)
+        {
+            return Err(Error::bad_file(file, format!("`{key}`: {cause}"), MEND));
+        }
+        layers.set(file, key, value);
     }
-    layers.unread.take().map_or(Ok(()), Err)?;
     if let Some(root) = root {
         if let Some(file) = vault_file(root) {
             layers.add_vault(&file);
         }
         let file = root.join(PROJECT_FILE);
-        for (key, value) in layers.read_toml(&file) {
+        for (key, value) in layers.or_ignored(read_toml(&file)) {
             layers.set_from_project(&file, key, value);
         }
     }
-    let Layers { accepted, notes, .. } = layers;
-    let settings = if accepted.is_empty() {
-        Config::default()
-    } else {
-        accepted.try_into().unwrap_or_default()
+    let Layers { accepted, notes: Config { origins, problems, vault, .. } } = layers;
+    let settings = accepted
+        .try_into()
+        .map_err(|error: toml::de::Error| Error::bad_file(file, error.message(), MEND))?;
+    let mut config = Config { origins, problems, vault, ..settings };
+    let useless = config.exclude.iter().filter_map(|entry| exclude::problem(env, entry));
+    config.problems.extend(useless.map(|problem| format!("{}: {problem}", file.display())));
+    Ok(config)
+}
+
+/// A file that is not there has no settings, but a link that leads nowhere once had some.
+fn read(file: &Path) -> Result<String> {
+    match files::read_text(file, MAX_CONFIG_BYTES) {
+        Err(error) if matches!(error.io_kind(), Some(NotFound | NotADirectory)) => {}
+        text => return text,
+    }
+    let missing = file.ancestors().take_while(|path| !path.exists());
+    match missing.last().filter(|path| path.is_symlink()) {
+        Some(link) => {
+            let cause = format!("the link {} leads nowhere", link.display());
+            Err(Error::bad_file(file, cause, "restore what it points to, or remove it"))
+        }
+        None => Ok(String::new()),
+    }
+}
+
+/// A TOML file's values by lower-case dotted name.
+fn read_toml(file: &Path) -> Result<Vec<(String, Value)>> {
+    let text = read(file)?;
+    let table: Table = text.parse().map_err(|error: toml::de::Error| {
+        let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
+        let line = before.matches('\n').count() + 1;
+        Error::bad_file(file, format!("line {line}: {}", error.message()), MEND)
+    })?;
+    let flatten = |(name, value): (String, Value)| match value {
+        Value::Table(section) if !section.is_empty() && name != "exclude" => {
+            section.into_iter().map(|(key, value)| (format!("{name}.{key}"), value)).collect()
+        }
+        Value::Table(section) if section.is_empty() => Vec::new(),
+        value => vec![(name, value)],
     };
-    let Config { origins, problems, vault, .. } = notes;
-    Ok(Config { origins, problems, vault, ..settings })
+    let values: Vec<_> = table.into_iter().flat_map(flatten).collect();
+    if values.len() > MAX_KEYS {
+        return Err(Error::bad_file(file, format!("it has over {MAX_KEYS} keys"), MEND));
+    }
+    Ok(values
+        .into_iter()
+        .map(|(key, value)| (text::head(&key, 80).to_lowercase(), value))
+        .collect())
 }
 
 #[derive(Default)]
@@ -67,7 +115,6 @@ struct Layers {
     accepted: Table,
     /// Collects `origins`, `problems` and `vault`.
     notes: Config,
-    unread: Option<Error>,
 }
 
 impl Layers {
@@ -75,50 +122,17 @@ impl Layers {
         self.notes.problems.push(format!("{}: {problem}", file.display()));
     }
 
-    fn read(&mut self, file: &Path) -> Option<String> {
-        let bytes = if_present(files::read(file, MAX_CONFIG_BYTES)).unwrap_or_else(|error| {
-            self.notes.problems.push(format!("{error}; none of its settings apply"));
-            self.unread = Some(error);
-            None
-        })?;
-        let decoded = Encoding::decode(&bytes).unwrap_or_else(|cause| {
-            self.complain(file, format_args!("{cause}; save the file as UTF-8"));
-            (Encoding::decode_leniently(&bytes).0, Encoding::default())
-        });
-        Some(decoded.0)
-    }
-
-    /// A TOML file's values by lower-case dotted name.
-    fn read_toml(&mut self, file: &Path) -> Vec<(String, Value)> {
-        let Some(text) = self.read(file) else { return Vec::new() };
-        let (table, faults) = salvage::parse(&text);
-        faults.iter().take(MAX_KEYS).for_each(|fault| self.complain(file, fault));
-        let flatten = |(name, value): (String, Value)| match value {
-            Value::Table(section) => {
-                section.into_iter().map(|(key, value)| (format!("{name}.{key}"), value)).collect()
-            }
-            value => vec![(name, value)],
-        };
-        let mut values = table.into_iter().flat_map(flatten);
-        let first = values.by_ref().take(MAX_KEYS);
-        let mut first: Vec<_> =
-            first.map(|(key, value)| (text::head(&key, 80).to_lowercase(), value)).collect();
-        // Under a header that was lost, another section's `enabled = false` reads as this one.
-        let is_doubtful = |(key, value): &mut (String, Value)| {
-            !faults.is_empty() && key == "redact.enabled" && value.as_bool() != Some(true)
-        };
-        if first.extract_if(.., is_doubtful).count() > 0 {
-            self.complain(file, "redaction stays on until the file is valid TOML");
-        }
-        if values.next().is_some() {
-            self.complain(file, format_args!("it has over {MAX_KEYS} keys; the rest are ignored"));
-        }
-        first
+    /// A project's file keeps nothing out, so capture can go on without it.
+    fn or_ignored<T: Default>(&mut self, read: Result<T>) -> T {
+        read.unwrap_or_else(|error| {
+            self.notes.problems.push(format!("{error}; the file is ignored"));
+            T::default()
+        })
     }
 
     fn read_yaml(&mut self, file: &Path) -> Yaml {
         // Pasted from a web page, a no-break space would make a key's line plain text.
-        let text = self.read(file).unwrap_or_default().replace(":\u{A0}", ": ");
+        let text = self.or_ignored(read(file)).replace(":\u{A0}", ": ");
         let settings = yaml::parse(&text).and_then(|yaml| match yaml {
             Yaml::Null | Yaml::Object(_) => Ok(yaml),
             _ => Err("it has no `key: value` lines".to_owned()),
@@ -178,33 +192,20 @@ impl Layers {
     }
 
     fn set(&mut self, file: &Path, key: String, value: Value) {
-        let value = match is_setting(&key, &value) {
-            Ok(true) => value,
-            Ok(false) => return self.complain(file, unknown_key(&key)),
-            Err(cause) => {
-                let fits = |value: &Value| is_setting(&key, value) == Ok(true);
-                match (readings_of(&value).into_iter().find(fits), value) {
-                    (None, _) => {
-                        return self.complain(file, format_args!("`{key}` is ignored: {cause}"));
-                    }
-                    (Some(rest), Value::Array(_)) => {
-                        self.complain(
-                            file,
-                            format_args!("an entry of `{key}` is ignored: {cause}"),
-                        );
-                        rest
-                    }
-                    (Some(meant), _) => meant,
-                }
+        let value = as_meant(&key, value);
+        match is_setting(&key, &value) {
+            Ok(true) => {
+                insert(&mut self.accepted, &key, value);
+                self.notes.origins.insert(key, file.to_owned());
             }
-        };
-        insert(&mut self.accepted, &key, value);
-        self.notes.origins.insert(key, file.to_owned());
+            Ok(false) => self.complain(file, unknown_key(&key)),
+            Err(cause) => self.complain(file, format_args!("`{key}` is ignored: {cause}")),
+        }
     }
 }
 
 /// Whether the key is known, or why it cannot have this value.
-fn is_setting(key: &str, value: &Value) -> Result<bool, String> {
+fn is_setting(key: &str, value: &Value) -> std::result::Result<bool, String> {
     let (mut alone, mut known) = (Table::new(), true);
     insert(&mut alone, key, value.clone());
     let mut on_unknown = |_: serde_ignored::Path<'_>| known = false;
@@ -213,17 +214,11 @@ fn is_setting(key: &str, value: &Value) -> Result<bool, String> {
     Ok(known)
 }
 
-/// What a refused value may mean: a keyword in another case, a list of one, a list's texts.
-fn readings_of(value: &Value) -> Vec<Value> {
-    match value {
-        Value::String(text) if !text.is_empty() => {
-            vec![text.to_lowercase().into(), vec![value.clone()].into()]
-        }
-        Value::Array(entries) => {
-            vec![Value::Array(entries.iter().filter(|entry| entry.is_str()).cloned().collect())]
-        }
-        _ => Vec::new(),
-    }
+/// A keyword may have any letter case, and one text stands for a list of one.
+fn as_meant(key: &str, value: Value) -> Value {
+    let Some(text) = value.as_str().filter(|text| !text.is_empty()) else { return value };
+    let readings = [value.clone(), text.to_lowercase().into(), vec![value.clone()].into()];
+    readings.into_iter().find(|reading| is_setting(key, reading).is_ok()).unwrap_or(value)
 }
 
 fn insert(table: &mut Table, key: &str, value: Value) {

@@ -10,6 +10,9 @@ pub struct Memories {
     pub auto_memory: Use,
     /// `BASIC_MEMORY_CONFIG_DIR` and `BASIC_MEMORY_HOME` are meant, and no leftover of another shell.
     pub basic_memory_env: bool,
+    /// Looks into those that are turned off too, here or in the client, for copies from before.
+    #[serde(skip)]
+    pub even_if_off: bool,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]

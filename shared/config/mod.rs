@@ -1,11 +1,12 @@
 //! The settings in force: defaults, then the user's `config.toml`, then what a project may set.
 //!
-//! A key that is wrong keeps its default and is named in `problems`.
+//! The user's file says what must not be stored, so loading fails while it cannot be read. Any other
+//! mistake costs only its own key or file, and is named in `problems`.
 
+mod exclude;
 mod layers;
 pub mod memories;
 pub mod recovery;
-mod salvage;
 
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
@@ -13,7 +14,6 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::{files, text};
 use crate::{Env, Result};
 pub use layers::{PROJECT_FILE, vault_file};
 
@@ -21,7 +21,7 @@ pub use layers::{PROJECT_FILE, vault_file};
 #[serde(default)]
 pub struct Config {
     pub briefing: Briefing,
-    /// Folders whose sessions are never captured.
+    /// Folders and globs whose sessions are never captured.
     pub exclude: Vec<PathBuf>,
     pub checkpoint: Checkpoint,
     pub nudge: Nudge,
@@ -119,19 +119,13 @@ pub struct Vault {
 
 impl Config {
     /// The settings for the project at `root`, or the user's alone.
-    ///
-    /// Fails if the user's own file cannot be read: the defaults would ignore what it keeps out.
     pub fn load(env: &Env, root: Option<&Path>) -> Result<Self> {
         layers::load(env, root)
     }
 
     /// Whether sessions in `folder` are kept out of wrapup.
     pub fn excludes(&self, env: &Env, folder: &Path) -> bool {
-        let real = |path: &Path| {
-            let path = files::landing_place(&env.home.join(path.strip_prefix("~").unwrap_or(path)));
-            PathBuf::from(&*text::canonical(&path.to_string_lossy()))
-        };
-        self.exclude.iter().any(|excluded| real(folder).starts_with(real(excluded)))
+        self.exclude.iter().any(|entry| exclude::matches(env, entry, folder))
     }
 
     /// Every key by dotted name, with its value as JSON.

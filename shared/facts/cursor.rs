@@ -10,18 +10,21 @@ use super::builder::Builder;
 use super::model::{Ending, SessionState, Turn};
 use super::timeline::Timeline;
 use crate::base::client::Client;
+use crate::kept_out::{Filter, FilterState, KeptOut};
 use crate::transcript::{self, Position, Progress};
 use crate::{Error, Result};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Cursor {
     position: Position,
+    filter: FilterState,
     timeline: Timeline,
 }
 
 impl Cursor {
     pub fn new(client: Client) -> Self {
-        Self { position: Position::new(client), timeline: Timeline::default() }
+        let position = Position::new(client);
+        Self { position, filter: FilterState::default(), timeline: Timeline::default() }
     }
 
     /// False if the file shrank or was replaced. A file that moved still fits.
@@ -36,26 +39,24 @@ impl Cursor {
     /// Reads whole lines until the offset is at least `until`, and gives `sink` each turn that
     /// closes. Subagents' files get a budget of the same size, 1 MiB at least; when they use it
     /// up the read stops short, and the next one goes on.
+    ///
+    /// Also gives the cause for each subagent's file that could not be read.
     pub fn advance(
         &mut self,
         path: &Path,
         rules: &Rules,
-        until: u64,
-        sink: &mut dyn FnMut(Turn),
-    ) -> Result<Progress> {
-        Ok(self.advance_readable(path, rules, until, sink)?.0)
-    }
-
-    /// Also gives the cause for each subagent's file that could not be read.
-    pub(crate) fn advance_readable(
-        &mut self,
-        path: &Path,
-        rules: &Rules,
+        kept_out: &KeptOut,
         until: u64,
         sink: &mut dyn FnMut(Turn),
     ) -> Result<(Progress, Vec<Error>)> {
         let mut builder = Builder::new(&mut self.timeline, rules, sink, transcript::checkout_of);
-        Ok((self.position.advance(path, until, &mut builder)?, builder.missed))
+        let mut filter = Filter { kept_out, state: &mut self.filter, listener: &mut builder };
+        Ok((self.position.advance(path, until, &mut filter)?, builder.missed))
+    }
+
+    /// Whether the user has typed `/private`.
+    pub(crate) fn is_private(&self) -> bool {
+        self.filter.is_private
     }
 
     /// The latest turn as it stands. If it changes, it comes again with a higher `rev`.
@@ -69,6 +70,9 @@ impl Cursor {
 
     /// Takes a hook's word for how the turn ended, since its last rows may not be on disk yet.
     pub fn end_turn(&mut self, ending: Ending, reply: Option<&str>, rules: &Rules) {
+        if self.filter.is_skipping {
+            return;
+        }
         let reply = reply.map(|reply| rules.prose(reply)).filter(|reply| !reply.is_empty());
         self.timeline.end_turn(ending, reply);
     }

@@ -13,6 +13,7 @@ use super::timeline::Timeline;
 use super::{Rules, add_once};
 use crate::base::client::Client;
 use crate::base::hash;
+use crate::kept_out::{Filter, FilterState, KeptOut};
 use crate::transcript;
 use crate::{Error, Result};
 
@@ -37,8 +38,16 @@ pub(crate) fn read_readable(path: &Path, rules: &Rules) -> Result<(FullRead, Vec
     let (mut timeline, mut turns) = (Timeline::default(), Vec::new());
     let sink = &mut |turn| turns.push(turn);
     let mut builder = Builder::new(&mut timeline, rules, sink, transcript::checkout_of);
-    let (client, progress) = transcript::read_all(path, &mut builder)?;
+    let markers = rules.markers.as_ref();
+    let kept_out =
+        &markers.map_or(Ok(KeptOut::default()), |markers| markers.of_transcript(path))?;
+    let mut state = FilterState::default();
+    let filter = &mut Filter { kept_out, state: &mut state, listener: &mut builder };
+    let (client, progress) = transcript::read_all(path, filter)?;
     let missed = builder.missed;
+    if state.is_private {
+        (timeline, turns) = (Timeline::default(), Vec::new());
+    }
     turns.extend(timeline.open_turn());
     let unreadable_lines = progress.unreadable_lines.saturating_add(progress.oversize_lines);
     let (standing, open_tasks) = (timeline.standing(), timeline.tasks.open());

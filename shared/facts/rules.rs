@@ -7,6 +7,7 @@ use regex::Regex;
 
 use crate::base::text;
 use crate::config::Config;
+use crate::kept_out::Markers;
 use crate::redact::Redactor;
 
 /// The most bytes kept of a prompt, a reply or a plan.
@@ -21,6 +22,8 @@ const OWN_SKILLS: [&str; 8] =
 #[derive(Debug, Clone)]
 pub struct Rules {
     pub redactor: Redactor,
+    /// Says which turns a reading of a whole transcript must leave out.
+    pub markers: Option<Markers>,
     /// Regular expressions for the user's own ticket and record ids.
     pub id_patterns: Vec<String>,
     /// Texts that make a command count as a change, and skills that do.
@@ -36,6 +39,7 @@ impl Rules {
     pub fn new(config: &Config) -> Self {
         Self {
             redactor: Redactor::new(&config.redact),
+            markers: None,
             id_patterns: Vec::new(),
             writing_commands: Vec::new(),
             saving_skills: Vec::new(),

@@ -1,9 +1,11 @@
 //! What each hook does.
 
+use super::switch::{self, Moment};
 use super::{Call, Reply};
 use crate::facts::model::Ending;
-use crate::session::start;
+use crate::features::recall::forget;
 use crate::session::{Closed, Identity, ReadLimit, Session, TurnEnd};
+use crate::session::{start, waiting};
 use crate::store::LockWait;
 use crate::store::state::errors;
 use crate::store::state::sessions::Left;
@@ -11,6 +13,10 @@ use crate::{Env, Result, features};
 
 /// Stop, StopFailure and Interrupt: adds the turn to the session's open checkpoint.
 pub fn on_stop(env: &Env, call: &Call) -> Result<Reply> {
+    switch::unless_off(env, call, Moment::Stop, checkpoint)
+}
+
+fn checkpoint(env: &Env, call: &Call) -> Result<Reply> {
     let Some(mut session) = Session::open(env, call.identity.clone(), LockWait::Hook)? else {
         return Ok(Reply::default());
     };
@@ -38,6 +44,12 @@ fn note_request(token: &str) -> String {
 
 /// SessionEnd: catches up and folds. If it is cut short, the next start finishes the job.
 pub fn on_session_end(env: &Env, call: &Call) -> Result<Reply> {
+    let reply = switch::unless_off(env, call, Moment::End, close);
+    start::noted(env, forget::finish_pending(env));
+    reply
+}
+
+fn close(env: &Env, call: &Call) -> Result<Reply> {
     let Some(mut session) = Session::open(env, call.identity.clone(), LockWait::Hook)? else {
         return Ok(Reply::default());
     };
@@ -52,6 +64,12 @@ pub fn on_session_end(env: &Env, call: &Call) -> Result<Reply> {
 
 /// SessionStart: gives the token, recovers crashed sessions, and briefs the model.
 pub fn on_session_start(env: &Env, call: &Call) -> Result<Reply> {
+    switch::unless_off(env, call, Moment::Start, greet)
+}
+
+fn greet(env: &Env, call: &Call) -> Result<Reply> {
+    start::noted(env, forget::finish_pending(env));
+    start::noted(env, waiting::admit_all(env));
     let identity = Identity { is_new: call.source.is_fresh(), ..call.identity.clone() };
     let project_news = features::projects::at_start(env, &identity.folder, identity.attended);
     let project_news = start::noted(env, project_news).unwrap_or_default();

@@ -3,9 +3,11 @@
 //! Invariant: a hook exits 0 whatever happens, and prints one JSON object or nothing. A failure
 //! goes to the error log, from which the next start tells the user.
 
+mod codex_windows;
 mod handlers;
 mod input;
 mod payload;
+mod switch;
 
 use std::io::{IsTerminal, Write};
 use std::panic::{self, AssertUnwindSafe};
@@ -71,11 +73,7 @@ fn answer(program: &str, client: Client, handler: fn(&Env, &Call) -> Result<Repl
     panic::set_hook(Box::new(|_| {}));
     let Ok(Ok(env)) = panic::catch_unwind(Env::from_process) else { return Reply::default() };
     let work = || {
-        let bytes = input::read_payload();
-        if env.hooks_disabled() {
-            return Ok(Reply::default());
-        }
-        Call::parse(&env, client, &bytes?)?
+        Call::parse(&env, client, &input::read_payload()?)?
             .map_or(Ok(Reply::default()), |call| handler(&env, &call))
     };
     let failure = match panic::catch_unwind(AssertUnwindSafe(work)) {

@@ -68,6 +68,8 @@ impl Document {
                 document.retire_state();
             }
         }
+        let placed: HashSet<String> =
+            self.turns().filter_map(Item::id).map(str::to_owned).collect();
         let mut indexes: HashMap<Result<Heading, String>, Index> = HashMap::new();
         for source in sources.into_iter().flat_map(|source| source.sections) {
             let at = self.place_section(&source.name, source.known);
@@ -79,6 +81,7 @@ impl Document {
         // A state comes last, so that where it stands does not depend on how often it was replaced.
         for section in &mut self.sections {
             section.loose.sort_by_key(|item| item.kind() == Some(Kind::State));
+            put_in_order(&mut section.blocks, &placed);
         }
     }
 
@@ -168,6 +171,24 @@ impl Document {
 
     fn placed_items(&self) -> impl Iterator<Item = (Option<Heading>, &Item)> {
         self.sections.iter().flat_map(|section| section.items().map(|item| (section.known, item)))
+    }
+}
+
+/// Moves a turn that comes late, as after a rollback, to before the turns that followed it. Those
+/// that were `placed` already stay as a person may have arranged them.
+fn put_in_order(blocks: &mut [Item], placed: &HashSet<String>) {
+    let is_turn = |item: &Item| item.kind() == Some(Kind::Turn);
+    let mut latest = 0;
+    for at in 0..blocks.len() {
+        let (turn, rev) = (&blocks[at], blocks[at].rev());
+        if !is_turn(turn) {
+            continue;
+        }
+        if rev < latest && turn.id().is_some_and(|id| !placed.contains(id)) {
+            let next = blocks.iter().position(|other| is_turn(other) && other.rev() > rev);
+            blocks[next.unwrap_or(at)..=at].rotate_right(1);
+        }
+        latest = latest.max(rev);
     }
 }
 

@@ -5,12 +5,13 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Session;
 use super::checkpoints::{Mode, Writer, Written};
 use super::describe::state_of;
+use super::{Session, private, stored_turns};
 use crate::base::hash;
 use crate::facts::model::{Ending, SessionState, Turn};
 use crate::facts::{self, Cursor, FullRead, Rules};
+use crate::kept_out::{KeptOut, Markers};
 use crate::log::session_log::Status;
 use crate::log::{Document, evidence};
 use crate::store::state::errors;
@@ -51,6 +52,7 @@ pub struct CaughtUp {
 /// The state of one reading of a transcript.
 struct Reading {
     progress: Progress,
+    kept_out: KeptOut,
     /// The latest turn that was handed on.
     last: Option<Turn>,
     skipped_lines: u32,
@@ -60,7 +62,7 @@ struct Reading {
 
 impl Session<'_> {
     /// Adds to the checkpoints whatever the transcript has that they lack.
-    pub fn catch_up(&mut self, share: ReadLimit, end: TurnEnd<'_>) -> Result<CaughtUp> {
+    pub fn catch_up(&mut self, limit: ReadLimit, end: TurnEnd<'_>) -> Result<CaughtUp> {
         let Some(path) = self.find_transcript() else {
             return Ok(CaughtUp { at_end: true, ..CaughtUp::default() });
         };
@@ -70,11 +72,14 @@ impl Session<'_> {
             && self.record.captured_at.is_none()
             && !matches!(end, TurnEnd::Saving);
         if withholds && !reading.progress.cursor.standing().is_worth_a_log() {
-            let at_end = reading.read(&path, &rules, share, end, &mut |_, _| Ok(()))?;
+            let at_end = reading.read(&path, &rules, limit, end, &mut |_, _| Ok(()))?;
+            if reading.progress.cursor.is_private() {
+                return private::discard(self).and(Err(private::refusal()));
+            }
             reading.progress.withheld = true;
             if !reading.progress.cursor.standing().is_worth_a_log() {
                 self.progress = Some(reading.progress);
-                self.own_up_to(&reading.missed)?;
+                self.report_missed(&reading.missed)?;
                 return Ok(CaughtUp { at_end, closed_checkpoint: false });
             }
         }
@@ -88,19 +93,28 @@ impl Session<'_> {
         let root =
             cursor.root().map_or_else(|| root_of(&path), |root| Ok(Some(root.to_owned())))?;
         let mut writer = Writer::new(self, self.facts_front(root.as_deref(), known), Mode::Live);
-        let at_end = reading.read(&path, &rules, share, end, &mut |turn, added| {
+        let at_end = reading.read(&path, &rules, limit, end, &mut |turn, added| {
             writer.add_turn(turn, Some(added))
         })?;
-        let Reading { mut progress, last, skipped_lines, missed } = reading;
+        if reading.progress.cursor.is_private() {
+            return private::discard(self).and(Err(private::refusal()));
+        }
+        let Reading { mut progress, last, skipped_lines, missed, .. } = reading;
         let now = progress.cursor.standing();
-        if last.is_some() || (now.title != progress.title && self.record.checkpoint.is_some()) {
+        let has_news =
+            last.is_some() || (now.title != progress.title && self.record.checkpoint.is_some());
+        if has_news {
             writer.describe(&now, last.as_ref())?;
             progress.title = now.title;
         }
         let written = writer.finish()?;
+        let before = self.record.checkpoint.as_ref().map(|last| last.file_name.clone());
         let closed_checkpoint = self.note_written(written)?;
+        if has_news {
+            self.note_files(&mut progress, before, now.through)?;
+        }
         self.progress = Some(progress);
-        self.own_up_to(&missed)?;
+        self.report_missed(&missed)?;
         if skipped_lines > 0 {
             let message = format!(
                 "skipped {skipped_lines} line(s) past the size limit in {}",
@@ -111,7 +125,24 @@ impl Session<'_> {
         Ok(CaughtUp { at_end, closed_checkpoint })
     }
 
-    fn own_up_to(&mut self, missed: &[Error]) -> Result<()> {
+    /// Notes the checkpoints that were just written, from the one that was open `before`.
+    fn note_files(
+        &self,
+        progress: &mut Progress,
+        before: Option<String>,
+        through: Option<String>,
+    ) -> Result<()> {
+        let Some(last) = &self.record.checkpoint else { return Ok(()) };
+        let path = self.space.store.checkpoint_dir().join(&last.file_name);
+        if before.as_ref() != Some(&last.file_name) {
+            for file in self.checkpoints()? {
+                progress.known.files.note(&file.path, None)?;
+            }
+        }
+        progress.known.files.note(&path, through)
+    }
+
+    fn report_missed(&mut self, missed: &[Error]) -> Result<()> {
         self.has_more_to_read = missed.iter().any(Error::is_passing);
         let record = |cause| errors::record(self.space.env, &facts::without_subagent(cause));
         missed.first().map_or(Ok(()), record)
@@ -125,16 +156,11 @@ impl Session<'_> {
 
     pub(super) fn write_whole(&self, path: &Path, whole: &FullRead, mode: Mode) -> Result<Written> {
         let root = whole.standing.root.as_deref();
-        let known = self.known(path, root)?;
-        let is_stored =
-            |turn: &Turn| known.turns.get(&turn.id).is_some_and(|(rev, _)| *rev != u64::MAX);
-        // What is missing from before the last stored turn was taken out by a person.
-        let first =
-            whole.turns.iter().rposition(is_stored).filter(|_| known.until > 0).unwrap_or(0);
+        let known = stored_turns::find(self, path, root)?;
         let mut writer = Writer::new(self, self.facts_front(root, &known), mode);
         let mut last = None;
-        for turn in whole.turns[first..].iter().filter(|turn| !turn.housekeeping) {
-            if !known.has(turn) {
+        for turn in whole.turns.iter().filter(|turn| !turn.housekeeping) {
+            if !known.has(turn) && !known.was_deleted(turn) {
                 writer.add_turn(turn, None)?;
                 last = Some(turn);
             }
@@ -147,10 +173,12 @@ impl Session<'_> {
 
     /// All that is stored of the session, as one log.
     pub fn stored(&self) -> Result<Document> {
-        let (mut logs, checkpoints) = self.with_index(|index| self.own_documents(index))?;
+        let (logs, checkpoints) = self.with_index(|index| stored_turns::own_files(self, index))?;
+        let [mut logs, checkpoints] = [logs, checkpoints]
+            .map(|files| files.into_iter().map(|file| file.document).collect::<Vec<_>>());
         let date = checkpoints
             .first()
-            .and_then(|first| first.front.date("date"))
+            .and_then(|first| first.front.day())
             .unwrap_or(self.space.env.today());
         let mut log =
             logs.pop().unwrap_or_else(|| Document::new_log(self.token(), date, Status::AutoSaved));
@@ -174,6 +202,9 @@ impl Session<'_> {
                 Ok(())
             },
         )?;
+        if reading.progress.cursor.is_private() {
+            return Err(private::refusal());
+        }
         fresh.extend(reading.last.map(|last| {
             state_of(&self.identity_front(), &reading.progress.cursor.standing(), &last)
         }));
@@ -203,27 +234,33 @@ impl Session<'_> {
         let dir = self.space.store.checkpoint_dir();
         let is_gone =
             self.record.checkpoint.take_if(|last| !dir.join(&last.file_name).is_file()).is_some();
-        match self.progress.clone() {
-            Some(progress) if !is_gone && progress.cursor.fits(path)? => {
-                Ok(Reading::from(progress))
-            }
-            _ => {
-                self.progress = None;
-                self.read_afresh(path)
-            }
+        if let Some(mut progress) = self.progress.clone()
+            && !is_gone
+            && progress.cursor.fits(path)?
+            && progress.known.files.are_intact(self.record.log.as_deref())?
+        {
+            return self.reading(path, progress);
         }
+        self.progress = None;
+        self.read_afresh(path)
     }
 
     fn read_afresh(&self, path: &Path) -> Result<Reading> {
-        let known = self.known(path, root_of(path)?.as_deref())?;
-        let progress = Progress {
-            cursor: Cursor::new(self.record.client),
-            known,
-            last_added: None,
-            title: None,
-            withheld: false,
+        let known = stored_turns::find(self, path, root_of(path)?.as_deref())?;
+        let cursor = Cursor::new(self.record.client);
+        self.reading(
+            path,
+            Progress { cursor, known, last_added: None, title: None, withheld: false },
+        )
+    }
+
+    fn reading(&self, path: &Path, progress: Progress) -> Result<Reading> {
+        let markers = Markers::new(self.space.env);
+        let kept_out = match self.record.listed_at_birth {
+            true => markers.of_session(self.token(), self.record.client)?,
+            false => markers.of_transcript(path)?,
         };
-        Ok(Reading::from(progress))
+        Ok(Reading { progress, kept_out, last: None, skipped_lines: 0, missed: Vec::new() })
     }
 }
 
@@ -234,23 +271,17 @@ fn root_of(transcript: &Path) -> Result<Option<String>> {
 
 type Sink<'s> = dyn FnMut(&Turn, Document) -> Result<()> + 's;
 
-impl From<Progress> for Reading {
-    fn from(progress: Progress) -> Self {
-        Self { progress, last: None, skipped_lines: 0, missed: Vec::new() }
-    }
-}
-
 impl Reading {
     /// Hands on each turn that is new or has changed, and says whether the end was reached.
     fn read(
         &mut self,
         path: &Path,
         rules: &Rules,
-        share: ReadLimit,
+        limit: ReadLimit,
         end: TurnEnd<'_>,
         sink: &mut Sink<'_>,
     ) -> Result<bool> {
-        let limit = if share == ReadLimit::Hook {
+        let limit = if limit == ReadLimit::Hook {
             self.progress.cursor.offset().saturating_add(ReadLimit::HOOK_BYTES)
         } else {
             u64::MAX
@@ -263,11 +294,17 @@ impl Reading {
             let mut closed = Vec::new();
             let keep = &mut |turn| closed.push(turn);
             let (advanced, missed) =
-                self.progress.cursor.advance_readable(path, rules, until, keep)?;
+                self.progress.cursor.advance(path, rules, &self.kept_out, until, keep)?;
             if !missed.is_empty() {
                 self.missed = missed;
             }
-            if !replaying {
+            if replaying && self.progress.cursor.offset() >= stored_until {
+                // The log's last turn is still open here, and a person may have deleted it.
+                let Progress { cursor, known, .. } = &mut self.progress;
+                if let Some(last) = cursor.open_turn() {
+                    known.turns.entry(last.id).or_insert((known.until_rev, String::new()));
+                }
+            } else if !replaying {
                 self.skipped_lines += advanced.oversize_lines;
                 closed.into_iter().try_for_each(|turn| self.offer(turn, sink))?;
             }

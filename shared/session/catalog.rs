@@ -329,7 +329,10 @@ fn unlisted_session(space: &Workspace<'_>, name: &str) -> Result<Listed> {
     if names::is_token(name) && Record::read(space.env, name).is_none() {
         return Err(missing());
     }
-    let mut session = Session::named(space.env, Some(name))?;
+    let mut session = match Session::named(space.env, Some(name)) {
+        Err(Error::Usage { .. }) => return Err(missing()),
+        session => session?,
+    };
     let document = Some(session.preview()?)
         .filter(|document| document.all_items().next().is_some())
         .ok_or_else(missing)?;

@@ -6,10 +6,13 @@ mod checkpoints;
 mod close;
 mod describe;
 pub mod fold;
+mod naming;
 pub mod orphans;
+mod private;
 pub mod start;
 pub mod state_now;
 mod stored_turns;
+pub(crate) mod waiting;
 mod workspace;
 
 use std::path::{Path, PathBuf};
@@ -17,17 +20,19 @@ use std::path::{Path, PathBuf};
 pub use capture::{CaughtUp, ReadLimit, TurnEnd};
 pub use close::Closed;
 pub use describe::document_of;
+pub use private::is_private;
+pub use stored_turns::has_all_turns;
 pub use workspace::Workspace;
 
 use crate::base::client::Client;
 use crate::base::hash;
 use crate::store::state::process::{Liveness, Process};
 use crate::store::state::sessions::{Left, Progress, Record};
-use crate::store::{CheckpointFile, Lock, LockWait, LogIndex, Stored, names};
-use crate::{Env, Error, Result, transcript};
+use crate::store::{CheckpointFile, Lock, LockWait, LogIndex, Stored};
+use crate::{Env, Result, transcript};
 
 /// What a hook, or a transcript's name, says of a session.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
 pub struct Identity {
     pub session_id: String,
     pub client: Client,
@@ -104,48 +109,12 @@ impl<'a> Session<'a> {
 
     /// The session that `--session` names, else the one that runs this command. It is never guessed.
     pub fn named(env: &'a Env, given: Option<&str>) -> Result<Self> {
-        let Some(name) =
-            given.filter(|name| !name.trim().is_empty()).or_else(|| Self::current_id(env))
-        else {
-            let hint = "pass --session with the session's id, or the token that wrapup gave when it started";
-            return Err(Error::usage("cannot tell which session this is for", hint));
-        };
-        refuse_abbreviation(env, name)?;
-        let here = Workspace::here(env)?;
-        let is_token = names::is_token(name)
-            || (name.len() < 16 && !here.store.checkpoints_of(name)?.is_empty());
-        let session = if is_token {
-            let elsewhere = Record::read(env, name).map(|record| record.project(env));
-            let space =
-                elsewhere.transpose()?.map_or(Ok(here), |project| Workspace::of(env, project))?;
-            let mut session = Self::of_token(&space, name, LockWait::Command)?;
-            session.recall_identity()?;
-            session.filter_allowed(&env.cwd)
-        } else {
-            let client = Client::ALL
-                .into_iter()
-                .find(|client| transcript::locate(env, *client, name, None).is_some());
-            let identity = Identity {
-                session_id: name.to_owned(),
-                client: client.unwrap_or_default(),
-                transcript: None,
-                folder: env.cwd.clone(),
-                attended: !env.claude_is_unattended(),
-                is_new: false,
-            };
-            Self::open(env, identity, LockWait::Command)?
-        };
-        let hint = "see `exclude` in `wrapup config`; a forgotten session stays forgotten";
-        session.ok_or_else(|| {
-            Error::failed("nothing is stored for this session: it is excluded or forgotten", hint)
-        })
+        naming::open(env, given)
     }
 
     /// The id of the Claude Code session that runs this command.
     pub fn current_id(env: &Env) -> Option<&str> {
-        // Another client that was started from Claude Code inherits an id that is not its own.
-        let in_another_client = env.tool_call_of(&[Client::Codex, Client::Gemini]).is_some();
-        env.session_of(Client::Claude).filter(|_| !in_another_client)
+        naming::current_id(env)
     }
 
     fn listed(
@@ -182,8 +151,7 @@ impl<'a> Session<'a> {
     }
 
     fn filter_allowed(self, folder: &Path) -> Option<Self> {
-        (!self.space.excludes(folder) && !self.space.store.is_forgotten(self.token()))
-            .then_some(self)
+        (!self.space.excludes(folder) && !self.space.is_forgotten(self.token())).then_some(self)
     }
 
     /// Learns an unlisted session's id and transcript from its newest checkpoint, or else its log.
@@ -212,6 +180,10 @@ impl<'a> Session<'a> {
     /// Spares this session a reading of the logs of its own.
     pub fn share_index(&mut self, index: &'a LogIndex) {
         self.index = Some(index);
+    }
+
+    fn with_index<T>(&self, task: impl FnOnce(&LogIndex) -> Result<T>) -> Result<T> {
+        stored_turns::with_index(self, task)
     }
 
     /// Its checkpoints, oldest first.
@@ -246,22 +218,5 @@ impl<'a> Session<'a> {
         }
         self.space.project.register()?;
         self.record.save(self.space.env, &self.lock, self.progress.as_ref())
-    }
-}
-
-/// The start of an open session's id or token would otherwise be taken for a session of its own.
-fn refuse_abbreviation(env: &Env, name: &str) -> Result<()> {
-    if !(4..16).contains(&name.len()) || !name.bytes().all(|byte| byte.is_ascii_hexdigit()) {
-        return Ok(());
-    }
-    let mut names = Record::all(env)?
-        .into_iter()
-        .flat_map(|record| record.session_id.into_iter().chain([record.token]));
-    match names.find(|whole| whole.len() > name.len() && whole.starts_with(name)) {
-        Some(whole) => Err(Error::usage(
-            format!("{name} is only the start of {whole}"),
-            "give --session all of it",
-        )),
-        None => Ok(()),
     }
 }

@@ -223,7 +223,7 @@ pub fn recover(
         .for_each(|own| own.verdict = Verdict::Alive);
     groups.retain(|group| {
         (group.verdict == Verdict::Orphan || !group.files.is_empty())
-            && !space.store.is_forgotten(&group.token)
+            && !space.is_forgotten(&group.token)
     });
     if groups.is_empty() {
         return Ok(report);

@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use crate::base::files;
 use crate::config::Config;
 use crate::facts::Rules;
+use crate::kept_out::Markers;
+use crate::log::FORMAT;
 use crate::store::{Checkout, LogIndex, Project, Store};
 use crate::{Env, Error, Result};
 
@@ -78,6 +80,7 @@ impl<'a> Workspace<'a> {
         rules.id_patterns.clone_from(&listed.id_patterns);
         rules.writing_commands.clone_from(&listed.writing_commands);
         rules.saving_skills.clone_from(&listed.saving_skills);
+        rules.markers = Some(Markers::new(self.env));
         rules.logs_folders = vec![self.store.session_dir()];
         rules
     }
@@ -85,6 +88,24 @@ impl<'a> Workspace<'a> {
     /// Whether the user keeps this project, or this folder of it, out of wrapup.
     pub fn excludes(&self, folder: &Path) -> bool {
         self.config.excludes(self.env, &self.project.root) || self.config.excludes(self.env, folder)
+    }
+
+    /// By the marker in the store, which travels with it, or by this machine's own.
+    pub fn is_forgotten(&self, token: &str) -> bool {
+        self.store.is_forgotten(token) || Markers::new(self.env).is_forgotten(token)
+    }
+
+    /// Leaves the marker in the store. A project whose logs have moved into its repository gets one
+    /// in its old store too, which a sync takes to the machines that still have a copy.
+    pub(crate) fn mark_forgotten(&self, token: &str, more_lines: &str) -> Result<()> {
+        self.project.clone().register()?;
+        let marker = format!("format: {FORMAT}\n{more_lines}");
+        for store in [&self.store, &Store { root: self.project.home.clone() }] {
+            if !store.is_forgotten(token) {
+                files::write(&store.forgotten_marker(token), marker.as_bytes())?;
+            }
+        }
+        Ok(())
     }
 
     /// Refuses a command's write from a folder that is excluded.

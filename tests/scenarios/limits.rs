@@ -64,7 +64,8 @@ fn stored(home: &Sandbox, part: &str) -> PathBuf {
     files_under(&home.wrapup_home).into_iter().find(|path| name_of(path).contains(part)).unwrap()
 }
 
-/// The command names the file and the cause, the file stays, and a new session is captured.
+/// The command names the file and the cause, the file stays, and a new session is captured, unless
+/// the file is the user's config.
 #[track_caller]
 fn assert_refused(home: &Sandbox, path: &Path, odd: &Odd, args: &[&str], cause: &str) {
     odd.put(home, path);
@@ -78,7 +79,8 @@ fn assert_refused(home: &Sandbox, path: &Path, odd: &Odd, args: &[&str], cause: 
     session.user_says("Still captured");
     session.claude_says("Yes.");
     capped_hook(&session, "wrapup-stop", "Stop");
-    assert!(session.checkpoint_text().contains("Still captured"), "{args:?}: {cause}");
+    let is_captured = session.checkpoint_text().contains("Still captured");
+    assert_eq!(is_captured, !path.ends_with("config.toml"), "{args:?}: {cause}");
     assert!(path.symlink_metadata().is_ok());
 }
 
@@ -130,7 +132,7 @@ fn a_config_that_is_too_deep_or_has_too_much_is_refused() {
         (".wrapup.toml", format!("exclude = {}", "[".repeat(50_000)), "recursion"),
         (".wrapup.toml", format!("{}b = 1", "a.".repeat(50_000)), "recursion"),
         (".wrapup.toml", numbered(5000, |n| format!("k{n} = 1\n")), "over 200 keys"),
-        (".wrapup.toml", "oops\n".repeat(5000), "only 2000 lines"),
+        (".wrapup.toml", "oops\n".repeat(5000), "line 1"),
         (".wrapup.toml", format!("{} = 1", "k".repeat(1 << 20)), "not a setting"),
         ("onebrain.yml", format!("a: {}", "[".repeat(50_000)), "recursion"),
         ("onebrain.yml", alias_bomb(), "alias"),

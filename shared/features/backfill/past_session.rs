@@ -1,6 +1,5 @@
 //! One past session, read whole: its facts, and the verdict on it.
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -11,12 +10,10 @@ use super::prose::Author;
 use super::scope;
 use crate::base::text::count;
 use crate::base::{files, hash};
-use crate::facts::model::{Ending, Turn};
 use crate::facts::{self, FullRead, Summary};
-use crate::log::Item;
 use crate::session::Workspace;
-use crate::session::document_of;
-use crate::store::{LogIndex, Store, Stored};
+use crate::session::{document_of, has_all_turns};
+use crate::store::{LogIndex, Store};
 use crate::transcript::Found;
 use crate::{Error, Result};
 
@@ -106,9 +103,10 @@ impl<'a> PastSession<'a> {
             }
         }
         let index = projects.index(&store)?;
-        let saved = whole.standing.saved_by_skill || is_in_logs(&index, &token, &whole);
+        let saved = whole.standing.saved_by_skill || has_all_turns(&index, &token, &whole)?;
         let state = match () {
             () if project.excluded => State::Excluded,
+            () if project.space.is_forgotten(&token) => State::Forgotten,
             () if project.stores().any(|store| store.is_forgotten(&token)) => State::Forgotten,
             () if saved => State::Saved,
             () if whole.standing.is_worth_a_log() => State::Orphan,
@@ -197,29 +195,4 @@ fn scope_of(space: &Workspace, whole: &FullRead) -> String {
         &[&folder, standing.branch.as_deref().unwrap_or_default()],
         &texts,
     )
-}
-
-/// Whether the session has a log, and changed nothing after it. A fork's parent's log counts.
-fn is_in_logs(index: &LogIndex, token: &str, whole: &FullRead) -> bool {
-    let own = index.logs_of(token);
-    let related = whole.standing.root.iter().flat_map(|root| index.logs_with_root(root).to_vec());
-    let paths: HashSet<_> = own.iter().cloned().chain(related).collect();
-    let logs: Vec<_> = paths.iter().filter_map(|path| Stored::read(path).ok()).collect();
-    let reach = |log: &Stored| {
-        // Another tool's log has no turns: it tells of what came before it was written.
-        let written = || u64::try_from(files::modified(&log.path)?.timestamp_millis()).ok();
-        log.document.turns().map(Item::rev).max().or_else(written)
-    };
-    let reach =
-        logs.iter().filter(|log| own.contains(&log.path)).filter_map(reach).max().unwrap_or(0);
-    let complete: HashSet<&str> = logs
-        .iter()
-        .flat_map(|log| {
-            let cut_off = log.document.ending() == Some(Ending::CutOff);
-            log.document.turns().rev().skip(usize::from(cut_off)).filter_map(Item::id)
-        })
-        .collect();
-    let is_told = |turn: &Turn| turn.rev <= reach || complete.contains(turn.id.as_str());
-    !logs.is_empty()
-        && whole.turns.iter().filter(|turn| turn.changed && !turn.housekeeping).all(is_told)
 }

@@ -77,7 +77,7 @@ impl PastSession<'_> {
         let mut session =
             Session::of_token(&self.project.for_writing()?, &token, LockWait::Command)?;
         // It may have been forgotten since it was read.
-        if session.space.store.is_forgotten(&token) {
+        if session.space.is_forgotten(&token) {
             return Ok(None);
         }
         if session.record.captured_at.is_none() {

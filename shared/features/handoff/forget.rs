@@ -10,9 +10,17 @@ use crate::features::handoff::memories::{self, Kind};
 use crate::session::Workspace;
 use crate::{Error, Result};
 
+/// The project as if no memory were turned off: one that is off may have copies from before.
+pub(crate) fn with_every_memory<'a>(space: &Workspace<'a>) -> Workspace<'a> {
+    let mut space = space.clone();
+    space.config.memories.even_if_off = true;
+    space
+}
+
 /// The files that held entries of `token`. With `dry_run` they still do.
 pub fn forget(space: &Workspace<'_>, token: &str, dry_run: bool) -> Result<Vec<PathBuf>> {
     let _lock = (!dry_run).then(|| super::lock(space.env)).transpose()?;
+    let space = &with_every_memory(space);
     let documents = holders(space, token, &mut Vec::new())?;
     let memories = memories::readable(&site(space, None), &space.config.memories);
     for document in documents.iter().filter(|_| !dry_run) {
@@ -36,7 +44,7 @@ pub(crate) fn holders(
     token: &str,
     unread: &mut Vec<Error>,
 ) -> Result<Vec<Labelled>> {
-    let Found { mut documents, problems } = Found::with_copies(space);
+    let Found { mut documents, problems } = Found::with_copies(&with_every_memory(space));
     for problem in problems {
         if problem.is_passing() {
             return Err(problem);

@@ -20,7 +20,7 @@ mod shelf;
 mod work;
 
 pub use forget::forget;
-pub(crate) use forget::holders;
+pub(crate) use forget::{holders, with_every_memory};
 
 use crate::base::{files, hash};
 use crate::session::Session;

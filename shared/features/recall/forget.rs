@@ -1,6 +1,6 @@
 //! Removes one session, at the user's order.
 //!
-//! Invariant: the marker is on disk before anything goes, so nothing brings the session back, and
+//! Invariant: the markers are on disk before anything goes, so nothing brings the session back, and
 //! after a kill the same command finishes the job.
 
 use std::path::{Path, PathBuf};
@@ -13,17 +13,16 @@ use crate::base::files::{self, MAX_DOCUMENT_BYTES};
 use crate::base::hash;
 use crate::features::handoff;
 use crate::features::threads;
-use crate::log::{FORMAT, Frontmatter};
-use crate::session::Session;
-use crate::session::Workspace;
-use crate::session::catalog;
+use crate::kept_out::{Marker, Markers};
+use crate::log::{FORMAT, Frontmatter, Item};
+use crate::session::{Session, Workspace, catalog};
 use crate::store::names::{self, CheckpointName};
 use crate::store::state::recent::Recent;
 use crate::store::state::sessions::Record;
 use crate::store::{Lock, LockWait, Store, Stored};
-use crate::{Env, Error, Result};
+use crate::{Env, Error, Result, transcript};
 
-pub const OUT_OF_REACH: [&str; 5] = [
+const OUT_OF_REACH: [&str; 5] = [
     "the client's own transcript",
     "what the model wrote into its memories, and lessons in Learnings.md",
     "tasks that were added to project notes, and what other sessions' logs took from this one",
@@ -119,14 +118,13 @@ impl<'a> Forgetting<'a> {
         Ok(plan)
     }
 
-    pub fn carry_out(mut self) -> Result<Forgotten> {
+    pub fn carry_out(self) -> Result<Forgotten> {
         // What would stop it halfway stops it here, with nothing changed.
         let plan = self.plan()?;
-        self.space.project.register()?;
         let Workspace { env, store, project, .. } = &self.space;
-        if let Some(token) = self.token.as_ref().filter(|token| !store.is_forgotten(token)) {
-            let marker = format!("format: {FORMAT}\n{}", threads::note::listing(&plan.removed));
-            files::write(&store.forgotten_marker(token), marker.as_bytes())?;
+        if let Some(token) = &self.token {
+            self.space.mark_forgotten(token, &threads::note::listing(&plan.removed))?;
+            mark_on_this_machine(&self.space, token, &plan.removed)?;
         }
         let locked = self.token.as_ref().or(self.session.token.as_ref());
         let lock = Lock::session(env, locked.map_or("", String::as_str), LockWait::Command)?;
@@ -140,8 +138,60 @@ impl<'a> Forgetting<'a> {
         forgotten.removed.iter().try_for_each(|path| files::discard(path))?;
         Recent::forget(env, project)?;
         super::report::discard_all(env)?;
+        self.token.iter().try_for_each(|token| Markers::new(env).clear_pending(token))?;
         Ok(forgotten)
     }
+}
+
+/// Finishes what `/private` began, or a `forget` that was cut short.
+pub(crate) fn finish_pending(env: &Env) -> Result<()> {
+    let markers = Markers::new(env);
+    for (token, folder) in markers.pending()? {
+        let space = match folder.is_dir() {
+            true => Some(Workspace::at(env, &folder)?),
+            false => holder_of(env, &token)?,
+        };
+        let token_of_it = Some(token.clone());
+        if let Some(space) = space {
+            let forgetting = Forgetting { space, session: Origin::default(), token: token_of_it };
+            let plan = forgetting.plan()?;
+            // A project with nothing of it, such as an excluded one, gets no store for a marker.
+            if !plan.removed.is_empty() || !plan.labelled.is_empty() {
+                forgetting.carry_out()?;
+            }
+        }
+        super::report::discard_all(env)?;
+        markers.clear_pending(&token)?;
+    }
+    Ok(())
+}
+
+/// For a session that another machine forgot, whose transcript may be here.
+pub(crate) fn mark_as_synced(space: &Workspace<'_>, token: &str) -> Result<()> {
+    let logs = space.log_index()?.logs_of(token).into_iter();
+    let checkpoints = space.store.checkpoints_of(token)?.into_iter().map(|file| file.path);
+    mark_on_this_machine(space, token, &logs.chain(checkpoints).collect::<Vec<_>>())?;
+    Markers::new(space.env).clear_pending(token)
+}
+
+/// Keeps a client's session out even if the store loses its marker, and its turns out of any fork.
+fn mark_on_this_machine(space: &Workspace<'_>, token: &str, paths: &[PathBuf]) -> Result<()> {
+    let (env, mut marker) = (space.env, Marker::default());
+    let mut session = None;
+    for Stored { document, .. } in paths.iter().filter_map(|path| Stored::read(path).ok()) {
+        session = document.front.session_id().map(|id| (document.front.client(), id)).or(session);
+        marker.root = document.front.root().or(marker.root);
+        marker.turns.extend(document.turns().filter_map(Item::id).map(str::to_owned));
+    }
+    let record = Record::read(env, token);
+    let listed =
+        record.as_ref().and_then(|record| Some((record.client, record.session_id.clone()?)));
+    // A day's notes have no session, and their token is the same in every project.
+    let Some((client, id)) = listed.or(session) else { return Ok(()) };
+    let hint = record.and_then(|record| record.transcript);
+    marker.transcript = transcript::locate(env, client, &id, hint.as_deref());
+    marker.session_id = Some(id);
+    Markers::new(env).forget(token, marker, &space.project.root)
 }
 
 /// The project that has anything of a session, or its marker. This one is asked first.
@@ -202,5 +252,5 @@ fn belongs(path: &Path, token: &str) -> Result<bool> {
     // A log that no longer decodes is still this session's.
     let text = files::decode(path, &bytes)
         .map_or_else(|_| String::from_utf8_lossy(&bytes).into_owned(), |(text, _)| text);
-    Ok(Frontmatter::split(&text).0.get("session_token").is_some_and(|own| own == token))
+    Ok(Frontmatter::split(&text).0.token().is_some_and(|own| own == token))
 }

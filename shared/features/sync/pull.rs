@@ -176,6 +176,7 @@ fn workspace_of<'a>(env: &'a Env, pair: &Pair) -> Result<Option<Workspace<'a>>> 
 /// Removes what only this machine has of a forgotten session: checkpoints and labelled entries.
 fn purge(space: &Workspace, token: &str) -> Result<()> {
     let lock = Lock::session(space.env, token, LockWait::Command)?;
+    crate::features::recall::forget::mark_as_synced(space, token)?;
     Record::unlist(space.env, &lock, token)?;
     space.store.checkpoints_of(token)?.iter().try_for_each(|file| files::discard(&file.path))?;
     handoff::forget(space, token, false).map(drop)

@@ -136,7 +136,7 @@ pub fn rehearse(
     Ok(briefing::lines(&start, &subject, &add(&start), taken))
 }
 
-fn token_line(token: &str) -> String {
+pub(crate) fn token_line(token: &str) -> String {
     format!("wrapup session token: {token}")
 }
 

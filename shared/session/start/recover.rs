@@ -53,6 +53,7 @@ pub(super) fn dead_sessions(
         let outcome = match recover(space, record, owner.filter(|_| was_mine(record))) {
             // Whoever holds the lock is doing this work.
             Err(Error::Busy(_)) => None,
+            Err(error) if crate::session::is_private(&error) => None,
             outcome => noted(space.env, outcome).flatten(),
         };
         logs.extend(
@@ -83,7 +84,7 @@ fn recover(
     if session.record.session_id.is_none() {
         return Ok(None);
     }
-    if space.store.is_forgotten(&record.token) || space.excludes(&space.project.root) {
+    if space.is_forgotten(&record.token) || space.excludes(&space.project.root) {
         return Record::unlist(env, &session.lock, &record.token).map(|()| None);
     }
     if let Some(owner) = moved_on {

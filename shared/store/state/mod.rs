@@ -10,6 +10,7 @@ pub mod recent;
 pub mod routed;
 pub mod sessions;
 pub mod watched;
+pub mod written_files;
 
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read, Write};

@@ -10,6 +10,7 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
 use super::process::{Liveness, Process};
+use super::written_files::WrittenFiles;
 use super::{Lines, line_of, overwrite};
 use crate::base::client::Client;
 use crate::base::error::if_readable;
@@ -80,8 +81,12 @@ pub struct Progress {
 /// What the store already had of a transcript when its cursor was made.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct StoredTurns {
-    /// Rows before this offset are only replayed.
+    /// Rows before this offset are in a log, and are only replayed.
     pub until: u64,
+    /// The revision that the session had there.
+    pub until_rev: u64,
+    /// The files that hold its turns, those written since included.
+    pub files: WrittenFiles,
     /// The revision and hash of each turn, by id.
     pub turns: BTreeMap<String, (u64, String)>,
     /// The token of the session that this one was forked from.

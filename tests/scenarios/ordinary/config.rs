@@ -1,77 +1,89 @@
-//! A slip in `config.toml` costs only itself, and never the user's privacy.
+//! A slip in a config never costs the user's privacy, nor a turn.
 
 use wrapup::config::Config;
 
-use crate::support::Sandbox;
-
-const GOOD: &str = "exclude = ['~/secret']\nbriefing = 'line'\n\n[redact]\npatterns = [\n  \
-    'ACME-\\d+', # ours\n  # 'OLD-\\d+',\n  'B-\\d+',\n]\n\n[nudge]\nenabled = false\n";
+use crate::support::{Sandbox, files_under};
 
 #[test]
-fn one_slip_leaves_every_other_setting_in_force() {
-    for (good, slip, told) in [
-        ("briefing", "oops\nbriefing", Some("line 2")),
-        ("'line'\n", "'line'\ncheckpoint.minutes = soon\n", Some("line 3")),
-        ("exclude", "```toml\nexclude", Some("line 1")),
-        ("['~/secret']", "['~/secret'", Some("line 1")),
-        ("['~/secret']", "[“~/secret”]", Some("line 1")),
-        ("['~/secret']", "['~/secret', 5]", Some("an entry of `exclude`")),
-        ("['~/secret']", "'~/secret'", None),
-        ("'line'", "'Line'", None),
-        ("'ACME-\\d+'", "\"ACME-\\d+\"", Some("line 6")),
-        (", # ours", " # ours", Some("line 8")),
-        ("\n]\n", "\n", Some("quoted entries apply")),
-        ("  # 'OLD-\\d+',", "]\n[redact]\npatterns = [", Some("duplicate key")),
-        // Taken for a key of the section before, `enabled = false` would turn redaction off.
-        ("[nudge]", "[nudge", Some("line 11")),
-        ("ours", "caf\0", Some("line 6")),
+fn nothing_is_stored_under_a_broken_config_and_it_catches_up_once_mended() {
+    let good = "exclude = ['~/secret']\n[redact]\npatterns = ['ACME-\\d+']\n";
+    for (broken, cause) in [
+        (good.replace("d+']", "d+").into_bytes(), "config.toml: line 3"),
+        (good.replace("secret'", "secret', 5").into_bytes(), "`exclude`: invalid type"),
+        (good.replace("[redact]\npatterns", "redact").into_bytes(), "`redact`: invalid type"),
+        ([b"# caf\xE9\n", good.as_bytes()].concat(), "line 1 is not UTF-8"),
     ] {
         let home = Sandbox::new();
-        home.configure(&GOOD.replacen(good, slip, 1));
-        let Config { exclude, redact, briefing, nudge, problems, .. } =
-            Config::load(&home.env(), None).unwrap();
-        assert_eq!(
-            format!(
-                "{exclude:?} {:?} {} {briefing:?} {}",
-                redact.patterns, redact.enabled, nudge.enabled
-            ),
-            r#"["~/secret"] ["ACME-\\d+", "B-\\d+"] true Line false"#,
-            "{slip}"
-        );
-        assert!(
-            told.map_or(problems.is_empty(), |told| problems.iter().any(|it| it.contains(told))),
-            "{slip}: {problems:?}"
-        );
+        home.write(home.wrapup_home.join("config.toml"), broken);
+        let secret = home.write(home.home.join("secret/a.rs"), "").with_file_name("");
+        let (mut kept, mut excluded) = (home.session("a"), home.session_in("b", secret));
+        for session in [&mut kept, &mut excluded] {
+            session.start_hook("startup");
+            assert!(session.banner().contains(cause), "{}", session.banner());
+            session.chat("Use ACME-42", "Used.");
+            session.exit();
+        }
+        assert!(home.wrapup(&["sweep", "--all"]).fails(1).contains(cause));
+        assert!(files_under(&home.wrapup_home.join("stores")).is_empty());
+
+        home.configure(good);
+        home.start_session("c");
+        assert!(home.only_log().contains("Use [REDACTED]"));
     }
 }
 
 #[test]
-fn a_lost_header_does_not_turn_redaction_off() {
-    for header in ["nudge]", "(nudge)", "nudge", "oops\n[\"nudge\"]"] {
-        let home = Sandbox::new();
-        home.configure(&GOOD.replace("[nudge]", header));
-        let Config { redact, problems, .. } = Config::load(&home.env(), None).unwrap();
-        assert!(redact.enabled && redact.patterns[0] == r"ACME-\d+", "{header}");
-        assert!(problems.iter().any(|it| it.contains("redaction stays on")), "{problems:?}");
-    }
-}
-
-#[test]
-fn the_hooks_keep_secrets_out_under_a_broken_config_and_say_so() {
+#[cfg(unix)]
+fn a_link_that_leads_nowhere_is_a_broken_config() {
     let home = Sandbox::new();
-    let legacy = [b"# caf\xE9\nstray\n", GOOD.replace("secret", "cafe\u{301}").as_bytes()].concat();
-    home.write(home.wrapup_home.join("config.toml"), legacy);
+    std::fs::create_dir_all(&home.wrapup_home).unwrap();
+    std::os::unix::fs::symlink("dotfiles/gone", home.wrapup_home.join("config.toml")).unwrap();
     let mut session = home.start_session("a");
-    assert!(
-        session.banner().contains("line 1 is not UTF-8") && session.banner().contains("line 2")
-    );
-    session.chat("Use ACME-42", "Used.");
-    assert!(session.checkpoint_text().contains("Use [REDACTED]"));
+    session.chat("Hello", "Hi.");
+    assert!(session.banner().contains("leads nowhere") && home.checkpoints().is_empty());
+}
 
-    let excluded = home.write(home.home.join("café/a.rs"), "").with_file_name("");
-    let mut private = home.session_in("b", excluded);
-    private.work("Private work", "a.rs", "Done.");
-    assert_eq!(private.checkpoint_text(), "");
+#[test]
+fn an_unknown_key_and_a_projects_broken_file_only_warn() {
+    let home = Sandbox::new();
+    home.configure(
+        "Exclude = '~/secret'\nbriefing = 'Line'\nbreifing = 'off'\nnudge.minutes = 'x'",
+    );
+    home.write(".wrapup.toml", "[checkpoint");
+    let mut session = home.start_session("a");
+    session.chat("Hello", "Hi.");
+    assert!(session.checkpoint_text().contains("Hello"));
+    let Config { exclude, briefing, problems, .. } =
+        Config::load(&home.env(), Some(&home.env().cwd)).unwrap();
+    assert_eq!(format!("{exclude:?} {briefing:?} {}", problems.len()), r#"["~/secret"] Line 3"#);
+}
+
+#[test]
+fn an_exclusion_matches_as_a_shell_would_or_is_named() {
+    let home = Sandbox::new();
+    let env = home.env();
+    let load = |entry: &str| {
+        home.configure(&format!("exclude = ['{entry}']"));
+        Config::load(&env, None).unwrap()
+    };
+    for (entry, inside, outside) in [
+        ("~/clients/*", "clients/a/src", "clientsx/a"),
+        ("~/clients/**", "clients", "work/clients"),
+        ("**/secret", "a/b/secret/c", "a/secrets"),
+        ("$HOME/clients", "clients/a", "work"),
+        ("${HOME}/*/acme-?", "work/acme-1/src", "work/x/acme-1"),
+        ("~/{acme,globex}", "globex", "initech"),
+        ("~/[work]", "[work]/a", "work"),
+        ("~/cafe\u{301}*", "caf\u{E9}s", "cafes"),
+    ] {
+        let config = load(entry);
+        let excludes = |folder| config.excludes(&env, &env.home.join(folder));
+        assert!(excludes(inside) && !excludes(outside) && config.problems.is_empty(), "{entry}");
+    }
+    for (entry, cause) in [("$WORK/a", "WORK is not set"), ("~/[a", "unclosed"), ("secret", "**/")]
+    {
+        assert!(load(entry).problems[0].contains(cause), "{entry}");
+    }
 }
 
 #[test]

@@ -25,7 +25,8 @@ fn a_forgotten_session_leaves_nothing_and_never_comes_back() {
 
     let printed = home.wrapup(&["forget", "--yes", &token[..6]]).ok();
     assert!(printed.contains("cannot reach") && printed.contains("transcript"), "{printed}");
-    assert_eq!((files_with(&home, "otter"), files_with(&home, &token)), (vec![], vec![]));
+    let marker = home.wrapup_home.join("kept-out/sessions").join(&token);
+    assert_eq!((files_with(&home, "otter"), files_with(&home, &token)), (vec![], vec![marker]));
 
     session.work("Weigh the otter", "a.rs", "Heavy.");
     session.exit();

@@ -115,7 +115,7 @@ fn a_secret_in_a_name_is_reported_even_after_its_thread_has_closed() {
     }
     assert!(!said.contains("acme_invoices"), "{said}");
 
-    home.wrapup(&["save", "--thread", "--session", "a"]).ok();
+    home.wrapup(&["save", "--thread", "--session", home.known("a")]).ok();
     let said = home.wrapup(&["redact"]).fails(1);
     assert!(said.contains("session-01.md: the thread that it closed matches"), "{said}");
 }

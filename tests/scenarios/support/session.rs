@@ -32,6 +32,12 @@ impl Sandbox {
         self.session_in(id, self.project.clone())
     }
 
+    /// The id, once it has an empty transcript: a command refuses a session that nothing knows.
+    pub fn known<'id>(&self, id: &'id str) -> &'id str {
+        self.session(id).append("");
+        id
+    }
+
     pub fn session_in(&self, id: &str, cwd: PathBuf) -> Session<'_> {
         let slug = cwd.to_string_lossy().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
         Session {

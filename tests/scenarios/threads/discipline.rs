@@ -50,7 +50,19 @@ fn a_thin_summary_is_saved_and_a_second_save_mends_the_same_log() {
 fn labels_in_prose_count_but_a_title_or_a_none_tells_nothing_that_happened() {
     let home = Sandbox::new();
     let missing = |text: &str| {
-        home.wrapup_with_input(&["save", "--json", "--session", text, "--body", "-"], text).json()["missing"].clone()
+        home.wrapup_with_input(
+            &[
+                "save",
+                "--json",
+                "--session",
+                home.known(&wrapup::base::hash::sha256(text)),
+                "--body",
+                "-",
+            ],
+            text,
+        )
+        .json()["missing"]
+            .clone()
     };
     assert_eq!(missing("Fixed it. Next: ship it. Open loops: none."), json!([]));
     assert_eq!(

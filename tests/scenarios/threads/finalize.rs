@@ -143,7 +143,7 @@ fn outside_git_any_change_belongs_and_another_tools_orphan_does_not() {
 
     let orphan = home.store().join("checkpoint/2026-02-11-k3x9qa-checkpoint-01.md");
     home.age_file(&home.write(&orphan, "## What We Worked On\n\nThe garden.\n"), 600);
-    home.wrapup(&["save", "--session", "c"]).ok();
+    home.wrapup(&["save", "--session", home.known("c")]).ok();
     assert!(!orphan.exists() && snapshots(&home).len() == 2);
 }
 

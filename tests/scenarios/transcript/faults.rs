@@ -114,7 +114,10 @@ fn a_line_of_15_mb_is_read_and_a_longer_one_costs_only_itself() {
     session.claude_says("Written.");
     let mut follower = Follower::new(Client::Claude);
 
-    let progress = follower.cursor.advance(&session.transcript, &rules(), u64::MAX, &mut |_| {});
+    let progress = follower
+        .cursor
+        .advance(&session.transcript, &rules(), &Default::default(), u64::MAX, &mut |_| {})
+        .map(|read| read.0);
 
     assert_eq!(progress.unwrap().oversize_lines, 1);
     let turn = follower.cursor.open_turn().unwrap();

@@ -101,7 +101,8 @@ impl Follower {
         let before = self.cursor.open_turn();
         let (until, closed) = (self.cursor.offset().saturating_add(bytes), self.closed.len());
         let sink = &mut |turn| self.closed.push(turn);
-        let progress = self.cursor.advance(path, &self.rules, until, sink).unwrap();
+        let (progress, _) =
+            self.cursor.advance(path, &self.rules, &Default::default(), until, sink).unwrap();
         let stored: Cursor = serde_json::from_str(&self.stored()).unwrap();
         assert_eq!(stored, self.cursor);
         self.cursor = stored;

@@ -376,7 +376,7 @@ fn the_report_names_five_files_and_counts_the_rest() {
     let home = vault("");
     (1..=7).for_each(|number| drop(foreign_checkpoint(&home, &name("03-04", number), "Beans", 5)));
     foreign_checkpoint(&home, "2026-03-01-fedcba9876543210-checkpoint-01", "Orphaned", 100);
-    let report = home.wrapup(&["save", "--session", "mine"]).ok();
+    let report = home.wrapup(&["save", "--session", home.known("mine")]).ok();
     assert!(
         report.contains("Recovered 1 orphaned session")
             && report.contains("7 checkpoints still on disk"),

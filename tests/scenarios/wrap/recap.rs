@@ -6,7 +6,7 @@ use super::vault;
 use crate::support::{Sandbox, read};
 
 fn reminder(home: &Sandbox) -> Value {
-    home.wrapup(&["save", "--session", "idle", "--json"]).json()["recap"].take()
+    home.wrapup(&["save", "--session", home.known("idle"), "--json"]).json()["recap"].take()
 }
 
 fn log(home: &Sandbox, date: &str, keys: &str) {
@@ -49,7 +49,7 @@ fn without_a_setting_the_newest_stamp_dates_the_last_recap() {
 fn outside_a_vault_the_reminder_waits_until_recap_is_used() {
     let home = Sandbox::new();
     let body = "## Decisions\n- Beans first\n## Insights\n- Slugs like rain\n## Action Items\n- [ ] Buy twine\n- [x] Dig";
-    home.wrapup_with_input(&["save", "--session", "a", "--body", "-"], body).ok();
+    home.wrapup_with_input(&["save", "--session", home.known("a"), "--body", "-"], body).ok();
     assert_eq!(reminder(&home), Value::Null);
     let (before, recap) = (home.only_log(), home.wrapup(&["recap"]).ok());
     assert!(

@@ -7,7 +7,9 @@ use crate::support::{Sandbox, read};
 
 fn save(home: &Sandbox, story: &str, tasks: &[&str]) -> Value {
     let body = format!("{story}\n## Action Items\n{}\n", tasks.join("\n"));
-    home.wrapup_with_input(&["save", "--session", "a", "--json", "--body", "-"], body).json()["routing"].take()
+    home.wrapup_with_input(&["save", "--session", home.known("a"), "--json", "--body", "-"], body)
+        .json()["routing"]
+        .take()
 }
 
 fn stayed(routing: &Value) -> Vec<&str> {
@@ -63,7 +65,7 @@ fn a_task_that_was_deleted_from_its_note_stays_away() {
     assert_eq!(read(&note), "# Shed\n\n## Action Items\n\n- [ ] Lock the shed\n");
     assert_eq!(stayed(&routing), ["an earlier save sent it to a note"]);
     let body = "## Action Items\n- [ ] Paint the shed\n";
-    home.wrapup_with_input(&["save", "--session", "another", "--body", "-"], body).ok();
+    home.wrapup_with_input(&["save", "--session", home.known("another"), "--body", "-"], body).ok();
     assert!(read(&note).contains("Paint the shed"));
 }
 

@@ -68,8 +68,14 @@ fn saving_twice_repeats_nothing() {
 #[test]
 fn save_works_with_no_body_with_no_checkpoints_and_with_neither() {
     let home = Sandbox::new();
-    assert!(home.wrapup(&["save", "--session", "idle"]).ok().contains("Nothing to save"));
-    home.wrapup_with_input(&["save", "--session", "hookless", "--body", "-"], "Only prose.").ok();
+    assert!(
+        home.wrapup(&["save", "--session", home.known("idle")]).ok().contains("Nothing to save")
+    );
+    home.wrapup_with_input(
+        &["save", "--session", home.known("hookless"), "--body", "-"],
+        "Only prose.",
+    )
+    .ok();
     assert!(home.only_log().contains("## What We Worked On\n\nOnly prose."));
 
     let mut session = home.start_session("a");
@@ -83,6 +89,7 @@ fn save_works_with_no_body_with_no_checkpoints_and_with_neither() {
 #[cfg(unix)]
 fn a_heredoc_is_the_body_even_without_the_flag() {
     let home = Sandbox::new();
+    home.known("a");
     let script = "wrapup save --session a <<'EOF'\nNot to be lost.\nEOF";
     CommandOutput::of(home.command("sh").args(["-c", script]), "").ok();
     assert!(home.only_log().contains("Not to be lost."));
@@ -111,7 +118,8 @@ fn a_body_reads_the_same_however_it_was_saved_and_a_draft_is_removed() {
             home.home.join(".wrapup/drafts/a.md"),
             Encoding { charset, crlf }.encode(SUMMARY),
         );
-        home.wrapup(&["save", "--session", "a", "--body", "~/.wrapup/drafts/a.md"]).ok();
+        home.wrapup(&["save", "--session", home.known("a"), "--body", "~/.wrapup/drafts/a.md"])
+            .ok();
         assert!(!draft.exists());
         home.only_log()
     };
@@ -121,7 +129,7 @@ fn a_body_reads_the_same_however_it_was_saved_and_a_draft_is_removed() {
     let home = Sandbox::new();
     let latin = home.write("body.md", b"one\ncaf\xE9");
     assert!(
-        home.wrapup(&["save", "--session", "a", "--body", "body.md"])
+        home.wrapup(&["save", "--session", home.known("a"), "--body", "body.md"])
             .fails(1)
             .contains("line 2 is not UTF-8")
     );
@@ -135,7 +143,10 @@ fn onebrains_checkpoints_of_any_date_go_into_the_log_and_nothing_else_is_written
     foreign_checkpoint(&home, &format!("2026-03-03-{token}-checkpoint-01"), "Beans first", 600);
     foreign_checkpoint(&home, &format!("2026-03-04-{token}-checkpoint-01"), "Then leeks", 300);
     let report = home
-        .wrapup_with_input(&["save", "--session", "night", "--json", "--body", "-"], SUMMARY)
+        .wrapup_with_input(
+            &["save", "--session", home.known("night"), "--json", "--body", "-"],
+            SUMMARY,
+        )
         .json();
     assert_eq!(
         (report["checkpoints"].as_array().unwrap().len(), &report["recovered"]),

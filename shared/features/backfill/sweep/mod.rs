@@ -112,9 +112,7 @@ pub fn rescuable(env: &Env) -> usize {
     for space in Workspace::one_or_all(env, true).unwrap_or_default() {
         if !tokens.is_empty() {
             let index = space.log_index().unwrap_or_default();
-            tokens.retain(|token| {
-                index.logs_of(token).is_empty() && !space.store.is_forgotten(token)
-            });
+            tokens.retain(|token| index.logs_of(token).is_empty() && !space.is_forgotten(token));
         }
     }
     tokens.len()

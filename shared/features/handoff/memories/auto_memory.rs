@@ -20,7 +20,7 @@ struct AutoMemory {
     folder: PathBuf,
 }
 
-pub(super) fn find(site: &Site) -> Presence {
+pub(super) fn find(site: &Site, even_if_off: bool) -> Presence {
     let env = site.env;
     let [local, shared] = settings::of_project(site.primary);
     // The client passes over a settings file that does not parse.
@@ -30,6 +30,7 @@ pub(super) fn find(site: &Site) -> Presence {
     let setting =
         layers.iter().find_map(|(json, f)| Some((json["autoMemoryEnabled"].as_bool()?, f)));
     match (switch.as_deref(), setting) {
+        _ if even_if_off => {}
         (Some("1" | "true" | "yes" | "on"), _) => {
             return Presence::Absent("CLAUDE_CODE_DISABLE_AUTO_MEMORY turns it off".to_owned());
         }

@@ -126,13 +126,13 @@ fn find(
         Kind::BasicMemory => ("basic_memory", config.basic_memory),
         Kind::AutoMemory | Kind::Store => ("auto_memory", config.auto_memory),
     };
-    if wanted == Use::Off {
+    if wanted == Use::Off && !config.even_if_off {
         return Ok(Presence::Absent(format!("memories.{key} is off")));
     }
     let presence = match kind {
         Kind::Serena => serena::find(site, warnings)?,
         Kind::BasicMemory => basic_memory::find(site, config.basic_memory_env)?,
-        Kind::AutoMemory | Kind::Store => auto_memory::find(site),
+        Kind::AutoMemory | Kind::Store => auto_memory::find(site, config.even_if_off),
     };
     Ok(match presence {
         Presence::Absent(reason) if wanted == Use::Required => Presence::Broken(Error::failed(

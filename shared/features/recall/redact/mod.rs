@@ -193,7 +193,8 @@ impl Run<'_> {
     /// The store's `paths`, and the copies that wrapup keeps in memories.
     fn labelled(&mut self, space: &Workspace<'_>, mut paths: Vec<PathBuf>) -> Result<()> {
         let _lock = (!self.report.dry_run).then(|| handoff::lock(self.env)).transpose()?;
-        let Found { documents: mut copies, problems } = Found::with_copies(space);
+        let Found { documents: mut copies, problems } =
+            Found::with_copies(&handoff::with_every_memory(space));
         problems.into_iter().for_each(|problem| self.note(Err(problem)));
         copies.retain(|copy| copy.history.entries.iter().any(|entry| entry.id.is_some()));
         paths.extend(copies.into_iter().map(|copy| copy.path));
