@@ -8,6 +8,7 @@ use wrapup::features::recall::{self, Period};
 
 use super::layout::{self, short};
 use crate::Context;
+use crate::branch::BranchFilter;
 use crate::output::{FAINT, GOOD, NOTICE, STRONG, styled, warn};
 
 #[derive(clap::Args)]
@@ -17,9 +18,11 @@ pub struct Args {
     /// Of every project
     #[arg(long, global = true)]
     all: bool,
-    /// Of the sessions from this day on [default: the last 30 sessions]
+    /// Of the sessions from this day on [default: all that were saved, and the to-dos of the last 30 sessions]
     #[arg(long, value_name = "DAY")]
     since: Option<String>,
+    #[command(flatten)]
+    branch: BranchFilter,
 }
 
 #[derive(clap::Subcommand)]
@@ -37,7 +40,10 @@ pub fn run(args: &Args, Context { env, out }: &Context) -> Result<ExitCode> {
     let spaces = recall::workspaces(env, args.all)?;
     let report = match &args.action {
         Some(Action::Done { names }) => tasks::tick(&spaces, names)?,
-        None => tasks::list(&spaces, Period::parse(args.since.as_deref(), None, env.today())?)?,
+        None => {
+            let period = Period::parse(args.since.as_deref(), None, env.today())?;
+            tasks::list(&spaces, period, args.branch.name(env)?.as_deref())?
+        }
     };
     report.warnings.iter().for_each(warn);
     out.report(&report, |report| match &args.action {

@@ -3,6 +3,7 @@
 //! Invariant: a tick changes only the task's own line, under its session's lock.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use serde::Serialize;
 
@@ -17,10 +18,12 @@ use crate::log::task::{self, Task};
 use crate::log::{self, Document, FileKind, without_marks};
 use crate::session::Workspace;
 use crate::session::catalog::{self, Listed, Listing};
+use crate::session::state_now::GitCheck;
 use crate::store::{Lock, LockWait, Stored};
 
 /// Without a period, so many sessions of each project are recent.
 const RECENT_SESSIONS: usize = 30;
+const GIT_LIMIT: Duration = Duration::from_secs(2);
 
 #[derive(Debug, Default, Serialize)]
 pub struct Tasks {
@@ -41,16 +44,18 @@ pub struct OpenTask {
 
 /// Those that were given in a wrap-up, a pause or a note stay until they are closed. The model's own
 /// to-dos count only in recent sessions, or in those of the period.
-pub fn list(spaces: &[Workspace<'_>], period: Period) -> Result<Tasks> {
+pub fn list(spaces: &[Workspace<'_>], period: Period, branch: Option<&str>) -> Result<Tasks> {
     let mut list = Tasks::default();
     for space in spaces {
-        let recent = catalog::list(space, RECENT_SESSIONS, |_| true)?.sessions;
+        let recent = catalog::list(space, RECENT_SESSIONS, |it| it.is_on(branch))?.sessions;
         let oldest_recent = recent.get(RECENT_SESSIONS - 1).map(Listed::recency);
         let listing = with_tasks(space, period)?;
-        let with_todos = |it: &Listed| {
+        let is_recent = |it: &Listed| {
             period.is_bounded() || is_snapshot(it) || Some(it.recency()) >= oldest_recent
         };
-        list.tasks.extend(open_among(space, &listing.sessions, with_todos));
+        let mut open = open_among(space, &listing.sessions, is_recent);
+        open.retain(|task| branch.is_none() || task.session.branch.as_deref() == branch);
+        list.tasks.extend(open);
         list.warnings.extend(listing.warnings);
     }
     Ok(list)
@@ -90,19 +95,21 @@ pub(super) fn open_in(space: &Workspace<'_>, sessions: &[Listed]) -> Vec<OpenTas
     open_among(space, sessions, |_| true)
 }
 
-/// `with_todos` says, of a session whether the model's own to-dos count too.
+/// The model's own to-dos count in a recent session, until its branch is merged.
 fn open_among(
     space: &Workspace<'_>,
     sessions: &[Listed],
-    with_todos: impl Fn(&Listed) -> bool,
+    is_recent: impl Fn(&Listed) -> bool,
 ) -> Vec<OpenTask> {
+    let git = GitCheck::new(space, GIT_LIMIT);
     let (mut open, mut tasks) = (OpenTasks::default(), Vec::new());
     for session in sessions {
         let (document, mut origin) = (&session.document, Origin::of(session));
         origin.state = origin.state.filter(|_| !is_snapshot(session));
-        let mut wanted: Vec<Task<'_>> = document.open_tasks().collect();
-        if !wanted.is_empty() && !with_todos(session) {
-            wanted = deliberate(document).collect();
+        let mut wanted: Vec<Task<'_>> = deliberate(document).filter(|it| it.is_open()).collect();
+        let has_todos = document.open_tasks().count() > wanted.len();
+        if has_todos && is_recent(session) && !git.state_now(document).is_settled {
+            wanted = document.open_tasks().collect();
         }
         let own = open.next(space, document, wanted.into_iter());
         tasks.extend(own.into_iter().map(|(id, task)| OpenTask {

@@ -83,11 +83,6 @@ fn may_have_changed(front: &Frontmatter) -> bool {
     front.changed() != Some(false)
 }
 
-/// Whether a session counts towards the wrap rate.
-pub fn is_counted(front: &Frontmatter, is_wrapped: bool) -> bool {
-    !front.is_unattended() && !front.is_backfilled() && (is_wrapped || may_have_changed(front))
-}
-
 fn named_date(log: &Path) -> Option<NaiveDate> {
     Some(LogName::parse(&files::name_of(log))?.date)
 }

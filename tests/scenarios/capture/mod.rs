@@ -11,5 +11,5 @@ mod projects;
 mod protocol;
 mod rollback;
 mod transcripts;
-mod true_now;
+pub mod true_now;
 mod work;

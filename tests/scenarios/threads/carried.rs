@@ -1,6 +1,7 @@
 //! Standing notes and open tasks outlast the sessions that follow them.
 
 use super::*;
+use crate::capture::true_now::{commit, git, repository, writes};
 
 const TABS: &str = "Indent with tabs";
 
@@ -117,4 +118,30 @@ fn a_task_of_a_wrap_up_stays_until_it_is_ticked_and_a_to_do_of_the_model_does_no
     last.exit();
     let told = briefing(&home);
     assert!(!told.contains("Round half up"), "{told}");
+}
+
+#[test]
+fn a_merge_settles_the_to_dos_of_a_branch_and_not_the_tasks_of_its_wrap_up() {
+    let home = repository();
+    git(&home, &["checkout", "-qb", "limits"]);
+    let mut session = home.start_session("a");
+    session.branch = "limits".to_owned();
+    session.user_says("Add a rate limit to the login route");
+    session.claude_plans(&[("Start Redis", "pending")]);
+    writes(&mut session, &home, "login.rs");
+    skill(
+        &mut session,
+        "wrapup",
+        &["save", "--body", "-"],
+        "## Action Items\n- [ ] Tell the shop\n",
+    );
+    session.exit();
+    let on = |branch| home.wrapup(&["tasks", "--branch", branch]).ok();
+    assert_has(&on("limits"), &["Start Redis", "Tell the shop"]);
+    assert_eq!(on("main"), "No open tasks.\n");
+
+    commit(&home, "Limit logins");
+    git(&home, &["checkout", "-q", "main"]);
+    git(&home, &["merge", "-q", "limits"]);
+    assert!(on("limits").contains("Tell the shop") && !on("limits").contains("Start Redis"));
 }
