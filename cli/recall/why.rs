@@ -6,8 +6,8 @@ use std::process::ExitCode;
 use anstyle::Style;
 use wrapup::Result;
 use wrapup::base::text::count;
-use wrapup::features::recall::flatten;
 use wrapup::features::recall::why::{self, Basis, Cause, Exchange, Why};
+use wrapup::log::plain_line;
 use wrapup::session::Workspace;
 
 use super::layout::{self, short};
@@ -20,8 +20,8 @@ const LABEL_WIDTH: usize = 12;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A file, a line of it, or a commit
-    #[arg(value_name = "FILE[:LINE]|COMMIT")]
+    /// A file, a line of it, a function's name, a commit, or '#NUMBER' of a pull request or issue
+    #[arg(value_name = "TARGET")]
     target: String,
     /// At most so many sessions; --json gives all
     #[arg(long, short = 'n', value_name = "N", default_value = "5")]
@@ -58,32 +58,18 @@ fn subject(why: &Why) {
     }
 }
 
+/// One turn is the reason itself, and so comes before its session's name.
 fn session(cause: &Cause) {
+    if let [turn] = &cause.turns[..] {
+        exchange(turn);
+        decisions(cause);
+        heading(cause);
+    } else {
+        heading(cause);
+        exchanges(&cause.turns);
+        decisions(cause);
+    }
     let session = &cause.session;
-    say!("\n{}  {}", layout::date(session.date), styled(STRONG, layout::title(session)));
-    say!("  {}", styled(FAINT, layout::whereabouts(session, false).join(" · ")));
-    let ground = match cause.basis {
-        Basis::Commit | Basis::File => "",
-        Basis::Mention => "this log names the file, and lists no changes.",
-        Basis::Subject => "it made a commit with this subject, since amended or rebased.",
-        Basis::FilesAndTime => "it changed the same files in the time before this change.",
-    };
-    field("Inference", ground, NOTICE);
-    let skipped = cause.turns.len().saturating_sub(TURNS_SHOWN);
-    for (at, turn) in cause.turns.iter().enumerate() {
-        // The first turn says what it was all for.
-        if at == 0 || at > skipped {
-            exchange(turn);
-        } else if at == 1 {
-            say!("\n  {}", styled(FAINT, format_args!("… {} …", count(skipped, "more turn"))));
-        }
-    }
-    if !cause.turns.is_empty() {
-        say!();
-    }
-    for decision in &cause.decisions[cause.decisions.len().saturating_sub(DECISIONS_SHOWN)..] {
-        field("Decided", &short(decision, 200), Style::new());
-    }
     let show = layout::name(session).map(|name| format!("wrapup show {}", short(&name, 80)));
     match &cause.resume {
         Some(command) => field("Resume", &plain(command), Style::new()),
@@ -91,12 +77,48 @@ fn session(cause: &Cause) {
     }
 }
 
+fn heading(cause: &Cause) {
+    let session = &cause.session;
+    say!("\n{}  {}", layout::date(session.date), styled(STRONG, layout::title(session)));
+    say!("  {}", styled(FAINT, layout::whereabouts(session, false).join(" · ")));
+    let ground = match cause.basis {
+        Basis::Commit | Basis::PullRequest | Basis::File => "",
+        Basis::Mention => "this log names the file, and lists no changes.",
+        Basis::Named => "it is only named in this session.",
+        Basis::Subject => "it made a commit with this subject, under another hash or none.",
+        Basis::FilesAndTime => "it changed the same files in the time before this change.",
+    };
+    field("Inference", ground, NOTICE);
+}
+
+fn exchanges(turns: &[Exchange]) {
+    let skipped = turns.len().saturating_sub(TURNS_SHOWN);
+    for (at, turn) in turns.iter().enumerate() {
+        // The first turn says what it was all for.
+        if at == 0 || at > skipped {
+            exchange(turn);
+        } else if at == 1 {
+            say!("\n  {}", styled(FAINT, format_args!("… {} …", count(skipped, "more turn"))));
+        }
+    }
+    if !turns.is_empty() {
+        say!();
+    }
+}
+
+fn decisions(cause: &Cause) {
+    for decision in &cause.decisions[cause.decisions.len().saturating_sub(DECISIONS_SHOWN)..] {
+        field("Decided", &short(decision, 200), Style::new());
+    }
+}
+
 fn exchange(turn: &Exchange) {
     say!();
     let time = turn.at.map(|at| at.format("%H:%M ").to_string()).unwrap_or_default();
-    field("Offered", &short(&flatten(&turn.in_reply_to), 200), FAINT);
+    field("Offered", &short(&plain_line(&turn.in_reply_to), 200), FAINT);
     field("Asked", &format!("{time}{}", short(&turn.asked, 300)), STRONG);
-    field("Answered", &short(&flatten(&turn.answered), 300), Style::new());
+    field("Explained", &short(turn.explained.as_deref().unwrap_or_default(), 400), Style::new());
+    field("Answered", &short(&plain_line(&turn.answered), 300), Style::new());
     field("Changed", &short(&turn.files.join(", "), 200), FAINT);
     for commit in &turn.commits {
         field("Committed", &short(&format!("{} {}", commit.sha, commit.subject), 100), FAINT);

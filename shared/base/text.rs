@@ -40,25 +40,6 @@ pub(crate) fn has_byte(text: &str, is_it: impl Fn(u8) -> bool) -> bool {
     has(last) || text.as_bytes().as_chunks().0.iter().any(has)
 }
 
-/// Like `text.split_terminator('\n')`, and several times quicker on a long text.
-pub(crate) fn lines(text: &str) -> impl Iterator<Item = &str> {
-    let is_unended = !text.is_empty() && !text.ends_with('\n');
-    split_up(text, b'\n', is_unended)
-}
-
-/// Like `text.split(separator)` for an ASCII one.
-pub(crate) fn split(text: &str, separator: u8) -> impl Iterator<Item = &str> {
-    split_up(text, separator, true)
-}
-
-#[inline]
-fn split_up(text: &str, separator: u8, with_rest: bool) -> impl Iterator<Item = &str> {
-    let mut start = 0;
-    let ends = marks::positions(text.as_bytes(), separator);
-    let ends = ends.chain(with_rest.then_some(text.len()));
-    ends.map(move |end| &text[std::mem::replace(&mut start, end + 1)..end])
-}
-
 /// Like `text.trim()`, and quicker where both ends are visible ASCII.
 #[inline(always)]
 pub(crate) fn trim(text: &str) -> &str {

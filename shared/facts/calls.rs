@@ -20,7 +20,7 @@ pub struct Call {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Deed {
     Edit(Vec<String>),
-    Shell(ShellCall),
+    Shell(Box<ShellCall>),
     Question(Vec<(String, String)>),
     Plan(String),
     Skill(String),
@@ -35,7 +35,7 @@ pub enum Deed {
 impl Call {
     /// A subagent, or a command in the background, works on while the person asks the next thing.
     pub fn outlives_turn(&self) -> bool {
-        !self.main || matches!(&self.deed, Deed::Shell(shell) if shell.running)
+        !self.main || matches!(&self.deed, Deed::Shell(shell) if shell.running.is_some())
     }
 
     pub fn unfinished_shell(&self) -> Option<&ShellCall> {
@@ -49,7 +49,7 @@ impl Call {
 impl Deed {
     pub fn is_wrapups(&self) -> bool {
         match self {
-            Self::Edit(paths) => paths.iter().all(|path| places::kind(path) == Kind::OpenTurn),
+            Self::Edit(paths) => paths.iter().all(|path| places::kind(path) == Kind::Draft),
             Self::Shell(shell) => shell.analysis.wrapup.is_some() && !shell.is_notable(),
             Self::Skill(name) => rules::is_own_skill(name),
             _ => false,

@@ -12,16 +12,17 @@ const CHOOSING: &str = "and approach choice do for go i is it just let lets like
     okay one option pick please pls prefer s sounds good take thanks the then try use we with yeah yes";
 const POINTING: &str = "agreed ahead all both continue either fine former latter neither no nope ok okay \
     proceed sure them these those yeah yep yes";
-const OPENINGS: [&str; 4] = ["[Image #1] ", "Hey Claude, ", "Hi Claude, ", "Claude, "];
+const RESUMING: &str = "accident again by carry do go going keep mistake on oops resume retry sorry \
+    try was";
 const ORDINALS: [&str; 5] = ["first", "second", "third", "fourth", "fifth"];
 
-fn words(text: &str) -> impl Iterator<Item = String> {
+pub fn words(text: &str) -> impl Iterator<Item = String> {
     text.split(|c: char| !c.is_alphanumeric())
         .filter(|word| !word.is_empty())
         .map(str::to_lowercase)
 }
 
-fn among(list: &str, word: &str) -> bool {
+pub fn among(list: &str, word: &str) -> bool {
     list.split_whitespace().any(|listed| listed == word)
 }
 
@@ -32,6 +33,13 @@ pub fn is_goodbye(request: &str) -> bool {
         && !asks
         && words(request).any(|word| among(FAREWELLS, &word))
         && words(request).all(|word| among(FAREWELLS, &word) || among(FILLER, &word))
+}
+
+/// Whether words typed after a refusal can say why, as "go on" or a goodbye cannot.
+pub fn may_be_reason(request: &str) -> bool {
+    let idle = |word: &String| [FILLER, POINTING, RESUMING].iter().any(|list| among(list, word));
+    let meant = words(request).filter(|word| !idle(word)).count();
+    (meant >= 2 || meant == 1 && has_five_words(request)) && !is_goodbye(request)
 }
 
 /// The skill that a request begins with: `/name`, or `$name` in Codex.
@@ -59,23 +67,6 @@ pub fn has_five_words(text: &str) -> bool {
     // Chinese, Japanese and Thai put no spaces between words.
     let unspaced = |c: &char| matches!(c, '\u{0E00}'..='\u{0E7F}' | '\u{3040}'..='\u{9FFF}');
     text.split_whitespace().count() + text.chars().filter(unspaced).count() / 2 >= 5
-}
-
-/// The start of a request, up to the first sentence or line that completes five words.
-pub fn gist(request: &str) -> String {
-    let request = OPENINGS.iter().fold(request, |rest, opening| rest.trim_start_matches(opening));
-    let start = text::head(request, 400);
-    let mut gist = String::new();
-    for line in start.lines().take_while(|line| !line.starts_with("```")) {
-        let line = line.trim_start_matches(['#', '>', ' ']);
-        for sentence in line.split_inclusive(". ").flat_map(|part| part.split_inclusive("? ")) {
-            if has_five_words(&gist) {
-                break;
-            }
-            gist = format!("{gist} {sentence}");
-        }
-    }
-    text::one_line(&gist).trim_end_matches(['.', ':']).to_owned()
 }
 
 /// A plan's title.

@@ -1,15 +1,17 @@
 //! Turns a transcript's events into what happened, turn by turn. Text is redacted as it enters.
 //!
 //! Invariant: the facts depend on the rows alone, not on how the reading was cut into pieces.
+//! The one addition is output that the client stored in a file, while that file lasts.
 
 mod builder;
 mod calls;
 mod checks;
-mod command_text;
 mod commands;
+mod commits;
 pub(crate) mod cues;
 mod cursor;
 mod full_read;
+mod learnt;
 pub mod model;
 mod open_turn;
 mod output;
@@ -21,6 +23,7 @@ mod rules;
 mod tasks;
 mod timeline;
 mod title;
+mod uncommitted;
 
 pub use crate::transcript::Progress;
 pub use cursor::Cursor;

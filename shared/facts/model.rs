@@ -242,6 +242,8 @@ pub struct SessionState {
     /// The first and last moments of turns that are not housekeeping.
     pub started: Option<Time>,
     pub ended: Option<Time>,
+    /// Some turn ran a command, which may have changed files without naming them.
+    pub ran_commands: bool,
     /// Some turn changed something.
     pub changed: bool,
     /// How many turns began with the person's own words.

@@ -4,11 +4,13 @@ use serde::{Deserialize, Serialize};
 
 use super::model::{Decision, DecisionKind, Ending, Outcome, Reference, RequestKind, Time, Turn};
 use super::replies::Replies;
-use super::{add_once, command_text, cues};
+use super::{add_once, cues, learnt, rules};
+use crate::shell;
 
 /// A turn that outgrows these goes on in a new one, so that nothing is dropped from it.
 const MAX_ITEMS: usize = 400;
 const MAX_BYTES: usize = 1 << 20;
+const MAX_REASON_CHARS: usize = 300;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -26,6 +28,8 @@ pub struct OpenTurn {
     pub near_wrapup: bool,
     /// The model is answering wrapup's Stop hook.
     pub aside: bool,
+    /// The call that the person rejected without words, until the model calls another.
+    pub awaits_reason: Option<String>,
     pub wrap: Wrap,
     pub saving: Saving,
     /// Follow-ups known from one of their two rows so far: a hash, and whether from the queue.
@@ -79,6 +83,21 @@ impl OpenTurn {
         self.turn.decisions.push(Decision { at: self.last_at, kind });
     }
 
+    /// The rejected call that the person stopped this turn at. Their next words may say why.
+    pub fn unexplained_refusal(&self) -> Option<String> {
+        let was_stopped = matches!(self.speech.ending(), None | Some(Ending::Interrupted));
+        self.awaits_reason.clone().filter(|_| was_stopped)
+    }
+
+    /// Takes this turn's request as the reason for a refusal, if it can be one.
+    pub fn explain_refusal(&mut self, what: String) {
+        let request = &self.turn.request;
+        if request.kind == RequestKind::Typed && cues::may_be_reason(&request.text) {
+            let said = Some(rules::shortened(&request.text, MAX_REASON_CHARS));
+            self.decide(DecisionKind::Refusal { what, said });
+        }
+    }
+
     pub fn refer(&mut self, references: impl IntoIterator<Item = Reference>) {
         references.into_iter().for_each(|reference| add_once(&mut self.turn.references, reference));
     }
@@ -115,6 +134,7 @@ impl OpenTurn {
             turn.commits.len(),
             turn.trial_commits.len(),
             turn.tasks.len(),
+            turn.rejected.len(),
         ];
         let others = turn.references.len() + turn.decisions.len() + turn.follow_ups.len();
         let decided = turn.decisions.iter().map(|decision| match &decision.kind {
@@ -140,9 +160,10 @@ impl OpenTurn {
             ending => ending.unwrap_or(Ending::CutOff),
         };
         let mut turn = Turn { replies, last_words, ending, housekeeping, ..self.turn };
+        let last_explained = turn.last_words.as_deref().and_then(learnt::explanation);
+        turn.explanations.retain(|text| Some(text) != last_explained.as_ref());
         if !turn.files.is_empty() || !turn.commits.is_empty() {
-            turn.commands
-                .retain(|it| it.outcome != Outcome::Done || !command_text::is_chore(&it.text));
+            turn.commands.retain(|it| it.outcome != Outcome::Done || !shell::is_chore(&it.text));
         }
         turn
     }

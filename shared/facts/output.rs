@@ -1,53 +1,81 @@
-//! What a command's output tells: how it went, and what it made.
+//! What a command's output says: how it went, and what it made.
 
-use std::borrow::Cow;
+use std::path::Path;
 
-use super::model::{Commit, Outcome};
-use super::rules::MAX_PER_CALL;
-use crate::redact::Redactor;
+use super::commands::{MAX_COMMAND_CHARS, ShellCall};
+use super::commits::{self, Made};
+use super::model::{Outcome, Reference};
+use super::references;
+use super::rules::{MAX_PER_CALL, Rules, shortened};
+use crate::base::files;
 use crate::shell::{self, Analysis};
 use crate::transcript::event::{Returned, Status};
 
-pub const MAX_SUBJECT_CHARS: usize = 1000;
-/// Of a longer output only the start and the end are judged.
-const MAX_OUTPUT: usize = 256 << 10;
+const MAX_STORED_BYTES: u64 = 8 << 20;
+const MAX_DIAGNOSTIC_CHARS: usize = 240;
 
 /// All of it is redacted.
 pub struct Output {
     pub outcome: Outcome,
     /// The one line that is worth showing.
     pub result: String,
-    pub commits: Vec<Commit>,
+    /// The outcome is that of the command's check, if it has one.
+    pub is_the_checks: bool,
+    pub diagnostics: Vec<String>,
+    pub made: Made,
     pub pull_requests: Vec<String>,
+    /// What an outside service named in its answer.
+    pub references: Vec<Reference>,
 }
 
 impl Output {
-    pub fn read(analysis: &Analysis, returned: &Returned, redactor: &Redactor) -> Self {
-        let (status, text) = (&returned.status, returned.output.as_str());
-        // Of a check that passed only the runner's summary is kept, so the rest needs no search.
-        let may_skip_search = *status == Status::Ok
-            && analysis.check.is_some()
-            && !(analysis.commits || analysis.creates_pull_request)
-            && !redactor.may_span_lines(text);
-        let passed = may_skip_search
-            .then(|| Self::of(analysis, status, text))
-            .filter(|output| output.outcome == Outcome::Passed);
-        let output = passed.unwrap_or_else(|| Self::of(analysis, status, &redactor.redact(text)));
-        // This also finds a secret that a colour code inside it had hidden.
-        Self { result: redactor.redact(&output.result).into_owned(), ..output }
-    }
-
-    fn of(analysis: &Analysis, status: &Status, text: &str) -> Self {
-        let text = ends_of(text);
-        let (outcome, result) = judge(analysis, status, &text);
-        let commits = if analysis.commits { commits_in(&text).collect() } else { Vec::new() };
-        let mut pull_requests = Vec::new();
-        if analysis.creates_pull_request && *status != Status::Failed {
-            let urls = text.lines().map(str::trim).filter(|line| is_pull_request(line));
-            pull_requests.extend(urls.take(MAX_PER_CALL).map(str::to_owned));
+    pub fn read(call: &ShellCall, returned: &Returned, rules: &Rules) -> Self {
+        let (analysis, status) = (&call.analysis, &returned.status);
+        let text = text_of(returned, rules);
+        let (outcome, mut result) = judge(analysis, status, &text);
+        let failed = outcome == Outcome::Failed;
+        let mut references = Vec::new();
+        if analysis.writes_to_service && analysis.check.is_none() && !failed && has_ended(status) {
+            references = references::in_answer(&text, rules);
+            if result.is_empty() {
+                result = answer(&text);
+            }
         }
-        Self { outcome, result, commits, pull_requests }
+        let diagnostics = if failed { shell::diagnostics(&text) } else { Vec::new() };
+        let succeeded = matches!(status, Status::Ok | Status::Unknown);
+        let pull_requests = pull_requests(analysis, returned, &text, rules);
+        references.retain(|it| !matches!(it, Reference::Url(url) if pull_requests.contains(url)));
+        Self {
+            outcome,
+            result: shortened(&result, MAX_COMMAND_CHARS),
+            is_the_checks: !failed || shell::blames_check(analysis, &text),
+            diagnostics: diagnostics.iter().map(|it| shortened(it, MAX_DIAGNOSTIC_CHARS)).collect(),
+            made: commits::made_by(analysis, &text, returned.commit.as_deref(), succeeded),
+            pull_requests,
+            references,
+        }
     }
+}
+
+/// The output, redacted. Colours go first, since one inside a secret would hide its shape.
+pub fn text_of(returned: &Returned, rules: &Rules) -> String {
+    let stored = returned.stored_output.as_deref().and_then(read_stored);
+    let text = anstream::adapter::strip_str(stored.as_ref().unwrap_or(&returned.output));
+    rules.redactor.redact(&text.to_string()).into_owned()
+}
+
+/// Only the client's own folders for output are read, whatever path a transcript names.
+fn read_stored(path: &str) -> Option<String> {
+    let path = Path::new(path);
+    let folder = files::name_of(path.parent()?);
+    let is_output = folder == "tool-results" || path.extension()? == "output" && folder == "tasks";
+    let is_plain_file = is_output && path.symlink_metadata().ok()?.is_file();
+    let bytes = is_plain_file.then(|| files::read(path, MAX_STORED_BYTES).ok())??;
+    Some(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+fn has_ended(status: &Status) -> bool {
+    matches!(status, Status::Ok | Status::Failed | Status::Unknown)
 }
 
 fn judge(analysis: &Analysis, status: &Status, output: &str) -> (Outcome, String) {
@@ -62,25 +90,25 @@ fn judge(analysis: &Analysis, status: &Status, output: &str) -> (Outcome, String
     }
 }
 
-fn ends_of(output: &str) -> Cow<'_, str> {
-    if output.len() <= MAX_OUTPUT {
-        return output.into();
-    }
-    let start = &output[..output.floor_char_boundary(MAX_OUTPUT / 2)];
-    let end = &output[output.floor_char_boundary(output.len() - MAX_OUTPUT / 2)..];
-    format!("{start}\n{end}").into()
+/// The start of a service's answer, without curl's progress meter.
+pub fn answer(text: &str) -> String {
+    let is_meter = |line: &str| ["% Total", "Dload ", "--:--"].iter().any(|it| line.contains(it));
+    let lines = text.split(['\n', '\r']).filter(|line| !is_meter(line));
+    shortened(&lines.take(40).collect::<Vec<_>>().join(" "), MAX_COMMAND_CHARS)
 }
 
-/// The commits that git announced, as `[branch sha] subject`.
-fn commits_in(output: &str) -> impl Iterator<Item = Commit> {
-    let announced = |line: &str| {
-        let (place, subject) = line.strip_prefix('[')?.split_once("] ")?;
-        let (_, sha) = place.rsplit_once(' ')?;
-        let is_hex = sha.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'));
-        let subject = crate::base::text::head(subject, MAX_SUBJECT_CHARS).into_owned();
-        (is_hex && (7..=64).contains(&sha.len())).then(|| Commit { sha: sha.to_owned(), subject })
-    };
-    output.split(['\n', '\r']).filter_map(announced).take(MAX_PER_CALL)
+fn pull_requests(
+    analysis: &Analysis,
+    returned: &Returned,
+    text: &str,
+    rules: &Rules,
+) -> Vec<String> {
+    if let Some(url) = &returned.pull_request {
+        return vec![rules.name(url)];
+    }
+    let is_made = analysis.creates_pull_request && returned.status != Status::Failed;
+    let urls = text.lines().map(str::trim).filter(|line| is_made && is_pull_request(line));
+    urls.take(MAX_PER_CALL).map(str::to_owned).collect()
 }
 
 fn is_pull_request(line: &str) -> bool {

@@ -6,7 +6,6 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::Rules;
-use crate::base::text::has_byte;
 
 const MAX_CHECKOUTS: usize = 8;
 const WORKTREE_FOLDERS: [&str; 2] = ["/.claude/worktrees/", "/.worktrees/"];
@@ -19,7 +18,7 @@ pub enum Kind {
     Plan,
     Memory,
     /// A body on its way to wrapup.
-    OpenTurn,
+    Draft,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -59,13 +58,11 @@ impl Places {
     }
 
     /// The innermost checkout that holds the path, as a prefix of it.
-    fn checkout<'a>(&self, path: &'a str) -> Option<&'a str> {
+    pub fn checkout<'a>(&self, path: &'a str) -> Option<&'a str> {
         let plain = plain(path);
         let holds = |root: &&String| rest_within(&plain, root).is_some();
         let known = self.checkouts.iter().filter(holds).map(|root| trimmed(root).len());
-        // `contains` says no far sooner than `rfind`.
-        let folders = WORKTREE_FOLDERS.iter().filter(|folder| plain.contains(**folder));
-        let worktrees = folders.filter_map(|folder| {
+        let worktrees = WORKTREE_FOLDERS.iter().filter_map(|folder| {
             let name = plain.rfind(folder)? + folder.len();
             Some(plain[name..].find('/').map_or(plain.len(), |end| name + end))
         });
@@ -103,11 +100,6 @@ pub fn is_temporary(path: &str) -> bool {
 }
 
 pub fn kind(path: &str) -> Kind {
-    // Each other kind lies in a hidden folder, or in `memory`.
-    let may_tell = |part: &[u8]| part.starts_with(b".") || part.eq_ignore_ascii_case(b"memory");
-    if !path.as_bytes().split(|byte| matches!(byte, b'/' | b'\\')).any(may_tell) {
-        return Kind::Work;
-    }
     let path = ["/", &plain(path)].concat();
     // The client's folder can be anywhere, but a project's folder in it is named after a path.
     let in_memory = |(_, rest): (&str, &str)| {
@@ -115,8 +107,10 @@ pub fn kind(path: &str) -> Kind {
         (slug.starts_with('-') || slug.contains("--")) && file.starts_with("memory/")
     };
     if path.contains("/.wrapup/drafts/") || path.ends_with("/.wrapup/drafts") {
-        Kind::OpenTurn
-    } else if path.contains("/.claude/plans/") {
+        Kind::Draft
+    } else if path.contains("/.claude/plans/")
+        || path.contains("/.gemini/tmp/") && path.contains("/plans/")
+    {
         Kind::Plan
     } else if path.contains("/memory/") && path.rsplit_once("/projects/").is_some_and(in_memory) {
         Kind::Memory
@@ -133,6 +127,20 @@ pub fn is_log(path: &str, rules: &Rules) -> bool {
     path.starts_with("session-logs/")
         || path.contains("/session-logs/")
         || rules.logs_folders.iter().any(holds)
+}
+
+/// Whether `pattern` names the path or a folder above it. As in git, a `*` may span folders.
+pub fn matches(pattern: &str, path: &str) -> bool {
+    let (pattern, path) = (plain(trimmed(pattern)), plain(path));
+    let mut parts = pattern.split('*');
+    let Some(mut rest) = parts.next().and_then(|start| path.strip_prefix(start)) else {
+        return false;
+    };
+    let Some(end) = parts.next_back() else {
+        return pattern.is_empty() || rest.is_empty() || rest.starts_with('/');
+    };
+    let holds = |part: &str| rest.split_once(part).map(|(_, after)| rest = after).is_some();
+    parts.all(holds) && (rest.ends_with(end) || rest.contains(&format!("{end}/")))
 }
 
 /// The path as seen from `dir`. An absolute one stays as it was spelled.
@@ -167,7 +175,7 @@ fn has_drive(path: &str) -> bool {
 fn plain(path: &str) -> Cow<'_, str> {
     if has_drive(path) {
         path.replace('\\', "/").to_ascii_lowercase().into()
-    } else if has_byte(path, |byte| byte == b'\\') {
+    } else if path.contains('\\') {
         path.replace('\\', "/").into()
     } else {
         path.into()

@@ -1,10 +1,14 @@
 //! Addresses and ticket numbers in what a person typed or committed.
 
+use std::net::Ipv4Addr;
+
 use super::model::Reference;
 use super::{Rules, add_once};
 
 /// More than this in one text is a pasted listing, and the text itself is kept anyway.
 const MAX_PER_TEXT: usize = 10;
+/// An API answers with many links about one thing, the main one first.
+const MAX_PER_KIND: usize = 4;
 const SEARCHED_BYTES: usize = 16 << 10;
 /// Names that look like a tracker's key.
 const STANDARDS: [&str; 16] = [
@@ -19,9 +23,6 @@ pub fn in_text(text: &str, rules: &Rules) -> Vec<Reference> {
     let apart = |c: char| {
         c.is_whitespace() || matches!(c, '(' | ')' | '[' | ']' | '<' | '>' | '"' | '\'' | '`' | ',')
     };
-    // Each address and ticket number has one of these signs.
-    let has_sign = memchr::memchr3(b'/', b'#', b'-', text.as_bytes()).is_some();
-    let text = if has_sign { text } else { "" };
     let mut previous = "";
     let found = text.split(apart).filter(|word| !word.is_empty()).filter_map(|word| {
         let word = word.trim_end_matches(['.', ':', ';', '!', '?', '*']);
@@ -34,6 +35,49 @@ pub fn in_text(text: &str, rules: &Rules) -> Vec<Reference> {
         if references.len() == MAX_PER_TEXT {
             break;
         }
+    }
+    references
+}
+
+/// What an outside service names in its answer: URLs, addresses, and ids such as `"id": 32187`.
+pub fn in_answer(text: &str, rules: &Rules) -> Vec<Reference> {
+    let text = &text[..text.floor_char_boundary(SEARCHED_BYTES)];
+    let apart = |c: char| c.is_whitespace() || "\"',{}[]()=".contains(c);
+    let words = text.split(apart).map(|word| word.trim_matches([':', '.']));
+    let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
+    let addresses = words.iter().filter_map(|word| {
+        let address: Ipv4Addr = word.split([':', '/']).next()?.parse().ok()?;
+        let is_server = !address.is_loopback() && !address.is_unspecified();
+        is_server.then(|| Reference::Server(address.to_string()))
+    });
+    let mut keys = Vec::new();
+    let labelled = words.windows(2).filter_map(|pair| {
+        let (key, value) = (pair[0], pair[1]);
+        let is_plain = value.len() <= 64
+            && value.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
+        let found = match key.to_ascii_lowercase().as_str() {
+            // A nested object's id comes later, and is someone else's.
+            _ if !is_plain || keys.contains(&key) => None,
+            "host" | "hostname" | "server" if value.contains('.') => {
+                Some(Reference::Server(value.to_owned()))
+            }
+            lower
+                if ["id", "number", "uuid"].contains(&lower)
+                    || key.ends_with("Id")
+                    || lower.ends_with("_id") =>
+            {
+                value
+                    .contains(|c: char| c.is_ascii_digit())
+                    .then(|| ticket(&format!("{key} {value}")))
+            }
+            _ => None,
+        };
+        found.inspect(|_| keys.push(key))
+    });
+    let mut references = Vec::new();
+    let named = labelled.take(MAX_PER_KIND).chain(addresses.take(MAX_PER_KIND));
+    for reference in in_text(text, rules).into_iter().take(MAX_PER_KIND).chain(named) {
+        add_once(&mut references, reference);
     }
     references
 }

@@ -80,6 +80,11 @@ impl Replies {
         news
     }
 
+    /// The text that a tool call, if one came now, would show to be no reply.
+    pub fn mid_turn_text(&self) -> Option<&str> {
+        self.current.as_ref().filter(|said| said.closing != Closing::Yes).map(|said| &*said.text)
+    }
+
     /// The model called a tool, so the text before it was not its last.
     pub fn act(&mut self) {
         self.go_on();

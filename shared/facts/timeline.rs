@@ -11,6 +11,7 @@ use super::replies::Promise;
 use super::requests::{self, Requests};
 use super::tasks::Tasks;
 use super::title::Titles;
+use super::uncommitted::Uncommitted;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -23,6 +24,7 @@ pub struct Timeline {
     pub(super) places: Places,
     pub(super) tasks: Tasks,
     pub(super) checks: Checks,
+    pub(super) uncommitted: Uncommitted,
     /// The time of the row being read, or of the last one that had a time.
     pub(super) now: Time,
     rev: u64,
@@ -82,6 +84,7 @@ impl Timeline {
         standing.title = titles.best(standing.branch.as_deref());
         standing.checkout = self.places.latest_checkout();
         self.checks.describe(&mut standing);
+        standing.uncommitted = self.uncommitted.shown(&self.places);
         standing
     }
 
@@ -180,6 +183,6 @@ fn count_turn(draft: &OpenTurn, standing: &mut SessionState, titles: &mut Titles
         standing.saved_by_skill = false;
     }
     if !draft.own_skill {
-        titles.offer_request(&draft.turn.request);
+        titles.offer_request(&draft.turn.request, draft.turn.pastes.first());
     }
 }

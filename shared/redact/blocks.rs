@@ -12,10 +12,6 @@ pub const OPEN: &str = "<private>";
 const CLOSE: &str = "</private>";
 const DASHES: &str = "-----";
 
-pub fn may_begin_at(text: &[u8], at: usize) -> bool {
-    starts(&text[at..], OPEN) || text[at..].starts_with(BEGIN.as_bytes())
-}
-
 /// From the tag to its match, or to the end. An escaped or quoted tag is only a mention.
 pub fn private_span(text: &[u8], tag: Range<usize>) -> Option<Range<usize>> {
     let is_mention = |at: usize| before(text, at) == b'`' && byte(text, at + OPEN.len()) == b'`';

@@ -181,20 +181,8 @@ fn end_of_word(text: &[u8], at: usize) -> usize {
     run(text, closing, LOOK, |byte| !is_blank(byte))
 }
 
-/// Whether what an `echo` prints goes through this pipe to a later line.
-pub fn pipes_on_at(text: &[u8], at: usize) -> bool {
-    matches!(byte(text, skip_comment(text, skip_blanks(text, at + 1))), b'\r' | b'\n')
-        && holds(last_line(&text[..at]), "echo ")
-}
-
 fn last_line(text: &[u8]) -> &[u8] {
     &text[memchr::memrchr2(b'\r', b'\n', text).map_or(0, |at| at + 1)..]
-}
-
-/// Whether a flag here, or on the next line, may belong to a program on an earlier line.
-pub fn may_span_lines_at(text: &[u8], at: usize) -> bool {
-    before(text, at).is_ascii_whitespace() && user_flag_at(text, at).is_some()
-        || is_continuation(&text[at..])
 }
 
 /// Whether the program is a word of the lower-case command, with or without a folder and `.exe`.
@@ -245,10 +233,6 @@ fn opening_quote(line: &[u8], closing: usize) -> usize {
 }
 
 const CONTINUATIONS: [&str; 2] = ["\\\n", "\\\r\n"];
-
-fn is_continuation(text: &[u8]) -> bool {
-    CONTINUATIONS.iter().any(|continuation| starts(text, continuation))
-}
 
 fn is_within_continuation(text: &[u8], at: usize) -> bool {
     let covers = |continuation: &&str| {

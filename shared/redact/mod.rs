@@ -88,15 +88,6 @@ impl Redactor {
         !secrets.is_empty()
     }
 
-    /// Whether a secret may reach from one line of the text into another.
-    pub(super) fn may_span_lines(&self, text: &str) -> bool {
-        let text = text.as_bytes();
-        let may_begin = |at| blocks::may_begin_at(text, at) || command::may_span_lines_at(text, at);
-        !self.patterns.is_empty()
-            || memchr::memchr3_iter(b'<', b'-', b'\\', text).any(may_begin)
-            || memchr::memchr_iter(b'|', text).any(|at| command::pipes_on_at(text, at))
-    }
-
     /// The user's patterns that do not compile, and so protect nothing, each with the cause.
     pub fn problems(&self) -> Vec<String> {
         self.patterns.iter().filter_map(Pattern::problem).collect()

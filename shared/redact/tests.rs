@@ -240,16 +240,6 @@ fn no_secret_stays_however_many_uncover_one_another() {
 }
 
 #[test]
-fn a_secret_whose_command_began_on_an_earlier_line_needs_the_whole_text() {
-    assert!(redactor(&[]).may_span_lines("docker login \\\n -p swordfish"));
-    assert!(redactor(&[]).may_span_lines("curl a\n-u ann:swordfish"));
-    assert!(redactor(&[]).may_span_lines("echo swordfish |\n sudo -S id"));
-    assert!(redactor(&[]).may_span_lines("echo swordfish | # as root\n sudo -S id"));
-    assert!(!redactor(&[]).may_span_lines("echo a\n  |\n3 | let x = 1;\n  |\n"));
-    assert!(!redactor(&[]).may_span_lines("mkdir -p C:\\a | cat\nok"));
-}
-
-#[test]
 fn the_users_patterns_apply_and_leave_marks_alone() {
     let redactor = redactor(&[r"ACME-\d+", "[A-Z]{8}", "x*", "colou?r9", "(?i)müller"]);
     assert_eq!(redactor.redact("ACME-12, color9, MÜLLER"), "[REDACTED], [REDACTED], [REDACTED]");

@@ -53,6 +53,12 @@ pub fn is_change(call: &Call) -> bool {
     }
 }
 
+/// Whether a change is made in an outside service, whose answer names what was made.
+pub fn is_to_service(call: &Call) -> bool {
+    call.is("gh glab aws gcloud az doctl kubectl oc helm terraform tofu pulumi cdk sam serverless vercel netlify fly flyctl wrangler firebase heroku railway")
+        || call.verb().is("publish upload deploy")
+}
+
 fn is_listed(call: &Call, verb: &Call) -> bool {
     VERBS.iter().any(|(programs, verbs)| call.is(programs) && verb.is(verbs))
 }

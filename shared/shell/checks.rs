@@ -74,7 +74,7 @@ fn is_formatter(call: &Call) -> bool {
 }
 
 /// The names of the targets or scripts that a call runs. A shell script is its own task.
-fn tasks<'a>(call: &Call<'a>) -> Vec<&'a str> {
+pub fn tasks<'a>(call: &Call<'a>) -> Vec<&'a str> {
     if let Some(script) = call.program.strip_suffix(".sh").or(call.program.strip_suffix(".ps1")) {
         let name = script.trim_start_matches("run").trim_start_matches(['-', '_']);
         return among(name, "test tests lint check build format fmt")

@@ -8,9 +8,6 @@ use crate::base::text::one_line;
 const MAX_MESSAGE: usize = 100;
 
 pub fn render(command: &str, mut edits: Vec<Edit>) -> String {
-    if edits.is_empty() {
-        return one_line(command);
-    }
     edits.sort_by_key(|(span, _)| (span.start, usize::MAX - span.end));
     let mut shown = String::new();
     let mut copied = 0;

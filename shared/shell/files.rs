@@ -36,6 +36,19 @@ pub fn written(call: &Call) -> Vec<Word> {
     words.into_iter().cloned().collect()
 }
 
+/// Those of the [`written`] files that are gone afterwards. They may be patterns.
+pub fn removed(call: &Call) -> Vec<Word> {
+    let inner = if call.is("git") { git::subcommand(call) } else { *call };
+    let mut files = written(call);
+    if inner.is("mv move move-item") {
+        // The sources come first, and there is a target for each.
+        files.truncate(files.len() / 2);
+    } else if !inner.is("rm del erase unlink shred trash remove-item ri") {
+        files.clear();
+    }
+    files
+}
+
 fn value_of<'a>(call: &Call<'a>, flags: &str) -> Vec<&'a Word> {
     call.args.windows(2).filter(|pair| among(&pair[0].text, flags)).map(|pair| &pair[1]).collect()
 }

@@ -1,7 +1,39 @@
 //! What git and the forges' clients change.
 
+use serde::{Deserialize, Serialize};
+
 use super::Analysis;
 use super::syntax::{Call, Word, among};
+
+/// What one git call does to the index and the history. Each path is a file, a folder or a
+/// pattern. [`EVERYTHING`] also stands for paths that cannot be known.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum GitStep {
+    Stage(Vec<String>),
+    Unstage(Vec<String>),
+    /// The changes to these files are thrown away.
+    Discard(Vec<String>),
+    Commit {
+        subject: Option<String>,
+        /// With none, it commits what is staged.
+        paths: Vec<String>,
+    },
+}
+
+impl GitStep {
+    pub fn paths_mut(&mut self) -> &mut Vec<String> {
+        let (Self::Stage(paths)
+        | Self::Unstage(paths)
+        | Self::Discard(paths)
+        | Self::Commit { paths, .. }) = self;
+        paths
+    }
+}
+
+pub const EVERYTHING: &str = ":/";
+
+const COMMIT_VALUED: &str = "-m -F -C -c -t --message --file --author --date --fixup --squash \
+    --trailer --reuse-message --template --cleanup";
 
 pub fn subcommand<'a>(call: &Call<'a>) -> Call<'a> {
     call.subcommand("-C -c --git-dir --work-tree --namespace")
@@ -20,6 +52,7 @@ pub fn record(call: &Call, found: &mut Analysis) -> bool {
     if call.is("gh glab") {
         let (noun, verb) = (call.verb(), call.verb().verb());
         found.creates_pull_request |= noun.is("pr mr") && verb.is("create new");
+        found.moves_checkout |= verb.is("checkout");
         return verb.is("create new edit merge close reopen comment note review ready delete upload set add remove fork clone rename rerun cancel run enable disable checkout approve update sync") && !noun.is("api search");
     }
     let git = subcommand(call);
@@ -27,34 +60,85 @@ pub fn record(call: &Call, found: &mut Analysis) -> bool {
         return false;
     }
     found.pushes |= git.is("push");
+    found.shows_last_commit |= found.commits && git.is("log show rev-parse");
     found.commits |= git.is("commit cherry-pick revert merge rebase")
         && !git.has("--abort --quit --no-commit --squash --show-current-patch");
-    if git.is("commit merge") && found.commit_subject.is_none() {
-        found.commit_subject = subject(&git);
-    }
+    let only_branches = git.has("-b -B -c -C") && git.operands("").len() == 1;
+    found.moves_checkout |= is_change(&git)
+        && !only_branches
+        && git.is("checkout switch restore reset stash pull merge rebase");
     is_change(&git)
 }
 
-fn subject(commit: &Call) -> Option<String> {
-    let is_message_flag = |text: &str| {
-        text.strip_prefix('-')
-            .and_then(|flags| flags.strip_suffix('m'))
-            .is_some_and(|others| others.chars().all(|flag| "aqsnv".contains(flag)))
+/// Whether a change leaves the checkout's files as they are.
+pub fn keeps_files(call: &Call) -> bool {
+    call.is("gh glab")
+        || call.is("git") && subcommand(call).is("add commit push tag branch config remote notes")
+}
+
+/// `locate` spells a path from the command's first folder. `written` gives the text that the
+/// command itself wrote to a file.
+pub fn step(
+    call: &Call,
+    locate: impl Fn(&Word) -> Option<String>,
+    written: impl Fn(&str) -> Option<String>,
+) -> Option<GitStep> {
+    let git = call.is("git").then(|| subcommand(call))?;
+    let everything = || vec![EVERYTHING.to_owned()];
+    let paths = |words: Vec<&Word>| {
+        let located = words.into_iter().map(|word| locate(&Word { globs: false, ..word.clone() }));
+        let plain = |path: &String| !path.contains([':', '{', '[']) || path.get(1..2) == Some(":");
+        located.map(|path| path.filter(plain)).collect::<Option<_>>().unwrap_or_else(everything)
     };
-    let clustered = commit
-        .args
-        .windows(2)
-        .find(|pair| is_message_flag(&pair[0].text))
-        .map(|pair| pair[1].text.as_str());
-    let from_input = || {
-        commit
-            .input
-            .filter(|_| commit.value("-F --file").is_some_and(|file| among(file, "- /dev/stdin")))
+    let named_or_all = |mut words: Vec<&Word>| {
+        words.retain(|word| !word.text.starts_with("HEAD"));
+        if words.is_empty() { everything() } else { paths(words) }
     };
-    let message = clustered.or(commit.value("-m --message")).or_else(from_input)?;
+    let operands = git.operands("-s --source");
+    Some(match git.program {
+        "add" | "rm" | "mv" if git.has_letter('n') => return None,
+        "add" | "rm" | "mv" => GitStep::Stage(named_or_all(operands)),
+        "reset" if git.has("--hard") => GitStep::Discard(everything()),
+        "reset" if !git.has("--soft") => GitStep::Unstage(named_or_all(operands)),
+        "restore" if git.has("-S --staged") && !git.has("-W --worktree") => {
+            GitStep::Unstage(paths(operands))
+        }
+        "restore" if !git.has("-s --source") => GitStep::Discard(paths(operands)),
+        // A branch's name matches no file.
+        "checkout" if operands.len() == 1 || git.args.first()?.text == "--" => {
+            GitStep::Discard(paths(operands))
+        }
+        "commit" => {
+            let clusters = || git.texts().filter(|text| is_cluster(text));
+            let valued = clusters().filter(|flags| flags.ends_with(['m', 'F']));
+            let valued = valued.chain([COMMIT_VALUED]).collect::<Vec<_>>().join(" ");
+            let all = git.has("--all") || clusters().any(|flags| flags.contains('a'));
+            let paths = if all { everything() } else { paths(git.operands(&valued)) };
+            GitStep::Commit { subject: subject(&git, written), paths }
+        }
+        _ => return None,
+    })
+}
+
+/// Short flags of `git commit` written as one word, such as `-qam`.
+fn is_cluster(text: &str) -> bool {
+    text.strip_prefix('-').is_some_and(|flags| flags.chars().all(|flag| "aqsnvSmF".contains(flag)))
+}
+
+fn subject(commit: &Call, written: impl Fn(&str) -> Option<String>) -> Option<String> {
+    let value = |letter: char, flags: &str| {
+        let takes_it = |pair: &&[Word]| is_cluster(&pair[0].text) && pair[0].text.ends_with(letter);
+        let clustered = commit.args.windows(2).find(takes_it);
+        clustered.map(|pair| pair[1].text.as_str()).or(commit.value(flags))
+    };
+    let message = match (value('m', "-m --message"), value('F', "-F --file")) {
+        (Some(message), _) => message.to_owned(),
+        (_, Some(file)) if among(file, "- /dev/stdin") => commit.input?.to_owned(),
+        (_, file) => written(file?)?,
+    };
     let subject = message.trim().lines().next()?.trim_end();
     let is_unknown = subject.contains(['$', '`'])
-        && commit.args.iter().any(|word| word.expands && word.text.ends_with(message));
+        && commit.args.iter().any(|word| word.expands && word.text.ends_with(&message));
     (!is_unknown).then(|| subject.to_owned())
 }
 

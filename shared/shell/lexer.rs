@@ -2,12 +2,14 @@
 //!
 //! Invariant: every step moves forward and nesting is bounded, so any text is read in linear time.
 
+use std::ops::Range;
+
 use super::Dialect;
 use super::syntax::{Edit, Joint, Node, Script, Word};
 
 const MAX_DEPTH: usize = 16;
 
-pub fn parse(text: &str, dialect: Dialect) -> Script {
+pub fn parse(text: &str, dialect: Dialect) -> Script<'_> {
     let mut lexer = Lexer {
         text,
         at: 0,
@@ -17,9 +19,12 @@ pub fn parse(text: &str, dialect: Dialect) -> Script {
         awaited: Vec::new(),
         heredocs: Vec::new(),
         edits: Vec::new(),
+        merges: Vec::new(),
     };
     let nodes = lexer.list(None);
     Script {
+        source: text,
+        merges: lexer.merges,
         nodes: if lexer.broken { Vec::new() } else { nodes },
         heredocs: lexer.heredocs,
         edits: lexer.edits,
@@ -36,6 +41,7 @@ struct Lexer<'a> {
     awaited: Vec<String>,
     heredocs: Vec<String>,
     edits: Vec<Edit>,
+    merges: Vec<Range<usize>>,
 }
 
 impl<'a> Lexer<'a> {
@@ -83,8 +89,10 @@ impl<'a> Lexer<'a> {
         }
         let mut nodes = Vec::new();
         loop {
+            self.skip_blanks();
             let start = self.at;
             let mut node = self.command(closer);
+            node.span = start..self.at;
             let is_empty =
                 node.words.is_empty() && node.group.is_empty() && node.outputs.is_empty();
             let is_last = self.peek().is_none() || self.peek() == closer;
@@ -204,6 +212,9 @@ impl<'a> Lexer<'a> {
         let Some(operator) = sign.starts_with(['<', '>']).then(find).flatten() else {
             return false;
         };
+        if rest.starts_with("2>&1") {
+            self.merges.push(self.text[..self.at].trim_end().len()..self.at + "2>&1".len());
+        }
         self.at += rest.len() - sign.len() + operator.len();
         if operator.ends_with('(') {
             node.substitutions.push(self.list(Some(')')));
@@ -226,7 +237,7 @@ impl<'a> Lexer<'a> {
 
     fn word(&mut self, node: &mut Node, closer: Option<char>) -> Word {
         let mut word = Word { span: self.at..self.at, ..Word::default() };
-        while let Some(next) = self.after_plain(&mut word) {
+        while let Some(next) = self.peek() {
             let brackets = if self.posix { "()" } else { "){}" };
             if " \t\r\n;|&<>".contains(next) || brackets.contains(next) || Some(next) == closer {
                 break;
@@ -244,15 +255,6 @@ impl<'a> Lexer<'a> {
         }
         word.span.end = self.at;
         word
-    }
-
-    /// Adds to the word what has no meaning in any shell, and gives the character after it.
-    fn after_plain(&mut self, word: &mut Word) -> Option<char> {
-        let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || b"-_./".contains(byte);
-        let length = self.rest().bytes().take_while(is_plain).count();
-        word.text.push_str(&self.rest()[..length]);
-        self.at += length;
-        self.peek()
     }
 
     fn escaped(&mut self, word: &mut Word, is_special: fn(char) -> bool) {

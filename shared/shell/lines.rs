@@ -2,8 +2,6 @@
 
 use super::CheckKind::{self, Build, Lint, Test};
 use super::syntax::among;
-use crate::base::marks;
-use crate::base::text::has_byte;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Says {
@@ -25,10 +23,8 @@ pub enum Says {
     PartPassed,
 }
 
-#[inline]
 pub fn starts(line: &str, prefixes: &[&str]) -> bool {
-    let first = line.as_bytes().first();
-    prefixes.iter().any(|prefix| prefix.as_bytes().first() == first && line.starts_with(prefix))
+    prefixes.iter().any(|prefix| line.starts_with(prefix))
 }
 
 fn holds(line: &str, parts: &[&str]) -> bool {
@@ -36,31 +32,16 @@ fn holds(line: &str, parts: &[&str]) -> bool {
 }
 
 /// The line is trimmed, and has no colours and no task prefix.
-#[inline(always)]
 pub fn says(line: &str) -> Option<Says> {
     if line.starts_with("test ") && !line.starts_with("test result") {
         line.ends_with("... FAILED").then_some(Says::Fault)
-    } else if starts(
-        line,
-        &["=== RUN", "=== PAUSE", "=== CONT", "--- PASS", "--- SKIP", "Compiling "],
-    ) {
-        None
-    } else {
-        beyond_progress(line)
-    }
-}
-
-/// For a line that is none of those that a runner prints for each test or package.
-#[inline(never)]
-fn beyond_progress(line: &str) -> Option<Says> {
-    if let Some(done) = line.strip_prefix(['✓', '✔']) {
+    } else if let Some(done) = line.strip_prefix(['✓', '✔']) {
         passed(done.trim_start()).filter(|says| *says != Says::Passed(Test))
+    } else if is_progress(line) {
+        None
     } else if line.starts_with("FAIL\t") && !line.ends_with("failed]") {
         Some(Says::Failures)
-    } else if has_byte(line, |byte| byte == b'/')
-        && line.contains(" mods/funs, found ")
-        && !line.ends_with("no issues.")
-    {
+    } else if line.contains(" mods/funs, found ") && !line.ends_with("no issues.") {
         Some(Says::Problems)
     } else if gave_up(line) {
         Some(Says::GaveUp)
@@ -71,6 +52,30 @@ fn beyond_progress(line: &str) -> Option<Says> {
     } else {
         tally(line).or_else(|| passed(line)).or_else(|| is_error(line).then_some(Says::Error))
     }
+}
+
+/// What a runner prints for each test or package that is under way or went well.
+pub fn is_progress(line: &str) -> bool {
+    const STARTS: &[&str] = &[
+        "=== RUN",
+        "=== PAUSE",
+        "=== CONT",
+        "--- PASS",
+        "--- SKIP",
+        "Compiling ",
+        "PASS ",
+        "PASSED ",
+        "✓",
+        "✔",
+        "√",
+    ];
+    let mut words = line.split(' ');
+    starts(line, STARTS)
+        || line.ends_with("... ok")
+        || line
+            .strip_prefix("ok ")
+            .is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
+        || words.any(|word| word == "PASSED" || word == "SKIPPED")
 }
 
 fn gave_up(line: &str) -> bool {
@@ -116,13 +121,16 @@ fn is_fault(line: &str) -> bool {
         "not ok ",
         "rspec ./",
         "** (CompileError)",
+        "● ",
         "** (Mix)",
         "make: *** No ",
     ];
     let digits = line.bytes().take_while(u8::is_ascii_digit).count();
     let numbered =
         line[digits..].strip_prefix(") ").filter(|_| line[..digits].parse::<u16>().is_ok());
-    starts(line, STARTS) && !line.contains("# TODO")
+    starts(line, STARTS)
+        && !line.contains("# TODO")
+        && (!line.starts_with('●') || line.contains(" › "))
         || starts(line, &["FAILED ", "ERROR "])
             && holds(line, &["::", ".py"])
             && line.split(' ').nth(1).is_some_and(|test| test.contains(".py"))
@@ -134,9 +142,6 @@ fn is_fault(line: &str) -> bool {
 
 /// `src/a.go:3:7: message`, or `a.py:3: error: message`.
 fn is_finding(line: &str) -> bool {
-    if marks::positions(line.as_bytes(), b':').nth(1).is_none() {
-        return false;
-    }
     let mut parts = line.strip_prefix("vet: ").unwrap_or(line).splitn(4, ':');
     let is_number = |part: &str| part.parse::<u32>().is_ok();
     let (Some(path), Some(row), Some(third)) = (parts.next(), parts.next(), parts.next()) else {
@@ -170,9 +175,11 @@ fn is_error(line: &str) -> bool {
         "remote: error",
         "level=error",
         "error during build",
+        "✘ [ERROR]",
     ];
     let first = line.split(' ').next().unwrap_or_default();
     starts(line, STARTS)
+        || line.starts_with("thread '") && line.contains(" panicked at ")
         || is_rule_code(first)
         || first.ends_with("Error:")
         || first.ends_with("Exception:")
@@ -314,4 +321,32 @@ fn passed(line: &str) -> Option<Says> {
         (starts(line, BUILDS) || line.starts_with("Finished ") && line.contains("target(s) in"))
             .then_some(Says::Passed(Build))
     }
+}
+
+/// Reads like a complaint, in no form that a runner is known by.
+pub fn complains(line: &str) -> bool {
+    let lower = line.get(..line.floor_char_boundary(200)).unwrap_or_default().to_ascii_lowercase();
+    let is_complaint = [
+        "error",
+        "cannot",
+        "can't",
+        "could not",
+        "unable to",
+        "failed",
+        "not found",
+        "denied",
+        "invalid",
+        "unknown",
+        "missing",
+        "timed out",
+        "are ignored",
+        "nothing to commit",
+        "no changes added",
+    ]
+    .iter()
+    .any(|word| lower.contains(word));
+    is_complaint
+        && !line.starts_with(['=', '-'])
+        && !is_progress(line)
+        && !matches!(says(line), Some(Says::GaveUp | Says::PartPassed | Says::Passed(_)))
 }

@@ -5,6 +5,7 @@
 
 mod changes;
 mod checks;
+mod diagnostics;
 mod display;
 mod files;
 mod git;
@@ -12,6 +13,9 @@ mod judge;
 mod lexer;
 mod lines;
 mod network;
+mod plain;
+mod report;
+mod suite;
 mod syntax;
 #[cfg(test)]
 mod tests;
@@ -20,7 +24,11 @@ mod wrappers;
 
 use serde::{Deserialize, Serialize};
 
-pub use judge::judge;
+pub use diagnostics::diagnostics;
+pub use git::{EVERYTHING, GitStep};
+pub use judge::{blames_check, judge};
+pub use plain::{is_chore, plain};
+pub use suite::Suite;
 pub use walk::analyze;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -42,46 +50,48 @@ pub enum CheckKind {
 #[serde(default)]
 pub struct Analysis {
     /// It changes a file, the repository, a server or an outside service.
-    #[serde(skip_serializing_if = "is_default")]
     pub changes: bool,
-    #[serde(skip_serializing_if = "is_default")]
+    /// It may change files that it does not name, as a formatter does.
+    pub changes_files: bool,
+    /// It gives the files another version, as `git switch` and `git stash` do.
+    pub moves_checkout: bool,
+    /// It writes to an outside service.
+    pub writes_to_service: bool,
+    /// The weightiest of its checks.
     pub check: Option<CheckKind>,
+    pub suites: Vec<Suite>,
+    /// Each check as it was spelled, without variables, redirects and pipes.
+    pub check_names: Vec<String>,
+    /// Another program follows the last check, and may be the one that fails.
+    pub goes_on_after_check: bool,
     /// Files written or removed, as spelled, with an earlier `cd` applied.
-    #[serde(skip_serializing_if = "is_default")]
     pub writes: Vec<String>,
-    #[serde(skip_serializing_if = "is_default")]
+    /// The files, folders and patterns that are gone afterwards.
+    pub removes: Vec<String>,
+    pub makes_temporary_folder: bool,
+    /// The folders that it moves to.
+    pub folders: Vec<String>,
     pub commits: bool,
-    #[serde(skip_serializing_if = "is_default")]
-    pub commit_subject: Option<String>,
-    #[serde(skip_serializing_if = "is_default")]
+    pub git_steps: Vec<GitStep>,
+    /// `git log` or the like follows a commit.
+    pub shows_last_commit: bool,
     pub pushes: bool,
-    #[serde(skip_serializing_if = "is_default")]
     pub creates_pull_request: bool,
     /// Hosts and addresses reached.
-    #[serde(skip_serializing_if = "is_default")]
     pub servers: Vec<String>,
-    #[serde(skip_serializing_if = "is_default")]
     pub urls: Vec<String>,
     /// The subcommand, when the command calls `wrapup`. Such a call is never a change.
-    #[serde(skip_serializing_if = "is_default")]
     pub wrapup: Option<String>,
     /// The command on one line, without heredoc bodies and long messages. Not shortened.
-    #[serde(skip_serializing_if = "is_default")]
     pub display: String,
     /// Exit 0 does not prove that the check passed: a pipe, `|| true` or `; echo` follows it.
-    #[serde(skip_serializing_if = "is_default")]
     pub masked: bool,
     /// A pipe or the background hides the exit status of a change.
-    #[serde(skip_serializing_if = "is_default")]
     pub piped: bool,
     /// How many lines of the check's output surely come through `head` or `grep`; all, if none.
-    #[serde(skip_serializing_if = "is_default")]
     pub window: Option<usize>,
+    /// It only reads files and lists things, so what it prints is no error of its own.
+    pub only_looks: bool,
     /// The last command is a search, which fails when it finds nothing.
-    #[serde(skip_serializing_if = "is_default")]
     pub ends_in_search: bool,
-}
-
-fn is_default<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
 }

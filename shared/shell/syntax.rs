@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use crate::base::marks;
-
 /// A simple command or a bracketed group, and what joins it to the next.
 #[derive(Debug, Default)]
 pub struct Node {
@@ -17,6 +15,8 @@ pub struct Node {
     /// Which of the script's heredocs it reads.
     pub heredoc: Option<usize>,
     pub joint: Joint,
+    /// From its first word up to its joint.
+    pub span: Range<usize>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -44,28 +44,19 @@ pub struct Word {
 pub type Edit = (Range<usize>, String);
 
 #[derive(Debug, Default)]
-pub struct Script {
+pub struct Script<'a> {
+    pub source: &'a str,
     /// Empty when a quote or bracket is left open, or the nesting is too deep to follow.
     pub nodes: Vec<Node>,
     pub heredocs: Vec<String>,
     pub edits: Vec<Edit>,
+    /// Where each `2>&1` stands.
+    pub merges: Vec<Range<usize>>,
 }
 
 /// The word is one of the space-separated `words`.
 pub fn among(word: &str, words: &str) -> bool {
-    let (word, words) = (word.as_bytes(), words.as_bytes());
-    let is_at = |at: usize| {
-        (at == 0 || words[at - 1] == b' ')
-            && matches!(words.get(at + word.len()), None | Some(b' '))
-            && words[at..].starts_with(word)
-    };
-    let has_it = |first: &u8| {
-        if words.len() < marks::BLOCK {
-            return marks::positions(words, *first).any(is_at);
-        }
-        is_at(0) || marks::pairs(words, [b' ', *first]).any(|space| is_at(space + 1))
-    };
-    word.first().is_some_and(has_it) && !word.contains(&b' ')
+    words.split(' ').any(|listed| listed == word) && !word.is_empty()
 }
 
 /// A program and its arguments. Sets of flags are written as one space-separated string.

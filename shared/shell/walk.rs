@@ -2,13 +2,17 @@
 
 use super::syntax::{Call, Edit, Joint, Node, Script, Word, among};
 use super::wrappers::{self, Inner};
-use super::{Analysis, Dialect, changes, checks, display, files, git, lexer, network};
+use super::{Analysis, Dialect, Suite, changes, checks, display, files, git, lexer, network};
 
 /// How many wrappers and nested scripts are followed.
 const MAX_NESTING: usize = 8;
 /// How many files, servers or URLs one command may name.
 const MAX_LISTED: usize = 200;
 const MAX_PATH: usize = 4096;
+/// They shape or show output, and hardly fail.
+const PASSIVE: &str =
+    "echo printf true : fi done } tail head tee cat grep egrep rg sort uniq wc cut sed awk";
+const LOOKUPS: &str = "ls find fd tree diff cmp jq test [ which type stat file pgrep ps less";
 
 /// What a command inherits from those around it.
 #[derive(Clone, Default)]
@@ -33,6 +37,10 @@ struct Scope {
 struct Walk {
     found: Analysis,
     edits: Vec<Edit>,
+    /// Each file that a heredoc was written to, as spelled, and the text.
+    documents: Vec<(String, String)>,
+    /// It runs something that is neither passive nor a lookup.
+    runs_programs: bool,
 }
 
 pub fn analyze(command: &str, dialect: Dialect) -> Analysis {
@@ -40,7 +48,8 @@ pub fn analyze(command: &str, dialect: Dialect) -> Analysis {
     let mut walk = Walk::default();
     walk.list(&script.nodes, &script, &mut Scope::default());
     walk.edits.extend(script.edits);
-    Analysis { display: display::render(command, walk.edits), ..walk.found }
+    let only_looks = !walk.runs_programs;
+    Analysis { display: display::render(command, walk.edits), only_looks, ..walk.found }
 }
 
 impl Walk {
@@ -83,7 +92,18 @@ impl Walk {
         if !node.group.is_empty() {
             self.list(&node.group, script, &mut scope.clone());
         }
+        let named = self.found.check_names.len();
+        let checks = self.found.suites.len();
         let is_wrapup = self.words(&node.words, input, scope);
+        // A check in a nested script has been named there.
+        if self.found.suites.len() > checks && self.found.check_names.len() == named {
+            let words = wrappers::without_prefixes(&node.words).iter();
+            let spelled: Vec<_> = words.map(|word| &script.source[word.span.clone()]).collect();
+            self.found.check_names.push(crate::base::text::one_line(&spelled.join(" ")));
+        }
+        if let (Some(text), [target]) = (input, &node.outputs[..]) {
+            self.documents.push((target.text.clone(), text.to_owned()));
+        }
         if !is_wrapup {
             node.outputs.iter().for_each(|target| self.write(target, scope));
         }
@@ -105,9 +125,10 @@ impl Walk {
             _ if scope.nesting > MAX_NESTING => false,
             Inner::Words(words) => self.words(words, input, &mut scope),
             Inner::Elsewhere(words) => {
-                let known = self.found.writes.len();
+                let known = (self.found.writes.len(), self.found.removes.len());
                 self.words(words, input, &mut scope);
-                self.found.writes.truncate(known);
+                self.found.writes.truncate(known.0);
+                self.found.removes.truncate(known.1);
                 false
             }
             Inner::Script(text, dialect) => {
@@ -130,8 +151,9 @@ impl Walk {
                     .get_or_insert_with(|| call.subcommand("-C --project").program.to_owned());
             }
             "cd" | "pushd" | "chdir" | "set-location" | "push-location" | "sl" => {
-                scope.enter(call.operands("").first().copied())
+                self.enter(call.operands("").first().copied(), scope);
             }
+            "mktemp" => self.found.makes_temporary_folder |= call.has_letter('d'),
             "popd" | "pop-location" => scope.enter(None),
             "set" => {
                 scope.errexit = (scope.errexit || call.has_letter('e')) && !call.has("+e");
@@ -144,6 +166,9 @@ impl Walk {
     }
 
     fn effects(&mut self, call: &Call, scope: &Scope) {
+        let reads_history =
+            call.is("git") && git::subcommand(call).is("log show diff grep blame status");
+        self.runs_programs |= !(call.is(PASSIVE) || call.is(LOOKUPS) || reads_history);
         if !scope.in_nested_script {
             self.edits.extend(display::long_messages(call));
         }
@@ -151,8 +176,15 @@ impl Walk {
             self.found.check = Some(self.found.check.map_or(kind, |other| other.min(kind)));
             self.found.masked |= scope.masked;
             self.found.window = self.found.window.or(scope.window);
+            self.found.goes_on_after_check = false;
+            if self.found.suites.len() < MAX_NESTING {
+                self.found.suites.push(Suite::of(call, kind, &scope.folder));
+            }
+        } else if !call.is(PASSIVE) {
+            self.found.goes_on_after_check = self.found.check.is_some();
         }
         let reached = network::reached(call);
+        let is_local = |text: &str| text.contains("localhost") || text.contains("127.0.0.1");
         reached.servers.into_iter().for_each(|server| add(&mut self.found.servers, server));
         reached.urls.into_iter().for_each(|url| add(&mut self.found.urls, url));
         if ["--dry-run", "--dryrun", "--dry-run=client", "--dry-run=server"]
@@ -163,15 +195,44 @@ impl Walk {
         }
         let mut scope = scope.clone();
         if let Some(folder) = git::folder(call) {
-            scope.enter(Some(folder));
+            self.enter(Some(folder), &mut scope);
         }
-        files::written(call).iter().for_each(|file| self.write(file, &scope));
+        self.files(call, &scope);
+        let written = |file: &str| {
+            self.documents.iter().rfind(|(name, _)| name == file).map(|(_, text)| text.clone())
+        };
+        let step = git::step(call, |word| scope.locate(word), written);
+        self.found.git_steps.extend(step.filter(|_| self.found.git_steps.len() < MAX_LISTED));
         let is_change = git::record(call, &mut self.found)
             || reached.writes
             || changes::is_change(call)
             || checks::rewrites(call);
         self.found.changes |= is_change;
         self.found.piped |= is_change && scope.piped;
+        let to_service = is_change && changes::is_to_service(call);
+        self.found.writes_to_service |= to_service || reached.writes && !call.texts().any(is_local);
+        self.found.changes_files |= is_change
+            && !(to_service || reached.writes || git::keeps_files(call))
+            && !call.is("mkdir ssh")
+            && files::written(call).is_empty();
+    }
+
+    /// A file that the command writes and later removes was only scratch, and is not named.
+    fn files(&mut self, call: &Call, scope: &Scope) {
+        let removed = files::removed(call).into_iter();
+        let removed: Vec<_> =
+            removed.filter_map(|file| scope.locate(&Word { globs: false, ..file })).collect();
+        let Analysis { writes, removes, .. } = &self.found;
+        let mut scratch = removed.clone();
+        scratch.retain(|path| writes.contains(path) && !removes.contains(path));
+        files::written(call).iter().for_each(|file| self.write(file, scope));
+        self.found.writes.retain(|path| !scratch.contains(path));
+        removed.into_iter().for_each(|path| add(&mut self.found.removes, path));
+    }
+
+    fn enter(&mut self, folder: Option<&Word>, scope: &mut Scope) {
+        scope.enter(folder);
+        add(&mut self.found.folders, scope.folder.clone());
     }
 
     fn write(&mut self, target: &Word, scope: &Scope) {
@@ -182,7 +243,10 @@ impl Walk {
             return;
         }
         self.found.changes = true;
+        // A variable in a path is most often a place for logs.
+        self.found.changes_files |= target.globs;
         if let Some(path) = scope.locate(target).filter(|path| !path.is_empty()) {
+            self.found.removes.retain(|removed| *removed != path);
             add(&mut self.found.writes, path);
         }
     }

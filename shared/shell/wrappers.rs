@@ -1,7 +1,5 @@
 //! Sees through programs that only run another: `sudo`, `npx`, `uv run`, `bash -c`.
 
-use std::borrow::Cow;
-
 use super::Dialect;
 use super::syntax::{Call, Word, among};
 
@@ -13,25 +11,23 @@ pub enum Inner<'a> {
 }
 
 /// A program's name as the tables spell it.
-pub fn program_name(word: &str) -> Cow<'_, str> {
-    if word.bytes().all(|byte| byte.is_ascii_lowercase()) {
-        return word.into();
-    }
+pub fn program_name(word: &str) -> String {
     let name = word.rsplit(['/', '\\']).next().unwrap_or(word).to_ascii_lowercase();
     let name = name.split('@').next().unwrap_or_default();
     let name =
         [".exe", ".cmd", ".bat"].iter().find_map(|end| name.strip_suffix(end)).unwrap_or(name);
     let unversioned = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
-    if among(unversioned, "python pip") { unversioned } else { name }.to_owned().into()
+    if among(unversioned, "python pip") { unversioned } else { name }.to_owned()
+}
+
+pub fn is_assignment(word: &str) -> bool {
+    word.split_once('=').is_some_and(|(name, _)| {
+        name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+    })
 }
 
 /// The words from the program on: without keywords, `NAME=value` and PowerShell's `$name =`.
 pub fn without_prefixes(mut words: &[Word]) -> &[Word] {
-    let is_assignment = |text: &str| {
-        text.split_once('=').is_some_and(|(name, _)| {
-            name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
-        })
-    };
     loop {
         words = match words {
             [name, sign, rest @ ..] if name.expands && sign.text == "=" => rest,
@@ -64,7 +60,13 @@ pub fn inner<'a>(call: &Call<'a>) -> Option<Inner<'a>> {
         "nice" | "ionice" | "watch" => after("-n -c"),
         "timeout" | "gtimeout" | "flock" => after("-s -k -w --signal --kill-after").get(1..)?,
         "xargs" => after("-I -n -P -L -d -s -a -E"),
-        "find" => from("-exec -execdir")?,
+        "find" => {
+            let words = from("-exec -execdir")?.split(|word| among(&word.text, "+ ;")).next()?;
+            if call.has("-execdir") {
+                return Some(Inner::Elsewhere(words));
+            }
+            words
+        }
         "npx" | "bunx" | "pnpx" | "uvx" => after("-p --package --from --with --python"),
         "python" | "py" | "coverage"
             if after("-m -W -X").len() < call.args.len() || call.is("coverage") =>

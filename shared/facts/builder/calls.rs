@@ -8,7 +8,7 @@ use crate::facts::open_turn::{Saving, Wrap};
 use crate::facts::places::{self, Kind};
 use crate::facts::rules::{self, MAX_PER_CALL, Rules};
 use crate::facts::tasks::TaskChange;
-use crate::facts::{add_once, cues, keep_last, references};
+use crate::facts::{add_once, cues, keep_last, learnt, output, references};
 use crate::transcript::event::{Returned, Row, Status, Tool};
 
 const MAX_PENDING: usize = 128;
@@ -28,13 +28,20 @@ impl Builder<'_> {
             if deed.is_wrapups() || draft.is_muted() && !deed.is_work() {
                 draft.speech.pause();
             } else {
+                if let Some(said) = draft.speech.mid_turn_text() {
+                    learnt::add_explanation(&mut draft.turn.explanations, said);
+                }
+                draft.awaits_reason = None;
                 draft.speech.act();
             }
             let saves = matches!(&deed, Deed::Shell(shell) if shell.saves);
             if saves && draft.wrap != Wrap::No {
                 draft.wrap = Wrap::Yes;
             }
-        } else if !deed.is_work() && !matches!(deed, Deed::Edit(_) | Deed::Tasks(_)) {
+        } else if !matches!(
+            deed,
+            Deed::Edit(_) | Deed::Shell(_) | Deed::Service(_) | Deed::Tasks(_)
+        ) {
             return;
         }
         timeline.calls.retain(|call| call.id != id);
@@ -53,7 +60,7 @@ impl Builder<'_> {
             }
             Tool::Shell { command, powershell, dir } => {
                 let dir = places::resolve(cwd, dir.as_deref().unwrap_or_default());
-                Deed::Shell(ShellCall::new(&command, powershell, &dir, rules))
+                Deed::Shell(Box::new(ShellCall::new(&command, powershell, &dir, rules)))
             }
             Tool::Question(keyed) => {
                 let keyed = keyed.iter().take(MAX_PER_CALL);
@@ -89,23 +96,21 @@ impl Builder<'_> {
             return false;
         };
         let mut call = calls.remove(index);
+        let is_subagents_lookup =
+            matches!(&call.deed, Deed::Shell(it) if !call.main && !it.is_notable());
+        if is_subagents_lookup && returned.changed_files.is_empty() {
+            return false;
+        }
         let draft = self.make_room(row);
         if call.main {
             draft.speech.pause();
         }
         match (&returned.status, &mut call.deed) {
-            (Status::Refused(said), deed) => {
-                let said = said.as_ref().map(|said| self.rules.prose(said));
-                if said.is_some() || !deed.is_wrapups() {
-                    let what = deed.describe(&self.timeline.places);
-                    self.timeline.draft().decide(DecisionKind::Refusal { what, said });
-                }
-            }
+            (Status::Refused(said), deed) => self.refused(deed, said.as_deref()),
             (Status::NotRun, _) => {}
-            (status, Deed::Shell(shell)) => {
+            (_, Deed::Shell(shell)) => {
                 self.ran(shell, call.at, &returned);
-                shell.running = *status == Status::Running;
-                if shell.running {
+                if shell.running.is_some() {
                     self.timeline.calls.push(call);
                 }
             }
@@ -113,6 +118,21 @@ impl Builder<'_> {
             _ => self.succeeded(call, returned),
         }
         true
+    }
+
+    /// A refusal is a decision only with the person's reason.
+    fn refused(&mut self, deed: &Deed, said: Option<&str>) {
+        let what = deed.describe(&self.timeline.places);
+        let draft = self.timeline.draft();
+        match said.map(|said| self.rules.prose(said)) {
+            said @ Some(_) => draft.decide(DecisionKind::Refusal { what, said }),
+            None if deed.is_wrapups() || matches!(deed, Deed::Question(_)) => {}
+            None => {
+                // Calls that were sent together are all turned down with the first.
+                draft.awaits_reason.get_or_insert_with(|| what.clone());
+                add_once(&mut draft.turn.rejected, what);
+            }
+        }
     }
 
     fn succeeded(&mut self, call: Call, returned: Returned) {
@@ -137,13 +157,15 @@ impl Builder<'_> {
             }
             Deed::Skill(name) if rules.is_saving_skill(&name) => draft.saving = Saving::Skill,
             Deed::Skill(name) if rules.is_writing_skill(&name) => {
-                self.changed_outside(format!("/{name}"), call.at);
+                self.changed_outside(format!("/{name}"), call.at, "");
             }
             Deed::Tasks(change) => {
                 timeline.tasks.apply(change, returned.task, &mut draft.turn.tasks)
             }
             Deed::Fetch(url) => draft.refer(references::url(&url)),
-            Deed::Service(text) => self.changed_outside(text, call.at),
+            Deed::Service(text) => {
+                self.changed_outside(text, call.at, &output::text_of(&returned, rules));
+            }
             _ => {}
         }
     }
@@ -152,7 +174,7 @@ impl Builder<'_> {
         let timeline = &mut *self.timeline;
         let draft = timeline.draft.get_or_insert_default();
         let reference = match places::kind(&path) {
-            Kind::OpenTurn => return,
+            Kind::Draft => return,
             Kind::Plan => Reference::Plan(path.clone()),
             Kind::Memory => Reference::Memory(path.clone()),
             Kind::Work => return self.changed_file(path),
@@ -175,7 +197,8 @@ impl Builder<'_> {
         let (shown, in_checkout) = timeline.places.shown(&path);
         timeline.titles.count_edit(&shown);
         if in_checkout {
-            timeline.checks.file_changed(&shown);
+            timeline.checks.note_edit(Some(&shown));
+            timeline.uncommitted.write(&path);
         }
         if !draft.turn.files.iter().any(|file| file.path == path) {
             draft.turn.files.push(ChangedFile { path, shown });

@@ -112,6 +112,7 @@ impl<'a> Builder<'a> {
                 false
             }
             Event::Returned(returned) => self.returned(returned, row),
+            Event::BackgroundEnded(end) => self.ended_in_background(end, row),
             _ => false,
         }
     }
@@ -155,6 +156,7 @@ impl<'a> Builder<'a> {
                 self.called(id, tool, row);
             }
             Event::Returned(returned) => return self.returned(returned, row),
+            Event::BackgroundEnded(end) => return self.ended_in_background(end, row),
             Event::Woken { by_wrapup } => return self.woken(by_wrapup),
             Event::Ended => return self.ended(Ending::Finished),
             Event::Interrupted => return self.ended(Ending::Interrupted),

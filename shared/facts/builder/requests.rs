@@ -21,7 +21,9 @@ impl Builder<'_> {
             }
             (text, pastes) => (Request { kind, text }, pastes),
         };
+        let refusal = self.timeline.draft.as_ref().and_then(OpenTurn::unexplained_refusal);
         self.open(request, row);
+        refusal.into_iter().for_each(|what| self.timeline.draft().explain_refusal(what));
         let timeline = &mut *self.timeline;
         timeline.requests.cue = None;
         timeline.calls.retain(Call::outlives_turn);

@@ -158,6 +158,8 @@ fn written_files_are_named_as_spelled() {
         ("cd $D && touch a", ""),
         ("curl -o a.zip https://a.example", "a.zip"),
         ("docker exec c rm a", ""),
+        ("find . -exec sed -i s/a/b/ {} +", ""),
+        ("find . -exec touch {} a \\; -print", "a"),
     ];
     check(Posix, &posix, |found| found.writes.join("|"));
     let powershell = [
@@ -219,10 +221,12 @@ fn commits_pushes_and_pull_requests() {
             "Don't (ever) \"fix\" `a`",
         ),
         ("git commit -m \"$MESSAGE\"", ""),
+        ("git commit -qF - <<EOF\nFix a\nEOF", "Fix a"),
+        ("cat > $T/msg <<EOF\nFix a\nEOF\ngit commit -q -F $T/msg", "Fix a"),
     ];
-    check(Posix, &subjects, |found| found.commit_subject.unwrap_or_default());
+    check(Posix, &subjects, subject_of);
     check(PowerShell, &[("git commit -m @'\nFix a\n\nBody\n'@", "Fix a")], |found| {
-        found.commit_subject.unwrap_or_default()
+        subject_of(found)
     });
 }
 
@@ -269,4 +273,11 @@ fn a_command_is_shown_on_one_line_without_its_long_texts() {
         (&long, "gh pr create --body \"…\" --draft"),
     ];
     check(Posix, &rows, |found| found.display);
+}
+
+fn subject_of(found: Analysis) -> String {
+    match found.git_steps.last() {
+        Some(crate::shell::GitStep::Commit { subject, .. }) => subject.clone().unwrap_or_default(),
+        _ => String::new(),
+    }
 }

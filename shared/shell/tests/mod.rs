@@ -28,6 +28,8 @@ proptest! {
             let analysis = analyze(&command, dialect);
             prop_assert!(!analysis.display.contains('\n'));
             prop_assert!(analysis.changes || analysis.writes.is_empty());
+            prop_assert!(!plain(&analysis, dialect, "/app").contains('\n'));
+            prop_assert!(diagnostics(&output).iter().all(|line| !line.contains('\n')));
             let stored = serde_json::to_string(&analysis).unwrap();
             prop_assert_eq!(&serde_json::from_str::<Analysis>(&stored).unwrap(), &analysis);
             prop_assert!(!judge(&analysis, ok, &output).1.contains(['\n', '\x1b']));
@@ -41,10 +43,4 @@ fn nesting_past_the_limit_claims_nothing() {
         let command = opener.repeat(10_000) + "rm a";
         assert!(!analyze(&command, Dialect::Posix).changes, "{opener}");
     }
-}
-
-#[test]
-fn defaults_are_not_stored() {
-    let stored = serde_json::to_string(&analyze("ls", Dialect::Posix)).unwrap();
-    assert_eq!(stored, r#"{"display":"ls"}"#);
 }

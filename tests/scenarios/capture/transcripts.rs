@@ -30,7 +30,8 @@ fn a_half_written_line_is_recorded_once_it_is_whole() {
     session.append(format!("{}\n", &row[40..]));
     session.claude_says("Two.");
     session.exit();
-    assert_eq!(session.log().matches("Half written").count(), 1);
+    let is_its_heading = |line: &&str| line.starts_with("###") && line.contains("Half written");
+    assert_eq!(session.log().lines().filter(is_its_heading).count(), 1);
 }
 
 #[test]

@@ -52,7 +52,7 @@ fn a_line_leads_to_the_turn_that_wrote_it_through_amends_and_renames() {
     session.chat("What time is it?", "Ten.");
     commits(&home, &mut session, "first\nlimit\nlog\n", "Log refusals");
     session.exit();
-    assert_eq!(why(&home, &format!("{FILE}:2")), ["commit: Limit the tries, Commit this"]);
+    assert_eq!(why(&home, &format!("{FILE}:2")), ["commit: Limit the tries"]);
     assert_eq!(why(&home, "HEAD"), ["commit: Log refusals, Commit this"]);
     assert_eq!(why(&home, FILE), ["file: Limit the tries, Log refusals"]);
     assert!(why(&home, &format!("{FILE}:1:7")).is_empty());
@@ -71,7 +71,7 @@ fn a_line_leads_to_the_turn_that_wrote_it_through_amends_and_renames() {
 
     git(&home, &["mv", FILE, "auth.rs"]);
     git(&home, &["commit", "-m", "Rename"]);
-    assert_eq!(why(&home, "auth.rs:2"), ["commit: Limit the tries, Commit this"]);
+    assert_eq!(why(&home, "auth.rs:2"), ["commit: Limit the tries"]);
     assert_eq!(why(&home, "auth.rs"), why(&home, FILE));
 }
 
@@ -94,6 +94,61 @@ fn a_commit_by_hand_is_matched_to_the_work_since_the_one_before() {
     let mut session = home.start_session("four");
     commits(&home, &mut session, "first\none\ntwo\nthree\n", "Add three");
     assert_eq!(why(&home, "HEAD"), ["commit: Commit this", "files-and-time: Add three"]);
+}
+
+#[test]
+fn a_line_or_a_function_leads_to_the_one_turn_that_wrote_it() {
+    let home = repository();
+    let mut session = home.start_session("a");
+    let lines =
+        ["fn limit_tries() {}", "const WINDOW_SECONDS: u32 = 60;", "fn log(\"refused\") {}"];
+    let turns = [
+        ("Limit it", "Done."),
+        ("Add a window", "`WINDOW_SECONDS` is a minute."),
+        ("Log it", "Done."),
+    ];
+    for (line, (request, reply)) in lines.into_iter().zip(turns) {
+        session.user_says(request);
+        let edit = serde_json::json!({"file_path": session.cwd.join(FILE), "new_string": line});
+        session.claude_uses("Edit", edit, "", true);
+        session.claude_says(reply);
+        session.stop_hook();
+        home.pass_minutes(10);
+    }
+    commits(&home, &mut session, &format!("first\n{}\n", lines.join("\n")), "Limit logins");
+    session.exit();
+
+    assert_eq!(why(&home, &format!("{FILE}:4")), ["commit: Log it"]);
+    assert_eq!(why(&home, "limit_tries()"), ["commit: Limit it"]);
+
+    std::fs::write(&session.transcript, "").unwrap();
+    assert_eq!(why(&home, &format!("{FILE}:4")), ["commit: Limit it, Add a window, Log it"]);
+    let printed = home.wrapup(&["why", "WINDOW_SECONDS"]).ok();
+    insta::assert_snapshot!(home.masked(printed.split_once("\n\n").unwrap().1));
+}
+
+#[test]
+fn a_number_leads_to_the_work_of_its_pull_request() {
+    let home = repository();
+    let mut session = home.start_session("a");
+    for (request, number) in [("Limit the tries", 32), ("Log refusals", 323)] {
+        session.work(request, FILE, "Done.");
+        session.user_says("Open a PR");
+        session.claude_runs(
+            "gh pr create",
+            &format!("https://git.example/a/b/pull/{number}"),
+            true,
+        );
+        session.claude_says("Opened.");
+    }
+    session.stop_hook();
+    session.exit();
+    past_session(&home, "b", "Review #323 for me", "notes.md", "Fine.");
+
+    let expected = ["pull-request: Log refusals, Open a PR", "named: Review #323 for me"];
+    assert_eq!(why(&home, "#323"), expected);
+    assert_eq!(why(&home, "#32"), ["pull-request: Limit the tries, Open a PR"]);
+    assert!(why(&home, "#3").is_empty());
 }
 
 #[test]

@@ -62,7 +62,7 @@ fn a_gemini_message_that_is_written_again_counts_once() {
     assert_eq!((shown(first), first.replies.len()), (vec!["src/login.rs"], 1));
     assert_eq!(commands(first), [("cargo test", Outcome::Failed, 1)]);
     assert_eq!(last.replaces, std::slice::from_ref(&rewound.id));
-    assert_eq!((last.ending, last.decisions.len()), (Ending::Interrupted, 1));
+    assert_eq!((last.ending, last.rejected.len()), (Ending::Interrupted, 1));
     assert_eq!(facts.standing.title.as_deref(), Some("Login limit"));
     assert_pieces_agree(&fixture("gemini.jsonl"), &[1, 97, 411]);
 }

@@ -2,12 +2,15 @@
 
 mod clients;
 mod codex;
+mod commits;
 mod corpus;
 mod drift;
 mod faults;
 mod gemini;
 mod hooks;
 mod housekeeping;
+mod learnt;
+mod outcomes;
 mod pieces;
 mod requests;
 mod turns;

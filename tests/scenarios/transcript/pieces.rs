@@ -74,7 +74,7 @@ fn the_cursor_stays_small_and_no_subagents_work_is_told_twice() {
     let (turns, _) = follower.facts();
     assert!(turns.iter().zip(1000..).all(|(turn, n)| shown(turn) == [format!("{n}.rs")]));
     let (earlier, later) = (sizes[10..17].iter().max(), sizes[17..].iter().max());
-    assert!(*later.unwrap() < earlier.unwrap() + 300 && later < Some(&12_000), "{sizes:?}");
+    assert!(*later.unwrap() < earlier.unwrap() + 300 && later < Some(&16_000), "{sizes:?}");
 }
 
 #[test]

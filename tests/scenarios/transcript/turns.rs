@@ -126,10 +126,10 @@ fn answers_plans_and_refusals_are_decisions_and_a_refusal_is_no_failure() {
     let expected = [
         DecisionKind::Answer { question: "Where?".into(), answer: "Redis".into() },
         DecisionKind::PlanApproved { title: "Cache the counters".into(), plan: plan.into() },
-        DecisionKind::Refusal { what: "running git push".into(), said: None },
         DecisionKind::Refusal { what: "editing a.rs".into(), said: Some("use b.rs".into()) },
     ];
     assert_eq!(decisions(turn), expected);
+    assert_eq!(turn.rejected, ["running git push"]);
     assert!(turn.commands.is_empty() && facts.standing.failing.is_empty() && !turn.changed);
 }
 
@@ -146,7 +146,7 @@ fn the_title_is_the_best_candidate_so_far() {
     session.claude_says("Done.");
     assert_eq!(title(&session), "rate-limit");
     session.user_says("Hey Claude, add a limit to the login route. Five tries a minute.");
-    assert_eq!(title(&session), "add a limit to the login route");
+    assert_eq!(title(&session), "Add a limit to the login route");
     session.claude_runs("git commit -qm 'Limit logins'", "", true);
     assert_eq!(title(&session), "Limit logins");
     session.user_says("Implement the following plan:\n\n# Counters in Redis\n\nSteps");

@@ -4,7 +4,7 @@ use wrapup::facts::model::{Outcome, Reference};
 
 use super::*;
 
-fn turn_of(play: impl FnOnce(&mut Session)) -> (Turn, SessionState) {
+pub fn turn_of(play: impl FnOnce(&mut Session)) -> (Turn, SessionState) {
     let mut facts = facts_of(|session| {
         session.user_says("Do it");
         play(session);
@@ -89,7 +89,8 @@ fn a_later_lint_does_not_hide_a_failing_test() {
     });
     let commands: Vec<_> = turn.commands.iter().map(|it| (it.outcome, it.runs)).collect();
     assert_eq!(commands, [(Outcome::Failed, 2), (Outcome::Passed, 1)]);
-    assert_eq!((failing(&standing), standing.checks.len()), (vec!["cargo test"], 2));
+    assert_eq!((&*standing.not_run_again[0].text, standing.checks.len()), ("cargo test", 2));
+    assert_eq!(failing(&standing), [""; 0]);
     assert_eq!(standing.checks[0].changed_since, ["a.rs"]);
 }
 
@@ -102,7 +103,21 @@ fn a_failure_stands_until_as_much_or_more_passes() {
         ("cargo test 2>&1 | tail", "cd app && cargo test -q", false),
         ("cargo test one", "cargo test", false),
         ("cargo clippy", "cargo clippy && cargo test", false),
-        ("git push", "git push -u origin main", false),
+        ("python3 -m unittest", "python3 -m unittest discover -v", false),
+        ("python3 -m unittest", "uv run pytest -q tests/", false),
+        ("pytest tests/a.py::test_b -x", ".venv/bin/python -m pytest tests/a.py", false),
+        ("pytest tests/a.py", "pytest tests/b.py", true),
+        ("pytest", "pytest -k one", true),
+        ("pytest", "npm test", true),
+        ("go test ./pkg/... -run One", "make test", false),
+        ("go test ./...", "go test ./pkg", true),
+        ("go build ./...", "go test -race -count=1 ./...", false),
+        ("npx vitest run", "pnpm run test", false),
+        ("npm run test:e2e", "npm run test:unit", true),
+        ("cd web && npm test", "cd api && npm test", true),
+        ("ruff check .", "mypy .", true),
+        ("git push", "ls", false),
+        ("cargo test && ./deploy prod", "ls", false),
     ] {
         let (_, standing) = turn_of(|session| {
             session.claude_runs(failed, "error: no", false);
@@ -121,7 +136,7 @@ fn a_commit_counts_even_when_it_is_quiet_or_its_command_fails_later() {
         });
         (turn.commits.len(), standing.uncommitted.len())
     };
-    assert_eq!(uncommitted_after("git commit -qam Fix", "", true), (0, 0));
+    assert_eq!(uncommitted_after("git commit -qam Fix", "", true), (1, 0));
     let rejected = "[main 3fa91c2] Fix\n ! [rejected] main";
     assert_eq!(uncommitted_after("git commit -am Fix && git push", rejected, false), (1, 0));
     assert_eq!(uncommitted_after("git commit -am Fix", "error: hook failed", false), (0, 1));
