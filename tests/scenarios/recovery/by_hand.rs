@@ -194,7 +194,7 @@ fn a_scope_goes_into_the_frontmatter_and_can_have_its_own_folder() {
     for show in [&["show"][..], &["show", "one"], &["show", &session.token]] {
         assert!(home.wrapup(show).ok().contains(BANNER), "{show:?}");
     }
-    assert_eq!(home.wrapup(&["stats", "--json"]).json()["recovered"], 1);
+    assert_eq!(home.wrapup(&["stats", "--json"]).json()["backfilled"], 1);
     home.wrapup(&["verify", &session.token]).ok();
     assert!(unverified().contains("No unverified logs"));
 }
