@@ -1,10 +1,12 @@
 //! The arguments that several commands share, and questions on the terminal.
 
-use std::io::{Read, Write};
+use std::io::{IsTerminal, Read, Write};
 use std::path::{Path, PathBuf};
 
+use wrapup::base::client::Client;
 use wrapup::base::error::IoContext;
 use wrapup::base::files::{self, MAX_DOCUMENT_BYTES};
+use wrapup::features::relay;
 use wrapup::log::check_limits;
 use wrapup::{Env, Result};
 
@@ -31,11 +33,16 @@ pub struct BodyArg {
 }
 
 impl BodyArg {
+    pub fn named(file: Option<&str>) -> Self {
+        Self { body: file.map(PathBuf::from) }
+    }
+
     /// The body's text, not yet redacted. Unasked, standard input is read only if text is waiting
     /// there, since a client may leave it open for ever.
     pub fn read(&self, env: &Env) -> Result<Option<String>> {
         let (name, bytes) = match &self.body {
-            Some(path) if path != Path::new("-") => {
+            // A relayed command's file was read inside the sandbox, and comes on standard input.
+            Some(path) if path != Path::new("-") && relay::relayed_for(env).is_none() => {
                 let path = env.resolve(path);
                 let bytes = files::read(&path, MAX_DOCUMENT_BYTES)?;
                 (path, bytes)
@@ -71,12 +78,17 @@ fn standard_input() -> Result<Vec<u8>> {
 fn text_is_waiting() -> bool {
     #[cfg(unix)]
     {
-        use std::io::IsTerminal;
         let stdin = std::io::stdin();
         !stdin.is_terminal() && rustix::io::ioctl_fionread(&stdin).is_ok_and(|bytes| bytes > 0)
     }
     #[cfg(not(unix))]
     false
+}
+
+/// Whether someone is there to be asked. A client may give its model's commands a terminal too.
+pub fn has_a_person(env: &Env) -> bool {
+    let has_terminal = std::io::stdin().is_terminal() && std::io::stdout().is_terminal();
+    has_terminal && env.tool_call_of(&Client::ALL).is_none()
 }
 
 /// A person's answer, trimmed and in lower case; none at the end of the input.

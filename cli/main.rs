@@ -5,6 +5,7 @@ mod output;
 
 mod branch;
 mod checkpoint;
+mod help;
 mod input;
 #[path = "../install/mod.rs"]
 mod install;
@@ -12,16 +13,19 @@ mod learn;
 mod logs;
 mod recall;
 mod recovery;
+mod relay;
 mod setup;
 mod threads;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{FromArgMatches, Parser, Subcommand};
 use wrapup::base::error::IoContext;
 use wrapup::base::files;
 use wrapup::features::projects;
+use wrapup::features::relay::relayed_for;
+use wrapup::store::Project;
 use wrapup::{Env, Result};
 
 use output::Output;
@@ -31,7 +35,9 @@ use output::Output;
 #[command(
     name = "wrapup",
     version,
-    after_help = "Example:\n  wrapup install    # then work as usual\n  wrapup show       # the latest session"
+    after_help = "Example:\n  wrapup install        # then work as usual\n  \
+        wrapup                # in a project: where the work stands\n  \
+        wrapup help search    # more on one command"
 )]
 struct Cli {
     /// Act as if started in DIR
@@ -41,7 +47,7 @@ struct Cli {
     #[arg(long, global = true, display_order = 901)]
     json: bool,
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
 }
 
 #[derive(Subcommand)]
@@ -72,19 +78,8 @@ pub struct Context {
 }
 
 fn main() -> ExitCode {
-    run(parse()).unwrap_or_else(|error| output::fail(&error))
-}
-
-fn parse() -> Cli {
-    // A status line runs after every reply, and building the parser costs more than its work.
-    if std::env::args_os().skip(1).eq(["status", "--line"]) {
-        return Cli {
-            directory: None,
-            json: false,
-            command: Command::Logs(logs::Command::STATUS_LINE),
-        };
-    }
-    Cli::parse()
+    let cli = Cli::from_arg_matches(&help::command().get_matches());
+    run(cli.unwrap_or_else(|error| error.exit())).unwrap_or_else(|error| output::fail(&error))
 }
 
 fn run(cli: Cli) -> Result<ExitCode> {
@@ -95,18 +90,54 @@ fn run(cli: Cli) -> Result<ExitCode> {
             .and_then(|_| files::real_path(&directory))
             .at("enter", &directory)?;
     }
-    if !matches!(cli.command, Command::Setup(_) | Command::Logs(logs::Command::Status(_))) {
+    if !matches!(cli.command, Some(Command::Setup(_) | Command::Logs(logs::Command::Status(_)))) {
         // In a sandbox this cannot write, and is left to the next session's start.
         projects::settle(&env, &env.cwd).iter().flatten().for_each(output::warn);
     }
     let context = Context { env, out: Output { json: cli.json } };
+    let line = relay::CommandLine::of_process();
+    if let Some(token) = relayed_for(&context.env) {
+        line.check_relayed(&context.env, token)?;
+    } else if let Some(handed_over) = line.hand_over(&context)? {
+        return Ok(handed_over);
+    }
     match cli.command {
-        Command::Setup(command) => command.run(&context),
-        Command::Logs(command) => command.run(&context),
-        Command::Threads(command) => command.run(&context),
-        Command::Checkpoint(command) => command.run(&context),
-        Command::Recall(command) => command.run(&context),
-        Command::Recovery(command) => command.run(&context),
-        Command::Learn(command) => command.run(&context),
+        Some(command) => command.run(&context),
+        None => show_where_the_work_stands(&context),
+    }
+}
+
+/// A bare `wrapup`. Outside any project, it gives the help.
+fn show_where_the_work_stands(context: &Context) -> Result<ExitCode> {
+    let env = &context.env;
+    if branch::named_or_current(env, None).is_ok() {
+        context.run(&["branch"])
+    } else if Project::around(env, &env.cwd)?.home.exists() {
+        context.run(&["list"])
+    } else {
+        say!("{}", help::command().render_help().ansi().to_string().trim_end());
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+impl Context {
+    /// Runs another command, as if its words had been typed.
+    fn run(&self, words: &[&str]) -> Result<ExitCode> {
+        let command = Cli::parse_from([&["wrapup"], words].concat()).command;
+        command.map_or(Ok(ExitCode::SUCCESS), |command| command.run(self))
+    }
+}
+
+impl Command {
+    fn run(self, context: &Context) -> Result<ExitCode> {
+        match self {
+            Self::Setup(command) => command.run(context),
+            Self::Logs(command) => command.run(context),
+            Self::Threads(command) => command.run(context),
+            Self::Checkpoint(command) => command.run(context),
+            Self::Recall(command) => command.run(context),
+            Self::Recovery(command) => command.run(context),
+            Self::Learn(command) => command.run(context),
+        }
     }
 }

@@ -3,6 +3,8 @@
 //! Invariant: bytes outside the edited member never change, and removing what was appended gives
 //! the text back. Only an empty container's inner white space is not restored by that alone.
 //! Places are JSON pointers, such as `/hooks/Stop/0`.
+//!
+//! jsonc-parser cannot stand in for this: it spreads a one-line object over several lines for good.
 
 use std::fmt;
 use std::ops::Range;
@@ -112,16 +114,15 @@ impl Json {
         let ends_line = self.text[end..].trim_start_matches([',', ' ']).starts_with(['\r', '\n']);
         let follows_comment = self.bare[..before].ends_with(' ');
         let from = if follows_comment && !ends_line { start } else { before };
-        if let Some(previous) = at.checked_sub(1) {
-            let comma = comma_after(members[previous].value.end);
-            self.splice(from..end, "");
-            self.splice(comma..comma + 1, "");
-        } else {
-            if members.len() > 1 {
-                let comma = comma_after(end);
-                self.splice(comma..comma + 1, "");
-            }
-            self.splice(from..end, "");
+        // Later text first, so that the earlier offsets hold.
+        let is_last = at + 1 == members.len();
+        let own_comma = (!is_last).then(|| comma_after(end));
+        let previous = members[..at].last().filter(|_| is_last);
+        let previous_comma = previous.map(|previous| comma_after(previous.value.end));
+        let comma = |at: usize| at..at + 1;
+        let cuts = [own_comma.map(comma), Some(from..end), previous_comma.map(comma)];
+        for range in cuts.into_iter().flatten() {
+            self.splice(range, "");
         }
     }
 
@@ -230,9 +231,11 @@ mod tests {
             let mut json = Json::parse(text.to_owned(), true).unwrap();
             json.append("", Some("new"), &json!({"list": [1]}));
             json.append("/new/list", None, &2);
+            json.append("", Some("newer"), &3);
             let mut json = Json::parse(json.text, true).unwrap();
             assert_eq!(json.get::<Value>("/new"), Some(json!({"list": [1, 2]})), "{text}");
             json.remove("/new");
+            json.remove("/newer");
             assert_eq!(json.text(), text);
         }
     }

@@ -1,5 +1,6 @@
 //! Registers wrapup with a client, and checks that it works. Nothing here prints.
 
+mod access;
 pub mod doctor;
 mod json;
 pub mod plan;
@@ -10,3 +11,4 @@ pub mod schedule;
 mod settings;
 mod skills;
 pub mod target;
+mod toml_list;

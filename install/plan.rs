@@ -7,14 +7,18 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use wrapup::base::client::Client;
-use wrapup::base::{files, hash};
+use wrapup::base::encoding::Encoding;
+use wrapup::base::error::if_present;
+use wrapup::base::files::{self, MAX_CONFIG_BYTES};
+use wrapup::base::hash;
 use wrapup::{Env, Result};
 
+use super::access::{self, DRAFTS, Grants};
 use super::programs;
 use super::receipt::{self, Receipt};
 use super::settings::Settings;
 use super::skills::{Installed, Skill};
-use super::target::Target;
+use super::target::{Scope, Target};
 
 const SKILL_FILE: &str = "SKILL.md";
 
@@ -27,6 +31,8 @@ pub struct Plan {
     /// The change to the settings, as a unified diff.
     pub diff: String,
     pub backup: Option<PathBuf>,
+    /// The changes to the client's other files: its sandbox and its policies.
+    pub other_files: Vec<FileChange>,
     pub skills_written: Vec<String>,
     pub skills_removed: Vec<String>,
     /// What the user should know or do.
@@ -34,6 +40,18 @@ pub struct Plan {
     /// Each file with its new content, or none to delete it.
     #[serde(skip)]
     steps: Vec<(PathBuf, Option<Vec<u8>>)>,
+    /// A sandbox can open only a folder that exists.
+    #[serde(skip)]
+    missing_folder: Option<PathBuf>,
+}
+
+#[derive(Serialize)]
+pub struct FileChange {
+    pub path: PathBuf,
+    /// What wrapup's entry in it is for.
+    pub purpose: &'static str,
+    pub diff: String,
+    pub backup: Option<PathBuf>,
 }
 
 impl Plan {
@@ -41,17 +59,17 @@ impl Plan {
         let mut settings = open(env, &target)?;
         let mut plan = Self::new(target);
         plan.register_hooks(env, &mut settings)?;
-        let rules = plan.write_skills(env)?;
+        let grants = Grants::for_skills(plan.write_skills(env)?);
         plan.remove_skills(|name| Skill::all().all(|skill| skill.name != name))?;
-        if plan.target.client == Client::Claude {
-            settings.allow_only(&rules)?;
-        }
         let skill_steps = std::mem::take(&mut plan.steps);
-        if plan.write_settings(env, &settings) {
+        plan.set_access(env, &mut settings, Some(&grants))?;
+        plan.write_settings(env, &settings);
+        if !plan.steps.is_empty() {
             let receipt = Receipt::path(env, &plan.target.settings);
             plan.steps.insert(0, (receipt, Some(settings.receipt.into_bytes())));
         }
         plan.steps.extend(skill_steps);
+        plan.missing_folder = Some(env.drafts_dir()).filter(|folder| !folder.is_dir());
         if programs::on_path(env, "wrapup").is_none() {
             plan.notes.push(
                 "`wrapup` is not on PATH. Capture works, but the skills need it there".into(),
@@ -65,8 +83,8 @@ impl Plan {
         for event in target.events() {
             settings.unregister(event);
         }
-        settings.allow_only(&BTreeSet::new())?;
         let mut plan = Self::new(target);
+        plan.set_access(env, &mut settings, None)?;
         let mut others = Target::all(env);
         others.retain(|other| other.settings != plan.target.settings && is_registered(other));
         if others.iter().all(|other| other.skills != plan.target.skills) {
@@ -84,11 +102,17 @@ impl Plan {
         Ok(plan)
     }
 
+    pub fn is_install(&self) -> bool {
+        !self.events.is_empty()
+    }
+
     pub fn changes_something(&self) -> bool {
-        !(self.diff.is_empty() && self.skills_written.is_empty() && self.skills_removed.is_empty())
+        let skills = self.skills_written.len() + self.skills_removed.len();
+        !self.diff.is_empty() || !self.other_files.is_empty() || skills > 0
     }
 
     pub fn apply(&self) -> Result<()> {
+        self.missing_folder.iter().try_for_each(|folder| files::create_dir(folder))?;
         for (path, content) in &self.steps {
             match content {
                 Some(bytes) => files::write(path, bytes)?,
@@ -116,6 +140,8 @@ impl Plan {
             events: Vec::new(),
             diff: String::new(),
             backup: None,
+            other_files: Vec::new(),
+            missing_folder: None,
             skills_written: Vec::new(),
             skills_removed: Vec::new(),
             notes: Vec::new(),
@@ -125,16 +151,18 @@ impl Plan {
 
     fn register_hooks(&mut self, env: &Env, settings: &mut Settings) -> Result<()> {
         let version = self.target.client_version(env);
+        let form = self.target.form(version);
         let mut left_out = Vec::new();
         for event in self.target.events() {
-            let known = match (event.since, version) {
+            let is_supported = match (event.since, version) {
                 (None, _) => true,
                 (Some(since), Some(version)) => version >= since,
                 // With no client to ask, what an earlier run found stands.
                 (Some(_), None) => !settings.entries(event).is_empty(),
             };
-            if known {
-                settings.register(event, &self.target.command(env, event.hook)?)?;
+            if is_supported {
+                let program = self.target.program(env, event.hook)?;
+                settings.register(event, &form.command(&program, self.target.client), form)?;
                 self.events.push(event.name);
             } else {
                 settings.unregister(event);
@@ -156,9 +184,50 @@ impl Plan {
         Ok(())
     }
 
-    /// Returns the permission rules for the skills that are wrapup's.
-    fn write_skills(&mut self, env: &Env) -> Result<BTreeSet<String>> {
-        let mut rules = BTreeSet::new();
+    /// Gives the skills what they need, or with no `grants` takes it back.
+    fn set_access(
+        &mut self,
+        env: &Env,
+        settings: &mut Settings,
+        grants: Option<&Grants>,
+    ) -> Result<()> {
+        let client = self.target.client;
+        if client == Client::Claude {
+            settings.allow_only(&grants.map(Grants::claude_rules).unwrap_or_default())?;
+        }
+        if let Some(list) = access::settings_list(client) {
+            settings.open_only(list, &BTreeSet::from_iter(grants.map(|_| DRAFTS.to_owned())))?;
+        }
+        if let Some(file) = access::gemini_policy_file(env, &self.target) {
+            let old = if_present(files::read_text(&file, MAX_CONFIG_BYTES))?;
+            let new = grants.map(|grants| grants.gemini_policy(env));
+            let change = self.rewrite(env, &file, old, new, Encoding::default());
+            let purpose = "the skills' permissions";
+            self.other_files.extend(change.map(|change| FileChange { purpose, ..change }));
+        }
+        if self.target.scope == Scope::User
+            && let Some(list) = access::sandbox_list(env, client)?
+        {
+            let drafts = env.drafts_dir().to_string_lossy().into_owned();
+            let depth = &mut settings.receipt.sandbox_list_depth;
+            let new = match (grants, list.entries().contains(&&*drafts)) {
+                (Some(_), false) => {
+                    *depth = list.depth();
+                    Some(list.with(&drafts)?)
+                }
+                (None, true) => list.without(&drafts, *depth),
+                _ => return Ok(()),
+            };
+            let change = self.rewrite(env, &list.path, list.original, new, list.encoding);
+            let purpose = "sandbox access to ~/.wrapup/drafts";
+            self.other_files.extend(change.map(|change| FileChange { purpose, ..change }));
+        }
+        Ok(())
+    }
+
+    /// Returns the skills that are wrapup's.
+    fn write_skills(&mut self, env: &Env) -> Result<Vec<Skill>> {
+        let mut ours = Vec::new();
         for skill in Skill::all() {
             let file = self.target.skills.join(skill.name).join(SKILL_FILE);
             let text = skill.text(self.target.client);
@@ -177,9 +246,9 @@ impl Plan {
                     self.steps.push((file, Some(text.into_bytes())));
                 }
             }
-            rules.extend(skill.rules());
+            ours.push(skill);
         }
-        Ok(rules)
+        Ok(ours)
     }
 
     fn remove_skills(&mut self, unwanted: impl Fn(&str) -> bool) -> Result<()> {
@@ -200,26 +269,38 @@ impl Plan {
         Ok(())
     }
 
-    /// Returns whether the settings change.
-    fn write_settings(&mut self, env: &Env, settings: &Settings) -> bool {
-        let (path, new) = (&self.target.settings, settings.result());
-        if new == settings.original {
-            return false;
+    fn write_settings(&mut self, env: &Env, settings: &Settings) {
+        let (path, old) = (self.target.settings.clone(), settings.original.clone());
+        if let Some(change) = self.rewrite(env, &path, old, settings.result(), settings.encoding) {
+            (self.diff, self.backup) = (change.diff, change.backup);
         }
-        let encode = |text: &String| settings.encoding.encode(text);
+    }
+
+    /// Adds the steps that back a file up and replace it, unless nothing changes.
+    fn rewrite(
+        &mut self,
+        env: &Env,
+        path: &Path,
+        old: Option<String>,
+        new: Option<String>,
+        encoding: Encoding,
+    ) -> Option<FileChange> {
+        if new == old {
+            return None;
+        }
         // Not beside the file: settings hold keys, and there a copy could be committed.
-        if let Some(old) = settings.original.as_ref().map(encode) {
-            let name = format!("{}.{}.backup", files::name_of(path), hash::prefix(&old, 8));
-            let backup = receipt::folder(env, path).join(name);
-            self.steps.push((backup.clone(), Some(old)));
-            self.backup = Some(backup);
-        }
-        self.steps.push((path.clone(), new.as_ref().map(encode)));
-        let [old, new] = [&settings.original, &new].map(|text| text.as_deref().unwrap_or_default());
+        let backup = old.as_deref().map(|text| encoding.encode(text)).map(|bytes| {
+            let name = format!("{}.{}.backup", files::name_of(path), hash::prefix(&bytes, 8));
+            let backup = receipt::folder(env, &self.target.settings).join(name);
+            self.steps.push((backup.clone(), Some(bytes)));
+            backup
+        });
+        self.steps.push((path.to_owned(), new.as_deref().map(|text| encoding.encode(text))));
+        let [old, new] = [&old, &new].map(|text| text.as_deref().unwrap_or_default());
         // No context lines, which might show the keys in `env`.
         let diff = similar::TextDiff::from_lines(old, new);
-        self.diff = diff.unified_diff().context_radius(0).missing_newline_hint(false).to_string();
-        true
+        let diff = diff.unified_diff().context_radius(0).missing_newline_hint(false).to_string();
+        Some(FileChange { path: path.to_owned(), purpose: "hooks", diff, backup })
     }
 }
 
@@ -233,13 +314,11 @@ fn open(env: &Env, target: &Target) -> Result<Settings> {
     match Receipt::load(&Receipt::path(env, &target.settings))? {
         Some(receipt) if settings.has_hooks(target) => settings.receipt = receipt,
         None if settings.has_hooks(target) => {
-            settings.receipt.rules = Skill::all().flat_map(|skill| skill.rules()).collect();
+            settings.receipt.rules = Grants::for_skills(Skill::all()).claude_rules();
+            settings.receipt.folders = [DRAFTS.to_owned()].into();
         }
-        // The hooks were removed by hand, or never added. Rules may be left.
-        earlier => {
-            settings.start_receipt();
-            settings.receipt.rules = earlier.unwrap_or_default().rules;
-        }
+        // The hooks were removed by hand, or never added. The rest may be left.
+        earlier => settings.start_receipt(earlier.unwrap_or_default()),
     }
     Ok(settings)
 }

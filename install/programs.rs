@@ -1,7 +1,7 @@
 //! The three hook programs: where they are, and how a settings file spells them.
 
 use std::env::consts::EXE_SUFFIX;
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::process::{Command, Output};
 use std::time::Duration;
 
@@ -52,55 +52,60 @@ impl Hook {
         Ok(candidates.find(is_link).unwrap_or(beside))
     }
 
-    /// The hook and the program in a command, if it is one of ours and nothing more.
-    ///
-    /// Entries are known by their command, because Claude Code drops keys that it does not know.
-    pub fn in_command(command: &str) -> Option<(Self, String)> {
-        let command = command.trim();
-        let program = match command.rsplit_once(" --client ") {
-            Some((program, client)) if Client::from_name(client).is_some() => program,
-            _ => command,
-        };
-        let program = unquote(program)?;
+    /// The hook that a program is, by its file name.
+    pub fn of_program(program: &str) -> Option<Self> {
         let name = program.rsplit(['/', '\\']).next()?.to_ascii_lowercase();
         let name = name.strip_suffix(".exe").unwrap_or(&name);
-        Some((Self::ALL.into_iter().find(|hook| hook.program() == name)?, program))
+        Self::ALL.into_iter().find(|hook| hook.program() == name)
     }
 }
 
-/// The command with which `client` runs a hook program.
-pub fn command_line(program: &Path, client: Client) -> String {
-    let word = quote(&program.to_string_lossy(), client, cfg!(windows));
-    if client == Client::Claude { word } else { format!("{word} --client {}", client.name()) }
+/// How a client starts a hook's command.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Form {
+    /// With no shell: the command is the program, and the entry has `args`.
+    Exec,
+    Posix,
+    PowerShell,
 }
 
-/// On Windows, Claude Code runs hooks in Git Bash and the others in PowerShell.
-fn quote(path: &str, client: Client, windows: bool) -> String {
-    let path = if windows { path.replace('\\', "/") } else { path.to_owned() };
-    if path.chars().all(|c| c.is_alphanumeric() || "/:._-+".contains(c)) {
-        path
-    } else if windows && client != Client::Claude {
-        format!("& '{}'", path.replace('\'', "''"))
-    } else {
-        format!("'{}'", path.replace('\'', r"'\''"))
+impl Form {
+    pub fn command(self, program: &Path, client: Client) -> String {
+        let path = program.to_string_lossy().replace(MAIN_SEPARATOR, "/");
+        let word = match self {
+            Self::Posix if !is_plain(&path) => {
+                shlex::try_quote(&path).map_or_else(|_| path.clone(), String::from)
+            }
+            Self::PowerShell if !is_plain(&path) => format!("& '{}'", path.replace('\'', "''")),
+            _ => path,
+        };
+        if client == Client::Claude { word } else { format!("{word} --client {}", client.name()) }
     }
 }
 
-/// The one shell word that the text is, or `None` if it is more than that.
-fn unquote(text: &str) -> Option<String> {
-    let inside =
-        |text: &str, mark: char| Some(text.strip_prefix(mark)?.strip_suffix(mark)?.to_owned());
-    let single = |text: &str, escaped: &str| {
-        let word = inside(text, '\'').filter(|word| !word.replace(escaped, "").contains('\''))?;
-        Some(word.replace(escaped, "'"))
+/// Whether every shell takes the word as it is.
+fn is_plain(word: &str) -> bool {
+    word.chars().all(|c| c.is_alphanumeric() || "/:._-+".contains(c))
+}
+
+/// The program that a shell command runs, if it does nothing more.
+///
+/// Entries are known by their command, because Claude Code drops keys that it does not know.
+pub fn program_in(command: &str) -> Option<String> {
+    let command = command.trim();
+    let word = match command.rsplit_once(" --client ") {
+        Some((word, client)) if Client::from_name(client).is_some() => word,
+        _ => command,
     };
-    if let Some(call) = text.strip_prefix("& ") {
-        return single(call, "''");
+    if let Some(quoted) = word.strip_prefix("& '").and_then(|rest| rest.strip_suffix('\'')) {
+        return (!quoted.replace("''", "").contains('\'')).then(|| quoted.replace("''", "'"));
     }
-    let is_plain = !text.contains(|c: char| c.is_whitespace() || "'\";&|<>".contains(c));
-    single(text, r"'\''")
-        .or_else(|| inside(text, '"').filter(|word| !word.contains('"')))
-        .or_else(|| is_plain.then(|| text.to_owned()))
+    if !word.contains(['\'', '"']) {
+        let is_one_word = !word.contains(|c: char| c.is_whitespace() || ";&|<>".contains(c));
+        return is_one_word.then(|| word.to_owned());
+    }
+    let [program] = shlex::split(word)?.try_into().ok()?;
+    Some(program)
 }
 
 /// The folders on PATH that do not depend on the current one, each with its drive on Windows.
@@ -135,15 +140,16 @@ mod tests {
     use super::*;
 
     #[test]
-    fn windows_paths_get_forward_slashes_and_the_right_shells_quotes() {
-        let path = r"C:\Users\D'Arcy Lee\bin\wrapup-stop.exe";
-        let bash = r"'C:/Users/D'\''Arcy Lee/bin/wrapup-stop.exe'";
-        let powershell = "& 'C:/Users/D''Arcy Lee/bin/wrapup-stop.exe'";
-        assert_eq!(quote(path, Client::Claude, true), bash);
-        assert_eq!(quote(path, Client::Gemini, true), powershell);
-        for command in [bash, &format!("{powershell} --client gemini")] {
-            assert_eq!(Hook::in_command(command), Some((Hook::Stop, path.replace('\\', "/"))));
+    fn each_form_spells_a_path_that_is_read_back() {
+        let path = "C:/Users/D'Arcy Lee/bin/wrapup-stop.exe";
+        assert_eq!(Form::Exec.command(Path::new(path), Client::Claude), path);
+        let powershell = Form::PowerShell.command(Path::new(path), Client::Gemini);
+        assert_eq!(powershell, "& 'C:/Users/D''Arcy Lee/bin/wrapup-stop.exe' --client gemini");
+        let posix = Form::Posix.command(Path::new(path), Client::Codex);
+        for command in [&powershell, &posix, r"'C:/Users/D'\''Arcy Lee/bin/wrapup-stop.exe'"] {
+            assert_eq!(program_in(command).as_deref(), Some(path));
         }
+        assert_eq!(Hook::of_program(path), Some(Hook::Stop));
     }
 
     #[test]
@@ -156,7 +162,7 @@ mod tests {
             "'say' '/bin/wrapup-stop'",
             "wrapup-stop --client codex | tee log",
         ] {
-            assert_eq!(Hook::in_command(command), None, "{command}");
+            assert_eq!(program_in(command).and_then(|it| Hook::of_program(&it)), None, "{command}");
         }
     }
 }

@@ -26,6 +26,10 @@ pub struct Receipt {
     pub filled: BTreeMap<String, String>,
     /// The permission rules that were added.
     pub rules: BTreeSet<String>,
+    /// The folders that were opened in the settings.
+    pub folders: BTreeSet<String>,
+    /// How much of the way to the client's own list of writable folders existed.
+    pub sandbox_list_depth: usize,
 }
 
 /// The folder with the receipt and the backups of one settings file.

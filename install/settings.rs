@@ -14,7 +14,7 @@ use wrapup::base::files::{self, MAX_CONFIG_BYTES};
 use wrapup::{Error, Result};
 
 use super::json::Json;
-use super::programs::Hook;
+use super::programs::{self, Form, Hook};
 use super::receipt::Receipt;
 use super::target::{Event, Target};
 
@@ -35,7 +35,7 @@ pub struct Entry {
     pointer: String,
     group: String,
     pub hook: Hook,
-    pub command: String,
+    command: String,
     pub program: String,
     /// A matcher keeps it from some occasions of its event.
     pub narrowed: bool,
@@ -43,6 +43,8 @@ pub struct Entry {
 
 #[derive(Serialize)]
 struct Group<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    matcher: Option<&'static str>,
     hooks: [Handler<'a>; 1],
 }
 
@@ -50,6 +52,8 @@ struct Group<'a> {
 struct Handler<'a> {
     r#type: &'static str,
     command: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    args: Option<[(); 0]>,
     timeout: u32,
 }
 
@@ -92,9 +96,10 @@ impl Settings {
         })
     }
 
-    /// Starts a receipt for a file that has nothing of wrapup's yet.
-    pub fn start_receipt(&mut self) {
-        self.receipt = Receipt::default();
+    /// Starts a receipt for a file that has none of wrapup's hooks.
+    pub fn start_receipt(&mut self, earlier: Receipt) {
+        self.receipt = earlier;
+        self.receipt.filled.clear();
         self.receipt.created = self.original.is_none();
         self.receipt.blank = self.original.clone().filter(|text| text.trim().is_empty());
     }
@@ -116,17 +121,14 @@ impl Settings {
             for pointer in self.json.children(&format!("{group}/hooks")) {
                 let command: String =
                     self.json.get(&format!("{pointer}/command")).unwrap_or_default();
-                if let Some((hook, program)) = Hook::in_command(&command) {
-                    let narrowed = !matches!(matcher.as_str(), "" | "*");
-                    entries.push(Entry {
-                        pointer,
-                        group: group.clone(),
-                        hook,
-                        command,
-                        program,
-                        narrowed,
-                    });
-                }
+                let is_exec = self.json.raw(&format!("{pointer}/args")).is_some();
+                let program =
+                    if is_exec { Some(command.clone()) } else { programs::program_in(&command) };
+                let Some(program) = program else { continue };
+                let Some(hook) = Hook::of_program(&program) else { continue };
+                let narrowed = !["", "*", event.tools.unwrap_or_default()].contains(&&*matcher);
+                let group = group.clone();
+                entries.push(Entry { pointer, group, hook, command, program, narrowed });
             }
         }
         entries
@@ -137,19 +139,24 @@ impl Settings {
     }
 
     /// Leaves exactly one entry for the event. One that is there keeps its place and its time-out.
-    pub fn register(&mut self, event: &Event, command: &str) -> Result<()> {
+    pub fn register(&mut self, event: &Event, command: &str, form: Form) -> Result<()> {
         let kept = self.entries(event).iter().position(|entry| !entry.narrowed);
         self.remove_entries(event, kept);
         let Some(entry) = self.entries(event).pop() else {
-            let group =
-                Group { hooks: [Handler { r#type: "command", command, timeout: event.timeout }] };
+            let args = (form == Form::Exec).then_some([]);
+            let handler = Handler { r#type: "command", command, args, timeout: event.timeout };
+            let group = Group { matcher: event.tools, hooks: [handler] };
             return self.push(&format!("/hooks/{}", event.name), &group);
         };
+        let args = format!("{}/args", entry.pointer);
         if entry.command != command {
             self.json
                 .replace(&format!("{}/command", entry.pointer), &Value::from(command).to_string());
             // With `args` no shell runs the command, and its quotes would be taken literally.
-            self.json.remove(&format!("{}/args", entry.pointer));
+            self.json.remove(&args);
+        }
+        if form == Form::Exec && self.json.raw(&args).is_none() {
+            self.json.append(&entry.pointer, Some("args"), &json!([]));
         }
         if self.json.raw(&format!("{}/timeout", entry.pointer)).is_none() {
             self.json.append(&entry.pointer, Some("timeout"), &event.timeout);
@@ -173,39 +180,60 @@ impl Settings {
 
     /// Adds the wanted rules, and takes back those that were added before and are wanted no more.
     pub fn allow_only(&mut self, wanted: &BTreeSet<String>) -> Result<()> {
-        for rule in wanted {
-            if self.find_rule(rule).is_none() {
-                self.push(ALLOW, rule)?;
-                self.receipt.rules.insert(rule.clone());
-            }
-        }
-        for rule in &self.receipt.rules - wanted {
-            self.receipt.rules.remove(&rule);
-            if let Some(pointer) = self.find_rule(&rule) {
-                self.take_out(&pointer);
-            }
-        }
+        self.receipt.rules = self.sync_list(ALLOW, wanted, self.receipt.rules.clone())?;
         Ok(())
     }
 
-    fn find_rule(&self, rule: &str) -> Option<String> {
-        let rules: Vec<Value> = self.json.get(ALLOW)?;
-        Some(format!("{ALLOW}/{}", rules.iter().rposition(|other| other == rule)?))
+    /// Like [`Self::allow_only`], for a list of folders.
+    pub fn open_only(&mut self, list: &str, wanted: &BTreeSet<String>) -> Result<()> {
+        self.receipt.folders = self.sync_list(list, wanted, self.receipt.folders.clone())?;
+        Ok(())
     }
 
-    /// Appends to the list at `/SECTION/KEY`, making both if need be.
-    fn push(&mut self, list: &str, value: &impl Serialize) -> Result<()> {
-        let (section, key) = list.rsplit_once('/').unwrap_or_default();
-        if self.json.raw(section).is_none() {
-            self.add("", '{', Some(&section[1..]), &json!({}))?;
-            self.add(section, '{', Some(key), &[value])?;
-            self.receipt.filled.remove(section);
-            Ok(())
-        } else if self.json.raw(list).is_none() {
-            self.add(section, '{', Some(key), &[value])
-        } else {
-            self.add(list, '[', None, value)
+    /// Takes and returns the entries that wrapup has added to the list.
+    fn sync_list(
+        &mut self,
+        list: &str,
+        wanted: &BTreeSet<String>,
+        mut added: BTreeSet<String>,
+    ) -> Result<BTreeSet<String>> {
+        for entry in wanted {
+            if self.find_in(list, entry).is_none() {
+                self.push(list, entry)?;
+                added.insert(entry.clone());
+            }
         }
+        for entry in added.difference(wanted) {
+            if let Some(pointer) = self.find_in(list, entry) {
+                self.take_out(&pointer);
+            }
+        }
+        Ok(&added & wanted)
+    }
+
+    fn find_in(&self, list: &str, entry: &str) -> Option<String> {
+        let entries: Vec<Value> = self.json.get(list)?;
+        Some(format!("{list}/{}", entries.iter().rposition(|other| other == entry)?))
+    }
+
+    /// Appends to a list, making it if need be.
+    fn push(&mut self, list: &str, value: &impl Serialize) -> Result<()> {
+        match self.json.raw(list) {
+            Some(_) => self.add(list, '[', None, value),
+            None => self.create(list, &[value]),
+        }
+    }
+
+    /// Adds a member, and the objects that lead to it.
+    fn create(&mut self, pointer: &str, value: &impl Serialize) -> Result<()> {
+        let (parent, key) = pointer.rsplit_once('/').unwrap_or_default();
+        if self.json.raw(parent).is_some() {
+            return self.add(parent, '{', Some(key), value);
+        }
+        self.create(parent, &json!({}))?;
+        self.add(parent, '{', Some(key), value)?;
+        self.receipt.filled.remove(parent);
+        Ok(())
     }
 
     fn add(

@@ -3,7 +3,6 @@
 //! Invariant: a file is replaced or removed only while the seal in its frontmatter matches the rest
 //! of it, which proves that wrapup wrote it and nobody has edited it.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 
 use include_dir::{Dir, include_dir};
@@ -14,10 +13,11 @@ use wrapup::base::hash;
 
 static SKILLS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/install/skills");
 const SEAL: &str = "# Written by wrapup install, which leaves an edited copy alone. Seal ";
-const DRAFTS_RULE: &str = "Edit(~/.wrapup/drafts/**)";
 const OTHER_CLIENTS: &str = "Give `--session TOKEN` to each `wrapup` command that writes for this \
     session. TOKEN is on the line `wrapup session token:` in your context; never guess it. \
-    Run a command shown as !`…` yourself.";
+    Run a command shown as !`…` yourself. Give a file tool the home folder in full, not as `~`.";
+/// These clients ignore `disable-model-invocation`.
+const USER_ONLY: &str = " Go on only if the user asked for this skill by its name.";
 
 pub struct Skill {
     pub name: &'static str,
@@ -47,30 +47,29 @@ impl Skill {
         let text = if client == Client::Claude {
             self.source.clone()
         } else {
+            let user_only = if self.is_for_the_user_only() { USER_ONLY } else { "" };
             self.source
-                .replacen("\n---\n", &format!("\n---\n\n{OTHER_CLIENTS}\n"), 1)
+                .replacen("\n---\n", &format!("\n---\n\n{OTHER_CLIENTS}{user_only}\n"), 1)
                 .replace("${CLAUDE_SESSION_ID}", "TOKEN")
                 .replace("$ARGUMENTS", "(what the user wrote after the skill's name)")
         };
         text.replacen("\n---\n", &format!("\n{SEAL}{}\n---\n", hash::prefix(&text, 12)), 1)
     }
 
-    /// What the settings must allow for the model to use this skill unasked. A skill that only the
-    /// user may invoke carries its own grant, and no skill gets more than its subcommands.
-    pub fn rules(&self) -> BTreeSet<String> {
-        let frontmatter = self.source.split("\n---\n").next().unwrap_or_default();
-        if frontmatter.lines().any(|line| line.trim_end() == "disable-model-invocation: true") {
-            return BTreeSet::new();
-        }
-        let granted = frontmatter.split_once("\nallowed-tools:").unwrap_or_default().1;
-        let subcommands = granted.split("Bash(wrapup ").skip(1).filter_map(|rest| {
-            let (words, _) = rest.split_once(')')?;
-            words
-                .starts_with(|c: char| c.is_ascii_lowercase())
-                .then(|| format!("Bash(wrapup {words})"))
-        });
-        let drafts = granted.contains(DRAFTS_RULE).then(|| DRAFTS_RULE.to_owned());
-        subcommands.chain(drafts).chain([format!("Skill({})", self.name)]).collect()
+    pub fn is_for_the_user_only(&self) -> bool {
+        self.frontmatter().any(|line| line.trim_end() == "disable-model-invocation: true")
+    }
+
+    /// The subcommands of `wrapup` that its `allowed-tools` grant to a shell tool.
+    pub fn commands<'a>(&'a self, tool: &'a str) -> impl Iterator<Item = &'a str> {
+        let granted = self.frontmatter().filter_map(|line| line.strip_prefix("allowed-tools:"));
+        granted.flat_map(|line| line.split(',')).filter_map(move |rule| {
+            rule.trim().strip_prefix(tool)?.strip_prefix("(wrapup ")?.strip_suffix(":*)")
+        })
+    }
+
+    fn frontmatter(&self) -> impl Iterator<Item = &str> {
+        self.source.lines().skip(1).take_while(|line| *line != "---")
     }
 }
 
@@ -104,17 +103,19 @@ impl Installed {
 mod tests {
     use super::*;
 
-    fn rules(frontmatter: &str) -> Vec<String> {
-        let source = format!("---\nname: x\n{frontmatter}\n---\nBash(wrapup forget:*)\n");
-        Skill { name: "x", source }.rules().into_iter().collect()
+    #[test]
+    fn only_subcommands_are_granted() {
+        let source = "---\nallowed-tools: Read, Bash(wrapup:*), Bash(wrapup *), Bash(git:*), \
+                      Bash(wrapup save:*)\n---\nallowed-tools: Bash(wrapup forget:*)\n";
+        let skill = Skill { name: "x", source: source.into() };
+        assert_eq!(Vec::from_iter(skill.commands("Bash")), ["save"]);
     }
 
     #[test]
-    fn only_subcommands_and_drafts_reach_the_settings() {
-        let tools = "allowed-tools: Read, Bash(wrapup:*), Bash(wrapup *), Bash(git:*), \
-                     Bash(wrapup save:*), Edit(~/.wrapup/drafts/**)";
-        assert_eq!(rules(tools), ["Bash(wrapup save:*)", DRAFTS_RULE, "Skill(x)"]);
-        assert_eq!(rules(&format!("{tools}\ndisable-model-invocation: true")), [""; 0]);
+    fn a_skill_grants_powershell_what_it_grants_bash() {
+        for skill in Skill::all() {
+            assert!(skill.commands("Bash").eq(skill.commands("PowerShell")), "{}", skill.name);
+        }
     }
 
     #[test]

@@ -7,7 +7,7 @@ use wrapup::base::client::Client;
 use wrapup::store::Checkout;
 use wrapup::{Env, Error, Result};
 
-use super::programs::{self, Hook};
+use super::programs::{self, Form, Hook};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -29,10 +29,17 @@ pub struct Event {
     pub timeout: u32,
     /// The first client version known to have it. An older one greets it with a dialog.
     pub since: Option<Version>,
+    /// The matcher of an event that follows a tool call.
+    pub tools: Option<&'static str>,
 }
 
 const fn event(name: &'static str, hook: Hook, timeout: u32) -> Event {
-    Event { name, hook, timeout, since: None }
+    Event { name, hook, timeout, since: None, tools: None }
+}
+
+/// The event on which a save from inside a sandbox is carried out.
+const fn after_shell(name: &'static str, tools: &'static str, timeout: u32) -> Event {
+    Event { tools: Some(tools), ..event(name, Hook::Stop, timeout) }
 }
 
 const CLAUDE_EVENTS: &[Event] = &[
@@ -41,18 +48,23 @@ const CLAUDE_EVENTS: &[Event] = &[
     Event { since: Some([2, 1, 78]), ..event("StopFailure", Hook::Stop, 10) },
     Event { since: Some([2, 1, 358]), ..event("Interrupt", Hook::Stop, 10) },
     event("SessionEnd", Hook::End, 10),
+    after_shell("PostToolUse", "Bash|PowerShell", 60),
 ];
 /// Codex allows SessionEnd three seconds at most.
 const CODEX_EVENTS: &[Event] = &[
     event("SessionStart", Hook::Start, 10),
     event("Stop", Hook::Stop, 10),
     event("SessionEnd", Hook::End, 3),
+    after_shell("PostToolUse", "Bash", 60),
 ];
 const GEMINI_EVENTS: &[Event] = &[
     event("SessionStart", Hook::Start, 10_000),
     event("AfterAgent", Hook::Stop, 10_000),
     event("SessionEnd", Hook::End, 10_000),
+    after_shell("AfterTool", "run_shell_command", 60_000),
 ];
+/// The first Claude Code that can run a hook without a shell.
+const EXEC_FORM_SINCE: Version = [2, 1, 139];
 
 /// One settings file of one client.
 #[derive(Debug, Clone, Serialize)]
@@ -84,6 +96,7 @@ impl Target {
         // Codex and Gemini both read `.agents/skills`, and would each see two copies otherwise.
         let skills = match (scope, client) {
             (_, Client::Claude) => folder.join("skills"),
+            (Scope::User, Client::Gemini) => folder.with_file_name(".agents").join("skills"),
             (Scope::User, _) => env.home.join(".agents").join("skills"),
             _ => checkout.join(".agents").join("skills"),
         };
@@ -120,12 +133,23 @@ impl Target {
         Some([numbers.next()?, numbers.next()?, numbers.next()?])
     }
 
-    /// The command to register. A project's settings go to other machines, so they name no folder.
-    pub fn command(&self, env: &Env, hook: Hook) -> Result<String> {
+    /// The program to register. A project's settings go to other machines, so they name no folder.
+    pub fn program(&self, env: &Env, hook: Hook) -> Result<PathBuf> {
         let portable =
             self.scope == Scope::Project && programs::on_path(env, hook.program()).is_some();
-        let program = if portable { hook.program().into() } else { hook.stable_path(env)? };
-        Ok(programs::command_line(&program, self.client))
+        if portable { Ok(hook.program().into()) } else { hook.stable_path(env) }
+    }
+
+    /// How the client must start a hook. On Windows, Claude Code's shell is Git Bash or PowerShell,
+    /// and no quoting suits both.
+    pub fn form(&self, version: Option<Version>) -> Form {
+        let has_exec_form = version.is_none_or(|version| version >= EXEC_FORM_SINCE);
+        match self.client {
+            _ if !cfg!(windows) => Form::Posix,
+            Client::Claude if has_exec_form => Form::Exec,
+            Client::Claude => Form::Posix,
+            Client::Codex | Client::Gemini => Form::PowerShell,
+        }
     }
 
     /// The command line that acts on this target, such as `wrapup install --scope local`.

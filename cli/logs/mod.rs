@@ -54,7 +54,6 @@ pub enum Command {
 }
 
 impl Command {
-    pub const STATUS_LINE: Self = Self::Status(status::Args { line: true });
     pub fn run(self, context: &Context) -> Result<ExitCode> {
         match self {
             Self::Init(args) => init::run(&args, context),

@@ -1,9 +1,8 @@
 //! `wrapup save`
 
-use std::io::{self, IsTerminal};
+use std::io;
 use std::process::ExitCode;
 
-use wrapup::base::client::Client;
 use wrapup::base::text::{count, one_line};
 use wrapup::features::threads::{closing, overview};
 use wrapup::features::wrap::recap::Reminder;
@@ -36,7 +35,7 @@ pub struct Args {
 
 pub fn run(args: &Args, Context { env, out }: &Context) -> Result<ExitCode> {
     let body = args.body.read(env)?;
-    let may_ask = !(args.keep_thread || args.last || out.json) && has_a_person(env);
+    let may_ask = !(args.keep_thread || args.last || out.json) && input::has_a_person(env);
     let close_thread = args.thread || (may_ask && asks_to_close(env)?);
     let request = Request {
         session: args.session.given(),
@@ -55,11 +54,6 @@ pub fn run(args: &Args, Context { env, out }: &Context) -> Result<ExitCode> {
         report.routing.iter().for_each(|routing| print_routing(env, routing));
         report.recap.iter().for_each(print_reminder);
     })
-}
-
-fn has_a_person(env: &Env) -> bool {
-    let has_terminal = io::stdin().is_terminal() && io::stdout().is_terminal();
-    has_terminal && env.tool_call_of(&Client::ALL).is_none()
 }
 
 fn asks_to_close(env: &Env) -> Result<bool> {

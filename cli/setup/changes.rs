@@ -1,5 +1,8 @@
 //! What `install` and `uninstall` share: their arguments, and the account of what they change.
 
+use std::path::Path;
+
+use anstyle::Style;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde::Serialize;
 use wrapup::base::client::Client;
@@ -17,7 +20,7 @@ pub struct Args {
     /// Whose settings
     #[arg(long, default_value = "claude", ignore_case = true, value_parser = client_parser())]
     client: Client,
-    /// Show the changes without making them
+    /// Show the diff, and change nothing
     #[arg(long)]
     dry_run: bool,
 }
@@ -46,40 +49,56 @@ impl Args {
 }
 
 impl Changes {
+    /// A line for each file, or in a dry run its diff.
     pub fn print(&self, env: &Env) {
         let plan = &self.plan;
-        if !plan.diff.is_empty() {
-            say!("{}", styled(STRONG, env.display(&plan.target.settings)));
-            for line in plan.diff.lines() {
-                let style = match line.chars().next() {
-                    Some('+') => GOOD,
-                    Some('-') => BAD,
-                    _ => FAINT,
-                };
-                say!("{}", styled(style, line));
-            }
+        let settings = (!plan.diff.is_empty()).then_some((&plan.target.settings, &plan.diff));
+        let others = plan.other_files.iter().map(|file| (&file.path, &file.diff));
+        for (path, diff) in settings.into_iter().chain(others).filter(|_| self.dry_run) {
+            say!("{}", styled(STRONG, env.display(path)));
+            diff.lines().for_each(|line| say!("{}", styled(style_of(line), line)));
             say!();
         }
-        for (verb, names) in [
-            ("Skills written to", &plan.skills_written),
-            ("Skills removed from", &plan.skills_removed),
-        ] {
+        let change =
+            |path: &Path, what: &str| say!("  {}: {what}", styled(STRONG, env.display(path)));
+        if self.changed {
+            say!("{}", if self.dry_run { "Would change" } else { "Changed" });
+        }
+        if !plan.diff.is_empty() {
+            change(&plan.target.settings, settings_summary(plan));
+        }
+        for file in &plan.other_files {
+            change(&file.path, if plan.is_install() { file.purpose } else { REMOVED });
+        }
+        for (verb, names) in [("wrote", &plan.skills_written), ("removed", &plan.skills_removed)] {
             if !names.is_empty() {
-                say!(
-                    "{}",
-                    plain(format!(
-                        "{verb} {}: {}",
-                        env.display(&plan.target.skills),
-                        names.join(", ")
-                    ))
-                );
+                change(&plan.target.skills, &plain(format!("{verb} {}", names.join(", "))));
             }
         }
         if self.dry_run {
             say!("Dry run: nothing was changed.");
         } else if let Some(backup) = &plan.backup {
-            say!("Backup: {}", plain(env.display(backup)));
+            say!("  {}", styled(FAINT, format!("Backup: {}", env.display(backup))));
         }
         plan.notes.iter().for_each(output::warn);
+    }
+}
+
+const REMOVED: &str = "removed wrapup's entries";
+
+fn settings_summary(plan: &Plan) -> &'static str {
+    match plan.target.client {
+        _ if !plan.is_install() => REMOVED,
+        Client::Claude => "hooks, the skills' permissions, and sandbox access to ~/.wrapup/drafts",
+        Client::Codex => "hooks",
+        Client::Gemini => "hooks, and access to ~/.wrapup/drafts",
+    }
+}
+
+fn style_of(diff_line: &str) -> Style {
+    match diff_line.chars().next() {
+        Some('+') => GOOD,
+        Some('-') => BAD,
+        _ => FAINT,
     }
 }

@@ -1,5 +1,6 @@
 //! `wrapup install`
 
+use std::io;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -12,10 +13,10 @@ use wrapup::session::Workspace;
 use wrapup::{Env, Result};
 
 use super::changes::{Args, Changes};
-use crate::Context;
 use crate::install::plan::Plan;
 use crate::install::rehearsal::self_test;
-use crate::output::{self, GOOD, NOTICE, plain, styled};
+use crate::output::{GOOD, NOTICE, plain, styled};
+use crate::{Context, input};
 
 #[derive(Serialize)]
 struct Report {
@@ -30,7 +31,8 @@ struct Report {
     expiring: Option<Expiring>,
 }
 
-pub fn run(args: &Args, Context { env, out }: &Context) -> Result<ExitCode> {
+pub fn run(args: &Args, context: &Context) -> Result<ExitCode> {
+    let Context { env, out } = context;
     let logs = Workspace::here(env)?.store.session_dir();
     let changes = args.carry_out(env, Plan::install)?;
     let tested =
@@ -42,40 +44,54 @@ pub fn run(args: &Args, Context { env, out }: &Context) -> Result<ExitCode> {
         rescuable: sweep::rescuable(env),
         expiring: Expiring::find(env),
     };
-    let done = out.report(&report, |report| print(report, env))?;
+    out.report(&report, |report| print(report, env))?;
     // The changes were made, so they are reported even when the self-test fails.
-    Ok(tested.map_or_else(|error| output::fail(&error), |_| done))
+    tested?;
+    if !out.json && !report.changes.dry_run {
+        if report.rescuable > 0 {
+            offer_backfill(&report, context)?;
+        }
+        print_next_step(&report.changes);
+    }
+    Ok(ExitCode::SUCCESS)
 }
 
-fn print(Report { changes, self_test, logs, rescuable, expiring }: &Report, env: &Env) {
+fn print(Report { changes, self_test, logs, .. }: &Report, env: &Env) {
     changes.print(env);
     if !changes.changed {
         say!("Already installed: nothing to change.");
     }
-    if self_test.is_empty() {
-        return;
+    if !self_test.is_empty() {
+        say!("{} {}.", styled(GOOD, "Self-test passed:"), self_test.join(", "));
+        say!("Each project has a folder for its logs. This one's: {}", plain(env.display(logs)));
     }
-    say!("{} {}.", styled(GOOD, "Self-test passed:"), self_test.join(", "));
-    say!("Each project has a folder for its logs. This one's: {}", plain(env.display(logs)));
-    if *rescuable > 0 {
-        let sessions = count(*rescuable, "past session");
-        say!(
-            "Found {sessions} with no log. `wrapup sweep --all` rescues any that changed something."
-        );
+}
+
+fn offer_backfill(report: &Report, context: &Context) -> Result<()> {
+    say!("\nFound {} with no log.", count(report.rescuable, "past session"));
+    if let Some(expiring) = &report.expiring {
+        say!("{}", styled(NOTICE, format!("{expiring}.")));
     }
-    if let Some(expiring) = expiring {
-        say!("{}", styled(NOTICE, format!("{expiring}: {}.", Expiring::REMEDY)));
+    let question = "Make their logs now, so that your next session is briefed? [Y/n]";
+    let answer =
+        if input::has_a_person(&context.env) { input::ask(io::stdout(), question)? } else { None };
+    if matches!(answer.as_deref(), Some("" | "y" | "yes")) {
+        // The session that ended a minute ago is the one that the next needs most.
+        context.run(&["sweep", "--all", "--idle-min", "0", "--no-commit", "--no-alert"])?;
+    } else {
+        say!("`wrapup sweep --all` rescues any that changed something.");
     }
-    if changes.changed {
-        let next = match changes.plan.target.client {
-            Client::Claude => "Start Claude Code and work as usual.",
-            Client::Codex => {
-                "Start Codex and trust the three hooks in /hooks: until then it skips them."
-            }
-            Client::Gemini => {
-                "Start Gemini CLI in a folder that you trust: elsewhere it runs no hooks."
-            }
-        };
-        say!("\n{next} `wrapup show` prints the latest session.");
-    }
+    Ok(())
+}
+
+fn print_next_step(changes: &Changes) {
+    let next = match changes.plan.target.client {
+        _ if !changes.changed => return,
+        Client::Claude => "Start Claude Code and work as usual.",
+        Client::Codex => "Start Codex and trust wrapup's hooks: until then it skips them.",
+        Client::Gemini => {
+            "Start Gemini CLI in a folder that you trust: elsewhere it runs no hooks."
+        }
+    };
+    say!("\n{next} In a project, `wrapup` shows where the work stands.");
 }

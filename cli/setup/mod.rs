@@ -37,21 +37,15 @@ pub enum Command {
     #[command(after_help = "Example:\n  wrapup demo")]
     Demo,
     /// Print the settings in force, and where each came from
-    #[command(display_order = 1000, after_help = "Example:\n  wrapup config")]
+    #[command(after_help = "Example:\n  wrapup config")]
     Config,
     /// Print a shell's completion script
-    #[command(
-        display_order = 1000,
-        after_help = "Example:\n  mkdir -p ~/.config/fish/completions\n  \
-            wrapup completions fish > ~/.config/fish/completions/wrapup.fish"
-    )]
+    #[command(after_help = "Example:\n  mkdir -p ~/.config/fish/completions\n  \
+            wrapup completions fish > ~/.config/fish/completions/wrapup.fish")]
     Completions { shell: clap_complete::Shell },
     /// Print the manual page
-    #[command(
-        display_order = 1000,
-        after_help = "Example:\n  mkdir -p ~/.local/share/man/man1\n  \
-            wrapup man > ~/.local/share/man/man1/wrapup.1"
-    )]
+    #[command(after_help = "Example:\n  mkdir -p ~/.local/share/man/man1\n  \
+            wrapup man > ~/.local/share/man/man1/wrapup.1")]
     Man,
 }
 

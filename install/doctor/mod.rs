@@ -5,6 +5,7 @@ mod drift;
 pub mod hidden;
 mod project;
 mod registration;
+mod sandbox;
 
 use serde::Serialize;
 use wrapup::base::client::Client;
@@ -85,6 +86,7 @@ impl Fix {
 
 pub fn examine(env: &Env) -> Vec<Finding> {
     let (mut findings, hooked) = registration::examine(env);
+    findings.extend(sandbox::check_requests(env));
     findings.extend(capture::examine(env, &hooked));
     let at_risk = |it: Expiring| Finding::warning("transcripts", it.to_string(), Expiring::REMEDY);
     findings.extend(Expiring::find(env).map(at_risk));

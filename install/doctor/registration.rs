@@ -8,13 +8,13 @@ use wrapup::base::client::Client;
 use wrapup::base::files::{self, MAX_CONFIG_BYTES};
 use wrapup::{Env, VERSION};
 
-use super::{Finding, Fix};
+use super::{Finding, Fix, sandbox};
 use crate::install::plan::Plan;
 use crate::install::programs::{self, Hook};
 use crate::install::settings::Settings;
 use crate::install::target::{Scope, Target};
 
-type File = (Target, Settings);
+pub(super) type File = (Target, Settings);
 
 /// Also gives the settings files that have the hooks or enable the plugin.
 pub fn examine(env: &Env) -> (Vec<Finding>, Vec<Target>) {
@@ -78,6 +78,8 @@ fn examine_client(env: &Env, client: Client, files: &[&File]) -> Vec<Finding> {
         _ => {}
     }
     findings.extend(check_switches(env, client, files));
+    let confined = sandbox::examine(env, client, files);
+    findings.extend(confined.unwrap_or_else(|error| vec![Finding::of_error("sandbox", &error)]));
     findings
 }
 
@@ -91,7 +93,8 @@ fn check_events(env: &Env, target: &Target, settings: &Settings) -> Finding {
     for event in target.events() {
         let name = event.name;
         match settings.entries(event).as_slice() {
-            [] if event.since.is_some() => {}
+            // Capture works without these.
+            [] if event.since.is_some() || event.tools.is_some() => {}
             [] => faults.push(format!("{name} is missing")),
             [entry] if entry.hook != event.hook => {
                 faults.push(format!("{name} runs {}", entry.hook.program()))
@@ -144,7 +147,7 @@ fn check_skills(env: &Env, target: &Target) -> Option<Finding> {
 }
 
 /// The value in force, and its file: a later scope overrides an earlier one.
-fn in_force<'a, T: serde::de::DeserializeOwned>(
+pub(super) fn in_force<'a, T: serde::de::DeserializeOwned>(
     files: &[&'a File],
     pointer: &str,
 ) -> Option<(T, &'a Path)> {
@@ -153,7 +156,7 @@ fn in_force<'a, T: serde::de::DeserializeOwned>(
     })
 }
 
-fn plugin_is_enabled(files: &[&File]) -> bool {
+pub(super) fn plugin_is_enabled(files: &[&File]) -> bool {
     let plugins =
         files.iter().filter_map(|(_, settings)| settings.json.get::<Map<_, _>>("/enabledPlugins"));
     let merged: Map<String, Value> = plugins.flatten().collect();

@@ -18,7 +18,7 @@ use wrapup::base::error::IoContext;
 use wrapup::base::files::{self, MAX_DOCUMENT_BYTES};
 use wrapup::{Env, Error, Result};
 
-use super::programs::{self, Hook};
+use super::programs::{self, Form, Hook};
 use super::target::Target;
 use rows::Act;
 
@@ -101,17 +101,14 @@ impl<'a> Stage<'a> {
 
     /// The registered command. On Windows the client's shell may be absent, so none is used.
     fn command(&self, hook: Hook) -> Result<Command> {
-        let line = self.target.command(self.env, hook)?;
+        let (program, client) = (self.target.program(self.env, hook)?, self.target.client);
         let mut command;
-        match Hook::in_command(&line).filter(|_| cfg!(windows)) {
-            Some((_, program)) => {
-                command = Command::new(program);
-                command.args(["--client", self.target.client.name()]);
-            }
-            None => {
-                command = Command::new("/bin/sh");
-                command.args(["-c", &line]);
-            }
+        if cfg!(windows) {
+            command = Command::new(program);
+            command.args(["--client", client.name()]);
+        } else {
+            command = Command::new("/bin/sh");
+            command.args(["-c", &Form::Posix.command(&program, client)]);
         }
         let kept = ["PATH", "SystemRoot", "TZ"].map(|name| Some((name, self.env.var(name)?)));
         let homes = ["HOME", "USERPROFILE", "WRAPUP_HOME"].map(|name| (name, self.home.path()));

@@ -9,6 +9,7 @@ pub mod handoff;
 pub mod learn;
 pub mod projects;
 pub mod recall;
+pub mod relay;
 pub mod start;
 pub mod status;
 pub mod sync;

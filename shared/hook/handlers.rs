@@ -4,6 +4,7 @@ use super::switch::{self, Moment};
 use super::{Call, Reply};
 use crate::facts::model::Ending;
 use crate::features::recall::forget;
+use crate::features::relay;
 use crate::session::{Closed, Identity, ReadLimit, Session, TurnEnd};
 use crate::session::{start, waiting};
 use crate::store::LockWait;
@@ -13,6 +14,9 @@ use crate::{Env, Result, features};
 
 /// Stop, StopFailure and Interrupt: adds the turn to the session's open checkpoint.
 pub fn on_stop(env: &Env, call: &Call) -> Result<Reply> {
+    if let Some(output) = &call.tool_output {
+        return after_command(env, call, output);
+    }
     switch::unless_off(env, call, Moment::Stop, checkpoint)
 }
 
@@ -35,6 +39,16 @@ fn checkpoint(env: &Env, call: &Call) -> Result<Reply> {
     Ok(Reply { request: asks_for_note.then(|| note_request(session.token())), ..Reply::default() })
 }
 
+/// PostToolUse, which shares Stop's program: does what the command left for outside the sandbox.
+fn after_command(env: &Env, call: &Call, output: &str) -> Result<Reply> {
+    let in_words = |report: Result<String>| match report {
+        Ok(report) => format!("wrapup's report:\n{report}"),
+        Err(error) => format!("The wrapup command failed:\n{error}"),
+    };
+    let reports = relay::carry_out(env, &call.identity, output)?;
+    Ok(Reply { after_tool: reports.into_iter().map(in_words).collect(), ..Reply::default() })
+}
+
 fn note_request(token: &str) -> String {
     format!(
         "wrapup: a checkpoint has closed. In two or three plain sentences, note what was done since the last note and why, \
@@ -50,6 +64,11 @@ pub fn on_session_end(env: &Env, call: &Call) -> Result<Reply> {
 }
 
 fn close(env: &Env, call: &Call) -> Result<Reply> {
+    let relayed = relay::carry_out(env, &call.identity, "").unwrap_or_else(|it| vec![Err(it)]);
+    for error in relayed.into_iter().filter_map(Result::err) {
+        // The fold matters more than a note that cannot be written.
+        let _ = errors::record(env, &format!("a save from the sandbox failed: {error}"));
+    }
     let Some(mut session) = Session::open(env, call.identity.clone(), LockWait::Hook)? else {
         return Ok(Reply::default());
     };
@@ -76,5 +95,5 @@ fn greet(env: &Env, call: &Call) -> Result<Reply> {
     let mut greeting =
         start::start(env, identity, call.source, call.owner(), features::start::additions);
     greeting.banner.extend(project_news);
-    Ok(Reply { context: greeting.context, banner: greeting.banner, request: None })
+    Ok(Reply { context: greeting.context, banner: greeting.banner, ..Reply::default() })
 }

@@ -28,6 +28,8 @@ use crate::{Env, Error, Result, VERSION};
 pub struct Reply {
     /// For the model, at a session's start.
     pub context: Vec<String>,
+    /// For the model, after a tool call.
+    pub after_tool: Vec<String>,
     /// For the user.
     pub banner: Vec<String>,
     /// Makes the model take one more turn, with this as its prompt.
@@ -103,10 +105,13 @@ fn to_json(client: Client, reply: Reply) -> Option<Value> {
     if !reply.banner.is_empty() {
         json.insert("systemMessage".into(), printable(&reply.banner.join("\n")).into());
     }
-    if !reply.context.is_empty() {
-        let text = printable(&reply.context.join("\n")).into_owned();
-        let context = json!({"hookEventName": "SessionStart", "additionalContext": text});
-        json.insert("hookSpecificOutput".into(), context);
+    let tool_event = if client == Client::Gemini { "AfterTool" } else { "PostToolUse" };
+    for (event, lines) in [("SessionStart", reply.context), (tool_event, reply.after_tool)] {
+        if !lines.is_empty() {
+            let text = printable(&lines.join("\n")).into_owned();
+            let context = json!({"hookEventName": event, "additionalContext": text});
+            json.insert("hookSpecificOutput".into(), context);
+        }
     }
     if let Some(reason) = reply.request {
         json.extend([("decision".into(), "block".into()), ("reason".into(), reason.into())]);

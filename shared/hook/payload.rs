@@ -23,6 +23,8 @@ pub struct Call {
     pub reply: Option<String>,
     /// This turn was forced by a Stop hook.
     pub is_forced: bool,
+    /// The call follows a shell command, and not a turn. This is what the command printed, as JSON.
+    pub tool_output: Option<String>,
     client_pid: Option<u32>,
 }
 
@@ -79,6 +81,9 @@ impl Call {
                 .map(|it| if client == Client::Codex { reply_without_markup(&it) } else { it })
                 .filter(|_| ending == Ending::Finished),
             is_forced: fields.get("stop_hook_active").is_some_and(|value| value.get() == "true"),
+            tool_output: matches!(event.as_str(), "PostToolUse" | "AfterTool").then(|| {
+                fields.get("tool_response").map(|raw| raw.get().to_owned()).unwrap_or_default()
+            }),
             client_pid: claude.and_then(Env::claude_pid),
         }))
     }

@@ -83,7 +83,8 @@ class Gemini(Headless):
     def __init__(self, world: World) -> None:
         api = gemini_api()
         world.env |= {"GEMINI_API_KEY": "dummy", "GOOGLE_GEMINI_BASE_URL": api.url}
-        world.write(world.home / ".gemini/settings.json", json.dumps({
+        home = Path(world.env.get("GEMINI_CLI_HOME", world.home))
+        world.write(home / ".gemini/settings.json", json.dumps({
             "security": {"auth": {"selectedType": "gemini-api-key"}},
             "privacy": {"usageStatisticsEnabled": False},
             "general": {"enableAutoUpdate": False},

@@ -15,12 +15,15 @@ def test_the_model_may_wrap_up_unasked_but_may_not_run_all_of_wrapup():
             Tool("Skill", {"skill": "wrapup"}),
             Tool("Write", {"file_path": draft.replace("~", str(world.home)), "content": body}),
             bash(f"wrapup save --body {draft}"),
+            bash("wrapup tasks"),
+            bash("wrapup notes accept 1"),
             bash("wrapup uninstall"),
             Text("Saved."),
         )
         denials = world.run_print("Let us wrap up")["permission_denials"]
 
-        assert [denial["tool_input"]["command"] for denial in denials] == ["wrapup uninstall"]
+        denied = [denial["tool_input"]["command"] for denial in denials]
+        assert denied == ["wrapup notes accept 1", "wrapup uninstall"], denied
         assert "Keep the old ids" in world.only_log()
         assert not world.api.saw("Written by wrapup install"), "the seal costs tokens"
 
@@ -40,6 +43,20 @@ def test_programs_in_a_folder_with_a_space_run_and_raise_no_dialog():
         world.wait_saved("Hello to you.")
         terminal.exit()
         assert "Hello there" in world.only_log()
+
+
+def test_on_a_terminal_install_offers_the_backfill_and_the_next_session_is_briefed():
+    with World(install=False) as world:
+        world.allow("Bash")
+        world.api.script(bash("echo 1 > schema.sql"), Text("The schema is drafted."))
+        world.run_print("Draft the schema for the orders table")
+        terminal = Terminal(world, "install", program="wrapup", ready="[Y/n]")
+        terminal.keys("Enter")
+        terminal.wait("work as usual")
+
+        world.api.script(Text("Hello."))
+        world.run_print("Hello")
+        assert "Draft the schema for the orders table" in str(world.api.calls[-1])
 
 
 def test_uninstall_works_after_the_client_has_rewritten_its_settings():

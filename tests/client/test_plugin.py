@@ -46,16 +46,13 @@ def test_with_the_plugin_and_the_settings_nothing_is_doubled():
         assert "registered more than once" in world.wrapup("doctor")
 
 
-def test_without_the_programs_the_plugin_says_so_once_and_fails_no_turn():
+def test_without_the_programs_the_client_names_them_and_fails_no_turn():
     with World(binaries=None) as world:
         add_plugin(world)
-        screens = []
-        for reply in ("First answer.", "Second answer."):
-            world.api.script(Text(reply))
-            terminal = Terminal(world)
-            terminal.send("Hello there")
-            terminal.wait(reply)
-            screens.append(terminal.screen())
-            terminal.exit()
-        assert [screen.count("cargo install") for screen in screens] == [1, 0], screens
-        assert "error" not in "".join(screens).lower(), screens
+        world.api.script(Text("First answer."))
+        terminal = Terminal(world)
+        terminal.wait("wrapup-session-start")
+        terminal.send("Hello there")
+        terminal.wait("First answer.")
+        terminal.exit()
+        assert len(world.api.calls) == 1

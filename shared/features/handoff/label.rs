@@ -17,10 +17,10 @@ const ARCHIVE: &str = "_checkpoint_archive_";
 
 /// Words that say nothing about the work, and names that a memory or Windows keeps for itself.
 const GENERIC: &str = "a am an and at aux backup changes checkpoint checkpoints con context continue \
-    current default dev develop draft handoff head implementation label last latest main master \
-    memory misc my new next note notes now nul of overview plan plans pm prn progress readme save \
-    session state status stuff summary t task tasks temp test the this tmp today todo trunk \
-    untitled update utc wip work z";
+    current default dev develop draft full handoff head implementation label last latest limit \
+    main master memory misc my new next note notes now nul of overview plan plans pm prn progress \
+    readme save session state status stuff summary t task tasks temp test the this tmp today todo \
+    trunk untitled update utc wip work z";
 
 /// A name in snake_case, which is safe as a file name and as a shell word.
 #[derive(Debug, Clone, PartialEq, Eq, serde::Serialize)]
@@ -146,7 +146,15 @@ mod tests {
     #[test]
     fn a_time_or_a_generic_word_is_no_label() {
         let times = ["2026-03-04T16:20:05Z", "checkpoint_20260304", "4 pm"];
-        let words = ["", "!!", "WIP", "Implementation Plan", "Memory", "x checkpoint archive 2"];
+        let words = [
+            "",
+            "!!",
+            "WIP",
+            "Implementation Plan",
+            "Memory",
+            "context-limit",
+            "x checkpoint archive 2",
+        ];
         for text in times.iter().chain(&words) {
             assert!(Label::given(text).is_err() && Label::derived(text).is_none(), "{text}");
         }

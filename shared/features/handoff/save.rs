@@ -135,7 +135,8 @@ impl Saved {
         folder.map(files::create_dir).transpose()?;
         let worktree = work.git.as_ref().and_then(|git| git.worktree.as_ref());
         if let Some(worktree) = worktree.filter(|_| space.config.memories.serena != Use::Off) {
-            let relocation = relocate::from_worktree(worktree, &space.project.root, folder)?;
+            let relocation =
+                relocate::from_worktree(space.env, worktree, &space.project.root, folder)?;
             self.moved = relocation.files;
             self.warnings.extend(relocation.warnings);
         }

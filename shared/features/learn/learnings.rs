@@ -1,6 +1,6 @@
-//! `Learnings.md`: its one format, read strictly and written back as it was saved.
+//! `Learnings.md`: a title, an introduction, and lessons under `## ID` headings.
 //!
-//! Invariant: every line that is not blank is either kept or the cause of a hold.
+//! Invariant: a lesson's text is written back as it was saved, whoever reworded it.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -13,33 +13,59 @@ use super::{MAX_FILE_BYTES, hold, hold_file, require};
 use crate::Result;
 use crate::base::encoding::{Encoding, is_utf16};
 use crate::base::error::if_present;
-use crate::base::{files, hash};
+use crate::base::{files, hash, text};
 
 pub const FILE_NAME: &str = "Learnings.md";
 pub(super) const TITLE: &str = "# Learnings\n";
 /// How many digits of a line's hash a lesson keeps.
 pub(super) const HASH_DIGITS: usize = 12;
 const MAX_LESSONS: usize = 20;
+const LABELS: [&str; 5] =
+    ["Scope: ", "Lesson: ", "Failure/limit: ", "Source session: ", "Export line hashes: "];
 
+/// A field is empty if a person has removed its line.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Lesson {
     pub id: String,
     pub scope: String,
+    /// Its `Lesson:` line, or without one all of its text.
     pub lesson: String,
     pub failure: String,
     pub source_session: String,
     /// `LINE:HASH12, LINE:HASH12`
     pub line_hashes: String,
+    #[serde(skip)]
+    text: String,
+}
+
+impl Lesson {
+    /// `fields` are in the order of [`LABELS`].
+    pub(super) fn new(id: &str, fields: [&str; 5]) -> Self {
+        let lines = LABELS.iter().zip(fields).map(|(label, value)| format!("{label}{value}"));
+        Self::read(&format!("## {id}"), &Vec::from_iter(lines))
+    }
+
+    fn read(heading: &str, lines: &[impl AsRef<str>]) -> Self {
+        let mut lines: Vec<&str> = lines.iter().map(AsRef::as_ref).collect();
+        while lines.pop_if(|line| line.trim().is_empty()).is_some() {}
+        let field = |label| lines.iter().find_map(|line| line.strip_prefix(label)).map(str::trim);
+        let [scope, lesson, failure, source_session, line_hashes] =
+            LABELS.map(|label| field(label).map(str::to_owned));
+        Self {
+            id: heading["## ".len()..].trim().to_owned(),
+            scope: scope.unwrap_or_default(),
+            lesson: lesson.unwrap_or_else(|| text::one_line(&lines.join(" "))),
+            failure: failure.unwrap_or_default(),
+            source_session: source_session.unwrap_or_default(),
+            line_hashes: line_hashes.unwrap_or_default(),
+            text: [heading].iter().chain(&lines).map(|line| format!("{line}\n")).collect(),
+        }
+    }
 }
 
 impl fmt::Display for Lesson {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(out, "## {}", self.id)?;
-        writeln!(out, "Scope: {}", self.scope)?;
-        writeln!(out, "Lesson: {}", self.lesson)?;
-        writeln!(out, "Failure/limit: {}", self.failure)?;
-        writeln!(out, "Source session: {}", self.source_session)?;
-        writeln!(out, "Export line hashes: {}", self.line_hashes)
+        out.write_str(&self.text)
     }
 }
 
@@ -99,16 +125,6 @@ pub(super) fn is_session_id(id: &str) -> bool {
         && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_'))
 }
 
-fn are_line_hashes(text: &str) -> bool {
-    text.split(", ").all(|citation| {
-        citation.split_once(':').is_some_and(|(line, hash)| {
-            line.parse::<usize>().is_ok()
-                && hash.len() == HASH_DIGITS
-                && hash.bytes().all(|byte| byte.is_ascii_hexdigit())
-        })
-    })
-}
-
 type Parsed<T> = std::result::Result<T, String>;
 
 fn decode(bytes: &[u8]) -> Parsed<(String, Encoding)> {
@@ -126,19 +142,18 @@ fn parse(text: &str) -> Parsed<(String, BTreeMap<String, Lesson>)> {
     let text = if text.is_empty() { TITLE } else { text };
     let lines: Vec<&str> = text.lines().collect();
     if lines.first() != Some(&TITLE.trim_end()) {
-        return Err(unexpected(&lines, 1, TITLE.trim_end()));
+        return Err(format!("line 1 is not `{}`", TITLE.trim_end()));
     }
-    let first_lesson = lines.iter().position(|line| line.starts_with("## "));
-    let head = match &lines[..first_lesson.unwrap_or(lines.len())] {
+    let starts = headings(&lines);
+    let head = match &lines[..starts.first().copied().unwrap_or(lines.len())] {
         // That blank line belongs to the first lesson.
-        [head @ .., ""] if first_lesson.is_some() => head,
+        [head @ .., ""] if !starts.is_empty() => head,
         head => head,
     };
     let mut lessons = BTreeMap::new();
-    let mut at = head.len();
-    while let Some(blanks) = lines[at..].iter().position(|line| !line.trim().is_empty()) {
-        at += blanks;
-        let lesson = parse_lesson(&lines, &mut at)?;
+    for (index, &start) in starts.iter().enumerate() {
+        let end = starts.get(index + 1).copied().unwrap_or(lines.len());
+        let lesson = Lesson::read(lines[start], &lines[start + 1..end]);
         if let Some(twin) = lessons.insert(lesson.id.clone(), lesson) {
             return Err(format!("it has the id {} twice", twin.id));
         }
@@ -146,27 +161,11 @@ fn parse(text: &str) -> Parsed<(String, BTreeMap<String, Lesson>)> {
     Ok((head.join("\n") + "\n", lessons))
 }
 
-/// Reads the lesson that starts at `lines[*at]`, and moves past it.
-fn parse_lesson(lines: &[&str], at: &mut usize) -> Parsed<Lesson> {
-    let mut field = |label: &str, shape: &str, is_valid: fn(&str) -> bool| {
-        let value = lines.get(*at).and_then(|line| line.strip_prefix(label));
-        *at += 1;
-        let value = value.filter(|value| is_valid(value)).map(str::to_owned);
-        value.ok_or_else(|| unexpected(lines, *at, &format!("{label}{shape}")))
-    };
-    let is_text = |text: &str| !text.is_empty();
-    Ok(Lesson {
-        id: field("## ", "ID", is_lesson_id)?,
-        scope: field("Scope: ", "…", is_text)?,
-        lesson: field("Lesson: ", "…", is_text)?,
-        failure: field("Failure/limit: ", "…", is_text)?,
-        source_session: field("Source session: ", "ID", is_session_id)?,
-        line_hashes: field("Export line hashes: ", "LINE:HASH12, …", are_line_hashes)?,
-    })
-}
-
-fn unexpected(lines: &[&str], number: usize, expected: &str) -> String {
-    let is_padded = lines.get(number - 1).is_some_and(|line| line.ends_with(char::is_whitespace));
-    let unseen = if is_padded { " (it ends in white space)" } else { "" };
-    format!("line {number} is not `{expected}`{unseen}")
+/// The index of each `## ` line. Only a fence that is closed hides one: an open fence would
+/// swallow every lesson that is added after it.
+fn headings(lines: &[&str]) -> Vec<usize> {
+    let starting = |mark| (0..lines.len()).filter(move |at| lines[*at].starts_with(mark));
+    let fences = Vec::from_iter(starting("```"));
+    let is_fenced = |at: &usize| fences.chunks_exact(2).any(|pair| (pair[0]..pair[1]).contains(at));
+    starting("## ").filter(|at| !is_fenced(at)).collect()
 }

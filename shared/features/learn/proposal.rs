@@ -134,14 +134,8 @@ impl Addition {
 
     pub fn to_lesson(&self, session_id: &str) -> Lesson {
         let cite = |Evidence { line, sha256 }: &Evidence| format!("{line}:{sha256:.HASH_DIGITS$}");
-        Lesson {
-            id: self.id.clone(),
-            scope: self.scope.clone(),
-            lesson: self.lesson.clone(),
-            failure: self.failure.clone(),
-            source_session: session_id.to_owned(),
-            line_hashes: self.evidence.iter().map(cite).collect::<Vec<_>>().join(", "),
-        }
+        let hashes = self.evidence.iter().map(cite).collect::<Vec<_>>().join(", ");
+        Lesson::new(&self.id, [&self.scope, &self.lesson, &self.failure, session_id, &hashes])
     }
 }
 

@@ -107,3 +107,17 @@ fn nobody_waits_for_the_index() {
     });
     assert_eq!(calls.as_deref(), Some("reindex --search --project=main\n"));
 }
+
+#[test]
+fn the_users_primary_project_counts_unless_the_repository_names_one() {
+    let (home, _) = with_all_memories();
+    let choose = |name| json!({"basicMemory": {"primaryProject": name}}).to_string();
+    let notes = |name| files_under(&home.home.join("notes").join(name)).len();
+    home.write(home.claude_dir.join("settings.json"), choose("work"));
+    save(&home, "fix-login", "body").ok();
+    assert_eq!((notes("work"), notes("main")), (1, 0));
+
+    home.write(".claude/settings.json", choose("main"));
+    save(&home, "tide-cache", "body").ok();
+    assert_eq!((notes("work"), notes("main")), (1, 1));
+}

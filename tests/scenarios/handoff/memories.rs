@@ -162,3 +162,10 @@ fn forgetting_a_session_takes_its_entries_out_of_every_memory() {
         );
     }
 }
+
+#[test]
+fn uninstall_names_the_copies_that_it_leaves() {
+    let (home, copies) = with_all_memories();
+    save(&home, "fix-login", "body").ok();
+    assert_eq!(home.wrapup(&["uninstall", "--json"]).json()["left_in_memories"], json!(copies));
+}

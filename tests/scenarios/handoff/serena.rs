@@ -109,3 +109,23 @@ mod links {
         assert_eq!(read(&other), "mine");
     }
 }
+
+#[test]
+fn a_moved_folder_is_found_and_its_local_patterns_replace_the_projects() {
+    let home = Sandbox::new();
+    home.git_init();
+    let central = home.home.join("central");
+    let location = json!(central.join("$projectFolderName"));
+    let config = format!("project_serena_folder_location: {location}\n");
+    home.write(home.home.join(".serena/serena_config.yml"), config);
+    home.write(central.join("project/project.yml"), "read_only_memory_patterns: ['fix_.*']\n");
+    home.write(
+        central.join("project/project.local.yml"),
+        "read_only_memory_patterns: ['tide.*']\n",
+    );
+
+    save(&home, "fix-login", "body").ok();
+
+    assert!(central.join("project/memories/fix_login.md").is_file());
+    assert!(save(&home, "tide-cache", "body").fails(1).contains("project.local.yml"));
+}

@@ -42,30 +42,28 @@ fn blank_lines_around_lessons_and_a_missing_last_line_end_do_no_harm() {
 }
 
 #[test]
+fn a_lesson_that_a_person_reworded_is_kept_as_it_is() {
+    let file = file_of(&["a"]);
+    for saved in [
+        file.replace("Lesson: ", "Rule: "),
+        file.replace("s-1", "s 1 "),
+        format!("{file}\nA note.  \n### Why\n"),
+        "# Learnings\n\n## a\n".to_owned(),
+        "# Learnings\n\n## Testing tips \n\n- Start Redis\n```\n## z\n```\n".to_owned(),
+    ] {
+        assert_eq!(Case::on(&saved).passes(), format!("{saved}{}", block("redis")));
+    }
+    let shortened = Case::on("# Learnings\n\n## a\nStart Redis.\n").with("/remove", json!(["a"]));
+    assert_eq!(shortened.passes(), file_of(&["redis"]));
+}
+
+#[test]
 fn another_format_is_held_with_its_line() {
     let file = file_of(&["a"]);
-    let hashes = file.lines().last().unwrap();
-    let citing = |text: &str| file.replace(hashes, &format!("Export line hashes: {text}"));
     for (saved, cause) in [
         ("# Notes\n".to_owned(), "line 1 is not `# Learnings`;"),
-        (
-            file.replace("s-1", "s-1 "),
-            "line 7 is not `Source session: ID` (it ends in white space)",
-        ),
         ("# Learnings so far\n".to_owned(), "line 1"),
         (format!("\n{file}"), "line 1"),
-        ("# Learnings\n\n## Testing\n- Start Redis\n".to_owned(), "line 4 is not `Scope: …`"),
-        (file.replace("## a", "## a b"), "line 3 is not `## ID`"),
-        (file.replace("tests", ""), "line 4"),
-        (file.replace("Lesson: ", "Rule: "), "line 5"),
-        (file.replace("Failure/limit: ", "Failure: "), "line 6"),
-        (file.replace("s-1", "s 1"), "line 7"),
-        (file.replace(hashes, ""), "line 8"),
-        (citing("x:0123456789ab"), "line 8"),
-        (citing("1:0123456789a"), "line 8"),
-        (citing("1:0123456789abc"), "line 8"),
-        (citing("1:0123456789ab, 2:0123456789ag"), "line 8"),
-        (format!("{file}A note.\n"), "line 9"),
         (file_of(&["a", "b", "a"]), "the id a twice"),
         (file.replace('\n', "\r"), "CR alone"),
     ] {

@@ -210,3 +210,36 @@ fn a_real_model_drafts() {
         assert!(draft.contains("Drafted by the model") && !draft.contains("login.rs"), "{draft}");
     }
 }
+
+fn refusal(message: &str) -> Answer {
+    Answer::Http(400, "", json!({"error": {"message": message}}).to_string())
+}
+
+#[test]
+fn a_model_that_refuses_max_tokens_is_asked_in_the_newer_way() {
+    let draft = json!({"summary": "Fixed the rounding."}).to_string();
+    let answer = json!({"choices": [{"message": {"content": draft}}]}).to_string();
+    let script =
+        vec![refusal("Unsupported parameter: 'max_tokens'"), Answer::Http(200, "", answer)];
+    let (home, server) = with_model("", script);
+    home.set_var("OLLAMA_HOST", format!("{}/openai/chat/completions", server.url));
+    past_session(&home, "one", "Fix the rounding");
+    home.pass_minutes(120);
+
+    sweep(&home, &[]);
+
+    let retry = server.requests().pop().unwrap();
+    assert!(retry.head.starts_with("post /openai/chat/completions "), "{}", retry.head);
+    assert!(retry.body["max_completion_tokens"].is_number() && retry.body["max_tokens"].is_null());
+    assert!(draft_section(&home.only_log()).contains("Fixed the rounding."));
+}
+
+#[test]
+fn a_refusal_is_told_in_the_servers_words_without_the_key() {
+    let (home, _server) = with_model("key = 'k-123'", vec![refusal("No schemas\nfor k-123")]);
+    past_session(&home, "one", "Fix the rounding");
+    home.pass_minutes(120);
+    let said = home.wrapup(&["sweep"]).stderr;
+    assert!(said.contains("refused the request: \"No schemas for (hidden)\""), "{said}");
+    assert!(!said.contains("model.context"), "{said}");
+}

@@ -50,11 +50,23 @@ fn completions_and_the_manual_cover_the_commands_and_their_flags() {
 #[test]
 fn each_list_of_commands_says_what_they_do() {
     let home = Sandbox::new();
-    for group in [&[][..], &["learn"], &["checkpoint"], &["schedule"]] {
+    for group in [&["learn"][..], &["checkpoint"], &["schedule"]] {
         let help = home.wrapup(&[group, &["--help"]].concat()).ok();
         let (_, list) = help.split_once("Commands:\n").unwrap();
         for line in list.lines().take_while(|line| !line.is_empty()) {
             assert!(line.split_whitespace().count() > 2, "{group:?}: {line}");
         }
     }
+}
+
+#[test]
+fn a_bare_wrapup_shows_the_work_in_a_project_and_the_help_elsewhere() {
+    let home = Sandbox::new();
+    assert_eq!(home.wrapup(&[]).ok(), home.wrapup(&["--help"]).ok());
+    let mut session = home.start_session("one");
+    session.work("Fix the rounding in invoices", "a.rs", "Done.");
+    session.exit();
+    assert!(home.wrapup(&[]).ok().contains("Fix the rounding in invoices"));
+    home.git_init();
+    assert_eq!(home.wrapup(&[]).ok(), home.wrapup(&["branch"]).ok());
 }

@@ -41,7 +41,7 @@ fn install_only_adds_and_uninstall_gives_every_byte_back() {
 
         let installed = std::fs::read(&file).unwrap();
         let text = String::from_utf8_lossy(&installed);
-        assert_eq!(text.matches("wrapup-stop").count(), 1, "{text}");
+        assert_eq!(text.matches("wrapup-stop").count(), 2, "{text}");
         assert!(before.len() < 5 || is_subsequence(&before, &installed), "{text}");
         assert!(!before.contains(&b'\r') || !text.replace("\r\n", "").contains('\n'), "{text}");
         assert_eq!(std::fs::read(report["backup"].as_str().unwrap()).unwrap(), before);
@@ -118,7 +118,7 @@ fn stale_doubled_and_narrowed_entries_become_one_that_works() {
     let stop = commands(&file, "Stop");
     assert_eq!((stop.len(), stop[0].as_str()), (2, "say done"));
     assert!(std::path::Path::new(stop[1].trim_matches('\'')).is_file());
-    assert!(!read(&file).contains("matcher") && !read(&file).contains("old place"));
+    assert!(!read(&file).contains("startup") && !read(&file).contains("old place"));
     assert_eq!(commands(&file, "SessionStart").len(), 1);
     // Without a time-out, the client cancels SessionEnd after 1.5 s.
     assert_eq!(parse(&file)["hooks"]["SessionEnd"][0]["hooks"][0]["timeout"], 10);
@@ -137,14 +137,18 @@ fn a_dry_run_shows_the_diff_and_writes_nothing() {
 fn events_are_registered_only_for_a_client_that_knows_them() {
     let home = Sandbox::new();
     let events = || home.wrapup(&["install", "--json"]).json()["events"].clone();
-    let all = json!(["SessionStart", "Stop", "StopFailure", "Interrupt", "SessionEnd"]);
-    assert_eq!(events(), json!(["SessionStart", "Stop", "SessionEnd"]));
+    let all =
+        json!(["SessionStart", "Stop", "StopFailure", "Interrupt", "SessionEnd", "PostToolUse"]);
+    assert_eq!(events(), json!(["SessionStart", "Stop", "SessionEnd", "PostToolUse"]));
     client_of_version(&home, "2.2.0");
     assert_eq!(events(), all);
     client_of_version(&home, "unknown");
     assert_eq!(events(), all);
     client_of_version(&home, "2.1.100");
-    assert_eq!(events(), json!(["SessionStart", "Stop", "StopFailure", "SessionEnd"]));
+    assert_eq!(
+        events(),
+        json!(["SessionStart", "Stop", "StopFailure", "SessionEnd", "PostToolUse"])
+    );
     assert!(!read(&settings_file(&home)).contains("Interrupt"));
 }
 

@@ -6,6 +6,7 @@ mod install;
 #[cfg(unix)]
 mod paths;
 mod rehearsal;
+mod sandbox;
 mod skills;
 
 use std::path::{Path, PathBuf};

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{commands, parse, repository, settings_file};
+use super::{parse, repository, settings_file};
 use crate::support::{Sandbox, files_under, read};
 
 fn shipped() -> Vec<String> {
@@ -32,7 +32,8 @@ fn a_users_own_skill_is_neither_replaced_nor_allowed_nor_removed() {
         .map(|name| home.write(home.claude_dir.join(format!("skills/{name}/SKILL.md")), "Mine.\n"))
         .collect();
     assert!(home.wrapup(&["install"]).stderr.contains("a skill of your own"));
-    assert_eq!(parse(&settings_file(&home)).get("permissions"), None);
+    let rules = parse(&settings_file(&home))["permissions"]["allow"].to_string();
+    assert!(!rules.contains("Skill(") && !rules.contains("wrapup save"), "{rules}");
     home.wrapup(&["uninstall"]).ok();
     assert!(own.iter().all(|file| read(file) == "Mine.\n"));
 }
@@ -90,10 +91,9 @@ fn the_plugin_has_this_version_and_the_hooks_that_install_adds() {
     let mut expected = parse(&example)["hooks"].take();
     let events = expected.as_object_mut().unwrap();
     events.remove("Interrupt").unwrap();
-    for (event, groups) in events {
-        let program = commands(&example, event).remove(0);
-        groups[0]["hooks"][0]["command"] =
-            format!("sh \"${{CLAUDE_PLUGIN_ROOT}}/hooks/run.sh\" {program}").into();
+    for groups in events.values_mut() {
+        // With `args`, no shell is needed, which Windows may lack.
+        groups[0]["hooks"][0]["args"] = json!([]);
     }
     assert_eq!(parse(&repository().join("install/hooks/hooks.json"))["hooks"], expected);
 }

@@ -22,10 +22,9 @@ struct AutoMemory {
 
 pub(super) fn find(site: &Site, even_if_off: bool) -> Presence {
     let env = site.env;
-    let [local, shared] = settings::of_project(site.primary);
     // The client passes over a settings file that does not parse.
     let read = |file: &Path| settings::json(file, MAX_CONFIG_BYTES).unwrap_or_default();
-    let layers = [local, shared, env.claude_dir().join("settings.json")].map(|f| (read(&f), f));
+    let layers = settings::of_claude(site).map(|f| (read(&f), f));
     let switch = env.var("CLAUDE_CODE_DISABLE_AUTO_MEMORY").map(str::to_lowercase);
     let setting =
         layers.iter().find_map(|(json, f)| Some((json["autoMemoryEnabled"].as_bool()?, f)));

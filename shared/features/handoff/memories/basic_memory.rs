@@ -53,10 +53,12 @@ fn config_file(env: &Env) -> PathBuf {
         .join("config.json")
 }
 
-/// The project that the lock or the repository's settings name.
+/// The project that the lock or Claude Code's settings name.
 fn chosen_project(site: &Site) -> Result<Option<String>> {
     let lock = site.env.var(LOCK);
-    for file in settings::of_project(site.primary) {
+    // The user's setting is only a default, which a lock overrides without conflict.
+    let files = if lock.is_some() { 2 } else { 3 };
+    for file in settings::of_claude(site).into_iter().take(files) {
         let json = settings::json(&file, MAX_CONFIG_BYTES)?;
         let name = match (&json["basicMemory"], &json["basicMemory"]["primaryProject"]) {
             (Value::Null | Value::Object(_), Value::Null) => continue,

@@ -11,7 +11,7 @@ use super::markdown_below;
 use super::serena::{is_project, memories_of};
 use crate::base::files::{self, MAX_DOCUMENT_BYTES};
 use crate::base::text::count;
-use crate::{Error, Result};
+use crate::{Env, Error, Result};
 
 #[derive(Debug, Serialize)]
 pub struct Relocated {
@@ -38,15 +38,19 @@ pub struct Relocation {
 
 /// `saving_to` is the memories folder that the checkpoint goes to, which is never emptied.
 pub fn from_worktree(
+    env: &Env,
     worktree: &Path,
     primary: &Path,
     saving_to: Option<&Path>,
 ) -> Result<Relocation> {
-    let (source, target) = (memories_of(&files::landing_place(worktree)), memories_of(primary));
+    let worktree = &files::landing_place(worktree);
+    let (source, target) = (memories_of(env, worktree), memories_of(env, primary));
     let real = files::landing_place(&source);
     let mut done = Relocation::default();
     let stays = |folder: &Path| files::landing_place(folder) == real;
-    if !source.is_dir() || stays(&target) || saving_to.is_some_and(stays) {
+    // A folder that Serena keeps outside the worktree outlives it anyway.
+    let is_at_risk = source.is_dir() && source.starts_with(worktree);
+    if !is_at_risk || stays(&target) || saving_to.is_some_and(stays) {
         return Ok(done);
     }
     let memories = markdown_below(&source)?;
@@ -56,7 +60,8 @@ pub fn from_worktree(
     let obstacle = if real != source {
         Some(format!("that folder links to {}", real.display()))
     } else {
-        (!is_project(primary)).then(|| format!("{} is not a Serena project", primary.display()))
+        (!is_project(env, primary))
+            .then(|| format!("{} is not a Serena project", primary.display()))
     };
     if let Some(obstacle) = obstacle {
         let left = count(memories.len(), "Serena memory file");

@@ -4,14 +4,17 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use super::Site;
 use crate::base::error::if_present;
 use crate::base::files::{self, MAX_CONFIG_BYTES};
 use crate::log::Frontmatter;
 use crate::{Error, Result};
 
-/// The client's settings files of a project, the stronger first.
-pub fn of_project(primary: &Path) -> [PathBuf; 2] {
-    ["settings.local.json", "settings.json"].map(|name| primary.join(".claude").join(name))
+/// Claude Code's settings files, the strongest first: the project's two, then the user's.
+pub fn of_claude(site: &Site) -> [PathBuf; 3] {
+    let project = site.primary.join(".claude");
+    let user = site.env.claude_dir().join("settings.json");
+    [project.join("settings.local.json"), project.join("settings.json"), user]
 }
 
 /// A JSON file's value, which is null for a missing or empty file.

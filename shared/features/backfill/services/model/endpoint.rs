@@ -5,8 +5,16 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::Failure;
+use crate::base::text;
 use crate::config::recovery::Model;
-use crate::features::backfill::services::http::{self, Post};
+use crate::features::backfill::services::http::{self, Post, Reply};
+
+const OPEN_AI_ROUTE: &str = "/chat/completions";
+/// A reasoning model's thoughts count towards its limit.
+const REASONING_TOKENS: usize = 8000;
+/// Newer OpenAI models refuse these, while many other servers know no other way to set a limit.
+const OLDER_PARAMETERS: [&str; 2] = ["max_tokens", "temperature"];
+const MAX_MESSAGE_CHARS: usize = 300;
 
 pub struct Endpoint {
     url: String,
@@ -25,9 +33,10 @@ pub struct Question<'a> {
 impl Endpoint {
     pub fn new(name: &str, config: &Model, ollama_host: Option<&str>) -> Self {
         let base = base_url(config.url.as_deref().or(ollama_host).unwrap_or_default());
-        let base = base.trim_end_matches("/api/chat").trim_end_matches("/chat/completions");
-        let open_ai = base.ends_with("/v1");
-        let url = format!("{base}{}", if open_ai { "/chat/completions" } else { "/api/chat" });
+        let (path, query) = base.split_at(base.find('?').unwrap_or(base.len()));
+        let open_ai = path.ends_with("/v1") || path.ends_with(OPEN_AI_ROUTE);
+        let route = if open_ai { OPEN_AI_ROUTE } else { "/api/chat" };
+        let url = format!("{}{route}{query}", path.trim_end_matches(route));
         Self { url, open_ai, name: name.to_owned(), config: config.clone() }
     }
 
@@ -41,29 +50,60 @@ impl Endpoint {
 
     /// The text of the model's whole answer.
     pub fn ask(&self, question: &Question) -> Result<String, Failure> {
-        let post = Post {
-            url: &self.url,
-            bearer: self.config.key.as_ref().map(|key| key.reveal()),
-            body: &self.request(question),
-            timeout: Duration::from_secs(self.config.timeout.get().into()),
-        };
-        let reply = post.send().map_err(Failure::Unavailable)?;
-        match reply.status {
-            _ if reply.succeeded() => {}
-            404 => return Err(Failure::Unavailable("the server has no such model (404)".into())),
-            400 | 413 => {
-                let cause = "the server refused the request; `model.context` may be too large";
-                return Err(Failure::Unusable(cause));
+        let mut request = self.request(question);
+        let mut reply = self.post(&request)?;
+        if self.open_ai && reply.status == 400 && refuses_older_parameters(&reply) {
+            if let Some(fields) = request.as_object_mut() {
+                fields.retain(|name, _| !OLDER_PARAMETERS.contains(&name.as_str()));
             }
-            status => return Err(Failure::Unavailable(format!("the server answered {status}"))),
+            request["max_completion_tokens"] = (question.reply_tokens + REASONING_TOKENS).into();
+            reply = self.post(&request)?;
+        }
+        if !reply.succeeded() {
+            return Err(self.failure(&reply));
         }
         let body: Value = serde_json::from_str(&reply.body).unwrap_or_default();
         let answer = if self.open_ai { &body["choices"][0] } else { &body };
         if answer["finish_reason"] == "length" || answer["done_reason"] == "length" {
-            return Err(Failure::Unusable("its answer ran on until it was cut off"));
+            return Err(Failure::Unusable("its answer ran on until it was cut off".into()));
         }
         let content = answer["message"]["content"].as_str();
-        content.map(str::to_owned).ok_or(Failure::Unusable("the server's reply holds no answer"))
+        content
+            .map(str::to_owned)
+            .ok_or(Failure::Unusable("the server's reply holds no answer".into()))
+    }
+
+    fn post(&self, body: &Value) -> Result<Reply, Failure> {
+        let timeout = Duration::from_secs(self.config.timeout.get().into());
+        Post { url: &self.url, bearer: self.key(), body, timeout }
+            .send()
+            .map_err(Failure::Unavailable)
+    }
+
+    fn key(&self) -> Option<&str> {
+        self.config.key.as_ref().map(|key| key.reveal())
+    }
+
+    fn failure(&self, reply: &Reply) -> Failure {
+        let body: Value = serde_json::from_str(&reply.body).unwrap_or_default();
+        let places = [&body["error"]["message"], &body["error"], &body["message"], &body["detail"]];
+        let said = places.into_iter().find_map(Value::as_str).unwrap_or(&reply.body);
+        // A server may quote what it was sent.
+        let secrets = self.key().into_iter().chain([&*self.url]).filter(|it| !it.is_empty());
+        let said = secrets.fold(text::one_line(said), |said, it| said.replace(it, "(hidden)"));
+        let quote = match text::head(&said, MAX_MESSAGE_CHARS) {
+            said if said.is_empty() => String::new(),
+            said => format!(": \"{}\"", text::printable(&said)),
+        };
+        let is_too_long = reply.status == 413 || said.to_lowercase().contains("context");
+        let advice = if is_too_long { "; `model.context` may be too large" } else { "" };
+        match reply.status {
+            404 => Failure::Unavailable(format!("the server has no such model (404){quote}")),
+            400 | 413 => {
+                Failure::Unusable(format!("the server refused the request{quote}{advice}"))
+            }
+            status => Failure::Unavailable(format!("the server answered {status}{quote}")),
+        }
     }
 
     fn request(&self, question: &Question) -> Value {
@@ -88,6 +128,10 @@ impl Endpoint {
             })
         }
     }
+}
+
+fn refuses_older_parameters(reply: &Reply) -> bool {
+    OLDER_PARAMETERS.iter().any(|name| reply.body.contains(name))
 }
 
 /// An address in any spelling that `OLLAMA_HOST` takes, as a URL to connect to.
@@ -125,6 +169,12 @@ mod tests {
             (":9000", "http://127.0.0.1:9000/api/chat"),
             ("http://box:8080/v1", "http://box:8080/v1/chat/completions"),
             ("http://box/v1/chat/completions", "http://box/v1/chat/completions"),
+            (
+                "https://box/v1beta/openai/chat/completions/",
+                "https://box/v1beta/openai/chat/completions",
+            ),
+            ("https://box/chat/completions?v=1", "https://box/chat/completions?v=1"),
+            ("https://box/llm/api/chat", "https://box/llm/api/chat"),
         ] {
             assert_eq!(Endpoint::new("m", &Model::default(), Some(address)).url, url);
         }

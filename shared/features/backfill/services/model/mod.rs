@@ -47,8 +47,9 @@ pub enum Failure {
     /// The next session would fare no better.
     #[error("{0}")]
     Unavailable(String),
+    /// Only this session got no draft.
     #[error("{0}")]
-    Unusable(&'static str),
+    Unusable(String),
 }
 
 pub struct Drafter(Endpoint);
@@ -64,21 +65,23 @@ impl Drafter {
         &self.0.name
     }
 
-    pub fn draft(&self, story: &str, mask: &Mask) -> Result<Prose, Failure> {
+    pub fn draft(&self, session: &str, mask: &Mask) -> Result<Prose, Failure> {
         if self.0.context() < MIN_CONTEXT {
             return Err(Failure::Unavailable(format!("`model.context` is below {MIN_CONTEXT}")));
         }
         let room =
             self.0.context() - self.reply_tokens() - parts::tokens(INSTRUCTIONS) - FRAMING_TOKENS;
-        let (mut record, mut most_parts) = (mask.apply(story), MAX_PARTS);
+        let (mut record, mut most_parts) = (mask.apply(session), MAX_PARTS);
         let mut lead_in = "The record of the session";
         loop {
             let parts = parts::split(&record, room);
             match parts.as_slice() {
-                [] => return Err(Failure::Unusable("the log holds no text to draft from")),
-                [whole] => return self.ask(lead_in, whole, mask),
+                [] => return Err(Failure::Unusable("the log holds no text to draft from".into())),
+                [only] => return self.ask(lead_in, only, mask),
                 _ if parts.len() > most_parts => {
-                    return Err(Failure::Unusable("the session is too long for `model.context`"));
+                    return Err(Failure::Unusable(
+                        "the session is too long for `model.context`".into(),
+                    ));
                 }
                 _ => record.clear(),
             }
@@ -119,12 +122,13 @@ impl Prose {
         // A server that ignores the schema lets the model think aloud and fence its JSON.
         let answer = answer.rsplit("</think>").next().unwrap_or_default();
         let object = answer.find('{').zip(answer.rfind('}')).and_then(|(a, z)| answer.get(a..=z));
-        let raw: Self = serde_json::from_str(object.unwrap_or_default())
-            .map_err(|_| Failure::Unusable("its answer is not the JSON that was asked for"))?;
-        let known: HashSet<_> = stems(record).collect();
+        let raw: Self = serde_json::from_str(object.unwrap_or_default()).map_err(|_| {
+            Failure::Unusable("its answer is not the JSON that was asked for".into())
+        })?;
+        let recorded: HashSet<_> = stems(record).collect();
         let clean = |sentence: &str, max| {
             let masked = text::one_line(&mask.apply(&text::printable(sentence)));
-            Some(text::head(&masked, max).into_owned()).filter(|kept| makes_sense(kept, &known))
+            Some(text::head(&masked, max).into_owned()).filter(|kept| makes_sense(kept, &recorded))
         };
         let list = |items: &[String]| {
             let mut seen = HashSet::new();
@@ -133,7 +137,7 @@ impl Prose {
         };
         Ok(Self {
             summary: clean(&raw.summary, MAX_SUMMARY_CHARS)
-                .ok_or(Failure::Unusable("its summary is not about this session"))?,
+                .ok_or(Failure::Unusable("its summary is not about this session".into()))?,
             decisions: list(&raw.decisions),
             problems: list(&raw.problems),
             pending: list(&raw.pending),
@@ -164,10 +168,10 @@ fn stems(text: &str) -> impl Iterator<Item = String> {
 }
 
 /// A sentence that shares no word with the record, or goes round in circles, is noise.
-fn makes_sense(sentence: &str, known: &HashSet<String>) -> bool {
+fn makes_sense(sentence: &str, recorded: &HashSet<String>) -> bool {
     let stems: Vec<_> = stems(sentence).collect();
     let distinct: HashSet<_> = stems.iter().collect();
-    distinct.len() * 3 > stems.len() && stems.iter().any(|stem| known.contains(stem))
+    distinct.len() * 3 > stems.len() && stems.iter().any(|stem| recorded.contains(stem))
 }
 
 #[cfg(test)]
