@@ -49,7 +49,7 @@ impl Previous {
         wanted: impl Fn(&Entry) -> bool,
     ) -> Result<Option<Self>> {
         let here = Here::new(space, situation, None);
-        let mut logs = here.logs(space)?;
+        let mut logs = one_each(here.logs(space)?);
         logs.retain(wanted);
         here.choose(&logs).map(Self::closed).transpose()
     }
@@ -58,6 +58,18 @@ impl Previous {
         let log = Stored::read(&entry.path)?.document;
         Ok(Self { entry: entry.clone(), log, presence: Presence::Closed })
     }
+}
+
+/// The first entry of each session. It counts as real work if any of the session's does.
+pub(super) fn one_each(entries: impl IntoIterator<Item = Entry>) -> Vec<Entry> {
+    let mut sessions: Vec<Entry> = Vec::new();
+    for entry in entries {
+        match sessions.iter_mut().find(|it| !it.token.is_empty() && it.token == entry.token) {
+            Some(session) => session.did_real_work |= entry.did_real_work,
+            None => sessions.push(entry),
+        }
+    }
+    sessions
 }
 
 /// What earlier sessions are compared with.
@@ -77,7 +89,7 @@ impl<'a> Here<'a> {
         Self { situation, checkout, branch, horizon: (space.env.now + CLOCK_SLACK).timestamp() }
     }
 
-    /// The project's recent logs and this branch's, newest first, one for each other session.
+    /// The project's recent logs and this branch's, newest first, but for the session's own.
     pub fn logs(&self, space: &Workspace<'_>) -> Result<Vec<Entry>> {
         let Workspace { env, project, store, .. } = space;
         let mut recent = Recent::current(env, project, store)?;
@@ -86,15 +98,8 @@ impl<'a> Here<'a> {
         }
         let of_branch =
             self.branch.iter().flat_map(|it| branches::logs_of(env, project, store, it));
-        let mut logs: Vec<Entry> = Vec::new();
-        for entry in Entry::newest_first(recent.entries.into_iter().chain(of_branch)) {
-            // A session that went on in a second log is described by the later one.
-            let is_taken = entry.token == self.situation.token
-                || logs.iter().any(|it| it.token == entry.token);
-            if entry.token.is_empty() || !is_taken {
-                logs.push(entry);
-            }
-        }
+        let mut logs = Entry::newest_first(recent.entries.into_iter().chain(of_branch));
+        logs.retain(|entry| entry.token.is_empty() || entry.token != self.situation.token);
         Ok(logs)
     }
 

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use chrono::TimeDelta;
 
-use super::previous::{Here, Presence, Previous};
+use super::previous::{Here, Presence, Previous, one_each};
 use crate::Result;
 use crate::base::files;
 use crate::config::Briefing;
@@ -60,80 +60,136 @@ impl Work {
         unclosed: &Unclosed<'_>,
         branch_only: bool,
     ) -> Result<Option<Self>> {
-        let open = unclosed.read(space);
-        let mut entries = here.logs(space)?;
-        entries.retain(|log| is_session(log) && open.iter().all(|it| it.entry.token != log.token));
-        entries.extend(open.iter().map(|session| session.entry.clone()));
-        entries.retain(|entry| !branch_only || entry.branch == here.branch);
-        let entries = Entry::newest_first(entries);
-        let Some(latest) = here.choose(&entries) else { return Ok(None) };
+        let mut sessions = Sessions::find(space, here, unclosed)?;
+        sessions.entries.retain(|entry| !branch_only || entry.branch == here.branch);
+        let Some(latest) = here.choose(&sessions.entries) else { return Ok(None) };
 
-        let read = |entry: &Entry| match open.iter().find(|it| it.entry.path == entry.path) {
-            Some(open) => Ok(open.clone()),
-            None => Previous::closed(entry),
-        };
         let (git, mode) = (GitCheck::new(space, GIT_LIMIT), space.config.briefing);
         let check = |session: Previous| Checked {
-            now: if mode == Briefing::Off {
-                StateNow::default()
-            } else {
-                git.state_now(&session.log)
+            now: match mode {
+                Briefing::Off => StateNow::default(),
+                _ => git.state_now(&session.log),
             },
             in_this_checkout: here.same_checkout(&session.entry),
             session,
         };
-        let checked = check(read(latest)?);
-        let on_default = checked.now.on_default_branch;
-        let is_recent = |entry: &Entry| entry.ended >= (space.env.now - RECENT).timestamp();
-        let is_in_hand = match mode {
-            Briefing::Auto if here.just_cleared(latest) => true,
-            Briefing::Auto => here.same_branch(latest) && (!on_default || is_recent(latest)),
-            mode => mode == Briefing::Full,
+        let checked = check(sessions.read(latest)?);
+        let around = Around {
+            sessions: &sessions,
+            here,
+            latest,
+            on_default: checked.now.on_default_branch,
+            recent_from: (space.env.now - RECENT).timestamp(),
         };
-        let mut work = Self {
+        let is_in_hand = mode == Briefing::Full || (mode == Briefing::Auto && around.is_in_hand());
+        let (earlier, is_one_piece) = is_in_hand.then(|| around.earlier()).unwrap_or_default();
+        let beside = matches!(mode, Briefing::Auto | Briefing::Full).then(|| around.beside());
+        let read = |entries: Vec<&Entry>| -> Vec<Previous> {
+            entries.into_iter().filter_map(|entry| sessions.read(entry).ok()).collect()
+        };
+        Ok(Some(Self {
             latest: checked,
             is_in_hand,
-            earlier: Vec::new(),
-            is_one_piece: false,
-            beside: Vec::new(),
-        };
-        if matches!(mode, Briefing::Off | Briefing::Line) {
-            return Ok(Some(work));
-        }
+            earlier: read(earlier),
+            is_one_piece,
+            beside: read(beside.unwrap_or_default()).into_iter().map(check).collect(),
+        }))
+    }
+}
 
-        let is_open = |entry: &Entry| {
-            open.iter().any(|it| it.entry.path == entry.path && it.presence == Presence::Open)
-        };
-        let others = entries.iter().filter(|entry| {
-            entry.path != latest.path && entry.did_real_work && here.is_believable(entry)
-        });
-        let (running, closed): (Vec<&Entry>, Vec<&Entry>) = others.partition(|it| is_open(it));
-        let mut beside: Vec<&Entry> = running;
-        beside.retain(|entry| here.same_checkout(entry) || here.same_branch(entry));
-        // Back on the default branch, the branch just left is the news.
-        let is_later_elsewhere =
-            |it: &&Entry| it.ended > latest.ended && is_recent(it) && !here.same_branch(it);
-        beside.extend(closed.iter().copied().find(is_later_elsewhere).filter(|_| on_default));
-        let beside = beside.into_iter().take(MAX_BESIDE);
-        work.beside = beside.filter_map(|entry| read(entry).ok()).map(check).collect();
-        if is_in_hand {
-            let mut earlier = closed;
-            earlier.retain(|entry| entry.branch == latest.branch && entry.ended <= latest.ended);
-            // On the default branch, a chain of `/clear`s in one client is one piece of work.
-            let in_chain =
-                |it: &&Entry| latest.closed_by.is_some() && it.closed_by == latest.closed_by;
-            let is_chain = here.just_cleared(latest) || earlier.iter().any(in_chain);
-            work.is_one_piece = is_chain || !on_default;
-            if on_default && is_chain {
-                earlier.retain(in_chain);
-            } else if on_default {
-                earlier.retain(|entry| is_recent(entry));
-                earlier.truncate(MAX_EARLIER - 1);
-            }
-            let earlier = first_and_latest(earlier);
-            work.earlier = earlier.into_iter().filter_map(|entry| read(entry).ok()).collect();
+/// The other sessions that a start knows of.
+struct Sessions {
+    /// One for each session, open or closed, newest first.
+    entries: Vec<Entry>,
+    open: Vec<Previous>,
+    /// Newest first. A session has several where it went on after its log was committed.
+    logs: Vec<Entry>,
+}
+
+impl Sessions {
+    fn find(space: &Workspace<'_>, here: &Here<'_>, unclosed: &Unclosed<'_>) -> Result<Self> {
+        let (open, logs) = (unclosed.read(space), here.logs(space)?);
+        let opened = open.iter().map(|session| session.entry.clone());
+        let closed = logs.iter().filter(|log| is_session(log)).cloned();
+        Ok(Self { entries: Entry::newest_first(one_each(opened.chain(closed))), open, logs })
+    }
+
+    fn opened(&self, entry: &Entry) -> Option<&Previous> {
+        self.open.iter().find(|open| open.entry.path == entry.path)
+    }
+
+    /// The session, with all of its logs merged.
+    fn read(&self, entry: &Entry) -> Result<Previous> {
+        let mut session =
+            self.opened(entry).cloned().map_or_else(|| Previous::closed(entry), Ok)?;
+        let is_part = |log: &&Entry| log.token == entry.token && log.path != entry.path;
+        let parts = self.logs.iter().filter(is_part).filter(|_| names::is_token(&entry.token));
+        for mut earlier in parts.filter_map(|part| Previous::closed(part).ok()) {
+            earlier.log.absorb(vec![session.log]);
+            session.log = earlier.log;
         }
-        Ok(Some(work))
+        Ok(session)
+    }
+}
+
+/// Relates the other sessions to the latest.
+struct Around<'a> {
+    sessions: &'a Sessions,
+    here: &'a Here<'a>,
+    latest: &'a Entry,
+    on_default: bool,
+    /// In Unix seconds.
+    recent_from: i64,
+}
+
+impl<'a> Around<'a> {
+    fn is_recent(&self, entry: &Entry) -> bool {
+        entry.ended >= self.recent_from
+    }
+
+    fn is_in_hand(&self) -> bool {
+        let is_current = !self.on_default || self.is_recent(self.latest);
+        self.here.just_cleared(self.latest) || (self.here.same_branch(self.latest) && is_current)
+    }
+
+    /// The others that did real work and are running, or else are not, newest first.
+    fn others(&self, running: bool) -> impl Iterator<Item = &'a Entry> {
+        self.sessions.entries.iter().filter(move |entry| {
+            let opened = self.sessions.opened(entry);
+            opened.is_some_and(|it| it.presence == Presence::Open) == running
+                && entry.path != self.latest.path
+                && entry.did_real_work
+                && self.here.is_believable(entry)
+        })
+    }
+
+    fn beside(&self) -> Vec<&'a Entry> {
+        let here = self.here;
+        let running = self.others(true).filter(|it| here.same_checkout(it) || here.same_branch(it));
+        // Back on the default branch, the branch just left is the news.
+        let later = self.others(false).find(|entry| {
+            entry.ended > self.latest.ended && self.is_recent(entry) && !here.same_branch(entry)
+        });
+        running.chain(later.filter(|_| self.on_default)).take(MAX_BESIDE).collect()
+    }
+
+    /// The sessions that lead up to the latest, and whether they are surely the same work.
+    ///
+    /// A branch of its own is one piece of work. On the default branch, so is a chain of `/clear`s
+    /// in one client; without one, the recent sessions are the best guess.
+    fn earlier(&self) -> (Vec<&'a Entry>, bool) {
+        let latest = self.latest;
+        let is_earlier = |it: &&Entry| it.branch == latest.branch && it.ended <= latest.ended;
+        let mut earlier: Vec<&Entry> = self.others(false).filter(is_earlier).collect();
+        let in_chain = |it: &&Entry| latest.closed_by.is_some() && it.closed_by == latest.closed_by;
+        let is_chain = self.here.just_cleared(latest) || earlier.iter().any(in_chain);
+        if self.on_default && is_chain {
+            earlier.retain(in_chain);
+        } else if self.on_default {
+            earlier.retain(|entry| self.is_recent(entry));
+            earlier.truncate(MAX_EARLIER - 1);
+        }
+        (first_and_latest(earlier), is_chain || !self.on_default)
     }
 }
 

@@ -63,6 +63,56 @@ fn a_long_session_keeps_its_goal_the_users_words_and_its_end() {
 }
 
 #[test]
+fn every_part_at_its_longest_still_fits_the_limit() {
+    let home = super::true_now::repository();
+    home.git(&["checkout", "-qb", &"b".repeat(90)]);
+    let long = |what: &str| format!("{what} {}", "語 and more words ".repeat(60));
+    let mut open = Vec::new();
+    for number in 0..6 {
+        let mut session = home.start_session(&format!("session {number}"));
+        session.branch = "b".repeat(90);
+        for turn in 0..4 {
+            session.user_says(&long(&format!("Request {number}.{turn}")));
+            let file = format!("{}/{number}_{turn}.rs", "folder".repeat(20));
+            super::true_now::writes(&mut session, &home, &file);
+            session.claude_runs(&format!("cargo test t{turn}"), &long("error: no"), false);
+            session.claude_says(&long("Reply"));
+        }
+        session.wrapup(&["note", "--kind", "remember", &long(&format!("Note {number}"))], "").ok();
+        let headings = ["What We Worked On\n", "Key Decisions\n-", "Action Items\n- [ ]"];
+        let body = headings.map(|heading| format!("## {heading} {}\n", long(&number.to_string())));
+        session.wrapup(&["save", "--body", "-"], &body.concat()).ok();
+        session.work(&long("Last request"), "a.rs", &long("Last reply"));
+        if number < 3 { session.exit() } else { open.push(session) }
+    }
+    let told = home.start_session("next").context().to_owned();
+    assert!(told.chars().count() <= 3000, "{told}");
+    for part in ["Note 5", "more: wrapup notes", "Open tasks", "Last request", "Last reply"] {
+        assert!(told.contains(part), "{part}\n{told}");
+    }
+    for part in ["Request 0.0", "Also at work", "Not committed now"] {
+        assert!(told.contains(part), "{part}\n{told}");
+    }
+}
+
+#[test]
+fn after_an_interruption_the_rejected_action_is_told() {
+    let home = Sandbox::new();
+    let mut session = home.start_session("a");
+    session.user_says("The lint fails");
+    let edit = serde_json::json!({"file_path": session.cwd.join("lint.toml")});
+    let refusal = "The user doesn't want to proceed with this tool use. The tool use was rejected";
+    session.claude_uses("Edit", edit, refusal, false);
+    session.user_says("[Request interrupted by user for tool use]");
+    session.exit();
+    let told = home.wrapup(&["brief"]).ok();
+    assert!(
+        told.contains("interrupted") && told.contains("User rejected editing lint.toml"),
+        "{told}"
+    );
+}
+
+#[test]
 fn a_trivial_session_neither_displaces_nor_uses_up_the_handoff() {
     let home = Sandbox::new();
     ended(&home, "real", "The real piece of work");

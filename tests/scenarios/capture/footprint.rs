@@ -25,7 +25,7 @@ fn each_hook_prints_only_the_fields_of_its_event() {
 #[test]
 #[cfg(target_os = "linux")]
 #[ignore = "needs strace"]
-fn no_hook_starts_a_program_or_reads_every_log_of_a_big_store() {
+fn no_hook_starts_a_program_but_git_or_reads_every_log_of_a_big_store() {
     use crate::support::{CommandOutput, read};
 
     let home = Sandbox::new();
@@ -37,6 +37,8 @@ fn no_hook_starts_a_program_or_reads_every_log_of_a_big_store() {
     for number in 1..=300 {
         home.write(month.join(format!("2026-02-01-session-{number:02}.md")), "# Old\n");
     }
+    // A folder is listed again until its time lies safely in the past.
+    home.set_clock("2100-01-01T00:00:00Z");
     drop(home.start_session("warms the hints"));
     let (mut session, trace) = (home.session("a"), home.home.join("trace"));
     for (hook, event) in [
@@ -49,7 +51,10 @@ fn no_hook_starts_a_program_or_reads_every_log_of_a_big_store() {
         CommandOutput::of(&mut strace, session.payload(event, json!({"source": "startup"}))).ok();
         let calls = read(&trace);
         let count = |part: &str| calls.matches(part).count();
-        assert_eq!((count("execve("), count("connect(")), (1, 0), "{hook}: {calls}");
+        let is_start = |line: &&str| line.contains("execve(") && !line.contains("ENOENT");
+        let children: Vec<&str> = calls.lines().filter(is_start).skip(1).collect();
+        assert!(children.iter().all(|child| child.contains("[\"git\", ")), "{hook}: {children:#?}");
+        assert!(count("connect(") == 0 && (event != "Stop" || children.is_empty()), "{calls}");
         assert!(count("2026-02-01-session-") <= 32, "{hook}: {calls}");
         session.user_says("More work");
         session.claude_edits("b.rs");

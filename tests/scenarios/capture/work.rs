@@ -84,6 +84,23 @@ fn on_the_default_branch_a_chain_of_clears_is_one_piece_of_work() {
 }
 
 #[test]
+fn a_session_that_went_on_after_its_log_was_committed_is_briefed_whole() {
+    let home = repository();
+    home.wrapup(&["init", "--logs", "docs/log"]).ok();
+    let mut session = home.start_session("a");
+    session.work("Port the importer", "a.rs", "It is ported.");
+    session.wrapup(&["save", "--body", "-"], "## What We Worked On\nThe old ids stay.\n").ok();
+    commit(&home, "Port it");
+    session.chat("Is it pushed?", "Not yet.");
+    session.exit();
+    let told = home.wrapup(&["brief"]).ok();
+    for part in ["Port the importer", "The old ids stay.", "Not yet.", "clean now"] {
+        assert!(told.contains(part), "{told}");
+    }
+    assert!(home.logs().len() == 2 && !told.contains("Earlier sessions"), "{told}");
+}
+
+#[test]
 fn a_branch_fits_one_screen() {
     let home = repository();
     git(&home, &["checkout", "-qb", "tides"]);

@@ -7,6 +7,7 @@
 mod conversation;
 mod excerpt;
 mod list;
+mod quotes;
 mod record;
 mod sessions;
 mod state;

@@ -1,18 +1,17 @@
 //! The record of earlier work: which sessions it tells of, and how they share its room.
 
+use super::conversation::Conversation;
 use super::list::{self, List};
 use super::quote::{quoted, short};
-use super::{conversation, length, sessions, state};
+use super::{length, sessions, state};
 use crate::log::Document;
 use crate::session::start::Start;
 use crate::session::start::previous::Previous;
 use crate::session::start::work::Work;
 use crate::session::state_now::StateNow;
 
-/// The most that a session of up to [`USUAL_TURNS`] takes. Each further turn earns it more.
+/// The most that a session takes, unless the user's words need more.
 const SESSION_CHARS: usize = 1700;
-const USUAL_TURNS: usize = 6;
-const CHARS_PER_TURN: usize = 170;
 const OUTLINE_CHARS: usize = 340;
 /// In less room than this, a conversation says no more than an outline.
 const MIN_CONVERSATION_CHARS: usize = 800;
@@ -38,11 +37,9 @@ pub(super) fn in_full(start: &Start<'_>, work: &Work, room: usize) -> Vec<String
     let beside = list::fitted(&beside(start, work), room / 4);
     let room = room.saturating_sub(length(&[&intro, &heading]) + length(&beside));
 
-    let extra_turns = latest.log.turns().count().saturating_sub(USUAL_TURNS);
-    let wanted = SESSION_CHARS + CHARS_PER_TURN * extra_turns;
     // The earlier sessions are sure of their share, and get what the latest leaves too.
     let reserved = length(&outlines(&work.earlier, room / 4));
-    let session = session(&latest.log, now, room, wanted.min(room - reserved));
+    let session = session(&latest.log, now, room - reserved, SESSION_CHARS);
     let spare = SESSION_CHARS.saturating_sub(length(&session));
     let earlier = earlier(start, work, room.saturating_sub(length(&session)), spare);
     [vec![intro], earlier, vec![heading], session, beside].concat()
@@ -68,17 +65,21 @@ fn beside(start: &Start<'_>, work: &Work) -> Vec<List> {
     work.beside.iter().map(line).map(|line| List::sentence(Some(line))).collect()
 }
 
-/// One session in about `wanted` characters. What was written down or checked may take more of
-/// `room`, since it is denser than any quote.
-fn session(log: &Document, now: &StateNow, room: usize, wanted: usize) -> Vec<String> {
-    let by_git = list::fitted(&state::now(log, now), room / 5);
-    let recorded = list::fitted(&state::recorded(log, now), room / 3 - length(&by_git));
-    let written = list::fitted(&state::written(log, now), room / 4);
-    let limit = (wanted + length(&written)).min(room - room / 4).max(wanted);
-    let left = limit.saturating_sub(length(&written) + length(&recorded) + length(&by_git));
-    let mut said = conversation::fitted(log, left);
+/// One session in its `usual` length, or in as much of `room` as the user's words need.
+fn session(log: &Document, now: &StateNow, room: usize, usual: usize) -> Vec<String> {
+    let for_lists = room - (room / 2).min(MIN_CONVERSATION_CHARS);
+    let by_git = list::fitted(&state::now(log, now), for_lists / 3);
+    let written = list::fitted(&state::written(log, now, for_lists / 2), for_lists / 2);
+    let for_recorded = (for_lists - length(&by_git) - length(&written)).min(room / 4);
+    let recorded = list::fitted(&state::recorded(log, now), for_recorded);
+    let conversation = Conversation::of(log);
+    let evidence = length(&recorded) + length(&by_git);
+    let wanted = usual.saturating_sub(evidence).max(conversation.needed_room());
+    let left = wanted.min(room - evidence - length(&written));
+    let mut said = conversation.fitted(left);
     if let Some(question) = unquoted_question(log, now, &said).filter(|it| it.len() < left / 2) {
-        said = conversation::fitted(log, left - length(&[&question]));
+        let spare = room - evidence - length(&written) - length(&[&question]);
+        said = conversation.fitted(left.min(spare));
         said.push(question);
     }
     [written, said, recorded, by_git].concat()
@@ -103,10 +104,10 @@ fn earlier(start: &Start<'_>, work: &Work, room: usize, spare: usize) -> Vec<Str
     let (env, unchecked) = (start.space.env, StateNow::default());
     let mut lines =
         vec![sessions::heading_of_conversation("Session before", env, before, &unchecked)];
-    let written = state::written(&before.log, &unchecked).into_iter().take(2);
+    let written = state::written(&before.log, &unchecked, spare / 2).into_iter().take(2);
     let lists: Vec<List> = [state::pull_requests(&before.log)].into_iter().chain(written).collect();
     lines.extend(list::fitted(&lists, spare / 2));
-    lines.extend(conversation::fitted(&before.log, spare.saturating_sub(length(&lines))));
+    lines.extend(Conversation::of(&before.log).fitted(spare.saturating_sub(length(&lines))));
     [outlines(rest, room.saturating_sub(length(&lines))), lines].concat()
 }
 

@@ -2,10 +2,10 @@
 
 use chrono::{DateTime, Local};
 
-use super::conversation::{reply, request};
 use super::excerpt::cut;
 use super::list::List;
 use super::quote::{quoted, short};
+use super::quotes::{reply, request};
 use crate::Env;
 use crate::base::text::{age, one_line};
 use crate::facts::model::Ending;

@@ -9,9 +9,10 @@ use crate::log::{Document, Heading, Kind};
 use crate::log::{LoggedCheck, LoggedState};
 use crate::session::state_now::{MAX_COMMITS, StateNow};
 
-/// What people and models wrote down on purpose.
-pub(super) fn written(log: &Document, now: &StateNow) -> Vec<List> {
-    let summary = log.summary().map(|summary| quoted(&cut(&one_line(&summary), 420, 0), 420));
+/// What people and models wrote down on purpose. The summary takes up to half of `room`.
+pub(super) fn written(log: &Document, now: &StateNow, room: usize) -> Vec<List> {
+    let max = (room / 2).max(100);
+    let summary = log.summary().map(|summary| quoted(&cut(&one_line(&summary), max, 0), max));
     // Standing notes have a line of their own, until they are retired.
     let notes = log.notes().rev().filter(|note| {
         !matches!(note.kind, Kind::Remember | Kind::Methodology)
@@ -55,9 +56,9 @@ pub(super) fn recorded(log: &Document, now: &StateNow) -> Vec<List> {
     let is_listed = |path: &&str| now.left_uncommitted.iter().any(|left| left == path);
     vec![
         pull_requests(log),
-        List::new("Checks back then: ", 3, checks(&state, now)),
+        List::new("Checks back then: ", 2, checks(&state, now)),
         List::sentence(changed_after_checks(&state, now)),
-        List::new("It committed: ", 3, log.commits().rev().map(|own| commit(&own))),
+        List::new("It committed: ", 2, log.commits().rev().map(|own| commit(&own))),
         List::of_paths("It changed: ", 4, log.files_changed().rev().filter(|it| !is_listed(it))),
     ]
 }
@@ -74,15 +75,18 @@ fn checks(state: &LoggedState, now: &StateNow) -> Vec<String> {
     if now.is_settled {
         return Vec::new();
     }
-    let failing = state.failing.iter().rev().map(|failing| match failing.result.as_str() {
-        "" => format!("`{}` failed", short(&failing.text, 70)),
-        result => format!("`{}` failed: {}", short(&failing.text, 70), quoted(result, 110)),
-    });
+    let failing = state.failing.iter().rev().map(|failing| (failing, ""));
+    let unsure = state.not_run_again.iter().rev().map(|it| (it, ", and was not run again"));
+    let failed: Vec<_> = failing.chain(unsure).collect();
     let is_other = |check: &&LoggedCheck| {
         let start = check.command.trim_end_matches('…');
-        check.outcome != Outcome::Failed
-            || !state.failing.iter().any(|it| it.text.starts_with(start))
+        check.outcome != Outcome::Failed || !failed.iter().any(|(it, _)| it.text.starts_with(start))
     };
+    let failing = failed.iter().map(|(command, since)| {
+        let result = Some(&command.result).filter(|result| !result.is_empty());
+        let result = result.map(|result| format!(": {}", quoted(result, 110)));
+        format!("`{}` failed{since}{}", short(&command.text, 70), result.unwrap_or_default())
+    });
     let others = state.checks.iter().filter(is_other).map(|check| {
         let had = if check.outcome == Outcome::Unfinished { "had " } else { "" };
         format!("`{}` {had}{}", short(&check.command, 50), check.outcome.word())
