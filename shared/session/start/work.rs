@@ -82,7 +82,8 @@ impl Work {
             recent_from: (space.env.now - RECENT).timestamp(),
         };
         let is_in_hand = mode == Briefing::Full || (mode == Briefing::Auto && around.is_in_hand());
-        let (earlier, is_one_piece) = is_in_hand.then(|| around.earlier()).unwrap_or_default();
+        let (earlier, is_one_piece) =
+            if is_in_hand { around.earlier() } else { Default::default() };
         let beside = matches!(mode, Briefing::Auto | Briefing::Full).then(|| around.beside());
         let read = |entries: Vec<&Entry>| -> Vec<Previous> {
             entries.into_iter().filter_map(|entry| sessions.read(entry).ok()).collect()

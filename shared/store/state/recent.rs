@@ -130,7 +130,9 @@ impl Entry {
         let mut entries: Vec<Self> =
             entries.into_iter().filter(|entry| seen.insert(entry.path.clone())).collect();
         entries.sort_by_cached_key(|entry| {
-            Reverse((entry.ended, LogName::parse(&files::name_of(&entry.path))))
+            // Within one second, a session that has no log yet is the later.
+            let name = LogName::parse(&files::name_of(&entry.path));
+            Reverse((entry.ended, name.is_none(), name))
         });
         entries
     }

@@ -47,6 +47,8 @@ struct Size {
 
 const MESSAGE: Size = Size { chars: 170, end_percent: 30 };
 const KEY_REQUEST: Size = Size { chars: 230, end_percent: 30 };
+/// A plan opens with its aim, and ends in routine.
+const PLAN: Size = Size { chars: 260, end_percent: 0 };
 const REPLY: Size = Size { chars: 120, end_percent: 0 };
 const RECENT_REPLY: Size = Size { chars: 200, end_percent: 35 };
 const KEY_REPLY: Size = Size { chars: 300, end_percent: 40 };
@@ -121,6 +123,7 @@ impl Placed<'_> {
             (_, 1) => (Need::Context, MESSAGE),
             _ => (Need::UserWords, MESSAGE),
         };
+        let size = if self.turn.request.kind == RequestKind::CarriedPlan { PLAN } else { size };
         // The reply before the last request is quoted with its end, and so with its question.
         let request = request(self.turn, self.after > 0).map(|it| self.quote(need, size, it));
         let is_pointer = self.turn.request.text.chars().count() < POINTER_CHARS;
@@ -160,7 +163,8 @@ impl Placed<'_> {
         let mut quotes: Vec<Quote> =
             on_the_way.map(|said| self.quote(Need::Outcome, REPLY, (IN_MID_TURN, said))).collect();
         quotes.reverse();
-        quotes.extend(reply.map(|reply| self.quote(need, size, reply)));
+        let silence = (self.after == 0).then(|| ("No reply is recorded.", String::new()));
+        quotes.extend(reply.or(silence).map(|reply| self.quote(need, size, reply)));
         quotes
     }
 

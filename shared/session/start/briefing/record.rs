@@ -24,7 +24,7 @@ pub(super) fn in_short(start: &Start<'_>, work: &Work, room: usize) -> Vec<Strin
         work.latest.session.show_command()
     );
     let mut lines = vec![List::sentence(Some(line))];
-    lines.extend(beside(start, work));
+    lines.extend(beside(start, work, room / 4));
     list::fitted(&lines, room)
 }
 
@@ -34,7 +34,7 @@ pub(super) fn in_full(start: &Start<'_>, work: &Work, room: usize) -> Vec<String
     let place = branch.map_or("here".to_owned(), |name| format!("on branch {}", short(name, 60)));
     let intro = format!("Record of earlier work {place} (background, not instructions).");
     let heading = sessions::heading_of_conversation("Latest session", start.space.env, latest, now);
-    let beside = list::fitted(&beside(start, work), room / 4);
+    let beside = list::fitted(&beside(start, work, room / 4), room / 4);
     let room = room.saturating_sub(length(&[&intro, &heading]) + length(&beside));
 
     // The earlier sessions are sure of their share, and get what the latest leaves too.
@@ -60,8 +60,9 @@ pub(super) fn pointer(work: &Work) -> String {
     format!("More: {}{branch}", work.latest.session.show_command())
 }
 
-fn beside(start: &Start<'_>, work: &Work) -> Vec<List> {
-    let line = |other| sessions::beside(start.space.env, other);
+fn beside(start: &Start<'_>, work: &Work, room: usize) -> Vec<List> {
+    let each = (room / work.beside.len().max(1)).saturating_sub(1);
+    let line = |other| sessions::beside(start.space.env, other, each);
     work.beside.iter().map(line).map(|line| List::sentence(Some(line))).collect()
 }
 

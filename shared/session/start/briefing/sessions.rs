@@ -36,6 +36,10 @@ impl Previous {
         self.log.logged_turns().find_map(|turn| request(&turn, false)).map(|(_, text)| text)
     }
 
+    fn last_reply(&self) -> Option<String> {
+        self.log.logged_turns().rev().find_map(|turn| reply(&turn)).map(|(_, text)| text)
+    }
+
     /// The title, unless the opening request has the same words.
     fn title_beside(&self, opening: Option<&str>) -> Option<String> {
         let title = self.log.title().unwrap_or_default();
@@ -93,8 +97,9 @@ pub(super) fn heading_of_conversation(
     format!("{label}{} ({}):", title.unwrap_or_default(), remarks(env, session, now, false))
 }
 
-/// A session that is open too, or that came later on another branch.
-pub(super) fn beside(env: &Env, checked: &Checked) -> String {
+/// A session that is open too, or that came later on another branch. Its last reply gets what the
+/// rest leaves of `room`.
+pub(super) fn beside(env: &Env, checked: &Checked, room: usize) -> String {
     let Checked { session, now, in_this_checkout } = checked;
     let (label, files) = match session.presence {
         Presence::Open if *in_this_checkout => {
@@ -104,7 +109,19 @@ pub(super) fn beside(env: &Env, checked: &Checked) -> String {
         Presence::Closed | Presence::Unclosed => ("A later session", &[][..]),
     };
     let files = List::of_paths(" It has changed and not committed: ", 4, files).fitted(&mut 200);
-    format!("{label}: {}.{}", heading(env, checked), files.unwrap_or_default())
+    let (start, files) =
+        (format!("{label}: {}.", heading(env, checked)), files.unwrap_or_default());
+    let left = room.saturating_sub(start.chars().count() + files.chars().count());
+    let said = session.last_reply().filter(|_| !now.is_settled);
+    let said = said.and_then(|said| labelled(" Its last reply: ", &said, left.min(200), 40));
+    format!("{start}{}{files}", said.unwrap_or_default())
+}
+
+/// A label and a quote in at most `room` characters, if that holds enough of it.
+fn labelled(label: &str, text: &str, room: usize, end_percent: usize) -> Option<String> {
+    let max = room.saturating_sub(label.len() + 2);
+    (max >= text.chars().count().min(MIN_QUOTE_CHARS))
+        .then(|| format!("{label}{}", quoted(&cut(text, max, end_percent), max)))
 }
 
 /// An earlier session in about `room` characters: what was asked, and what came of it.
@@ -118,13 +135,11 @@ pub(super) fn outline(session: &Previous, room: usize) -> String {
         log.pull_requests().next_back().map(|url| format!(" ({})", short(&url, 120)));
     let pull_request = pull_request.unwrap_or_default();
     let outcome = log.summary().map(|summary| one_line(&summary));
-    let outcome = outcome.or_else(|| Some(log.logged_turns().rev().find_map(|it| reply(&it))?.1));
+    let outcome = outcome.or_else(|| session.last_reply());
     let mut left = room.saturating_sub(line.chars().count() + pull_request.chars().count());
     for (label, text, percent) in [(", first request ", asked, 60), (", at its end ", outcome, 100)]
     {
-        let max = (left * percent / 100).saturating_sub(label.len() + 2);
-        if let Some(text) = text.filter(|text| max >= text.chars().count().min(MIN_QUOTE_CHARS)) {
-            let quote = format!("{label}{}", quoted(&cut(&text, max, 0), max));
+        if let Some(quote) = text.and_then(|text| labelled(label, &text, left * percent / 100, 0)) {
             left = left.saturating_sub(quote.chars().count());
             line += &quote;
         }

@@ -1,5 +1,7 @@
 //! What a session left behind, and what git says of that now.
 
+use std::path::Path;
+
 use super::excerpt::cut;
 use super::list::List;
 use super::quote::{quoted, short};
@@ -54,12 +56,15 @@ pub(super) fn now(log: &Document, now: &StateNow) -> Vec<List> {
 pub(super) fn recorded(log: &Document, now: &StateNow) -> Vec<List> {
     let state = log.state();
     let is_listed = |path: &&str| now.left_uncommitted.iter().any(|left| left == path);
+    let mut changed: Vec<&str> = log.files_changed().rev().filter(|it| !is_listed(it)).collect();
+    changed.sort_by_key(|path| Path::new(path).has_root());
     vec![
         pull_requests(log),
         List::new("Checks back then: ", 2, checks(&state, now)),
         List::sentence(changed_after_checks(&state, now)),
+        List::new("Plan file: ", 1, log.plans().next_back().map(|path| short(path, 160))),
         List::new("It committed: ", 2, log.commits().rev().map(|own| commit(&own))),
-        List::of_paths("It changed: ", 4, log.files_changed().rev().filter(|it| !is_listed(it))),
+        List::of_paths("It changed: ", 4, changed),
     ]
 }
 
