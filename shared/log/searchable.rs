@@ -28,9 +28,14 @@ impl Item {
 
 /// Whether a line of HTML opens or closes a fold, and can do nothing else.
 pub fn is_fold_tag(line: &str) -> bool {
+    fold_label(line).is_some()
+}
+
+/// The label of a line that opens a fold; empty for the line that closes one.
+pub fn fold_label(line: &str) -> Option<&str> {
     let line = line.trim_end();
     let label = || line.strip_prefix("<details><summary>")?.strip_suffix("</summary>");
-    line == "</details>" || label().is_some_and(|label| !label.contains(['<', '>', '&']))
+    if line == "</details>" { Some("") } else { label().filter(|it| !it.contains(['<', '>', '&'])) }
 }
 
 /// A text's body, and the day of its last activity if its frontmatter has one in the usual form.

@@ -3,6 +3,7 @@
 pub mod branch;
 pub mod digest;
 pub mod forget;
+pub mod overview;
 mod period;
 pub mod progress;
 pub mod redact;

@@ -1,14 +1,18 @@
 //! `wrapup show`
 
+mod markdown;
+mod pager;
+
 use std::process::ExitCode;
 
 use wrapup::Result;
+use wrapup::features::recall::overview;
 use wrapup::features::wrap;
 use wrapup::session::Workspace;
 use wrapup::session::catalog::{self, Listed, State};
 
 use crate::Context;
-use crate::output::{FAINT, STRONG, plain, styled};
+use crate::output::{FAINT, plain, styled};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,6 +25,9 @@ pub struct Args {
     /// The session that `wrapup save --last` would wrap up
     #[arg(long, conflicts_with = "name")]
     last: bool,
+    /// Only the overview, a line for each turn, and the decisions and notes
+    #[arg(long)]
+    short: bool,
 }
 
 #[derive(serde::Serialize)]
@@ -41,15 +48,15 @@ pub fn run(args: &Args, Context { env, out }: &Context) -> Result<ExitCode> {
         None => catalog::latest(&space)?,
     };
     catalog::check_transcripts(env, std::slice::from_mut(&mut session));
-    out.report(
-        &Report { markdown: session.document.readable(), session },
-        |Report { session, markdown }| {
-            for line in markdown.lines() {
-                say!("{}", if line.starts_with('#') { styled(STRONG, line) } else { plain(line) });
-            }
-            say!("\n{}", styled(FAINT, footer(session, env)));
-        },
-    )
+    let log = &session.document;
+    let markdown = if args.short { overview::short_form(log) } else { log.readable() };
+    out.report(&Report { markdown, session }, |Report { session, markdown }| {
+        let footer = styled(FAINT, footer(session, env));
+        let Some(columns) = pager::columns() else { return say!("{}\n{footer}", plain(markdown)) };
+        let opening = (!args.short).then(|| overview::overview(&session.document) + "\n---\n\n");
+        let page = markdown::render(&(opening.unwrap_or_default() + markdown), columns);
+        pager::show(&format!("{page}\n{footer}\n"), env.var("PAGER"));
+    })
 }
 
 fn footer(session: &Listed, env: &wrapup::Env) -> String {
