@@ -43,10 +43,7 @@ impl Document {
     }
 
     pub(super) fn keep_title(&mut self, title: Option<String>) {
-        match title {
-            Some(title) => self.front.set_text("title", &title),
-            None => self.front.remove("title"),
-        }
+        self.front.set_title(title);
         self.front.set_flag("retitled", true);
     }
 

@@ -227,6 +227,13 @@ impl Frontmatter {
         self.set_text("continued_from", token);
     }
 
+    pub(super) fn set_title(&mut self, title: Option<String>) {
+        match title {
+            Some(title) => self.set_text("title", &title),
+            None => self.remove("title"),
+        }
+    }
+
     pub fn set_started(&mut self, time: DateTime<Local>) {
         self.set_time("started", time);
     }

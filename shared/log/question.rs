@@ -11,6 +11,9 @@ use crate::facts::cues;
 const QUESTION_CHARS: usize = 400;
 const OPTION_CHARS: usize = 160;
 const MAX_OPTIONS: usize = 8;
+/// "Which do you prefer?" points at options above it; "Shall I commit?" does not.
+const CHOOSING: &str = "which prefer preference option options approach";
+const OFFERING: &str = "options ways approaches choices alternatives either could can";
 
 /// Both parts are plain text on one line.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -25,21 +28,17 @@ impl Question {
     pub fn closing(reply: &str) -> Option<Self> {
         let (before, rest) = reply.split_at(cues::closing_question(reply)?);
         let (line, after) = rest.split_once('\n').unwrap_or((rest, ""));
+        let asking = plain_line(bullet_content(line.trim()).unwrap_or(line.trim()));
+        let mut text = asking_sentences(&asking).to_owned();
         let mut options = listed(after.lines());
-        let is_listed = option_in(line).is_some();
-        let line = plain_line(bullet_content(line.trim()).unwrap_or(line.trim()));
-        let mut text = asking_sentences(&line).to_owned();
-        if options.is_empty() && (is_listed || asks_for_a_choice(&text)) {
-            // The question may itself be the last of a list that a line such as "Shall I:" opens.
-            let list = if is_listed { &reply[..reply.len() - after.len()] } else { before };
-            options = listed(list.lines().rev());
-            options.reverse();
-            let opening = list.lines().rev().find(|line| !is_in_list(line));
-            match opening.map(plain_line).filter(|line| line.ends_with([':', '?'])) {
-                Some(opening) if is_listed => text = asking_sentences(&opening).to_owned(),
-                _ if is_listed => options.clear(),
-                _ => {}
+        if options.is_empty() && option_in(line).is_some() {
+            // The question is the last entry of a list, which a line such as "Shall I:" may open.
+            let (opening, entries) = list_ending(&reply[..reply.len() - after.len()]);
+            if opening.ends_with([':', '?']) {
+                (text, options) = (asking_sentences(&opening).to_owned(), entries);
             }
+        } else if options.is_empty() && has_word(&text, CHOOSING) {
+            options = options_above(before);
         }
         options.truncate(MAX_OPTIONS);
         Some(Self { text: tail(&text, QUESTION_CHARS).into_owned(), options })
@@ -85,17 +84,31 @@ fn asking_sentences(line: &str) -> &str {
     &line[start..]
 }
 
-/// "Which do you prefer?" points at the list above it; "Shall I commit?" does not.
-fn asks_for_a_choice(question: &str) -> bool {
-    let question = question.to_lowercase();
-    let mut words = question.split(|c: char| !c.is_alphabetic());
-    words.any(|word| ["which", "prefer", "preference", "option", "options"].contains(&word))
+fn has_word(text: &str, words: &str) -> bool {
+    let text = text.to_lowercase();
+    text.split(|c: char| !c.is_alphabetic()).any(|word| words.split(' ').any(|it| it == word))
+}
+
+/// The lines that call themselves options, or else a last list that is introduced as a choice.
+fn options_above(text: &str) -> Vec<String> {
+    let named = text.lines().filter(|line| is_named_option(line)).filter_map(option_in);
+    match (named.collect::<Vec<_>>(), list_ending(text)) {
+        (named, _) if named.len() > 1 => named,
+        (_, (opening, entries)) if has_word(&opening, OFFERING) => entries,
+        _ => Vec::new(),
+    }
+}
+
+/// The line that opens the list with which a text ends, and the list's entries.
+fn list_ending(text: &str) -> (String, Vec<String>) {
+    let mut entries = listed(text.lines().rev());
+    entries.reverse();
+    (text.lines().rfind(|line| !is_in_list(line)).map(plain_line).unwrap_or_default(), entries)
 }
 
 /// The top-level entries of the list that these lines start with.
 fn listed<'a>(lines: impl Iterator<Item = &'a str>) -> Vec<String> {
-    let options = lines.take_while(|line| is_in_list(line)).filter_map(option_in);
-    options.map(|option| head(&option, OPTION_CHARS).into_owned()).collect()
+    lines.take_while(|line| is_in_list(line)).filter_map(option_in).collect()
 }
 
 fn is_in_list(line: &str) -> bool {
@@ -103,11 +116,16 @@ fn is_in_list(line: &str) -> bool {
 }
 
 fn option_in(line: &str) -> Option<String> {
-    let named = line.trim_start_matches(['*', '(']);
-    let is_lettered =
-        matches!(named.as_bytes(), [b'A'..=b'H' | b'a'..=b'h', b')' | b'.', b' ' | b'*', ..]);
-    let is_option = bullet_content(line).is_some() || is_lettered || named.starts_with("Option ");
-    is_option.then(|| plain_line(line).trim_start_matches("- ").to_owned())
+    let is_option = bullet_content(line).is_some() || is_named_option(line);
+    is_option.then(|| head(plain_line(line).trim_start_matches("- "), OPTION_CHARS).into_owned())
+}
+
+/// "B) Use Redis", "**Option 2:** Use Redis".
+fn is_named_option(line: &str) -> bool {
+    match line.trim_start_matches(['#', '*', '(', '-', ' ']).as_bytes() {
+        [b'A'..=b'H' | b'a'..=b'h', b')' | b'.', b' ' | b'*', ..] => true,
+        line => matches!(line.strip_prefix(b"Option "), Some([_, b':' | b' ' | b'*' | b')', ..])),
+    }
 }
 
 #[cfg(test)]
@@ -127,6 +145,11 @@ mod tests {
             ),
             ("It works. Shall I:\nA) push, or\nB) wait?", "Shall I: A) push, or; B) wait?"),
             ("I changed:\n\n- a.rs\n- b.rs\n\nAll pass. Shall I commit?", "Shall I commit?"),
+            (
+                "## Option 1: Merge\n## Option 2: Keep\nWhy:\n1. It is short\n\nWhich option?",
+                "Which option? Option 1: Merge; Option 2: Keep",
+            ),
+            ("My reasons:\n1. It is short\n\nWhich do you prefer?", "Which do you prefer?"),
             ("It is `a. b ? c : d`. Is that right?", "Is that right?"),
         ] {
             let question = Question::closing(reply).unwrap();

@@ -12,12 +12,17 @@ const REMOVED: &str = "[removed]";
 /// A shorter word is no secret, and may be a line number or a count.
 const SHORTEST_WORD: usize = 4;
 
-/// Replaces, in what `sources` repeat, each word that `log` no longer has.
-pub(super) fn keep_out(log: &Document, sources: &mut [Document]) {
-    if !log.is_edited() {
+/// Replaces, in what the checkpoints repeat, each word that the session's `logs` no longer have, and
+/// gives them the title that a person chose.
+pub fn keep_removed_out(logs: &[&Document], sources: &mut [Document]) {
+    if let Some(retitled) = logs.iter().rfind(|log| log.is_retitled()) {
+        sources.iter_mut().for_each(|source| source.front.set_title(retitled.stated_title()));
+    }
+    if !logs.iter().any(|log| log.is_edited()) {
         return;
     }
-    let own = log.preamble.iter().chain(log.all_items()).map(|item| item.text.clone());
+    let own = logs.iter().flat_map(|log| log.preamble.iter().chain(log.all_items()));
+    let own = own.map(|item| item.text.clone());
     let new = sources.iter().flat_map(Document::all_items).map(|item| match item.kind() {
         Some(Kind::State) => String::new(),
         _ => item.text.replacen(repeated_in(item), "", 1),

@@ -157,7 +157,7 @@ impl Document {
 
     /// Merges checkpoints into a log, and brings its keys and header up to date with them.
     pub fn absorb(&mut self, mut sources: Vec<Self>) {
-        removed::keep_out(self, &mut sources);
+        removed::keep_removed_out(&[self], &mut sources);
         let given_title = self.is_retitled().then(|| self.stated_title());
         let mut latest = self.state_rev();
         for source in &sources {

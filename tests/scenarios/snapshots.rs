@@ -38,8 +38,16 @@ fn a_log_and_the_briefing_that_follows() {
 fn reports_on_a_log() {
     let home = Sandbox::new();
     rate_limit_session(&home);
-    for command in [&["list"][..], &["show"], &["tasks"], &["digest"], &["search", "redis"]] {
-        insta::assert_snapshot!(command[0], home.masked(&home.wrapup(command).ok()));
+    for command in [
+        &["list"][..],
+        &["show"],
+        &["show", "--short"],
+        &["tasks"],
+        &["digest"],
+        &["search", "redis"],
+    ] {
+        let name = if command.contains(&"--short") { "show-short" } else { command[0] };
+        insta::assert_snapshot!(name, home.masked(&home.wrapup(command).ok()));
     }
 }
 

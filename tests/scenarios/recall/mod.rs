@@ -2,6 +2,7 @@
 
 #[cfg(unix)]
 mod continuation;
+mod digest;
 mod forget;
 mod redact;
 mod report;

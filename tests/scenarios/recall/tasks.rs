@@ -1,5 +1,4 @@
 use crate::support::encodings::Charset;
-use chrono::TimeDelta;
 
 use super::{each, foreign_log};
 use crate::support::{Sandbox, Session, read};
@@ -66,46 +65,6 @@ fn a_tick_changes_one_character_and_only_when_it_is_clear_which() {
     home.write(&log, &newer);
     assert!(home.wrapup(&["tasks", "done", "hinge"]).fails(1).contains("newer wrapup"));
     assert_eq!(read(&log), newer);
-}
-
-#[test]
-fn the_digest_tells_of_the_period_alone() {
-    let home = Sandbox::new();
-    foreign_log(&home, "2026-03-01", "## Summary\nLong ago.");
-    let mut session = plans(&home, "a", &[("Start Redis", "pending")]);
-    for (sha, days) in [("1111111", 3), ("3fa91c2", 1)] {
-        session.user_says("Commit it");
-        session.claude_runs("git commit -am x", &format!("[main {sha}] Limit <b>logins"), true);
-        session.claude_says("Committed. Shall I push?");
-        session.stop_hook();
-        home.pass(TimeDelta::days(days));
-    }
-    let digest = home.wrapup(&["digest"]).ok();
-    assert!(
-        digest.starts_with("# Work since Sat Mar 7, 2026\n\n## project\n\n### Done\n\n- **"),
-        "{digest}"
-    );
-    let rest = "### Commits\n\n- `3fa91c2` Limit \\<b>logins\n\n### Open\n\n- [ ] Start Redis\n- Shall I push?\n";
-    assert!(digest.ends_with(rest) && !digest.contains("Long ago"), "{digest}");
-    assert!(home.wrapup(&["digest", "--since", "2w"]).ok().contains("- Long ago.\n"));
-    assert!(home.wrapup(&["digest", "--since", "today"]).ok().ends_with("No sessions.\n"));
-}
-
-#[test]
-fn a_note_stands_for_a_session_in_the_digest_only_where_there_is_no_reply() {
-    let home = Sandbox::new();
-    let mut session = home.start_session("a");
-    session.work("Limit the logins to five", "a.rs", "Added a token bucket.");
-    home.wrapup(&["note", "--session", "a", "Staging resets on Mondays"]).ok();
-    home.wrapup(&["note", "--session", "a", "--section", "question", "Nothing open"]).ok();
-    session.exit();
-    home.wrapup(&["note", "Called the shop"]).ok();
-    let digest = home.wrapup(&["digest"]).ok();
-    assert!(
-        digest.contains(": Added a token bucket.") && digest.contains(": Called the shop"),
-        "{digest}"
-    );
-    assert!(!digest.contains("Staging") && !digest.contains("### Open"), "{digest}");
 }
 
 #[test]

@@ -15,7 +15,7 @@ const COLUMNS: usize = 100;
 #[derive(Clone, Copy)]
 struct Detail {
     sessions: usize,
-    /// Without room for a summary, a branch's sessions share one line.
+    /// Without room for a summary, a branch is one bullet.
     summary_chars: usize,
     commits: usize,
     open_items: usize,
@@ -52,10 +52,9 @@ impl Digest {
         text.push_str(if self.projects.is_empty() { "\n\nNo sessions.\n" } else { "\n" });
         for project in &self.projects {
             text += &format!("\n## {}\n", inline(&project.name));
+            text.push_str(if detail.summary_chars == 0 { "\n" } else { "" });
             for branch in &project.branches {
-                let bullets = [branch.done(detail), branch.shipped(detail), branch.open(detail)];
-                text +=
-                    &format!("\n### {}\n- {}\n", branch.heading(), bullets.concat().join("\n- "));
+                text += &branch.markdown(detail);
             }
         }
         text
@@ -63,6 +62,17 @@ impl Digest {
 }
 
 impl Branch {
+    fn markdown(&self, detail: Detail) -> String {
+        let (heading, done) = (self.heading(), self.done(detail));
+        let rest = [self.shipped(detail), self.open(detail)].concat();
+        if detail.summary_chars > 0 {
+            format!("\n### {heading}\n- {}\n", [done, rest].concat().join("\n- "))
+        } else {
+            let rest = String::from_iter(rest.iter().map(|entry| format!("  - {entry}\n")));
+            format!("- {heading}: {}\n{rest}", done.join("; "))
+        }
+    }
+
     fn heading(&self) -> String {
         let mut parts = vec![self.name.as_deref().map_or("No branch".to_owned(), code)];
         parts.push(count(self.work.done.len(), "session"));
@@ -81,15 +91,16 @@ impl Branch {
         shown.sort_by_key(|(at, _)| *at);
         let mut entries: Vec<String> = shown.iter().map(|(_, done)| done.entry(detail)).collect();
         entries.extend(more(self.work.done.len() - shown.len()));
-        if detail.summary_chars == 0 { vec![entries.join("; ")] } else { entries }
+        entries
     }
 
     fn shipped(&self, detail: Detail) -> Vec<String> {
         let (commits, urls) = (&self.work.commits, &self.work.pull_requests);
-        let mut subjects: Vec<_> =
-            commits.iter().take(detail.commits).map(|it| inline(&it.subject)).collect();
+        let mut subjects: Vec<String> = commits.iter().map(|it| inline(&it.subject)).collect();
+        subjects.dedup();
+        let left_out = subjects.drain(detail.commits.min(subjects.len())..).count();
         let committed = (!subjects.is_empty()).then(|| {
-            subjects.extend(more(commits.len() - subjects.len()));
+            subjects.extend(more(left_out));
             format!("Committed: {}", subjects.join("; "))
         });
         let opened = (!urls.is_empty()).then(|| format!("Opened {}", inline(&urls.join(" and "))));
@@ -105,9 +116,9 @@ impl Branch {
         let mut items =
             Vec::from_iter(uncommitted.map(|it| format!("Not committed: {}", it.markdown())));
         items.extend(self.work.questions.iter().map(|it| format!("Asked{since}: {}", cut(it))));
-        items.extend(
-            self.work.failing.iter().map(|it| format!("At the last run{since}: {}", cut(it))),
-        );
+        let commands =
+            self.work.failing.iter().map(|it| it.split_once(": `").map_or(&**it, |it| it.0));
+        items.extend(commands.map(|failed| format!("At the last run{since}: {}", inline(failed))));
         items.extend(self.work.tasks.iter().map(|task| format!("[ ] {}", cut(task))));
         let left_out = items.drain(detail.open_items.min(items.len())..).count();
         if let Some(last) = items.last_mut().filter(|_| left_out > 0) {
