@@ -182,7 +182,7 @@ impl<'a> Subagents<'a> {
             return;
         }
         // A compressed file cannot be opened again in its middle.
-        reader.lines.take_if(|_| !keep_open && !reader.name.ends_with(".zst"));
+        reader.lines.take_if(|_| !keep_open && reader.path.extension() != Some("zst".as_ref()));
         let later = |other: &Reader| (other.at, &other.name) > (reader.at, &reader.name);
         self.unread.insert(self.unread.partition_point(later), reader);
     }

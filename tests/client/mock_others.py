@@ -28,6 +28,8 @@ class _Responses(_Events):
         if isinstance(turn, Text):
             content = [{"type": "output_text", "text": turn.text}]
             item = {"type": "message", "role": "assistant", "id": name, "content": content}
+        elif turn.name == "exec":
+            item = {"type": "custom_tool_call", "call_id": name, "name": "exec", **turn.input}
         else:
             arguments = json.dumps(turn.input)
             item = {"type": "function_call", "call_id": name, "name": turn.name}
@@ -52,7 +54,9 @@ class _GenerateContent(_Events):
         else:
             part = {"functionCall": {"name": turn.name, "args": turn.input}}
         candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
-        reply = {"candidates": [candidate], "usageMetadata": {"totalTokenCount": 2}}
+        # Gemini keeps a compression only if it comes out smaller than the last prompt.
+        usage = {"promptTokenCount": 50_000, "totalTokenCount": 50_001}
+        reply = {"candidates": [candidate], "usageMetadata": usage}
         if "alt=sse" not in self.path:
             return self._json(200, reply)
         self._stream(turn, iter([f"data: {json.dumps(reply)}\n\n"]))

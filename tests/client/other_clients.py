@@ -46,6 +46,7 @@ class Codex(Headless):
             check_for_update_on_startup = false
             sandbox_mode = "danger-full-access"
             analytics.enabled = false
+            features.code_mode = true
             [model_providers.mock]
             name = "mock"
             base_url = "{api.url}/v1"
@@ -78,6 +79,12 @@ class Codex(Headless):
     def shell(command: str) -> Tool:
         return Tool("exec_command", {"cmd": command, "login": False})
 
+    @staticmethod
+    def script(command: str) -> Tool:
+        """The same command, called from a script."""
+        arguments = json.dumps({"cmd": command, "login": False})
+        return Tool("exec", {"input": f"text(await tools.exec_command({arguments}));"})
+
 
 class Gemini(Headless):
     def __init__(self, world: World) -> None:
@@ -95,3 +102,7 @@ class Gemini(Headless):
     @staticmethod
     def shell(command: str) -> Tool:
         return Tool("run_shell_command", {"command": command})
+
+    def terminal(self) -> Terminal:
+        flags = "--yolo", "-m", "gemini-2.5-flash"
+        return Terminal(self.world, *flags, program="gemini", ready="Type your message")

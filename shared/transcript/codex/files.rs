@@ -78,7 +78,9 @@ impl Relatives {
                 earlier.extend((name.file < own.file).then_some(file.path));
             } else if parent_thread(&file).is_some_and(|parent| family.contains(&parent)) {
                 family.push(name.thread.to_owned());
-                listing.files.push(file);
+                // How far it was read is noted under its name, which compression must not change.
+                let name = file.name.trim_end_matches(".zst").to_owned();
+                listing.files.push(ListedFile { name, ..file });
             }
         }
         Self { earlier, subagents: listing }

@@ -17,8 +17,7 @@ pub(super) use tools::HARMLESS_TOOLS;
 
 const REMEMBERED_MESSAGES: usize = 6;
 /// How the texts begin that the client sends in the user's name.
-const INJECTED: [&str; 4] =
-    ["wrapup session token:", "<session_context>", "<scratchpad>", "System: "];
+const INJECTED: [&str; 3] = ["wrapup session token:", "<session_context>", "System: "];
 /// The answer that the client writes for the model after the summary of a compression.
 const SUMMARY_TAKEN: &str = "Got it. Thanks for the additional context!";
 
@@ -126,8 +125,13 @@ impl Memory {
         };
         let events = match wire.r#type.word() {
             _ if self.repeating => Vec::new(),
+            "user" if is_summary(&wire.content.prose()) => {
+                self.repeating = self.begun;
+                Vec::new()
+            }
+            // The model wrote a summary without the tags, and it passed for a prompt.
             "gemini" if is_synthetic && wire.content.prose() == SUMMARY_TAKEN => {
-                self.repeating = true;
+                self.repeating = self.begun;
                 vec![Event::Retracted]
             }
             "gemini" if is_synthetic && !wire.tool_calls.is_present() => Vec::new(),
@@ -150,6 +154,10 @@ impl Memory {
     }
 }
 
+fn is_summary(text: &str) -> bool {
+    markup::first_element(text).is_some_and(|it| matches!(it.name, "state_snapshot" | "scratchpad"))
+}
+
 fn user(wire: &Wire) -> Vec<Event> {
     let content = wire.display_content.or(wire.content);
     let has_part = |key| content.items().iter().any(|part| part.get(key).is_present());
@@ -162,13 +170,9 @@ fn user(wire: &Wire) -> Vec<Event> {
         _ => text.to_owned(),
     };
     let text = text.trim();
-    let is_summary = markup::first_element(text).is_some_and(|it| it.name == "state_snapshot");
     let event = if text.starts_with("User steering update:") || text.starts_with("User hints:") {
         Event::FollowUp(inside("user_input", text).to_owned())
-    } else if has_part("functionResponse")
-        || is_summary
-        || INJECTED.iter().any(|it| text.starts_with(it))
-    {
+    } else if has_part("functionResponse") || INJECTED.iter().any(|it| text.starts_with(it)) {
         return Vec::new();
     } else if let Some(events) = shell_input(text) {
         return events;

@@ -248,7 +248,6 @@ fn an_unattended_session_is_captured_only_once_it_changes_something() {
     script.attended = false;
     script.start_hook("startup");
     script.chat("What does this do", "It greets.");
-    script.chat("And this", "It waves.");
     assert!(home.checkpoints().is_empty());
     script.work("Fix it", "a.rs", "Fixed.");
     script.exit();

@@ -70,6 +70,14 @@ fn a_compression_adds_no_turn_and_replaces_no_reply() {
 }
 
 #[test]
+fn a_compression_spares_a_prompt_that_got_no_answer() {
+    let taken = json!([{"text": "Got it. Thanks for the additional context!"}]);
+    let summary = user("<state_snapshot>So far</state_snapshot>");
+    let rows = [user("One"), summary, json!({"type": "gemini", "content": taken})];
+    assert_eq!(requests(&whole(&save(&Sandbox::new(), FILE, 0, &rows))), [(Typed, "One")]);
+}
+
+#[test]
 fn plans_tasks_and_subagents_are_read() {
     let home = Sandbox::new();
     let plan = "/home/dev/.gemini/tmp/app/plans/limit.md";
