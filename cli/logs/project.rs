@@ -42,7 +42,7 @@ enum Action {
 pub fn run(args: &Args, Context { env, out }: &Context) -> Result<ExitCode> {
     let print_moved = |Moved { from, to, sessions }: &Moved| {
         if from == to {
-            say!("They are one project already.");
+            say!("That is already so: this is project {}.", plain(to));
         } else {
             say!("Moved {} from {} to {}.", count(*sessions, "session"), plain(from), plain(to));
         }

@@ -55,6 +55,11 @@ impl Frontmatter {
             || body.lines().any(|line| line.starts_with("<!-- wrapup"))
     }
 
+    /// Makes a document read as another tool's, which is never added to.
+    pub(crate) fn disown(&mut self) {
+        self.remove("format");
+    }
+
     /// The format that wrote the file, if wrapup did.
     pub fn format(&self) -> Option<u32> {
         self.get("format")?.parse().ok()

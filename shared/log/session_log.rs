@@ -5,8 +5,7 @@ use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 
 pub use super::consumed::{Consumed, Malformed};
-pub use super::item::RECOVERY_MARKER;
-use super::item::is_recovery_marker;
+use super::item::{RECOVERY_MARKER, is_recovery_marker};
 use super::{Document, FORMAT, Frontmatter, Item, Shape, removed};
 use crate::base::client::Client;
 
@@ -69,6 +68,12 @@ impl Status {
             None => front.remove("pause_slug"),
         }
     }
+}
+
+/// The tokens that a log's recovery markers name, read without parsing the rest of its body.
+pub(crate) fn recovered_tokens(body: &str) -> impl Iterator<Item = &str> {
+    let marked = body.lines().filter_map(|line| line.strip_prefix(RECOVERY_MARKER));
+    marked.filter_map(|rest| rest.split([':', ' ']).next())
 }
 
 fn recovery_marker(token: &str, date: NaiveDate) -> String {

@@ -329,7 +329,7 @@ fn unlisted_session(space: &Workspace<'_>, name: &str) -> Result<Listed> {
     if names::is_token(name) && Record::read(space.env, name).is_none() {
         return Err(missing());
     }
-    let mut session = match Session::named(space.env, Some(name)) {
+    let mut session = match super::naming::open(space.env, Some(name), LockWait::Reader) {
         Err(Error::Usage { .. }) => return Err(missing()),
         session => session?,
     };

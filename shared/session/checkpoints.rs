@@ -10,7 +10,7 @@ use crate::Result;
 use crate::base::encoding::Encoding;
 use crate::base::files;
 use crate::facts::model::{SessionState, Turn};
-use crate::log::{Document, FORMAT, Frontmatter, evidence, state};
+use crate::log::{Document, Frontmatter, evidence, state};
 use crate::session::fold::Unwritten;
 use crate::store::names::CheckpointName;
 use crate::store::state::process::Liveness;
@@ -59,8 +59,6 @@ struct Open {
     /// Merged in all at once, when the checkpoint is written.
     additions: Vec<Document>,
     dirty: bool,
-    /// Its `changed:` key, once it is dirty.
-    changed: bool,
 }
 
 impl<'s, 'a> Writer<'s, 'a> {
@@ -158,7 +156,6 @@ impl<'s, 'a> Writer<'s, 'a> {
             bytes,
             additions: Vec::new(),
             dirty: false,
-            changed: false,
         });
     }
 
@@ -182,7 +179,7 @@ impl<'s, 'a> Writer<'s, 'a> {
         let last = self.written.last.as_ref().or(record.checkpoint.as_ref());
         let last = last.and_then(|last| CheckpointName::parse(&last.file_name));
         let date = last.map_or(date, |last| last.date.max(date));
-        // After the first of a run, counting on spares a listing for each.
+        // A listing would not show this run's earlier checkpoints if they were never written.
         let previous = self
             .written
             .last
@@ -195,14 +192,8 @@ impl<'s, 'a> Writer<'s, 'a> {
             }
             None => space.store.next_checkpoint(&record.token, date)?,
         };
-        let mut document = Document::default();
-        let front = &mut document.front;
-        front.set("tags", "[checkpoint, session-log]");
-        front.set("date", date);
-        front.set("session_token", &record.token);
-        front.set("checkpoint", format_args!("{:02}", name.number));
-        front.set("trigger", "stop");
-        front.set("format", FORMAT);
+        let front = Frontmatter::of_checkpoint(&record.token, date, name.number);
+        let mut document = Document { front, ..Document::default() };
         document.describe_as(&self.identity);
         let stored = Stored { path, document, encoding: Encoding::default(), bytes: Vec::new() };
         Ok(Open {
@@ -213,7 +204,6 @@ impl<'s, 'a> Writer<'s, 'a> {
             bytes: 0,
             additions: Vec::new(),
             dirty: false,
-            changed: false,
         })
     }
 
@@ -242,13 +232,10 @@ impl<'s, 'a> Writer<'s, 'a> {
 impl Open {
     fn touch(&mut self, at: impl Fn() -> DateTime<Local>, changed: bool) {
         let front = &mut self.stored.document.front;
-        if !self.dirty && !front.has("started") {
-            front.set_time("started", at());
+        if front.started().is_none() {
+            front.set_started(at());
         }
-        if !self.dirty || changed && !self.changed {
-            self.changed = changed || front.flag("changed");
-            front.set("changed", self.changed);
-        }
+        front.set_changed(changed || front.changed() == Some(true));
         self.dirty = true;
     }
 }
@@ -265,7 +252,7 @@ impl Session<'_> {
         open.touch(|| now, is_change);
         open.additions.push(written);
         if is_change {
-            open.stored.document.front.set_time("ended", now);
+            open.stored.document.front.set_ended(now);
         }
         writer.flush()?;
         let written = writer.written;

@@ -109,7 +109,7 @@ impl<'a> Session<'a> {
 
     /// The session that `--session` names, else the one that runs this command. It is never guessed.
     pub fn named(env: &'a Env, given: Option<&str>) -> Result<Self> {
-        naming::open(env, given)
+        naming::open(env, given, LockWait::Command)
     }
 
     /// The id of the Claude Code session that runs this command.

@@ -18,7 +18,7 @@ pub(super) fn current_id(env: &Env) -> Option<&str> {
     env.session_of(Client::Claude).filter(|_| !in_another_client)
 }
 
-pub(super) fn open<'a>(env: &'a Env, given: Option<&str>) -> Result<Session<'a>> {
+pub(super) fn open<'a>(env: &'a Env, given: Option<&str>, wait: LockWait) -> Result<Session<'a>> {
     let Some(name) = given.filter(|name| !name.trim().is_empty()).or_else(|| current_id(env))
     else {
         let hint =
@@ -44,7 +44,7 @@ pub(super) fn open<'a>(env: &'a Env, given: Option<&str>) -> Result<Session<'a>>
     };
     let session = if is_token && (record.is_some() || is_stored()?) {
         let space = record.map_or(Ok(here), |record| Workspace::of(env, record.project(env)?))?;
-        let mut session = Session::of_token(&space, name, LockWait::Command)?;
+        let mut session = Session::of_token(&space, name, wait)?;
         session.recall_identity()?;
         session.filter_allowed(&env.cwd)
     } else {
@@ -60,7 +60,7 @@ pub(super) fn open<'a>(env: &'a Env, given: Option<&str>) -> Result<Session<'a>>
         let (folder, attended) = (env.cwd.clone(), !env.claude_is_unattended());
         let identity =
             Identity { session_id, client, transcript: None, folder, attended, is_new: false };
-        Session::open(env, identity, LockWait::Command)?
+        Session::open(env, identity, wait)?
     };
     session
         .ok_or_else(|| kept_out("it is excluded or forgotten", "see `exclude` in `wrapup config`"))

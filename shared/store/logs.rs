@@ -14,7 +14,7 @@ use crate::base::error::if_readable;
 use crate::base::files::{self, MAX_DOCUMENT_BYTES};
 use crate::base::locked;
 use crate::log::Frontmatter;
-use crate::log::session_log::RECOVERY_MARKER;
+use crate::log::session_log::recovered_tokens;
 
 /// Deep enough for anybody's own folders, and an end to a loop of links.
 const MAX_DEPTH: usize = 8;
@@ -29,7 +29,7 @@ impl Store {
     }
 
     /// The logs of some days, in their usual place and under their usual names.
-    pub fn logs_between(&self, first: NaiveDate, last: NaiveDate) -> Result<Vec<PathBuf>> {
+    pub(crate) fn logs_between(&self, first: NaiveDate, last: NaiveDate) -> Result<Vec<PathBuf>> {
         let mut months: Vec<PathBuf> = first
             .iter_days()
             .take_while(|day| *day <= last)
@@ -95,12 +95,7 @@ impl LogIndex {
             let Some(bytes) = if_readable(files::read(path, MAX_DOCUMENT_BYTES))? else { continue };
             let (text, _) = Encoding::decode_leniently(&bytes);
             let (front, body) = Frontmatter::split(&text);
-            let at_line_start = |at: &usize| *at == 0 || body.as_bytes()[at - 1] == b'\n';
-            let markers =
-                memchr::memmem::find_iter(body.as_bytes(), RECOVERY_MARKER).filter(at_line_start);
-            let marked = markers
-                .filter_map(|at| body[at + RECOVERY_MARKER.len()..].split([':', ' ', '\n']).next());
-            for token in marked.map(str::to_owned).chain(front.token()) {
+            for token in recovered_tokens(body).map(str::to_owned).chain(front.token()) {
                 index.add(&token, path);
             }
             front.root().iter().for_each(|root| index.add_root(root, path));
@@ -108,11 +103,11 @@ impl LogIndex {
         Ok(index)
     }
 
-    pub fn add(&self, token: &str, path: &Path) {
+    pub(crate) fn add(&self, token: &str, path: &Path) {
         insert(&self.by_token, token, path);
     }
 
-    pub fn add_root(&self, root: &str, path: &Path) {
+    fn add_root(&self, root: &str, path: &Path) {
         insert(&self.by_root, root, path);
     }
 
@@ -122,7 +117,7 @@ impl LogIndex {
         root.into_iter().for_each(|root| self.add_root(root, path));
     }
 
-    pub fn tokens(&self) -> Vec<String> {
+    pub(crate) fn tokens(&self) -> Vec<String> {
         locked(&self.by_token).keys().cloned().collect()
     }
 
@@ -148,7 +143,7 @@ impl LogIndex {
     }
 
     /// Removes what a killed fold of this token left in a folder.
-    pub fn clear_temporaries(&self, _lock: &Lock, dir: &Path, token: &str) -> Result<()> {
+    pub(crate) fn clear_temporaries(&self, _lock: &Lock, dir: &Path, token: &str) -> Result<()> {
         self.listed(dir)?
             .get(dir)
             .iter()

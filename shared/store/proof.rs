@@ -43,7 +43,7 @@ impl<'a> Proof<'a> {
             .collect();
         let trusted = lists
             .into_iter()
-            .filter(|(log, _)| malformed.is_empty() || log.document.front.flag("reproved"));
+            .filter(|(log, _)| malformed.is_empty() || log.document.front.is_reproved());
         (
             Self {
                 _lock: lock,

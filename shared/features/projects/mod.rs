@@ -124,6 +124,9 @@ pub fn part(env: &Env) -> Result<Moved> {
     if !from.home.exists() {
         return Err(nothing());
     }
+    if from.record.apart && from.members().len() == 1 {
+        return Ok(Moved { from: from.id.clone(), to: from.id, sessions: 0 });
+    }
     from.register()?;
     let member = from.members().iter().rfind(|member| member.path == from.root);
     let (member, mut to) = member.cloned().zip(from.successor(env)?).ok_or_else(nothing)?;
@@ -216,11 +219,10 @@ fn move_sessions(
     wait: LockWait,
 ) -> Result<Moved> {
     let (old, new) = (&from.store(), &to.store());
-    let mut leaving = tokens.cloned().unwrap_or_default();
-    if tokens.is_none() {
-        for path in old.own_files()? {
-            leaving.extend(transfer::token_and_checkout(&path)?.0);
-        }
+    let mut leaving = BTreeSet::new();
+    for path in old.own_files()? {
+        let token = transfer::token_and_checkout(&path)?.0;
+        leaving.extend(token.filter(|token| tokens.is_none_or(|it| it.contains(token))));
     }
     from.note_moved(&leaving, to)?;
     for open in Record::all(env)? {

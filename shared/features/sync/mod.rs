@@ -3,6 +3,7 @@
 //! A round takes the remote's changes into the stores, then pushes whatever still differs. A kill
 //! or a lost race only repeats the round. Checkpoints and machine-local state never leave.
 
+mod forgotten;
 pub(crate) mod merge;
 mod mirror;
 mod pair;
@@ -91,7 +92,7 @@ fn round(env: &Env, mirror: &Mirror, tip: Option<&str>, synced: &mut Synced) -> 
         stores = pairs.iter().map(|pair| pair.snapshot(mirror)).collect::<Result<_>>()?;
     }
     for pair in &kept_here {
-        stores.push(pull::exchange_markers(env, mirror, pair, &theirs, synced)?);
+        stores.push(forgotten::exchange_markers(env, mirror, pair, &theirs, synced)?);
     }
     let mut changes = Vec::new();
     for (pair, ours) in pairs.iter().chain(&kept_here).zip(stores) {

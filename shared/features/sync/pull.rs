@@ -6,6 +6,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 
+use super::forgotten::{purge, workspace_of};
 use super::mirror::{Mirror, Tree};
 use super::pair::Pair;
 use super::{Renumbered, Synced, merge};
@@ -14,22 +15,18 @@ use crate::base::error::if_present;
 use crate::base::files::{self, MAX_DOCUMENT_BYTES};
 use crate::config::Config;
 use crate::features::backfill::renumber;
-use crate::features::handoff;
-use crate::features::projects::transfer::token_and_checkout;
 use crate::features::recall::{redact, report};
 use crate::features::threads::note;
 use crate::log::Frontmatter;
 use crate::redact::Redactor;
-use crate::session::Workspace;
-use crate::store::project::record;
+use crate::store::project::record::Record;
 use crate::store::state::recent::Recent;
-use crate::store::state::sessions::Record;
-use crate::store::{Lock, LockWait, LogIndex, Project, Store};
+use crate::store::{Lock, LockWait, LogIndex, Store};
 use crate::{Env, Error, Result};
 
 /// Files whose contents are in memory at one time.
-const BATCH: usize = 200;
-const MARKERS: &str = "forgotten/";
+pub(super) const BATCH: usize = 200;
+pub(super) const MARKERS: &str = "forgotten/";
 const LABELLED: &str = "labelled/";
 const ACTIVE_THREAD: &str = "pause/_active.md";
 
@@ -90,7 +87,7 @@ pub fn take_in(
 
     let before = synced.received + synced.removed;
     let redactor = Redactor::new(&Config::load(env, None)?.redact);
-    let moved_out = record::Record::read(&pair.home)?.moved_out;
+    let moved_out = Record::read(&pair.home)?.moved_out;
     let mut taker = Taker {
         env,
         mirror,
@@ -121,65 +118,6 @@ pub fn take_in(
         Recent::forget(env, &space.project)?;
     }
     pair.snapshot(mirror)
-}
-
-/// For a project whose logs no longer travel: a session that is forgotten on either side still
-/// goes from both. Returns the files that the remote should have.
-pub fn exchange_markers(
-    env: &Env,
-    mirror: &Mirror,
-    pair: &Pair,
-    theirs: &Tree,
-    synced: &mut Synced,
-) -> Result<Tree> {
-    let (mut ours, mut theirs) = (pair.snapshot(mirror)?, pair.part_of(theirs));
-    ours.retain(|name, _| name.starts_with(MARKERS));
-    let Some(space) = workspace_of(env, pair)? else { return Ok(theirs) };
-    for (name, id) in theirs.iter().filter(|(name, _)| !ours.contains_key(*name)) {
-        let Some(token) = name.strip_prefix(MARKERS) else { continue };
-        let marker = mirror.read(&[id])?.concat();
-        note::keep_unlisted(&space, token, &String::from_utf8_lossy(&marker))?;
-        files::write(&space.store.forgotten_marker(token), &marker)?;
-        purge(&space, token)?;
-        for path in space.store.own_files()? {
-            if token_and_checkout(&path)?.0.as_deref() == Some(token) {
-                files::discard(&path)?;
-                synced.removed += 1;
-            }
-        }
-        report::discard_all(env)?;
-        Recent::forget(env, &space.project)?;
-        // Last, since this copy says that the work is done.
-        files::write(&pair.home.join(name), &marker)?;
-    }
-    ours.retain(|name, _| !theirs.contains_key(name));
-    if !ours.is_empty() {
-        let files: Vec<_> = theirs.clone().into_iter().collect();
-        for batch in files.chunks(BATCH) {
-            let ids: Vec<_> = batch.iter().map(|(_, id)| id.as_str()).collect();
-            for ((name, _), bytes) in batch.iter().zip(mirror.read(&ids)?) {
-                if token_of(&bytes).is_some_and(|it| ours.contains_key(&format!("{MARKERS}{it}"))) {
-                    theirs.remove(name);
-                }
-            }
-        }
-    }
-    theirs.extend(ours);
-    Ok(theirs)
-}
-
-fn workspace_of<'a>(env: &'a Env, pair: &Pair) -> Result<Option<Workspace<'a>>> {
-    let project = Project::all(env)?.into_iter().find(|project| project.home == pair.home);
-    project.map(|project| Workspace::of(env, project)).transpose()
-}
-
-/// Removes what only this machine has of a forgotten session: checkpoints and labelled entries.
-fn purge(space: &Workspace, token: &str) -> Result<()> {
-    let lock = Lock::session(space.env, token, LockWait::Command)?;
-    crate::features::recall::forget::mark_as_synced(space, token)?;
-    Record::unlist(space.env, &lock, token)?;
-    space.store.checkpoints_of(token)?.iter().try_for_each(|file| files::discard(&file.path))?;
-    handoff::forget(space, token, false).map(drop)
 }
 
 impl Taker<'_> {
@@ -302,6 +240,6 @@ impl Taker<'_> {
     }
 }
 
-fn token_of(bytes: &[u8]) -> Option<String> {
+pub(super) fn token_of(bytes: &[u8]) -> Option<String> {
     Frontmatter::split(&Encoding::decode(bytes).ok()?.0).0.token()
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use chrono::NaiveDate;
 
-use super::{Fold, Sorted, Unwritten};
+use super::{Fold, Inventory, Unwritten};
 use crate::base::files;
 use crate::facts::model::Ending;
 use crate::log::escape::code;
@@ -47,27 +47,28 @@ pub fn can_extend(log: &Document, token: &str) -> bool {
 /// The log to publish; nothing, if there is nothing to say.
 pub(super) fn draft<'a>(
     fold: &Fold<'_>,
-    sorted: &'a Sorted,
+    inventory: &'a Inventory,
     checkpoints: &[CheckpointFile],
     unwritten: Vec<Unwritten>,
 ) -> Option<Draft<'a>> {
     let closing = &fold.closing;
-    let existing = fold.existing_log(sorted);
+    let existing = fold.existing_log(inventory);
     let only_wraps = |log: &Stored| {
         closing.status == Status::Wrapped && Status::of(&log.document.front) != Status::Wrapped
     };
     let has_news = !unwritten.is_empty()
-        || sorted.has_content()
-        || (existing.is_some() && !sorted.unpreserved.is_empty());
+        || inventory.has_content()
+        || (existing.is_some() && !inventory.unpreserved.is_empty());
     if !has_news && !existing.is_some_and(only_wraps) {
         return None;
     }
-    let paths = sorted.unpreserved.iter().map(|file| &file.path);
+    let paths = inventory.unpreserved.iter().map(|file| &file.path);
     let names = paths.chain(unwritten.iter().map(|it| &it.path)).map(|path| files::name_of(path));
     let mut dates: Vec<_> =
         names.filter_map(|name| Some(CheckpointName::parse(&name)?.date)).collect();
     dates.dedup();
-    let entries = sorted.unpreserved.iter().map(|file| proof::entry_for(&file.path, &file.bytes));
+    let entries =
+        inventory.unpreserved.iter().map(|file| proof::entry_for(&file.path, &file.bytes));
     let consumes: Vec<_> = entries.chain(unwritten.iter().map(|it| it.entry.clone())).collect();
     let first_day = checkpoints.first().map(|file| file.name.date).or(dates.first().copied());
     let first_day = first_day.filter(|_| closing.status == Status::Recovered);
@@ -80,7 +81,8 @@ pub(super) fn draft<'a>(
     let was_wrapped = existing.is_some() && Status::of(&log.front) == Status::Wrapped;
 
     let turns_before = log.turns().count();
-    let contents = sorted.unpreserved.iter().map(|file| content_of(file, fold.token).into_owned());
+    let contents =
+        inventory.unpreserved.iter().map(|file| content_of(file, fold.token).into_owned());
     let mut sources: Vec<_> = contents.collect();
     let mut copies = Vec::new();
     for checkpoint in unwritten {
@@ -97,7 +99,7 @@ pub(super) fn draft<'a>(
     // The last rows of the turn that wrapped up can land after it did so.
     let only_settled = log.ending() == Some(Ending::Wrapped) && log.turns().count() == turns_before;
     let adds_notes = || {
-        sorted
+        inventory
             .unpreserved
             .iter()
             .any(|file| file.document.turns().next().is_none() && file.document.has_content())
@@ -116,16 +118,16 @@ pub(super) fn draft<'a>(
         dates.iter().for_each(|date| log.add_recovery_marker(fold.token, *date));
     }
     if existing.is_none() {
-        log.set_unverified(closing.unverified && sorted.logs.is_empty());
-        name_earlier_logs(&mut log, sorted, fold.token);
+        log.set_unverified(closing.unverified && inventory.logs.is_empty());
+        name_earlier_logs(&mut log, inventory, fold.token);
     }
     log.preamble.retain(|remark| {
-        !sorted.unpreserved.iter().any(|file| remark.text == left_out(&file.path))
+        !inventory.unpreserved.iter().any(|file| remark.text == left_out(&file.path))
     });
-    for (path, _) in &sorted.unreadable {
+    for (path, _) in &inventory.unreadable {
         log.add_remark(left_out(path));
     }
-    if !sorted.malformed.is_empty() {
+    if !inventory.malformed.is_empty() {
         log.front.set_flag("reproved", true);
     }
     for entry in &consumes {
@@ -143,9 +145,9 @@ fn left_out(path: &std::path::Path) -> String {
     format!("Not included, because it could not be read: {name}. The file is kept.")
 }
 
-fn name_earlier_logs(log: &mut Document, sorted: &Sorted, token: &str) {
+fn name_earlier_logs(log: &mut Document, inventory: &Inventory, token: &str) {
     let names: Vec<String> =
-        sorted.logs.iter().map(|log| code(&files::name_of(&log.path))).collect();
+        inventory.logs.iter().map(|log| code(&files::name_of(&log.path))).collect();
     if !names.is_empty() {
         log.front.set_text("continues", token);
         log.add_remark(format!(

@@ -4,16 +4,17 @@
 //! deleted before it is published. After a kill at any point, running it again finishes the job.
 
 mod compose;
+mod inventory;
 mod publish;
 mod target;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::Serialize;
 
 pub use compose::can_extend;
+pub(crate) use inventory::{Inventory, obstacle};
 
-use crate::base::error::retried;
 use crate::base::files;
 use crate::log::session_log::{Consumed, Status};
 use crate::log::{Document, Frontmatter};
@@ -21,7 +22,7 @@ use crate::session::Workspace;
 use crate::store::proof::{self, Proof, Swept};
 use crate::store::state::process::Process;
 use crate::store::state::recent::{Entry, Recent};
-use crate::store::{CheckpointFile, Lock, LogIndex, Stored};
+use crate::store::{CheckpointFile, Lock, LogIndex};
 use crate::{Error, Result};
 use compose::Target;
 use publish::Published;
@@ -125,92 +126,6 @@ impl Unwritten {
     }
 }
 
-/// A token's files, by what its logs say of them.
-pub struct Sorted {
-    pub logs: Vec<Stored>,
-    pub preserved: Vec<PathBuf>,
-    pub unreadable: Vec<(PathBuf, Error)>,
-    pub unpreserved: Vec<Stored>,
-    /// Logs whose `consumed:` list voided the proofs.
-    pub malformed: Vec<PathBuf>,
-}
-
-impl Sorted {
-    pub fn new(
-        lock: &Lock,
-        logs: Vec<PathBuf>,
-        files: impl IntoIterator<Item = PathBuf>,
-    ) -> Result<Self> {
-        let logs = Stored::read_all(logs)?;
-        let (proof, malformed) = Proof::from_logs(lock, &logs);
-        let mut sorted = Self {
-            logs,
-            preserved: Vec::new(),
-            unreadable: Vec::new(),
-            unpreserved: Vec::new(),
-            malformed,
-        };
-        for path in files {
-            // A file that is left for later ends up behind those that followed it.
-            match retried(|| read_source(&path)) {
-                Ok(file) if proof.covers(&path, &file.bytes) => sorted.preserved.push(path),
-                // It may be another tool's write in progress, or a sync tool's placeholder.
-                Ok(file) if file.bytes.is_empty() => sorted
-                    .unreadable
-                    .push((path.clone(), Error::bad_file(&path, "it is empty", ""))),
-                Ok(file) => sorted.unpreserved.push(file),
-                Err(error) => sorted.unreadable.push((path, error)),
-            }
-        }
-        Ok(sorted)
-    }
-
-    /// Accounts for the files that no log could take, and for voided proofs.
-    fn report_unused(&mut self, folded: &mut Folded) {
-        let blank = self.unpreserved.iter().map(|file| (file.path.clone(), no_content(&file.path)));
-        for (path, cause) in self.unreadable.drain(..).chain(blank) {
-            folded.left.push((path, Reason::Unread));
-            folded.warnings.push(cause.to_string());
-        }
-        let voided = |log: &PathBuf| {
-            format!(
-                "{} has a malformed `consumed:` entry, so earlier logs of this session prove nothing",
-                log.display()
-            )
-        };
-        folded.warnings.extend(self.malformed.iter().map(voided));
-    }
-
-    pub fn has_content(&self) -> bool {
-        self.unpreserved
-            .iter()
-            .any(|file| file.document.has_content() || compose::content_of(file, "").has_content())
-    }
-}
-
-/// Reads a checkpoint or a snapshot. A link that came with a clone must not get another file copied.
-fn read_source(path: &Path) -> Result<Stored> {
-    let folder = || files::landing_place(files::parent_of(path));
-    if path.is_symlink() && path.is_file() && !files::landing_place(path).starts_with(folder()) {
-        let hint = "put a copy of that file in its place";
-        return Err(Error::bad_file(path, "it is a link that leads out of its folder", hint));
-    }
-    Stored::read_own(path)
-}
-
-/// Why no fold can make a log of this file until a person sees to it.
-pub fn obstacle(path: &Path) -> Option<Error> {
-    match read_source(path) {
-        Ok(file) if compose::content_of(&file, "").has_content() => None,
-        Ok(_) => Some(no_content(path)),
-        Err(error) => (!error.is_passing() && !error.is_not_found()).then_some(error),
-    }
-}
-
-fn no_content(path: &Path) -> Error {
-    Error::bad_file(path, "it has no content", "")
-}
-
 impl Fold<'_> {
     /// Folds `checkpoints`, which are all that the token has. `index` has the token's logs.
     pub fn run(&self, index: &LogIndex, checkpoints: Vec<CheckpointFile>) -> Result<Folded> {
@@ -236,21 +151,22 @@ impl Fold<'_> {
                 .cloned()
                 .chain(checkpoints.iter().map(|file| file.path.clone()))
         };
-        let mut sorted = Sorted::new(self.lock, index.logs_of(self.token), paths())?;
-        let passing = sorted.unreadable.iter().position(|(_, error)| error.is_passing());
+        let mut inventory = Inventory::new(self.lock, index.logs_of(self.token), paths())?;
+        let passing = inventory.unreadable.iter().position(|(_, error)| error.is_passing());
         if let Some(at) = passing.filter(|_| self.closing.can_wait) {
-            return Err(sorted.unreadable.swap_remove(at).1);
+            return Err(inventory.unreadable.swap_remove(at).1);
         }
         let mut folded =
-            Folded { log: sorted.logs.last().map(|log| log.path.clone()), ..Folded::default() };
+            Folded { log: inventory.logs.last().map(|log| log.path.clone()), ..Folded::default() };
         let mut is_published = false;
-        if let Some(draft) = compose::draft(self, &sorted, &checkpoints, rebuild()?) {
-            match publish::publish(self, index, &sorted, &checkpoints, draft)? {
+        if let Some(draft) = compose::draft(self, &inventory, &checkpoints, rebuild()?) {
+            match publish::publish(self, index, &inventory, &checkpoints, draft)? {
                 Published::Done(log) => {
-                    folded.consumed = sorted.unpreserved.drain(..).map(|file| file.path).collect();
+                    folded.consumed =
+                        inventory.unpreserved.drain(..).map(|file| file.path).collect();
                     folded.log = Some(log.path.clone());
-                    sorted.logs.retain(|earlier| earlier.path != log.path);
-                    sorted.logs.push(*log);
+                    inventory.logs.retain(|earlier| earlier.path != log.path);
+                    inventory.logs.push(*log);
                     is_published = true;
                 }
                 Published::OwnerWoke => {
@@ -259,12 +175,15 @@ impl Fold<'_> {
                 Published::FoundOwnLog => return self.run_with(index, checkpoints, rebuild),
             }
         }
-        if !is_published && !sorted.preserved.is_empty() {
+        if !is_published && !inventory.preserved.is_empty() {
             // The run that published the log may have died before making its name durable.
-            sorted.logs.iter().try_for_each(|log| files::sync_dir(files::parent_of(&log.path)))?;
+            inventory
+                .logs
+                .iter()
+                .try_for_each(|log| files::sync_dir(files::parent_of(&log.path)))?;
         }
-        self.sweep(&mut sorted, &mut folded);
-        folded.published = sorted.logs.pop().filter(|_| is_published).map(|log| log.document);
+        self.sweep(&mut inventory, &mut folded);
+        folded.published = inventory.logs.pop().filter(|_| is_published).map(|log| log.document);
         Ok(folded)
     }
 
@@ -276,18 +195,20 @@ impl Fold<'_> {
         unwritten: Vec<Unwritten>,
     ) -> Result<Folded> {
         let paths = checkpoints.iter().map(|file| file.path.clone());
-        let mut sorted = Sorted::new(self.lock, index.logs_of(self.token), paths)?;
+        let mut inventory = Inventory::new(self.lock, index.logs_of(self.token), paths)?;
         let mut folded = Folded::default();
-        if let Some(draft) = compose::draft(self, &sorted, checkpoints, unwritten) {
+        if let Some(draft) = compose::draft(self, &inventory, checkpoints, unwritten) {
             folded.log = Some(match draft.target {
                 Target::Existing(log) => log.path.clone(),
                 Target::New(date) => self.new_log(index, date)?.1,
             });
             folded.published = Some(draft.document);
-            folded.consumed = sorted.unpreserved.drain(..).map(|file| file.path).collect();
+            folded.consumed = inventory.unpreserved.drain(..).map(|file| file.path).collect();
         }
-        folded.left.extend(sorted.preserved.drain(..).map(|path| (path, Reason::AlreadyRecovered)));
-        sorted.report_unused(&mut folded);
+        folded
+            .left
+            .extend(inventory.preserved.drain(..).map(|path| (path, Reason::AlreadyRecovered)));
+        inventory.report_unused(&mut folded);
         Ok(folded)
     }
 
@@ -311,11 +232,11 @@ impl Fold<'_> {
     }
 
     /// Deletes what the logs prove kept, and accounts for every other file.
-    fn sweep(&self, sorted: &mut Sorted, folded: &mut Folded) {
-        let (proof, _) = Proof::from_logs(self.lock, &sorted.logs);
-        for path in sorted.preserved.iter().chain(&folded.consumed) {
+    fn sweep(&self, inventory: &mut Inventory, folded: &mut Folded) {
+        let (proof, _) = Proof::from_logs(self.lock, &inventory.logs);
+        for path in inventory.preserved.iter().chain(&folded.consumed) {
             match proof.delete(path) {
-                Ok(Swept::Gone) => folded.swept += usize::from(sorted.preserved.contains(path)),
+                Ok(Swept::Gone) => folded.swept += usize::from(inventory.preserved.contains(path)),
                 Ok(Swept::Differs) => {
                     folded.left.push((path.clone(), Reason::ConcurrentDuringRecovery))
                 }
@@ -325,6 +246,6 @@ impl Fold<'_> {
                 }
             }
         }
-        sorted.report_unused(folded);
+        inventory.report_unused(folded);
     }
 }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use super::compose::{Draft, Target, content_of};
-use super::{Fold, Sorted};
+use super::{Fold, Inventory};
 use crate::base::encoding::Encoding;
 use crate::base::files::{self, MAX_DOCUMENT_BYTES, Staged};
 use crate::base::text::head;
@@ -25,7 +25,7 @@ pub(super) enum Published {
 pub(super) fn publish(
     fold: &Fold<'_>,
     index: &LogIndex,
-    sorted: &Sorted,
+    inventory: &Inventory,
     listed: &[CheckpointFile],
     mut draft: Draft<'_>,
 ) -> Result<Published> {
@@ -33,8 +33,8 @@ pub(super) fn publish(
         Target::New(date) => date,
         Target::Existing(old) => {
             index.clear_temporaries(fold.lock, files::parent_of(&old.path), fold.token)?;
-            let (staged, log) = stage(fold, sorted, &draft, &old.path, old.encoding)?;
-            if !is_unchanged(fold, listed, sorted)? || !is_as_read(old) {
+            let (staged, log) = stage(fold, inventory, &draft, &old.path, old.encoding)?;
+            if !is_unchanged(fold, listed, inventory)? || !is_as_read(old) {
                 return Ok(Published::OwnerWoke);
             }
             return staged.replace(&old.path).map(|()| Published::Done(log));
@@ -46,8 +46,8 @@ pub(super) fn publish(
         let (name, path) = fold.new_log(index, date)?;
         if !path.exists() {
             draft.document.set_number(date, name.number);
-            let checked = stage(fold, sorted, &draft, &path, Encoding::default())
-                .and_then(|staged| Ok(is_unchanged(fold, listed, sorted)?.then_some(staged)));
+            let checked = stage(fold, inventory, &draft, &path, Encoding::default())
+                .and_then(|staged| Ok(is_unchanged(fold, listed, inventory)?.then_some(staged)));
             let Ok(Some((staged, log))) = checked else {
                 index.return_number(name);
                 return checked.map(|_| Published::OwnerWoke);
@@ -69,7 +69,7 @@ pub(super) fn publish(
 /// Writes the log under a temporary name, and gives what was read back from it.
 fn stage(
     fold: &Fold<'_>,
-    sorted: &Sorted,
+    inventory: &Inventory,
     draft: &Draft<'_>,
     path: &Path,
     encoding: Encoding,
@@ -78,7 +78,7 @@ fn stage(
     let target = if path.is_symlink() { files::landing_place(path) } else { path.to_owned() };
     let staged = Staged::new(files::parent_of(&target), fold.token, &bytes)?;
     let read_back = Stored { path: path.to_owned(), ..Stored::read(staged.path())? };
-    match flaw(fold, sorted, draft, &read_back, &bytes) {
+    match flaw(fold, inventory, draft, &read_back, &bytes) {
         None => Ok((staged, Box::new(read_back))),
         Some(flaw) => {
             let cause = format!(
@@ -91,7 +91,7 @@ fn stage(
 
 fn flaw(
     fold: &Fold<'_>,
-    sorted: &Sorted,
+    inventory: &Inventory,
     draft: &Draft<'_>,
     log: &Stored,
     written: &[u8],
@@ -108,7 +108,7 @@ fn flaw(
         Some("a recovery marker is missing".to_owned())
     } else {
         let sources: Vec<_> =
-            sorted.unpreserved.iter().map(|file| content_of(file, fold.token)).collect();
+            inventory.unpreserved.iter().map(|file| content_of(file, fold.token)).collect();
         let missing = if sources.is_empty() && matches!(draft.target, Target::New(_)) {
             document.first_lost(&draft.document)
         } else {
@@ -119,9 +119,9 @@ fn flaw(
 }
 
 /// Whether the token's files are still the ones that were read.
-fn is_unchanged(fold: &Fold<'_>, listed: &[CheckpointFile], sorted: &Sorted) -> Result<bool> {
+fn is_unchanged(fold: &Fold<'_>, listed: &[CheckpointFile], inventory: &Inventory) -> Result<bool> {
     let has_same_names = fold.space.store.tidy_checkpoints_of(fold.lock, fold.token)? == listed;
-    Ok(has_same_names && sorted.unpreserved.iter().all(is_as_read))
+    Ok(has_same_names && inventory.unpreserved.iter().all(is_as_read))
 }
 
 fn is_as_read(file: &Stored) -> bool {
@@ -149,34 +149,34 @@ mod tests {
         };
         let source = dir.path().join("2026-03-01-t-checkpoint-01.md");
         files::write(&source, b"## Key Decisions\n\n- Beans\n").unwrap();
-        let flaw_of = |sorted: &Sorted, draft: &Draft, from: &str, to: &str| {
+        let flaw_of = |inventory: &Inventory, draft: &Draft, from: &str, to: &str| {
             let (path, text) =
                 (dir.path().join("log.md"), draft.document.to_string().replace(from, to));
             files::write(&path, text.as_bytes()).unwrap();
-            flaw(&fold, sorted, draft, &Stored::read(&path).unwrap(), text.as_bytes())
+            flaw(&fold, inventory, draft, &Stored::read(&path).unwrap(), text.as_bytes())
         };
-        let sorted = Sorted::new(fold.lock, Vec::new(), [source.clone()]).unwrap();
-        let draft = compose::draft(&fold, &sorted, &[], Vec::new()).unwrap();
-        let flaw_with = |from, to| flaw_of(&sorted, &draft, from, to);
+        let inventory = Inventory::new(fold.lock, Vec::new(), [source.clone()]).unwrap();
+        let draft = compose::draft(&fold, &inventory, &[], Vec::new()).unwrap();
+        let flaw_with = |from, to| flaw_of(&inventory, &draft, from, to);
         assert_eq!(flaw_with("", ""), None);
         assert!(flaw_with("checkpoint-01", "checkpoint-02").unwrap().contains("consumed"));
         assert!(flaw_with("t:2026-03-01", "t:2026-03-02").unwrap().contains("marker"));
         assert!(flaw_with("- Beans", "- Leeks").unwrap().contains("Beans"));
-        let mut badly_merged = compose::draft(&fold, &sorted, &[], Vec::new()).unwrap();
+        let mut badly_merged = compose::draft(&fold, &inventory, &[], Vec::new()).unwrap();
         badly_merged.document =
             Document::parse(&draft.document.to_string().replace("Beans", "Leeks"));
-        assert!(flaw_of(&sorted, &badly_merged, "", "").unwrap().contains("Beans"));
+        assert!(flaw_of(&inventory, &badly_merged, "", "").unwrap().contains("Beans"));
 
         let existing = dir.path().join("existing.md");
         files::write(&existing, draft.document.to_string().as_bytes()).unwrap();
         for logs in [Vec::new(), vec![existing]] {
-            let sorted = Sorted::new(fold.lock, logs, []).unwrap();
+            let inventory = Inventory::new(fold.lock, logs, []).unwrap();
             let parts = vec![Document::parse("## Key Decisions\n\n- Peas\n")];
             let unwritten = Unwritten::new(source.clone(), Document::default(), parts);
-            let draft = compose::draft(&fold, &sorted, &[], vec![unwritten]).unwrap();
-            assert_eq!(draft.unwritten.len(), sorted.logs.len());
-            assert_eq!(flaw_of(&sorted, &draft, "", ""), None);
-            assert!(flaw_of(&sorted, &draft, "- Peas", "- Leeks").unwrap().contains("Peas"));
+            let draft = compose::draft(&fold, &inventory, &[], vec![unwritten]).unwrap();
+            assert_eq!(draft.unwritten.len(), inventory.logs.len());
+            assert_eq!(flaw_of(&inventory, &draft, "", ""), None);
+            assert!(flaw_of(&inventory, &draft, "- Peas", "- Leeks").unwrap().contains("Peas"));
         }
     }
 }

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use chrono::NaiveDate;
 
-use super::{Fold, Sorted, can_extend};
+use super::{Fold, Inventory, can_extend};
 use crate::Result;
 use crate::base::git::Git;
 use crate::log::Status;
@@ -20,8 +20,8 @@ const GIT_LIMIT: Duration = Duration::from_millis(500);
 
 impl Fold<'_> {
     /// The log to add to. One that git tracks changes only when the user wraps up.
-    pub(super) fn existing_log<'s>(&self, sorted: &'s Sorted) -> Option<&'s Stored> {
-        let log = sorted.logs.iter().rfind(|log| can_extend(&log.document, self.token))?;
+    pub(super) fn existing_log<'s>(&self, inventory: &'s Inventory) -> Option<&'s Stored> {
+        let log = inventory.logs.iter().rfind(|log| can_extend(&log.document, self.token))?;
         let is_tracked = |checkout: Checkout| {
             let listed = ["ls-files", "--", &log.path.to_string_lossy()];
             Git::new(&checkout.root, GIT_LIMIT).read(&listed).is_ok_and(|it| !it.is_empty())

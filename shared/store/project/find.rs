@@ -6,7 +6,7 @@
 //! Finding writes nothing, and `features::projects` moves such a copy's sessions after it.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::member::{Member, is_same_path, path_key};
 use super::record::Record;
@@ -95,16 +95,12 @@ impl Project {
         let reason = |other: &Self| {
             let is_namesake =
                 |theirs: &String| origins.iter().any(|own| origin::is_namesake(own, theirs));
-            let is_source = |path: &PathBuf| {
-                now.origin == Some(origin::normalize(env, &path.to_string_lossy()))
-            };
             if other.record.has_had(&self.root) {
                 Some("it was at this path")
             } else if other.record.origins.iter().any(is_namesake) {
                 Some("they have had a like origin")
             } else {
-                let is_copy =
-                    |member: &Member| is_source(&member.path) || member.shares_history(now);
+                let is_copy = |member: &Member| member.shares_history(now);
                 other.members().iter().any(is_copy).then_some("one is a copy of the other")
             }
         };
@@ -197,7 +193,9 @@ impl<'a> Finder<'a> {
         for project in self.all.iter().filter(|it| origin.is_some() && is_wanted(it)) {
             let mut has_it = project.record.members.is_none() && project.record.origin() == origin;
             for member in project.members() {
-                has_it |= member.current_origin(self.env)?.as_ref() == origin;
+                let is_source = Some(&origin::of_path(self.env, &member.path)) == origin;
+                has_it |= member.current_origin(self.env)?.as_ref() == origin
+                    || (is_source && member.now(self.env)?.is_some());
             }
             found.extend(has_it.then_some(project));
         }

@@ -138,7 +138,8 @@ fn origin_of(env: &Env, root: &Path, git: &GitDir) -> Result<Option<String>> {
     let source = files::landing_place(&root.join(url));
     let clone = GitDir::of(&source)?.filter(|git| git.path() != source);
     let inherited = clone.map(|git| git.origin()).transpose()?.flatten();
-    Ok(Some(origin::normalize(env, &inherited.unwrap_or_else(|| source.display().to_string()))))
+    let own = || origin::of_path(env, &source);
+    Ok(Some(inherited.map_or_else(own, |url| origin::normalize(env, &url))))
 }
 
 fn birth(folder: &Path) -> Result<Option<String>> {

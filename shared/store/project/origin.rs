@@ -27,6 +27,11 @@ pub(super) fn normalize(env: &Env, url: &str) -> String {
     if host.is_empty() { origin } else { origin.to_lowercase() }
 }
 
+/// The origin that a clone of the repository at `path` has.
+pub(super) fn of_path(env: &Env, path: &Path) -> String {
+    normalize(env, &path.to_string_lossy())
+}
+
 /// Whether two origins have the same owner and name, on whatever hosts.
 pub(super) fn is_namesake(one: &str, other: &str) -> bool {
     one.split_once('/').map(|parts| parts.1) == other.split_once('/').map(|parts| parts.1)

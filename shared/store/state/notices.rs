@@ -17,7 +17,8 @@ const IGNORED_NUDGES: u32 = 3;
 #[serde(default)]
 pub struct Notices {
     /// Hashes of the latest things said once.
-    told: Vec<String>,
+    #[serde(rename = "told")]
+    shown: Vec<String>,
     /// Nudges since the last wrap-up.
     pub nudges: u32,
     /// When the wrap rate was last looked at, and when the user was last reminded of it.
@@ -41,10 +42,10 @@ impl Notices {
     /// True the first time that it is asked about a subject.
     pub fn first_time(&mut self, subject: &str) -> bool {
         let key = hash::prefix(subject, 10);
-        let is_new = !self.told.contains(&key);
+        let is_new = !self.shown.contains(&key);
         if is_new {
-            self.told.drain(..self.told.len().saturating_sub(REMEMBERED - 1));
-            self.told.push(key);
+            self.shown.drain(..self.shown.len().saturating_sub(REMEMBERED - 1));
+            self.shown.push(key);
         }
         is_new
     }

@@ -123,14 +123,16 @@ fn repositories_mounted_in_turn_stay_apart_and_the_user_hears_of_it_once() {
 }
 
 #[test]
-fn a_repository_without_a_remote_is_found_after_a_move_and_then_a_new_remote() {
+fn a_repository_without_a_remote_is_found_after_a_move_a_clone_and_a_new_remote() {
     let home = Sandbox::new();
     let (old, new) = (repository(&home, "old", "Start", None), home.home.join("new"));
     work(&home, &old, "s1");
     std::fs::rename(&old, &new).unwrap();
     assert_eq!(work(&home, &new, "s2"), "");
+    git(&home, &home.home, &["clone", "-q", "new", "clone"]);
+    work(&home, &home.home.join("clone"), "s3");
     git(&home, &new, &["remote", "add", "origin", ACME]);
-    assert_eq!(sessions(&home, &new), ["s1", "s2"]);
+    assert_eq!(sessions(&home, &new), ["s1", "s2", "s3"]);
 }
 
 #[test]
@@ -179,6 +181,7 @@ fn what_the_user_joins_or_parts_stays_so() {
     }
 
     assert_eq!(wrapup(&home, &two, &["project", "part", "--json"]).json()["sessions"], 1);
+    assert!(wrapup(&home, &two, &["project", "part"]).ok().contains("already"));
     assert_eq!(work(&home, &two, "s4"), "");
     assert_eq!((sessions(&home, &one), sessions(&home, &two).len()), (vec!["s1".into()], 2));
 

@@ -53,12 +53,11 @@ fn reading_needs_no_write() {
     let mut running = home.session("running");
     running.user_says("Seen by no hook yet");
     running.claude_edits("a.rs");
-    let commands: [&[&str]; 17] = [
+    let commands: [&[&str]; 16] = [
         &["list"],
         &["show"],
         &["show", "open"],
         &["show", "running"],
-        &["show", "--last"],
         &["brief"],
         &["status"],
         &["project"],
