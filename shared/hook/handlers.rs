@@ -75,7 +75,7 @@ fn close(env: &Env, call: &Call) -> Result<Reply> {
     session.release(call.owner_pid(), Left::Ended);
     // The log matters more than the note that it was begun.
     let noted = session.save();
-    if let Closed::Folded(folded) = session.close(ReadLimit::Hook)? {
+    if let Closed::Folded(folded) = session.end()? {
         folded.warnings.iter().try_for_each(|warning| errors::record(env, warning))?;
     }
     noted.map(|()| Reply::default())

@@ -16,23 +16,37 @@ use crate::store::{LockWait, Stored};
 
 pub enum Closed {
     Folded(Box<Folded>),
-    /// The transcript is longer than this run's share. A later one goes on.
+    /// The transcript is longer than this run may read. A later one goes on.
     Later,
 }
 
 impl Session<'_> {
-    /// Closes a session that its client has ended, or has died under.
-    pub fn close(&mut self, share: ReadLimit) -> Result<Closed> {
+    /// Closes a session that its client is ending now, so that git can say how it leaves things.
+    pub fn end(&mut self) -> Result<Closed> {
+        self.close_after(ReadLimit::Hook, Self::record_repository)
+    }
+
+    /// Closes a session that its client ended earlier, or has died under.
+    pub fn close(&mut self, limit: ReadLimit) -> Result<Closed> {
+        self.close_after(limit, |_| Ok(()))
+    }
+
+    fn close_after(
+        &mut self,
+        limit: ReadLimit,
+        last_step: fn(&mut Self) -> Result<()>,
+    ) -> Result<Closed> {
         let status = self.closing_status();
-        let caught_up = self.catch_up(share, TurnEnd::Unknown);
+        let caught_up = self.catch_up(limit, TurnEnd::Unknown);
         if caught_up.as_ref().is_ok_and(|caught_up| !caught_up.at_end) {
             return self.save().map(|()| Closed::Later);
         }
-        let wait = if share == ReadLimit::Hook { LockWait::Hook } else { LockWait::Command };
+        let stepped = if caught_up.is_ok() { last_step(self) } else { Ok(()) };
+        let wait = if limit == ReadLimit::Hook { LockWait::Hook } else { LockWait::Command };
         let finalized = finalize::run(self, wait);
         // A transcript that cannot be read must not keep the checkpoints from their log.
         let folded =
-            self.fold(Closing { can_wait: share == ReadLimit::Hook, ..Closing::new(status) });
+            self.fold(Closing { can_wait: limit == ReadLimit::Hook, ..Closing::new(status) });
         let is_done =
             |folded: &Folded| folded.left.iter().all(|(_, reason)| *reason == Reason::Unread);
         // A second close that adds nothing gives up, or a bad disk would be tried at every start.
@@ -49,6 +63,9 @@ impl Session<'_> {
         let saved = self.save();
         let mut folded = caught_up.and(folded)?;
         folded.warnings.extend(finalized.as_ref().err().map(finalize::warning));
+        folded
+            .warnings
+            .extend(stepped.err().map(|it| format!("git's answer is not in the log: {it}")));
         saved.map(|()| Closed::Folded(Box::new(folded)))
     }
 

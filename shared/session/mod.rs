@@ -9,6 +9,7 @@ pub mod fold;
 mod naming;
 pub mod orphans;
 mod private;
+mod repository;
 pub mod start;
 pub mod state_now;
 mod stored_turns;
@@ -90,6 +91,7 @@ impl<'a> Session<'a> {
             transcript: found.or(identity.transcript),
             attended: identity.attended,
             listed_at_birth: identity.is_new && opening.is_none(),
+            first_head: Workspace::checkout_of(&folder).and_then(|checkout| checkout.head()),
             ..session.record
         };
         Ok(session.filter_allowed(&folder))
@@ -139,6 +141,7 @@ impl<'a> Session<'a> {
             attended: true,
             listed_at: space.env.now.to_utc(),
             listed_at_birth: false,
+            first_head: None,
             log: None,
             greeted: None,
             last_owner: None,

@@ -57,6 +57,18 @@ impl Checkout {
         self.root != self.primary
     }
 
+    /// The hash of the commit that is checked out. Git may have packed away an older one.
+    pub fn head(&self) -> Option<String> {
+        let head = read(&self.git_dir.join("HEAD"))?;
+        let sha = match head.trim().strip_prefix("ref: ") {
+            Some(name) => read(&self.common_dir.join(name))?,
+            None => head,
+        };
+        let sha = sha.trim();
+        let is_hash = matches!(sha.len(), 40 | 64) && sha.bytes().all(|it| it.is_ascii_hexdigit());
+        is_hash.then(|| sha.to_owned())
+    }
+
     /// The branch that is checked out; none when HEAD is detached.
     pub fn branch(&self) -> Option<String> {
         let head = read(&self.git_dir.join("HEAD"))?;

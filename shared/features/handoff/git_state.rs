@@ -1,10 +1,10 @@
 //! What git says of the checkout that a save is made in.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use crate::Result;
-use crate::base::git;
+use crate::base::git::{self, Git};
 use crate::store::Checkout;
+use crate::{Error, Result};
 
 pub struct GitState {
     pub primary: PathBuf,
@@ -26,34 +26,21 @@ impl GitState {
         }
     }
 
-    fn root(&self) -> &Path {
-        self.worktree.as_ref().unwrap_or(&self.primary)
+    fn git(&self) -> Git {
+        Git::new(self.worktree.as_ref().unwrap_or(&self.primary), git::TIME_LIMIT)
     }
 
     pub fn ask_git(&mut self) -> Result<()> {
-        let args = ["status", "--porcelain=v2", "--branch", "--no-ahead-behind"];
-        let status = git::run(self.root(), args)?;
-        let header = |name| status.lines().find_map(|line| line.strip_prefix(name));
-        self.branch = header("# branch.head ").filter(|b| *b != "(detached)").map(str::to_owned);
-        let commit = header("# branch.oid ").filter(|hash| *hash != "(initial)");
-        let commit = commit.and_then(|hash| hash.get(..7)).unwrap_or("no commit");
-        let dirty = status.lines().filter(|line| !line.starts_with('#')).count();
-        self.status = Some((commit.to_owned(), dirty));
+        let unanswered = || Error::failed("git gave no status", "");
+        let status = self.git().status().ok_or_else(unanswered)?;
+        let commit = status.head.as_deref().and_then(|hash| hash.get(..7)).unwrap_or("no commit");
+        self.status = Some((commit.to_owned(), status.uncommitted.len()));
+        self.branch = status.branch;
         Ok(())
     }
 
     /// The branch, unless it is the default one, where all kinds of work meet.
     pub fn topic_branch(&self) -> Option<&str> {
-        let branch = self.branch.as_deref()?;
-        let is_default =
-            match git::run(self.root(), ["symbolic-ref", "-q", "refs/remotes/origin/HEAD"]) {
-                Ok(head) => head.strip_prefix("refs/remotes/origin/") == Some(branch),
-                Err(_) => {
-                    ["main", "master", "trunk"].contains(&branch)
-                        || git::run(self.root(), ["config", "init.defaultBranch"])
-                            .is_ok_and(|name| name == branch)
-                }
-            };
-        (!is_default).then_some(branch)
+        self.branch.as_deref().filter(|branch| !self.git().is_default_branch(branch))
     }
 }

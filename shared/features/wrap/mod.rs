@@ -131,6 +131,7 @@ fn fold_with_summary(
         warnings.extend(
             caught_up.err().map(|error| format!("the latest turns are not in the log: {error}")),
         );
+        warnings.extend(session.record_repository().err().map(|error| error.to_string()));
     }
     if let Some(summary) = summary.filter(Document::has_content) {
         session.add(summary, false)?;

@@ -35,6 +35,8 @@ pub struct Record {
     pub listed_at: DateTime<Utc>,
     /// It was listed when it began, so it has no log from before and is no fork.
     pub listed_at_birth: bool,
+    /// The commit that was checked out when it was listed.
+    pub first_head: Option<String>,
     /// Its log, once it has one.
     pub log: Option<PathBuf>,
     /// The last SessionStart, to tell a second registration of the hook from a second start.

@@ -19,6 +19,7 @@ fn three_turns_and_an_exit_leave_one_readable_log() {
     session.user_says("Make it hold across restarts");
     session.claude_plans(&[("Start Redis in the tests", "pending")]);
     session.claude_runs("cargo test", "error: connection refused", false);
+    home.write("src/limits.rs", "");
     session.claude_edits("src/limits.rs");
     session.claude_says("The counters are in Redis now. Should I start a server in the tests?");
     session.stop_hook();
@@ -30,7 +31,8 @@ fn three_turns_and_an_exit_leave_one_readable_log() {
     assert!(log.contains("\nauto-saved: true\n") && log.contains("\nconsumed:\n  - file: "));
     let shown = home.wrapup(&["show", "--json"]).json();
     let expected = include_str!("../../fixtures/logs/rate-limit.md");
-    assert_eq!(shown["markdown"].as_str().unwrap(), expected);
+    let head = home.git(&["rev-parse", "--short=7", "HEAD"]);
+    assert_eq!(shown["markdown"].as_str().unwrap(), expected.replace("HEAD", &head));
 }
 
 #[test]

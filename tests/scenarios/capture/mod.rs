@@ -9,6 +9,7 @@ mod lifecycle;
 mod privacy;
 mod projects;
 mod protocol;
+mod repository;
 mod rollback;
 mod transcripts;
 pub mod true_now;
