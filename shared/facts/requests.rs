@@ -28,6 +28,8 @@ pub struct Requests {
     /// Kept while commands stand between it and the next prompt.
     last_reply: Option<String>,
     pub cue: Option<Cue>,
+    /// The latest goal, which Codex names only in the first of the turns that work on it.
+    goal: String,
 }
 
 /// What becomes the next turn's request, should the model answer it.
@@ -55,7 +57,12 @@ impl Requests {
     }
 
     /// One request may take several rows, of which one names its sender and another has its text.
-    pub fn add_cue(&mut self, new: Cue) {
+    pub fn add_cue(&mut self, mut new: Cue) {
+        match new.sender {
+            Sender::Goal if new.text.is_empty() => new.text.clone_from(&self.goal),
+            Sender::Goal => self.goal.clone_from(&new.text),
+            _ => {}
+        }
         let Some(cue) = &mut self.cue else { return self.cue = Some(new) };
         if cue.text.is_empty() || new.sender.is_known() && !new.text.is_empty() {
             cue.text = new.text;

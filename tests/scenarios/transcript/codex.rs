@@ -223,6 +223,9 @@ fn goals_timers_and_shell_input_begin_turns_and_a_compaction_does_not() {
     rollout.add("event_msg", json!({"type": "thread_goal_updated", "goal": goal}));
     rollout.add("event_msg", json!({"type": "task_started"}));
     rollout.finish("They do.");
+    let attribution = json!({"turn_trigger": "goal"});
+    rollout.add("event_msg", json!({"type": "task_started", "turn_attribution": attribution}));
+    rollout.finish("They still do.");
     rollout.add("event_msg", json!({"type": "task_started"}));
     rollout.add(
         "response_item",
@@ -236,8 +239,13 @@ fn goals_timers_and_shell_input_begin_turns_and_a_compaction_does_not() {
 
     assert_eq!(
         requests(&facts),
-        [(Scheduled, "Look"), (Goal, "The tests pass"), (ShellInput, "!touch a")]
+        [
+            (Scheduled, "Look"),
+            (Goal, "The tests pass"),
+            (Goal, "The tests pass"),
+            (ShellInput, "!touch a")
+        ]
     );
     assert_eq!(facts.turns[0].replies, ["Pushed.\n\n```\n::kept{a}\n```"]);
-    assert_eq!(facts.turns[1].replies, ["They do."]);
+    assert_eq!(facts.turns[2].replies, ["They still do."]);
 }

@@ -94,3 +94,19 @@ fn codex_and_gemini_sessions_have_turns_and_read_the_same_in_pieces() {
         }
     }
 }
+
+#[test]
+#[ignore = "needs the corpus: set WRAPUP_CORPUS"]
+fn no_session_has_an_unknown_row_or_tool_or_a_wrapper_in_a_request() {
+    let folders = ["claude", "codex", "gemini"].map(|client| files_under(&corpus().join(client)));
+    let mut found = BTreeSet::new();
+    for path in folders.concat().into_iter().filter(|it| !it.to_string_lossy().contains("agent-")) {
+        let survey = wrapup::transcript::Survey::of(&path).unwrap();
+        found.extend(survey.unknown_rows.into_iter().chain(survey.unknown_tools));
+        for turn in whole(&path).turns {
+            let texts = turn.follow_ups.into_iter().chain([turn.request.text]);
+            found.extend(texts.filter(|text| text.starts_with('<')));
+        }
+    }
+    assert_eq!(found, BTreeSet::new());
+}
