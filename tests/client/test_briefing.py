@@ -32,10 +32,10 @@ def test_a_second_terminal_is_told_of_the_first_and_of_a_commit_by_hand():
         first = work_in_progress(world)
 
         second = Terminal(world)
-        second.wait('wrapup: picking up "Move the orders table')
+        second.wait("wrapup: picking up")
         turn(second, "What is the other window doing?", Text("It moves the orders."))
         told = briefing(world.api)
-        for text in ("still open", "keep the old ids", "foreign keys?", "committed: orders.sql"):
+        for text in ("still open", "keep the old ids", "foreign keys?", "now: orders.sql"):
             assert text in told, told
         assert not world.logs()
         second.exit()

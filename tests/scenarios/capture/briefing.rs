@@ -99,7 +99,9 @@ fn every_part_at_its_longest_still_fits_the_limit() {
 fn after_an_interruption_the_rejected_action_is_told() {
     let home = Sandbox::new();
     let mut session = home.start_session("a");
-    session.user_says("The lint fails");
+    session.user_says("The lint fails on tciket 12, so please look at it and mend it");
+    session.user_says("[Request interrupted by user]");
+    session.user_says("The lint fails on ticket 12, so please look at it and mend it");
     let edit = serde_json::json!({"file_path": session.cwd.join("lint.toml")});
     let refusal = "The user doesn't want to proceed with this tool use. The tool use was rejected";
     session.claude_uses("Edit", edit, refusal, false);
@@ -107,7 +109,9 @@ fn after_an_interruption_the_rejected_action_is_told() {
     session.exit();
     let told = home.wrapup(&["brief"]).ok();
     assert!(
-        told.contains("interrupted") && told.contains("User rejected editing lint.toml"),
+        !told.contains("User: \"The lint fails on tciket")
+            && told.contains("interrupted")
+            && told.contains("User rejected editing lint.toml"),
         "{told}"
     );
 }

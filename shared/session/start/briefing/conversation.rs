@@ -50,7 +50,11 @@ impl Conversation {
     fn chosen(&self, room: usize, scale: usize) -> Choice {
         let lengths: Vec<usize> = self.quotes.iter().map(|it| length(&[it.line(scale)])).collect();
         let mut by_need = Vec::from_iter(0..self.quotes.len());
-        by_need.sort_by_key(|at| (self.quotes[*at].need, Reverse(*at)));
+        by_need.sort_by_key(|&at| {
+            let Quote { need, turn, .. } = self.quotes[at];
+            // The newest first, but a request before what was added to it.
+            (need, Reverse(turn), Reverse((need != Need::UserWords).then_some(at)))
+        });
         let mut chosen = Choice::new();
         for group in by_need.chunk_by(|a, b| self.quotes[*a].need == self.quotes[*b].need) {
             for &at in group {

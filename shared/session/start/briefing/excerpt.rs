@@ -1,6 +1,6 @@
 //! Shortens what was said to the part that tells most: its start, and of a long text its end too.
 
-use crate::base::text::{head, one_line, tail};
+use crate::base::text::one_line;
 use crate::log::plain_text;
 
 /// In a reply that is longer than this, code crowds out the words.
@@ -94,26 +94,26 @@ pub(super) fn cut(text: &str, max: usize, end_percent: usize) -> String {
     }
     let end_chars = max * end_percent / 100;
     if end_chars < MIN_END_CHARS {
-        return format!("{}…", start(text, max - 1).trim_end_matches([';', ' ']));
+        return format!("{}…", start(text, max - 1));
     }
     let end = end(text, end_chars);
-    format!("{} … {end}", start(text, max - end.chars().count() - 3).trim_end_matches([';', ' ']))
+    format!("{} … {end}", start(text, max - end.chars().count() - 3))
 }
 
 /// Up to a sentence's end where one is near, else to a word's.
-fn start(text: &str, max: usize) -> String {
-    let start = head(text, max);
-    let start = start.trim_end_matches('…');
-    let near_end = sentence_ends(start).last().filter(|at| *at >= start.len() * 3 / 4);
-    start[..near_end.unwrap_or(start.len())].to_owned()
+fn start(text: &str, max: usize) -> &str {
+    let start = &text[..text.char_indices().nth(max).map_or(text.len(), |(at, _)| at)];
+    let sentence = sentence_ends(start).last().filter(|at| *at >= start.len() * 3 / 4);
+    let word = start.rfind(' ').filter(|at| *at >= start.len() / 2);
+    start[..sentence.or(word).unwrap_or(start.len())].trim_end_matches([';', ' '])
 }
 
 /// From a sentence's start where one is near, else from a word's.
-fn end(text: &str, max: usize) -> String {
-    let end = tail(text, max);
-    let end = end.trim_start_matches('…');
-    let near_start = sentence_ends(end).next().filter(|at| *at <= end.len() / 2);
-    end[near_start.unwrap_or(0)..].to_owned()
+fn end(text: &str, max: usize) -> &str {
+    let end = &text[text.char_indices().nth_back(max - 1).map_or(0, |(at, _)| at)..];
+    let is_near = |at: &usize| *at <= end.len() / 2;
+    let sentence = sentence_ends(end).next().filter(is_near);
+    end[sentence.or(end.find(' ').filter(is_near)).unwrap_or(0)..].trim_start()
 }
 
 #[cfg(test)]

@@ -50,10 +50,11 @@ impl List {
     /// The line, if its first entry fits. Its length is taken from `room`.
     pub fn fitted(&self, room: &mut usize) -> Option<String> {
         let with = |shown: usize| {
+            let and = if self.separator == ", " { " and" } else { "; and" };
             let more = match (self.entries.len() - shown, self.command) {
                 (0, _) => String::new(),
-                (more, None) => format!(" and {more} more"),
-                (more, Some(command)) => format!(" and {more} more: {command}"),
+                (more, None) => format!("{and} {more} more"),
+                (more, Some(command)) => format!("{and} {more} more: {command}"),
             };
             format!("{}{}{more}", self.label, self.entries[..shown].join(self.separator))
         };

@@ -3,7 +3,7 @@
 use super::excerpt::{cut, prose};
 use super::quote::{quoted, short};
 use crate::base::text::{one_line, tail};
-use crate::facts::model::{DecisionKind, RequestKind};
+use crate::facts::model::{DecisionKind, Ending, RequestKind};
 use crate::log::{Document, LoggedTurn, Question};
 
 /// The goal is in one of the first requests: often the second, after a question to warm up.
@@ -13,7 +13,7 @@ const LATEST_TURNS: usize = 50;
 const LATEST_REPLIES: usize = 12;
 const LATEST_EXPLANATIONS: usize = 5;
 const LATEST_REJECTIONS: usize = 2;
-/// A shorter request only points at what was pasted with it.
+/// A shorter request only points at something, such as a ticket or what was pasted with it.
 const POINTER_CHARS: usize = 60;
 /// A shorter last reply leaves the state of the work to the reply before it.
 const BRIEF_REPLY_CHARS: usize = 200;
@@ -98,6 +98,14 @@ pub(super) fn of(log: &Document) -> Vec<Quote> {
     let rewound: Vec<_> =
         turns.iter().map(|(at, turn)| at.saturating_sub(turn.rewound)..*at).collect();
     turns.retain(|(place, _)| !rewound.iter().any(|range| range.contains(place)));
+    let retyped = turns.windows(2).filter(|pair| is_retyped(&pair[0].1, &pair[1].1));
+    let retyped: Vec<usize> = retyped.map(|pair| pair[0].0).collect();
+    turns.retain(|(place, _)| !retyped.contains(place));
+    // Those two kinds are not missed, so they leave no gap.
+    let dropped: Vec<usize> = rewound.into_iter().flatten().chain(retyped).collect();
+    for (place, _) in &mut turns {
+        *place -= (0..*place).filter(|earlier| dropped.contains(earlier)).count();
+    }
 
     let ends_briefly = turns.last().is_some_and(|(_, last)| last.reply().len() < BRIEF_REPLY_CHARS);
     let mut quotes = Vec::new();
@@ -110,9 +118,23 @@ pub(super) fn of(log: &Document) -> Vec<Quote> {
     quotes
 }
 
+/// Whether the user stopped a turn before anything happened, and sent the request again, corrected.
+fn is_retyped(turn: &LoggedTurn, next: &LoggedTurn) -> bool {
+    let words: Vec<&str> = turn.request.text.split_whitespace().take(100).collect();
+    let changed = words.iter().filter(|word| !next.request.text.contains(*word)).count();
+    let had_effect = reply(turn).is_some() || !turn.files.is_empty() || !turn.commits.is_empty();
+    let says_more =
+        !turn.follow_ups.is_empty() || !turn.decisions.is_empty() || !turn.rejected.is_empty();
+    turn.ending == Ending::Interrupted && !had_effect && !says_more && changed * 8 < words.len()
+}
+
 impl Placed<'_> {
     fn quote(&self, need: Need, size: Size, (label, text): (impl Into<String>, String)) -> Quote {
         Quote { turn: self.place, need, label: label.into(), text, size }
+    }
+
+    fn is_pointer(&self) -> bool {
+        self.turn.request.text.chars().count() < POINTER_CHARS
     }
 
     fn user_words(&self) -> Vec<Quote> {
@@ -126,8 +148,7 @@ impl Placed<'_> {
         let size = if self.turn.request.kind == RequestKind::CarriedPlan { PLAN } else { size };
         // The reply before the last request is quoted with its end, and so with its question.
         let request = request(self.turn, self.after > 0).map(|it| self.quote(need, size, it));
-        let is_pointer = self.turn.request.text.chars().count() < POINTER_CHARS;
-        let of_paste = if is_pointer { need.max(Need::Context) } else { Need::Background };
+        let of_paste = if self.is_pointer() { need.max(Need::Context) } else { Need::Background };
         let pastes = self.turn.pastes.first().map(|it| ("User pasted", one_line(it)));
         let pastes = pastes.map(|paste| self.quote(of_paste, MESSAGE, paste));
 
@@ -135,8 +156,8 @@ impl Placed<'_> {
         let added = self.turn.follow_ups.iter().map(|said| ("User added", one_line(said)));
         let added = added.map(|said| self.quote(need, MESSAGE, said));
         let decisions = self.decisions().filter(|kind| wordless_refusal(kind).is_none());
-        let decisions =
-            decisions.map(|kind| self.quote(need.min(Need::Decision), MESSAGE, decision(kind)));
+        let decisions = decisions
+            .map(|kind| self.quote(need.min(Need::Decision), MESSAGE, decision(kind, self.turn)));
         request.into_iter().chain(pastes).chain(added).chain(decisions).collect()
     }
 
@@ -146,6 +167,8 @@ impl Placed<'_> {
             0 => (Need::Ending, LAST_REPLY),
             1 if ends_briefly => (Need::Context, KEY_REPLY),
             1 => (Need::Context, RECENT_REPLY),
+            // "Look at ticket 108" states no goal, so its reply has to.
+            _ if self.before == 0 && self.is_pointer() => (Need::Decision, REPLY),
             LATEST_REPLIES.. => return Vec::new(),
             _ if turn.files.is_empty() && turn.commits.is_empty() => (Need::Background, REPLY),
             _ => (Need::Outcome, REPLY),
@@ -221,21 +244,26 @@ pub(super) fn request(turn: &LoggedTurn, with_question: bool) -> Option<(String,
     };
     let has_chosen =
         turn.decisions.iter().any(|it| matches!(it.kind, Some(DecisionKind::Choice { .. })));
-    let asked = turn.in_reply_to.as_deref().filter(|_| with_question && !has_chosen);
-    let label = match asked.and_then(Question::closing).filter(|it| it.text.ends_with(['?', '？']))
-    {
-        Some(asked) => format!("{label}, asked {}", quoted(&tail(&asked.text, 90), 90)),
-        None => label.to_owned(),
-    };
+    let asked = question(turn).filter(|_| with_question && !has_chosen);
+    let label = asked.map_or(label.to_owned(), |asked| format!("{label}, asked {asked}"));
     Some((label, one_line(text)))
 }
 
-fn decision(kind: &DecisionKind) -> (String, String) {
+/// The question that a turn's request answers, quoted.
+fn question(turn: &LoggedTurn) -> Option<String> {
+    let asked = Question::closing(turn.in_reply_to.as_deref()?)?.text;
+    asked.ends_with(['?', '？']).then(|| quoted(&tail(&asked, 90), 90))
+}
+
+fn decision(kind: &DecisionKind, turn: &LoggedTurn) -> (String, String) {
     let (label, text) = match kind {
         DecisionKind::Answer { question, answer } => {
             (format!("User, asked {}", quoted(question, 110)), answer.as_str())
         }
-        DecisionKind::Choice { option } => ("User chose".to_owned(), option.as_str()),
+        DecisionKind::Choice { option } => {
+            let asked = question(turn).map(|asked| format!(", asked {asked},"));
+            (format!("User{} chose", asked.unwrap_or_default()), option.as_str())
+        }
         DecisionKind::PlanApproved { title, .. } => {
             ("User approved the plan".into(), title.as_str())
         }

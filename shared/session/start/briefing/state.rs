@@ -55,12 +55,13 @@ pub(super) fn now(log: &Document, now: &StateNow) -> Vec<List> {
 /// What the log has of checks, commits and files.
 pub(super) fn recorded(log: &Document, now: &StateNow) -> Vec<List> {
     let state = log.state();
+    let failed = state.failing.len() + state.not_run_again.len();
     let is_listed = |path: &&str| now.left_uncommitted.iter().any(|left| left == path);
     let mut changed: Vec<&str> = log.files_changed().rev().filter(|it| !is_listed(it)).collect();
     changed.sort_by_key(|path| Path::new(path).has_root());
     vec![
         pull_requests(log),
-        List::new("Checks back then: ", 2, checks(&state, now)),
+        List::new("Checks back then: ", 2, checks(&state, now).into_iter().take(2.max(failed))),
         List::sentence(changed_after_checks(&state, now)),
         List::new("Plan file: ", 1, log.plans().next_back().map(|path| short(path, 160))),
         List::new("It committed: ", 2, log.commits().rev().map(|own| commit(&own))),
