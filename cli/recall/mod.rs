@@ -29,7 +29,9 @@ pub enum Command {
         wrapup search \"token bucket\" --kind decision --since 2w --all")]
     Search(search::Args),
     /// Show the sessions and turns behind a file, a line or a commit
-    #[command(after_help = "Example:\n  wrapup why src/login.rs:42\n  wrapup why HEAD~2")]
+    #[command(
+        after_help = "Example:\n  wrapup why src/login.rs:42\n  wrapup why check_limit\n  wrapup why HEAD~2\n  wrapup why '#323'"
+    )]
     Why(why::Args),
     /// Show what a branch is for, what was done on it, and what is left
     #[command(after_help = "Example:\n  wrapup branch\n  wrapup branch rate-limit")]

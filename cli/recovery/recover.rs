@@ -9,6 +9,7 @@ use wrapup::base::hash;
 use wrapup::base::text::{count, head, one_line};
 use wrapup::features::backfill::select::{self, Listed};
 use wrapup::features::backfill::{PastSession, ProjectCache, Rebuilt, State, review};
+use wrapup::features::threads::finalize;
 use wrapup::session::Session;
 use wrapup::session::Workspace;
 use wrapup::session::orphans;
@@ -83,7 +84,12 @@ fn fold_orphans(args: &Args, Context { env, out }: &Context) -> Result<ExitCode>
     let own_token = Session::current_id(env).map(hash::token);
     let options =
         orphans::Options { dry_run: args.dry_run, own_token: own_token.as_deref(), max: None };
-    let report = orphans::recover(&Workspace::here(env)?, options, &mut orphan_report::progress())?;
+    let report = orphans::recover(
+        &Workspace::here(env)?,
+        options,
+        finalize::before_fold,
+        &mut orphan_report::progress(),
+    )?;
     let code = out.report(&report, |report| {
         orphan_report::print(env, report);
         if report.recovered.is_empty() && report.swept == 0 {

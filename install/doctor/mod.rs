@@ -10,6 +10,7 @@ mod sandbox;
 use serde::Serialize;
 use wrapup::base::client::Client;
 use wrapup::features::continuation::Expiring;
+use wrapup::features::threads::finalize;
 use wrapup::session::Workspace;
 use wrapup::session::orphans;
 use wrapup::{Env, Error, Result};
@@ -76,7 +77,8 @@ impl Fix {
             Self::Install(target) => Plan::install(env, target.clone())?.apply(),
             Self::RecoverOrphans => {
                 let (space, options) = (Workspace::here(env)?, orphans::Options::default());
-                let report = orphans::recover(&space, options, &mut |_, _| {})?;
+                let report =
+                    orphans::recover(&space, options, finalize::before_fold, &mut |_, _| {})?;
                 report.warnings.into_iter().for_each(|warning| warn(Error::failed(warning, "")));
                 Ok(())
             }

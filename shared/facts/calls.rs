@@ -13,12 +13,12 @@ pub struct Call {
     pub id: String,
     pub at: Time,
     pub main: bool,
-    pub deed: Deed,
+    pub action: Action,
 }
 
 /// What a call does if it succeeds.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub enum Deed {
+pub enum Action {
     Edit(Vec<String>),
     Shell(Box<ShellCall>),
     Question(Vec<(String, String)>),
@@ -35,18 +35,18 @@ pub enum Deed {
 impl Call {
     /// A subagent, or a command in the background, works on while the person asks the next thing.
     pub fn outlives_turn(&self) -> bool {
-        !self.main || matches!(&self.deed, Deed::Shell(shell) if shell.running.is_some())
+        !self.main || matches!(&self.action, Action::Shell(shell) if shell.running.is_some())
     }
 
     pub fn unfinished_shell(&self) -> Option<&ShellCall> {
-        match &self.deed {
-            Deed::Shell(shell) if !self.outlives_turn() && shell.is_notable() => Some(shell),
+        match &self.action {
+            Action::Shell(shell) if !self.outlives_turn() && shell.is_notable() => Some(shell),
             _ => None,
         }
     }
 }
 
-impl Deed {
+impl Action {
     pub fn is_wrapups(&self) -> bool {
         match self {
             Self::Edit(paths) => paths.iter().all(|path| places::kind(path) == Kind::Draft),
@@ -60,7 +60,7 @@ impl Deed {
         match self {
             Self::Edit(paths) => paths.iter().any(|path| places::kind(path) == Kind::Work),
             Self::Shell(shell) => shell.is_notable(),
-            deed => matches!(deed, Self::Service(_)),
+            action => matches!(action, Self::Service(_)),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::calls::{Call, Deed};
+use super::calls::{Action, Call};
 use super::checks::Checks;
 use super::model::{Ending, Request, RequestKind, SessionState, Time, Turn};
 use super::open_turn::{OpenTurn, Saving, Wrap};
@@ -49,7 +49,7 @@ impl Timeline {
             if let Some(shell) = call.unfinished_shell() {
                 shell.add_unfinished(call.at, &self.checks, turn);
             }
-            if matches!(call.deed, Deed::Question(_) | Deed::Plan(_))
+            if matches!(call.action, Action::Question(_) | Action::Plan(_))
                 && call.main
                 && turn.ending == Ending::CutOff
             {
@@ -64,7 +64,7 @@ impl Timeline {
 
     /// A `wrapup save` was called and has not returned.
     fn is_saving(&self) -> bool {
-        self.calls.iter().any(|call| matches!(&call.deed, Deed::Shell(shell) if shell.saves))
+        self.calls.iter().any(|call| matches!(&call.action, Action::Shell(shell) if shell.saves))
     }
 
     fn turn_of(&self, draft: OpenTurn) -> Turn {

@@ -11,7 +11,7 @@ const MAX_CHARS: usize = 80;
 const COUNTED_FILES: usize = 8;
 const TRUNKS: [&str; 5] = ["main", "master", "trunk", "develop", "dev"];
 /// How people lead up to what they want.
-const OPENINGS: [&str; 24] = [
+const OPENINGS: [&str; 22] = [
     "[image #1]",
     "hey",
     "hi",
@@ -34,8 +34,6 @@ const OPENINGS: [&str; 24] = [
     "i want you to",
     "i need you to",
     "i'd like you to",
-    "have a look at",
-    "take a look at",
 ];
 /// Words that any request might have.
 const VAGUE: &str = "a about again ahead all also am an and any anything are as at back be bit branch \

@@ -5,6 +5,7 @@ use super::{Call, Reply};
 use crate::facts::model::Ending;
 use crate::features::recall::forget;
 use crate::features::relay;
+use crate::features::threads::finalize;
 use crate::session::{Closed, Identity, ReadLimit, Session, TurnEnd};
 use crate::session::{start, waiting};
 use crate::store::LockWait;
@@ -75,7 +76,7 @@ fn close(env: &Env, call: &Call) -> Result<Reply> {
     session.release(call.owner_pid(), Left::Ended);
     // The log matters more than the note that it was begun.
     let noted = session.save();
-    if let Closed::Folded(folded) = session.end()? {
+    if let Closed::Folded(folded) = session.end(finalize::before_fold)? {
         folded.warnings.iter().try_for_each(|warning| errors::record(env, warning))?;
     }
     noted.map(|()| Reply::default())
@@ -92,8 +93,14 @@ fn greet(env: &Env, call: &Call) -> Result<Reply> {
     let identity = Identity { is_new: call.source.is_fresh(), ..call.identity.clone() };
     let project_news = features::projects::at_start(env, &identity.folder, identity.attended);
     let project_news = start::noted(env, project_news).unwrap_or_default();
-    let mut greeting =
-        start::start(env, identity, call.source, call.owner(), features::start::additions);
+    let mut greeting = start::start(
+        env,
+        identity,
+        call.source,
+        call.owner(),
+        finalize::before_fold,
+        features::start::additions,
+    );
     greeting.banner.extend(project_news);
     Ok(Reply { context: greeting.context, banner: greeting.banner, ..Reply::default() })
 }

@@ -6,13 +6,16 @@ use super::checkpoints::Mode;
 use super::{ReadLimit, Session, TurnEnd};
 use crate::Result;
 use crate::facts::FullRead;
-use crate::features::threads::finalize;
 use crate::log::session_log::Status;
 use crate::session::fold::{Closing, Fold, Folded, Reason};
 use crate::store::state::process::Liveness;
 use crate::store::state::recent::Entry;
 use crate::store::state::sessions::{Left, Record};
 use crate::store::{LockWait, Stored};
+
+/// What the features do with a closing session while its checkpoints still exist. It returns a
+/// warning if that failed, and the close goes on.
+pub type BeforeFold = fn(&Session<'_>, LockWait) -> Option<String>;
 
 pub enum Closed {
     Folded(Box<Folded>),
@@ -22,28 +25,30 @@ pub enum Closed {
 
 impl Session<'_> {
     /// Closes a session that its client is ending now, so that git can say how it leaves things.
-    pub fn end(&mut self) -> Result<Closed> {
-        self.close_after(ReadLimit::Hook, Self::record_repository)
+    pub fn end(&mut self, before_fold: BeforeFold) -> Result<Closed> {
+        self.finish(ReadLimit::Hook, true, before_fold)
     }
 
     /// Closes a session that its client ended earlier, or has died under.
-    pub fn close(&mut self, limit: ReadLimit) -> Result<Closed> {
-        self.close_after(limit, |_| Ok(()))
+    pub fn close(&mut self, limit: ReadLimit, before_fold: BeforeFold) -> Result<Closed> {
+        self.finish(limit, false, before_fold)
     }
 
-    fn close_after(
+    fn finish(
         &mut self,
         limit: ReadLimit,
-        last_step: fn(&mut Self) -> Result<()>,
+        asks_git: bool,
+        before_fold: BeforeFold,
     ) -> Result<Closed> {
         let status = self.closing_status();
         let caught_up = self.catch_up(limit, TurnEnd::Unknown);
         if caught_up.as_ref().is_ok_and(|caught_up| !caught_up.at_end) {
             return self.save().map(|()| Closed::Later);
         }
-        let stepped = if caught_up.is_ok() { last_step(self) } else { Ok(()) };
+        let recorded =
+            if asks_git && caught_up.is_ok() { self.record_repository() } else { Ok(()) };
         let wait = if limit == ReadLimit::Hook { LockWait::Hook } else { LockWait::Command };
-        let finalized = finalize::run(self, wait);
+        let warning = before_fold(self, wait);
         // A transcript that cannot be read must not keep the checkpoints from their log.
         let folded =
             self.fold(Closing { can_wait: limit == ReadLimit::Hook, ..Closing::new(status) });
@@ -62,10 +67,10 @@ impl Session<'_> {
         }
         let saved = self.save();
         let mut folded = caught_up.and(folded)?;
-        folded.warnings.extend(finalized.as_ref().err().map(finalize::warning));
+        folded.warnings.extend(warning);
         folded
             .warnings
-            .extend(stepped.err().map(|it| format!("git's answer is not in the log: {it}")));
+            .extend(recorded.err().map(|it| format!("git's answer is not in the log: {it}")));
         saved.map(|()| Closed::Folded(Box::new(folded)))
     }
 

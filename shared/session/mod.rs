@@ -19,7 +19,7 @@ mod workspace;
 use std::path::{Path, PathBuf};
 
 pub use capture::{CaughtUp, ReadLimit, TurnEnd};
-pub use close::Closed;
+pub use close::{BeforeFold, Closed};
 pub use describe::document_of;
 pub use private::is_private;
 pub use stored_turns::has_all_turns;

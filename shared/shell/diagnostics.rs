@@ -16,6 +16,8 @@ pub fn diagnostics(output: &str) -> Vec<String> {
     for line in report.texts() {
         match lines::says(line) {
             Some(Says::Fault | Says::Finding | Says::Error) => details = DETAIL_LINES,
+            // With `go test -v` a test's messages come before its verdict.
+            None if is_placed(line) && is_expectation(line) => {}
             None if details > 0 && !lines::is_progress(line) => {
                 details -= 1;
                 if !is_detail(line) {
@@ -40,10 +42,16 @@ pub fn diagnostics(output: &str) -> Vec<String> {
 fn is_detail(line: &str) -> bool {
     const STARTS: &[&str] =
         &["--> ", "Expected", "expected", "Received", "Assertion", "assertion", "left:", "right:"];
-    let is_placed = line.split_once(": ").is_some_and(|(place, _)| {
-        !place.contains(' ')
-            && place.rsplit_once(':').is_some_and(|(_, row)| row.parse::<u32>().is_ok())
-    });
     let is_source = line.contains(" | ") || line.starts_with("at ") || line.ends_with(['{', ';']);
-    lines::starts(line, STARTS) || !is_source && (is_placed || lines::complains(line))
+    lines::starts(line, STARTS) || !is_source && (is_placed(line) || lines::complains(line))
+}
+
+/// `a_test.go:12: message`.
+fn is_placed(line: &str) -> bool {
+    let place = line.split_once(": ").map(|(place, _)| place).filter(|place| !place.contains(' '));
+    place.and_then(|it| it.rsplit_once(':')).is_some_and(|(_, row)| row.parse::<u32>().is_ok())
+}
+
+fn is_expectation(line: &str) -> bool {
+    [" want", "xpected", " should ", " got ", "Error"].iter().any(|word| line.contains(word))
 }

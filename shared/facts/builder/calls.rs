@@ -1,7 +1,7 @@
 //! Joins tool calls to their results by id. Only a result makes a call a fact.
 
 use super::Builder;
-use crate::facts::calls::{Call, Deed};
+use crate::facts::calls::{Action, Call};
 use crate::facts::commands::ShellCall;
 use crate::facts::model::{ChangedFile, DecisionKind, Reference};
 use crate::facts::open_turn::{Saving, Wrap};
@@ -20,12 +20,12 @@ const READING_VERBS: &str = "describe fetch find get list query read search show
 impl Builder<'_> {
     pub(super) fn called(&mut self, id: String, tool: Tool, row: &Row) {
         let main = self.main;
-        let deed = self.deed(tool, row);
+        let action = self.action(tool, row);
         let timeline = &mut *self.timeline;
         if main {
             let draft = timeline.draft();
-            draft.near_wrapup |= deed.is_wrapups();
-            if deed.is_wrapups() || draft.is_muted() && !deed.is_work() {
+            draft.near_wrapup |= action.is_wrapups();
+            if action.is_wrapups() || draft.is_muted() && !action.is_work() {
                 draft.speech.pause();
             } else {
                 if let Some(said) = draft.speech.mid_turn_text() {
@@ -34,58 +34,58 @@ impl Builder<'_> {
                 draft.awaits_reason = None;
                 draft.speech.act();
             }
-            let saves = matches!(&deed, Deed::Shell(shell) if shell.saves);
+            let saves = matches!(&action, Action::Shell(shell) if shell.saves);
             if saves && draft.wrap != Wrap::No {
                 draft.wrap = Wrap::Yes;
             }
         } else if !matches!(
-            deed,
-            Deed::Edit(_) | Deed::Shell(_) | Deed::Service(_) | Deed::Tasks(_)
+            action,
+            Action::Edit(_) | Action::Shell(_) | Action::Service(_) | Action::Tasks(_)
         ) {
             return;
         }
         timeline.calls.retain(|call| call.id != id);
-        timeline.calls.push(Call { id, at: timeline.now, main, deed });
+        timeline.calls.push(Call { id, at: timeline.now, main, action });
         keep_last(&mut timeline.calls, MAX_PENDING);
     }
 
-    fn deed(&self, tool: Tool, row: &Row) -> Deed {
+    fn action(&self, tool: Tool, row: &Row) -> Action {
         let rules = self.rules;
         let cwd = row.cwd.as_deref().unwrap_or(self.timeline.places.cwd());
         match tool {
             Tool::Edit { paths, dir } => {
                 let dir = places::resolve(cwd, dir.as_deref().unwrap_or_default());
                 let paths = paths.iter().take(MAX_PER_CALL);
-                Deed::Edit(paths.map(|path| rules.name(&places::resolve(&dir, path))).collect())
+                Action::Edit(paths.map(|path| rules.name(&places::resolve(&dir, path))).collect())
             }
             Tool::Shell { command, powershell, dir } => {
                 let dir = places::resolve(cwd, dir.as_deref().unwrap_or_default());
-                Deed::Shell(Box::new(ShellCall::new(&command, powershell, &dir, rules)))
+                Action::Shell(Box::new(ShellCall::new(&command, powershell, &dir, rules)))
             }
             Tool::Question(keyed) => {
                 let keyed = keyed.iter().take(MAX_PER_CALL);
-                Deed::Question(
+                Action::Question(
                     keyed.map(|(key, text)| (rules.name(key), rules.name(text))).collect(),
                 )
             }
-            Tool::Plan(plan) => Deed::Plan(rules.prose(&plan)),
-            Tool::Skill(name) => Deed::Skill(rules.name(&name)),
-            Tool::TaskList(_) if !self.main => Deed::Other(String::new()),
-            Tool::TaskList(tasks) => Deed::Tasks(TaskChange::list(&tasks, rules)),
-            Tool::TaskCreate(text) => Deed::Tasks(TaskChange::create(&text, rules)),
+            Tool::Plan(plan) => Action::Plan(rules.prose(&plan)),
+            Tool::Skill(name) => Action::Skill(rules.name(&name)),
+            Tool::TaskList(_) if !self.main => Action::Other(String::new()),
+            Tool::TaskList(tasks) => Action::Tasks(TaskChange::list(&tasks, rules)),
+            Tool::TaskCreate(text) => Action::Tasks(TaskChange::create(&text, rules)),
             Tool::TaskUpdate { id, text, status } => {
-                Deed::Tasks(TaskChange::update(&id, text.as_deref(), status.as_deref(), rules))
+                Action::Tasks(TaskChange::update(&id, text.as_deref(), status.as_deref(), rules))
             }
-            Tool::Fetch(url) => Deed::Fetch(rules.name(&url)),
-            Tool::Subagent => Deed::Subagent,
+            Tool::Fetch(url) => Action::Fetch(rules.name(&url)),
+            Tool::Subagent => Action::Subagent,
             Tool::Mcp { server, name } if server.ends_with("wrapup") => {
-                Deed::Other(rules.name(&name))
+                Action::Other(rules.name(&name))
             }
             Tool::Mcp { server, name } => {
                 let text = rules.name(&format!("{server}: {name}"));
-                if writes(&name, rules) { Deed::Service(text) } else { Deed::Other(text) }
+                if writes(&name, rules) { Action::Service(text) } else { Action::Other(text) }
             }
-            Tool::Other(name) => Deed::Other(rules.name(&name)),
+            Tool::Other(name) => Action::Other(rules.name(&name)),
         }
     }
 
@@ -97,7 +97,7 @@ impl Builder<'_> {
         };
         let mut call = calls.remove(index);
         let is_subagents_lookup =
-            matches!(&call.deed, Deed::Shell(it) if !call.main && !it.is_notable());
+            matches!(&call.action, Action::Shell(it) if !call.main && !it.is_notable());
         if is_subagents_lookup && returned.changed_files.is_empty() {
             return false;
         }
@@ -105,10 +105,10 @@ impl Builder<'_> {
         if call.main {
             draft.speech.pause();
         }
-        match (&returned.status, &mut call.deed) {
-            (Status::Refused(said), deed) => self.refused(deed, said.as_deref()),
+        match (&returned.status, &mut call.action) {
+            (Status::Refused(said), action) => self.refused(action, said.as_deref()),
             (Status::NotRun, _) => {}
-            (_, Deed::Shell(shell)) => {
+            (_, Action::Shell(shell)) => {
                 self.ran(shell, call.at, &returned);
                 if shell.running.is_some() {
                     self.timeline.calls.push(call);
@@ -121,12 +121,12 @@ impl Builder<'_> {
     }
 
     /// A refusal is a decision only with the person's reason.
-    fn refused(&mut self, deed: &Deed, said: Option<&str>) {
-        let what = deed.describe(&self.timeline.places);
+    fn refused(&mut self, action: &Action, said: Option<&str>) {
+        let what = action.describe(&self.timeline.places);
         let draft = self.timeline.draft();
         match said.map(|said| self.rules.prose(said)) {
             said @ Some(_) => draft.decide(DecisionKind::Refusal { what, said }),
-            None if deed.is_wrapups() || matches!(deed, Deed::Question(_)) => {}
+            None if action.is_wrapups() || matches!(action, Action::Question(_)) => {}
             None => {
                 // Calls that were sent together are all turned down with the first.
                 draft.awaits_reason.get_or_insert_with(|| what.clone());
@@ -138,16 +138,16 @@ impl Builder<'_> {
     fn succeeded(&mut self, call: Call, returned: Returned) {
         let (timeline, rules) = (&mut *self.timeline, self.rules);
         let draft = timeline.draft.get_or_insert_default();
-        match call.deed {
-            Deed::Edit(paths) => paths.into_iter().for_each(|path| self.wrote(path)),
-            Deed::Question(keyed) => {
+        match call.action {
+            Action::Edit(paths) => paths.into_iter().for_each(|path| self.wrote(path)),
+            Action::Question(keyed) => {
                 for (key, answer) in returned.answers.iter().take(MAX_PER_CALL) {
                     let asked = keyed.iter().find(|(known, _)| known == key);
                     let question = rules.prose(asked.map_or(key, |(_, question)| question));
                     draft.decide(DecisionKind::Answer { question, answer: rules.prose(answer) });
                 }
             }
-            Deed::Plan(proposed) => {
+            Action::Plan(proposed) => {
                 let plan = returned.plan.map_or(proposed, |plan| rules.prose(&plan));
                 let title = cues::heading(&plan);
                 timeline.titles.offer_plan(title.clone());
@@ -155,15 +155,15 @@ impl Builder<'_> {
                 let title = title.unwrap_or_else(|| rules::shortened(&plan, 80));
                 draft.decide(DecisionKind::PlanApproved { title, plan });
             }
-            Deed::Skill(name) if rules.is_saving_skill(&name) => draft.saving = Saving::Skill,
-            Deed::Skill(name) if rules.is_writing_skill(&name) => {
+            Action::Skill(name) if rules.is_saving_skill(&name) => draft.saving = Saving::Skill,
+            Action::Skill(name) if rules.is_writing_skill(&name) => {
                 self.changed_outside(format!("/{name}"), call.at, "");
             }
-            Deed::Tasks(change) => {
+            Action::Tasks(change) => {
                 timeline.tasks.apply(change, returned.task, &mut draft.turn.tasks)
             }
-            Deed::Fetch(url) => draft.refer(references::url(&url)),
-            Deed::Service(text) => {
+            Action::Fetch(url) => draft.refer(references::url(&url)),
+            Action::Service(text) => {
                 self.changed_outside(text, call.at, &output::text_of(&returned, rules));
             }
             _ => {}

@@ -1,7 +1,7 @@
 //! What came of a shell command.
 
 use super::Builder;
-use crate::facts::calls::Deed;
+use crate::facts::calls::Action;
 use crate::facts::checks::Run;
 use crate::facts::commands::{Running, ShellCall, add};
 use crate::facts::commits::{self, Made};
@@ -42,7 +42,7 @@ impl Builder<'_> {
     /// Returns whether the open turn may have changed.
     pub(super) fn ended_in_background(&mut self, end: BackgroundEnd, row: &Row) -> bool {
         let started_it = self.timeline.calls.iter().find(|call| {
-            let Deed::Shell(shell) = &call.deed else { return false };
+            let Action::Shell(shell) = &call.action else { return false };
             let Some(running) = &shell.running else { return false };
             end.call.as_ref() == Some(&call.id) || running.task.as_ref() == Some(&end.task)
         });

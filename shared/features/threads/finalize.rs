@@ -15,6 +15,11 @@ use crate::session::Workspace;
 use crate::store::{LockWait, Stored};
 use crate::{Error, Result};
 
+/// [`run`] as a step of a session's close.
+pub fn before_fold(session: &Session<'_>, wait: LockWait) -> Option<String> {
+    run(session, wait).err().as_ref().map(warning)
+}
+
 /// Adds the session's snapshot to the active thread if one is due, and returns it.
 pub fn run(session: &Session<'_>, wait: LockWait) -> Result<Option<PathBuf>> {
     let (space, token) = (&session.space, session.token());

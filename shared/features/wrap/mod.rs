@@ -12,6 +12,7 @@ use serde::Serialize;
 
 use crate::base::hash;
 use crate::features::threads::closing;
+use crate::features::threads::finalize;
 use crate::log::session_log::Status;
 use crate::log::{Document, Kind, body};
 use crate::session::Workspace;
@@ -174,9 +175,8 @@ fn recover_others(
     progress: &mut dyn FnMut(usize, usize),
 ) -> orphans::Report {
     let options = orphans::Options { own_token, ..Default::default() };
-    orphans::recover(space, options, progress).unwrap_or_else(|error| orphans::Report {
-        warnings: vec![error.to_string()],
-        ..Default::default()
+    orphans::recover(space, options, finalize::before_fold, progress).unwrap_or_else(|error| {
+        orphans::Report { warnings: vec![error.to_string()], ..Default::default() }
     })
 }
 

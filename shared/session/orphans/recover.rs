@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::{Group, Verdict, age_minutes, judge, survey};
 use crate::session::fold::{Closing, Folded, Inventory, Reason, Unwritten};
-use crate::session::{Closed, ReadLimit, Session, Workspace};
+use crate::session::{BeforeFold, Closed, ReadLimit, Session, Workspace};
 use crate::store::state::sessions::Record;
 use crate::store::{CheckpointFile, Lock, LockWait, LogIndex, names};
 use crate::{Env, Error, Result};
@@ -93,6 +93,7 @@ impl Report {
 pub fn recover(
     space: &Workspace<'_>,
     options: Options<'_>,
+    before_fold: BeforeFold,
     progress: &mut dyn FnMut(usize, usize),
 ) -> Result<Report> {
     let mut report = Report { dry_run: options.dry_run, ..Report::default() };
@@ -126,7 +127,7 @@ pub fn recover(
                 .warnings
                 .push(format!("checkpoints with {token} may come from more than one session"));
         }
-        if let Err(error) = recover_group(space, &index, group, &mut report) {
+        if let Err(error) = recover_group(space, &index, group, before_fold, &mut report) {
             let reason = if matches!(error, Error::Busy(_)) {
                 Reason::ConcurrentDuringRecovery
             } else {
@@ -149,6 +150,7 @@ fn recover_group(
     space: &Workspace<'_>,
     index: &LogIndex,
     group: &Group,
+    before_fold: BeforeFold,
     report: &mut Report,
 ) -> Result<()> {
     let wait = if report.dry_run { LockWait::Reader } else { LockWait::Command };
@@ -167,7 +169,7 @@ fn recover_group(
         report.add(space.env, &group.token, rehearse(&mut session, index, &files)?);
     } else {
         session.recall_identity()?;
-        if let Closed::Folded(folded) = session.close(ReadLimit::All)? {
+        if let Closed::Folded(folded) = session.close(ReadLimit::All, before_fold)? {
             report.add(space.env, &group.token, *folded);
         }
     }

@@ -22,7 +22,7 @@ use crate::config::Briefing;
 use crate::log::Document;
 use crate::session::orphans::{self, Waiting};
 use crate::session::state_now::GitCheck;
-use crate::session::{Identity, ReadLimit, Session, TurnEnd, Workspace};
+use crate::session::{BeforeFold, Identity, ReadLimit, Session, TurnEnd, Workspace};
 use crate::store::LockWait;
 use crate::store::state::errors;
 use crate::store::state::process::Process;
@@ -68,6 +68,7 @@ pub fn start(
     identity: Identity,
     source: Source,
     owner: Option<Process>,
+    before_fold: BeforeFold,
     add: impl FnOnce(&Start<'_>) -> Additions,
 ) -> Greeting {
     let token = hash::token(&identity.session_id);
@@ -96,7 +97,7 @@ pub fn start(
         };
         let said = match source {
             Source::Compact => after_compaction(&start, own.as_deref(), add(&start)),
-            _ => look_around(start, add),
+            _ => look_around(start, before_fold, add),
         };
         greeting.context.extend(said.context);
         greeting.banner.extend(said.banner.into_iter().filter(|_| attended));
@@ -183,11 +184,15 @@ fn after_compaction(start: &Start<'_>, own: Option<&Document>, added: Additions)
     Greeting { context: context(start, &subject, &added, Vec::new()), banner: added.banner }
 }
 
-fn look_around(start: Start<'_>, add: impl FnOnce(&Start<'_>) -> Additions) -> Greeting {
+fn look_around(
+    start: Start<'_>,
+    before_fold: BeforeFold,
+    add: impl FnOnce(&Start<'_>) -> Additions,
+) -> Greeting {
     let Start { space, token, folder, source, owner, .. } = start;
     let env = space.env;
     let mut records = noted(env, Record::all(env)).unwrap_or_default();
-    let recovered = recover::dead_sessions(space, &mut records, token, owner);
+    let recovered = recover::dead_sessions(space, &mut records, token, owner, before_fold);
     let mut groups = noted(env, orphans::survey(space, &records)).unwrap_or_default();
     groups.retain(|group| group.token != token);
 

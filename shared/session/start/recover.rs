@@ -8,7 +8,7 @@ use super::noted;
 use crate::log::Document;
 use crate::log::session_log::Status;
 use crate::session::Workspace;
-use crate::session::{Closed, ReadLimit, Session};
+use crate::session::{BeforeFold, Closed, ReadLimit, Session};
 use crate::store::LockWait;
 use crate::store::state::errors;
 use crate::store::state::process::{Liveness, Process};
@@ -27,6 +27,7 @@ pub(super) fn dead_sessions(
     records: &mut Vec<Record>,
     own_token: &str,
     owner: Option<&Process>,
+    before_fold: BeforeFold,
 ) -> Vec<Document> {
     // The clock starts with the first recovery, so that even a slow machine makes one.
     let (mut started, mut logs) = (None, Vec::new());
@@ -50,7 +51,8 @@ pub(super) fn dead_sessions(
             return true;
         }
         started.get_or_insert_with(Instant::now);
-        let outcome = match recover(space, record, owner.filter(|_| was_mine(record))) {
+        let outcome = match recover(space, record, owner.filter(|_| was_mine(record)), before_fold)
+        {
             // Whoever holds the lock is doing this work.
             Err(Error::Busy(_)) => None,
             Err(error) if crate::session::is_private(&error) => None,
@@ -68,6 +70,7 @@ fn recover(
     here: &Workspace<'_>,
     record: &Record,
     moved_on: Option<&Process>,
+    before_fold: BeforeFold,
 ) -> Result<Option<Document>> {
     let env = here.env;
     let elsewhere;
@@ -94,7 +97,9 @@ fn recover(
     if session.record.liveness() == Liveness::Alive {
         return Ok(None);
     }
-    let Closed::Folded(folded) = session.close(ReadLimit::Hook)? else { return Ok(None) };
+    let Closed::Folded(folded) = session.close(ReadLimit::Hook, before_fold)? else {
+        return Ok(None);
+    };
     folded.warnings.iter().try_for_each(|warning| errors::record(env, warning))?;
     Ok(folded.published)
 }

@@ -50,6 +50,14 @@ fn a_later_turn_that_mends_an_error_repeats_its_first_line() {
 }
 
 #[test]
+fn a_tests_expectation_is_kept_without_its_chatter() {
+    let output =
+        "=== RUN TestSum\n  a_test.go:9: Phase 1\n  a_test.go:12: got 3, want 4\n--- FAIL: TestSum";
+    let (turn, _) = turn_of(|session| session.claude_runs("go test -v", output, false));
+    assert_eq!(lines(&turn.failures[0]), ["a_test.go:12: got 3, want 4", "--- FAIL: TestSum"]);
+}
+
+#[test]
 fn what_a_lookup_prints_is_not_kept_and_a_flood_is_cut() {
     let (turn, _) = turn_of(|session| {
         session.claude_runs("cat app.log missing", "ERROR: Ana's card was declined", false);

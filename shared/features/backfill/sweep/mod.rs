@@ -22,6 +22,7 @@ use super::{ProjectCache, review, select};
 use crate::base::hash;
 use crate::config::Config;
 use crate::features::sync;
+use crate::features::threads::finalize;
 use crate::session::Session;
 use crate::session::Workspace;
 use crate::session::orphans;
@@ -146,7 +147,9 @@ impl Sweep<'_> {
             let progress = self.progress;
             let tell = &mut |done, total| progress("Checkpoints", done, total);
             let space = Workspace::of(self.env, project);
-            match space.and_then(|space| orphans::recover(&space, options, tell)) {
+            match space
+                .and_then(|space| orphans::recover(&space, options, finalize::before_fold, tell))
+            {
                 Ok(report) => self.take_orphans(&store, report)?,
                 Err(error) => self.report.fail(&store.root, &error),
             }
