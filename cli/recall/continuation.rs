@@ -1,10 +1,10 @@
 //! `wrapup continue`
 
 use std::io::IsTerminal;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
-use dialoguer::{Confirm, FuzzySelect};
+use dialoguer::FuzzySelect;
 use wrapup::base::client::Client;
 use wrapup::base::error::IoContext;
 use wrapup::features::continuation::Launch;
@@ -13,11 +13,13 @@ use wrapup::features::recall::{self, progress::Unfinished};
 use wrapup::{Env, Error, Result};
 
 use super::layout::short;
-use crate::Context;
 use crate::install::{doctor, programs};
 use crate::output::{plain, warn};
+use crate::{Context, input};
 
 const ROWS_SHOWN: usize = 15;
+/// The picker hides the cursor, and Ctrl-C would leave it hidden, so its prompt shows it again.
+const PROMPT: &str = "\x1b[?25hContinue (type to filter, Esc to leave):";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -89,7 +91,7 @@ fn description(launch: &Launch) -> String {
 }
 
 /// The client, once it is known that it can do its part.
-fn program_for(env: &Env, launch: &Launch) -> Result<std::path::PathBuf> {
+fn program_for(env: &Env, launch: &Launch) -> Result<PathBuf> {
     let name = launch.client.name();
     let program = programs::on_path(env, name).ok_or_else(|| {
         Error::failed(
@@ -117,9 +119,10 @@ fn pick<'a, 'b>(sessions: &'a [Candidate<'b>], all: bool) -> Result<Option<&'a C
     let rows = sessions.iter().map(|candidate| {
         dialoguer::console::truncate_str(&row(candidate, all), width, "…").into_owned()
     });
-    let picker = FuzzySelect::new().with_prompt("Continue (type to filter, Esc to leave)");
+    let picker = FuzzySelect::new().with_prompt(PROMPT);
     let picker = picker.items(rows).default(0).max_length(ROWS_SHOWN).report(false);
-    Ok(from_terminal(picker.interact_on_opt(&terminal))?.map(|at| &sessions[at]))
+    let picked = picker.interact_on_opt(&terminal).map_err(std::io::Error::from);
+    Ok(picked.at("use", Path::new("the terminal"))?.map(|at| &sessions[at]))
 }
 
 fn row(Candidate { session, unfinished, .. }: &Candidate<'_>, all: bool) -> String {
@@ -138,12 +141,8 @@ fn row(Candidate { session, unfinished, .. }: &Candidate<'_>, all: bool) -> Stri
 
 /// The client's screen would cover a warning before it could be read.
 fn agrees() -> Result<bool> {
-    let answer = Confirm::new().with_prompt("Go on?").default(true).interact_opt();
-    Ok(from_terminal(answer)? == Some(true))
-}
-
-fn from_terminal<T>(answer: dialoguer::Result<T>) -> Result<T> {
-    answer.map_err(std::io::Error::from).at("use", Path::new("the terminal"))
+    let answer = input::ask(std::io::stderr(), "Go on? [Y/n]")?;
+    Ok(matches!(answer.as_deref(), Some("" | "y" | "yes")))
 }
 
 /// Becomes the client, so that signals and the exit status are its own.

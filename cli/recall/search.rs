@@ -6,12 +6,12 @@ use std::process::ExitCode;
 use clap::builder::PossibleValuesParser;
 use wrapup::Result;
 use wrapup::base::text::count;
-use wrapup::features::recall::search::{self, Excerpt, Filter, Found, Hit, Options};
+use wrapup::features::recall::search::{self, Excerpt, Filter, Fix, Found, Hit, Options};
 use wrapup::features::recall::{self, Period};
 
 use super::layout::{self, short};
 use crate::Context;
-use crate::output::{FAINT, NOTICE, STRONG, styled, warn};
+use crate::output::{FAINT, GOOD, NOTICE, STRONG, styled, warn};
 
 const EXCERPT_CHARS: usize = 220;
 /// About what a result's other lines take.
@@ -97,12 +97,27 @@ fn block(hit: &Hit, all: bool, env: &wrapup::Env) -> String {
     let source =
         if hit.source == search::SESSION { String::new() } else { format!("{}: ", hit.source) };
     format!(
-        "{}  {}\n  {}\n{}\n",
+        "{}  {}\n  {}\n{}\n{}",
         layout::date(hit.date),
         styled(STRONG, source + &layout::title(session)),
         styled(FAINT, place.join(" · ")),
         highlighted(&hit.excerpt),
+        hit.fix.as_ref().map(fix_lines).unwrap_or_default(),
     )
+}
+
+fn fix_lines(Fix { command, passed_after, turn_changed, remark, .. }: &Fix) -> String {
+    let list = |files: &[String]| short(&files.join(", "), 200);
+    let outcome = match passed_after.as_deref() {
+        None if turn_changed.is_empty() => "was not seen to pass".to_owned(),
+        None => format!("was not seen to pass; that turn changed {}", list(turn_changed)),
+        Some([]) => "passed later, with no edit in between".to_owned(),
+        Some(files) => format!("passed after changes to {}", list(files)),
+    };
+    let remark = remark.as_ref().map(|said| format!("  Said at the time: {}\n", short(said, 300)));
+    let style = if passed_after.is_some() { GOOD } else { FAINT };
+    let line = styled(style, format!("→ `{}` {outcome}", short(command, 80)));
+    format!("  {line}\n{}", remark.unwrap_or_default())
 }
 
 fn highlighted(Excerpt { text, matches }: &Excerpt) -> String {

@@ -105,7 +105,8 @@ class Firefox(Browser):
 
     def requests(self) -> list[str]:
         sent = self.reported("network.beforeRequestSent")
-        return [each["request"]["url"] for each in sent if not each["navigation"]]
+        urls = [each["request"]["url"] for each in sent if not each["navigation"]]
+        return [url for url in urls if not url.startswith("data:font/")]  # Its own, for controls.
 
     def errors(self) -> list[Any]:
         return [entry for entry in self.reported("log.entryAdded") if entry["level"] == "error"]

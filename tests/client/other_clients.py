@@ -66,6 +66,7 @@ class Codex(Headless):
         terminal.wait("› 2.")
         terminal.keys("Enter")
         terminal.wait("for shortcuts")
+        terminal.wait("mock default")  # The rest is drawn before the session has its id.
         return terminal
 
     def _stop_daemon(self) -> None:

@@ -26,7 +26,8 @@ def was_given_the_old_session(world: World, request, token: str) -> None:
         assert text in sent, text
     assert sent.count("Every row keeps its id") > 100
     world.wait_saved("Started.")
-    assert f"continues session `{token}`" in world.wrapup("show")
+    new_log = world.wrapup("show")
+    assert f"continues session `{token}`" in new_log and "Every row" not in new_log
 
 
 def test_the_picker_resumes_a_crashed_session_from_any_folder():
@@ -37,6 +38,8 @@ def test_the_picker_resumes_a_crashed_session_from_any_folder():
         world.wait_saved("Quokka")
         refused = world.run("wrapup", "continue", "main", check=False)
         assert refused.returncode == 1 and "still open in claude" in refused.stderr
+        (transcript,) = world.config.glob("projects/*/*.jsonl")
+        wait_for(lambda: '"type":"assistant"' in transcript.read_text(), "the reply to be written")
         crashed.kill()
 
         picker = Terminal(world, "-C", "/", "continue", "--all", program="wrapup", ready="not closed")
@@ -89,6 +92,10 @@ def test_claude_code_to_gemini():
         gemini.api.script(Text("Started."))
         terminal = Terminal(world, "continue", token, "--in", "gemini", program="wrapup",
                             ready="this session continues")
+        asked = "Do you trust the following folders"  # The one for drafts, which install adds.
+        wait_for(lambda: re.search(f"{asked}|Type your message", terminal.screen()), "Gemini")
+        if asked in terminal.screen():
+            terminal.keys("Enter")
         terminal.wait("Type your message")
         terminal.send("Yes, start")
         wait_for(lambda: gemini.api.calls, "the request")

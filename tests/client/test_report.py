@@ -106,12 +106,13 @@ def a_log_can_neither_run_nor_fetch(world, browser):
     assert not browser.errors(), browser.errors()
 
     # The second defence: even a tag that got through would be stopped by the page's policy.
-    refused = """new Promise(done => {
-        document.onsecuritypolicyviolation = event => done(event.effectiveDirective);
-        document.body.insertAdjacentHTML("beforeend", "<img src=image.png>");
-        setTimeout(done, 20000);
-    })"""
-    assert browser.value(refused) == "img-src"
+    loads = """new Promise(done => document.body.append(Object.assign(new Image(), {
+        onload: () => done(true), onerror: () => done(false),
+        src: "data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'/>",
+    })))"""
+    assert not browser.value(loads)
+    browser.open("about:blank")
+    assert browser.value(loads)
     browser.events.clear()
 
 

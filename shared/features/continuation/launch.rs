@@ -58,6 +58,13 @@ impl Launch {
         } else {
             None
         };
+        if new_because.is_some() && space.excludes(&folder) {
+            let what = format!(
+                "{} is excluded, so a new session there is given nothing",
+                env.display(&folder)
+            );
+            return Err(Error::failed(what, "see `exclude` in `wrapup config`"));
+        }
         let shown = env.display(&folder);
         warnings.extend(missing.map(|gone| {
             format!("its folder {gone} is not here in this project, so it starts in {shown}")

@@ -5,9 +5,10 @@
 
 use super::{name_of, shell_word};
 use crate::base::text::{count, head, one_line, tail};
-use crate::log::{Document, Heading, LoggedTurn, plain_line};
+use crate::facts::model::RequestKind;
+use crate::log::{Document, Heading, LoggedCommand, LoggedTurn, plain_line};
 use crate::session::catalog::Listed;
-use crate::session::start::quote::quoted;
+use crate::session::start::quote::{quoted, short};
 
 /// The characters that a reply may take. A request gets twice that, and the last turn four times.
 const LONGEST_QUOTE: usize = 10_000;
@@ -17,9 +18,9 @@ const SHORTEST_QUOTE: usize = 30;
 const CHARS_FOR_AN_ENTRY: usize = 20;
 const MAX_TURNS: usize = 100;
 
-/// The longest record that `fits`, or else the shortest.
-pub fn at_length(session: &Listed, fits: impl Fn(&str) -> bool) -> String {
-    let record = Record::of(session);
+/// The longest record that `fits`, or else the shortest. `now` is what git says of the work today.
+pub fn at_length(session: &Listed, now: &[String], fits: impl Fn(&str) -> bool) -> String {
+    let record = Record::of(session, now);
     let (mut chars, mut kept) = (LONGEST_QUOTE, record.turns.len().min(MAX_TURNS));
     loop {
         let text = record.write(chars, kept);
@@ -37,13 +38,14 @@ pub fn at_length(session: &Listed, fits: impl Fn(&str) -> bool) -> String {
 /// All its text is plain.
 struct Record<'a> {
     session: &'a Listed,
+    now: &'a [String],
     summary: Option<String>,
     turns: Vec<LoggedTurn>,
-    lists: [(&'static str, Vec<String>); 6],
+    lists: [(&'static str, Vec<String>); 7],
 }
 
 impl<'a> Record<'a> {
-    fn of(session: &'a Listed) -> Self {
+    fn of(session: &'a Listed, now: &'a [String]) -> Self {
         let log = &session.document;
         let plain = |mut turn: LoggedTurn| {
             let said = turn.replies.iter_mut().chain(&mut turn.plans).chain(&mut turn.last_words);
@@ -51,7 +53,7 @@ impl<'a> Record<'a> {
             turn
         };
         let turns = log.logged_turns().map(plain).collect();
-        Self { session, summary: log.summary(), turns, lists: lists(log) }
+        Self { session, now, summary: log.summary(), turns, lists: lists(log) }
     }
 
     /// With the first turn and the latest, `kept` in all.
@@ -70,6 +72,7 @@ impl<'a> Record<'a> {
             let shown = latest(entries, chars, |entry| ends(entry, chars * 2));
             lines.push(format!("{label}: {shown}"));
         }
+        lines.extend_from_slice(self.now);
         let name = shell_word(&name_of(self.session));
         lines.push(format!("End of the record. The whole log, uncut: wrapup show {name}"));
         lines.join("\n")
@@ -94,36 +97,55 @@ impl<'a> Record<'a> {
     }
 }
 
-fn lists(log: &Document) -> [(&'static str, Vec<String>); 6] {
+fn lists(log: &Document) -> [(&'static str, Vec<String>); 7] {
     let state = log.state();
-    let failing = state.failing.iter().map(|it| format!("{} → {}", it.text, it.result));
+    let outcomes = |commands: &[LoggedCommand]| {
+        commands.iter().map(|it| format!("{} → {}", it.text, it.result)).collect()
+    };
     let notes =
         log.notes().filter(|note| note.heading == Some(Heading::WorkedOn)).map(|it| it.text);
     let written = [Heading::Insights, Heading::Outcomes].map(|it| log.written_under(it));
     let asked = state.question.map(|question| question.line());
+    let uncommitted =
+        if state.from_git { "Not committed at the end" } else { "Changed, with no commit after" };
     let more = (state.uncommitted.more > 0).then(|| format!("{} more", state.uncommitted.more));
     [
         ("Decisions", log.decisions().map(|decision| decision.text).collect()),
         ("Notes", written.into_iter().flatten().chain(notes).collect()),
-        ("Failing at the end", failing.collect()),
-        ("Not committed at the end", state.uncommitted.named.into_iter().chain(more).collect()),
-        ("Open tasks", log.open_tasks().map(|task| task.plain_text()).collect()),
+        ("Failing at the end", outcomes(&state.failing)),
+        ("Failed, and not run again after further edits", outcomes(&state.not_run_again)),
+        (uncommitted, state.uncommitted.named.into_iter().chain(more).collect()),
+        (
+            "Open tasks",
+            log.open_tasks().filter(|task| !task.stale).map(|task| task.plain_text()).collect(),
+        ),
         ("Open questions", log.written_under(Heading::Questions).chain(asked).collect()),
     ]
 }
 
 fn write_turn(lines: &mut Vec<String>, turn: &LoggedTurn, chars: usize) {
+    let speaker = match turn.request.kind {
+        RequestKind::CarriedPlan => "User approved the plan",
+        RequestKind::SlashCommand | RequestKind::ShellInput => "User ran",
+        kind if kind.is_prompt() => "User",
+        _ => "Not from the user",
+    };
     let request = Some(&turn.request.text).filter(|text| !text.is_empty());
-    lines
-        .push(format!("User: {}", request.map_or("(no request)".into(), |it| ends(it, chars * 2))));
+    let request = request.map_or_else(|| short(&turn.title, chars), |text| ends(text, chars * 2));
+    lines.push(format!("{speaker}: {request}"));
     let mut add = |label: &str, texts: &[String], chars: usize| {
         if !texts.is_empty() {
             lines.push(format!("  {label}: {}", latest(texts, chars, |text| ends(text, chars))));
         }
     };
     let commits = turn.commits.iter().map(|it| format!("{} {}", it.sha, it.subject));
+    add("User pasted", &turn.pastes, chars);
     add("User added", &turn.follow_ups, chars * 2);
     add("Approved plan", &turn.plans, chars * 2);
+    add("User rejected", &turn.rejected, chars);
+    if turn.ending.is_cut_short() {
+        add("Said on the way", &turn.explanations, chars / 4);
+    }
     add("Reply", &[turn.replies.join(" ")][..turn.replies.len().min(1)], chars);
     add("Last said, in mid-turn", turn.last_words.as_slice(), chars);
     add("Changed", &turn.files, chars);

@@ -5,12 +5,12 @@ use super::ticket::Ticket;
 use crate::Result;
 use crate::base::client::Client;
 use crate::session::start::quote::quoted;
-use crate::session::start::{Additions, Source, Start};
+use crate::session::start::{Additions, Source, Start, briefing};
 use crate::session::{Session, catalog};
 use crate::store::LockWait;
 
-/// The most that the rest of a start adds beside the record.
-const RESERVED: usize = 1_400;
+/// For the token and the advice of a start.
+const RESERVED: usize = 500;
 
 pub fn add_to_start(start: &Start<'_>, additions: &mut Additions) -> Result<()> {
     if start.source != Source::Startup || start.is_rehearsal {
@@ -21,9 +21,10 @@ pub fn add_to_start(start: &Start<'_>, additions: &mut Additions) -> Result<()> 
         return Ok(());
     };
     let old = catalog::find(start.space, &ticket.session)?;
-    let beside = additions.handoff.iter().chain(&additions.thread).map(String::len).sum::<usize>();
-    let fits = |text: &str| fits(start.client, text, RESERVED + beside);
-    additions.replacement = Some(record::at_length(&old, fits));
+    let now = briefing::repository_now(start, &old.document);
+    let beside = briefing::beside_replacement(start, additions);
+    let fits = |text: &str| length(start.client, [text, &beside]) + RESERVED <= limit(start.client);
+    additions.replacement = Some(record::at_length(&old, &now, fits));
     let title = quoted(old.title.as_deref().unwrap_or("untitled"), 80);
     additions.banner.push(format!("wrapup: this session continues {title}"));
 
@@ -32,12 +33,20 @@ pub fn add_to_start(start: &Start<'_>, additions: &mut Additions) -> Result<()> 
     new.save()
 }
 
-/// Beyond its limit a client shows the model only a preview of a start's context.
-fn fits(client: Client, text: &str, taken: usize) -> bool {
+/// Beyond this a client shows the model only a preview of a start's context.
+fn limit(client: Client) -> usize {
     match client {
-        Client::Claude => text.encode_utf16().count() + taken <= 10_000,
-        Client::Codex => text.len() + taken <= 10_000,
+        Client::Claude | Client::Codex => 10_000,
         // It has no limit, but the model's attention has.
-        Client::Gemini => text.len() + taken <= 40_000,
+        Client::Gemini => 40_000,
     }
+}
+
+/// In the unit that the client counts.
+fn length(client: Client, texts: [&str; 2]) -> usize {
+    let units = |text: &str| match client {
+        Client::Claude => text.encode_utf16().count(),
+        Client::Codex | Client::Gemini => text.len(),
+    };
+    texts.into_iter().map(units).sum()
 }

@@ -6,7 +6,7 @@ use crate::session::catalog::{Listed, State};
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Unfinished {
     Running,
-    /// No hook saw it end, as after a crash.
+    /// The hooks saw it begin but not end, as after a crash.
     NotClosed,
     /// Its last turn asked a question, or was cut short.
     Ended(Ending),
@@ -17,7 +17,8 @@ impl Unfinished {
         let is_open = |ending: &Ending| *ending == Ending::Awaiting || ending.is_cut_short();
         match session.state {
             State::Running => Some(Self::Running),
-            State::Orphaned | State::Recovered => Some(Self::NotClosed),
+            State::Orphaned => Some(Self::NotClosed),
+            State::Recovered if !session.document.front.is_backfilled() => Some(Self::NotClosed),
             _ => session.document.ending().filter(is_open).map(Self::Ended),
         }
     }

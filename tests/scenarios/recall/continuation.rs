@@ -78,12 +78,14 @@ fn without_a_transcript_one_new_session_is_given_the_old_and_links_to_it() {
     assert_eq!(ran, "[home]/project");
     let mut elsewhere = home.session_in("elsewhere", home.home.join("tmp"));
     elsewhere.start_hook("startup");
+    // Its id, a UUID of version 7, says that its window was opened in February.
+    let older = home.start_session("019c4a00-0000-7000-8000-000000000000");
     let mut new = home.start_session("new");
     insta::assert_snapshot!(
         "continued",
         home.masked(&format!("{}\n{}", new.banner(), new.context()))
     );
-    for other in [elsewhere, home.start_session("next")] {
+    for other in [elsewhere, older, home.start_session("next")] {
         assert!(!other.context().contains("End of the record"));
     }
     client.wait_with_output().unwrap();
@@ -107,6 +109,9 @@ fn a_long_session_fills_the_start_and_keeps_its_beginning_and_end() {
         old.claude_says(&format!("{} End of reply {step}.", "word ".repeat(900)));
     }
     old.exit();
+    for note in 0..9 {
+        home.wrapup(&["note", "--kind", "remember", &format!("{note} {}", "🦀".repeat(300))]).ok();
+    }
     delete_transcripts(&home);
     let (client, _) = launch(&home, &[&old.token]);
     let new = home.start_session("new");

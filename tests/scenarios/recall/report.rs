@@ -50,6 +50,30 @@ fn a_long_history_loses_its_oldest_text_and_the_page_says_so() {
 }
 
 #[test]
+fn a_branch_is_in_progress_until_it_is_merged() {
+    let home = Sandbox::new();
+    home.git_init();
+    home.git(&["switch", "-qc", "limits"]);
+    home.write("a.rs", "limit");
+    home.git(&["add", "."]);
+    home.git(&["commit", "-qm", "Limit logins"]);
+    let mut session = home.start_session("a");
+    session.branch = "limits".into();
+    session.work("Limit the logins", "a.rs", "Done. Should I open a pull request?");
+    session.exit();
+    let row = || {
+        home.wrapup(&["report", "--out", "../page.html"]).ok();
+        data_of(&read(&home.home.join("page.html")))["sessions"][0].clone()
+    };
+    assert_eq!(row()["next"], "Should I open a pull request?");
+    assert_eq!(row()["in_progress"], true);
+    home.pass_minutes(60);
+    home.git(&["switch", "-q", "main"]);
+    home.git(&["merge", "-q", "--no-ff", "-m", "Merge branch 'limits'", "limits"]);
+    assert_eq!(row()["in_progress"], false);
+}
+
+#[test]
 fn nothing_is_written_into_the_project_unasked_or_over_another_kind_of_file() {
     let home = Sandbox::new();
     let path = home.wrapup(&["report", "--json"]).json()["path"].as_str().unwrap().to_owned();

@@ -92,6 +92,36 @@ fn a_typo_is_forgiven_only_when_nothing_matches() {
 }
 
 #[test]
+fn a_pasted_error_shows_its_session_and_what_made_the_command_pass() {
+    let home = Sandbox::new();
+    let error = "error[E0425]: cannot find function `round_half` in this scope";
+    let mut session = home.start_session("a");
+    session.user_says("Round the invoices");
+    session.claude_runs("cargo build", &format!("   Compiling shop\n{error}\n"), false);
+    session.claude_says("The issue is that the function round_half is private to its module.");
+    session.claude_runs("cargo clippy", "error: unused variable: `cents`", false);
+    session.claude_says("It does not build yet.");
+    session.stop_hook();
+    session.user_says("Go on");
+    session.claude_edits("src/money.rs");
+    session.claude_runs("cargo build", "Finished", true);
+    session.claude_says("It builds.");
+    session.exit();
+    past_session(&home, "b", "Find the function with the error in its scope", "b.rs", "Found.");
+
+    let first = |words: &[&str]| {
+        home.wrapup(&[&["search", "--json"], words].concat()).json()["hits"][0]["fix"].clone()
+    };
+    let unquoted: Vec<&str> = error.split(' ').collect();
+    for words in [&[error][..], &unquoted, &[&format!("src/tax.rs:9: {error}")]] {
+        assert_eq!(first(words)["passed_after"], serde_json::json!(["src/money.rs"]), "{words:?}");
+    }
+    assert!(first(&["unused variable: `cents`"])["passed_after"].is_null());
+    assert!(first(&["invoices"]).is_null());
+    insta::assert_snapshot!("pasted_error", home.wrapup(&["search", error, "-n", "1"]).ok());
+}
+
+#[test]
 fn each_filter_narrows() {
     let home = Sandbox::new();
     let old = past_session(&home, "a", "Tune the cache for reads", "src/read.rs", "Tuned.");

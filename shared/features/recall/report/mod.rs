@@ -3,11 +3,12 @@
 //! Invariant: the page loads nothing. Logs reach it as data, already made harmless, and its
 //! content security policy lets only its own script and style run.
 
+mod branches;
 mod markdown;
 mod marks;
 mod row;
 
-use std::collections::HashMap;
+use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
 use chrono::NaiveDate;
@@ -84,11 +85,14 @@ pub fn write(env: &Env, options: &Options<'_>) -> Result<Report> {
 
     let (mut rows, mut warnings) = (Vec::new(), Vec::new());
     for space in &spaces {
-        rows.extend(map_sessions(space, |_| true, |it| Some(Row::of(it)), &mut warnings)?);
+        let mut own = map_sessions(space, |_| true, |it| Some(Row::of(it)), &mut warnings)?;
+        own.sort_by_key(|row| Reverse(row.recency));
+        branches::mark_continued(&mut own);
+        branches::mark_in_progress(space, &mut own);
+        rows.append(&mut own);
     }
-    mark_continued(&mut rows);
     rows.retain(|row| options.until.is_none_or(|until| row.first_day() <= Some(until)));
-    rows.sort_by_key(|row| std::cmp::Reverse(row.recency));
+    rows.sort_by_key(|row| Reverse(row.recency));
     let unlisted = rows.len().saturating_sub(MAX_ROWS);
     rows.truncate(MAX_ROWS);
     let until = add_text(&mut rows, &mut warnings);
@@ -104,20 +108,6 @@ pub fn write(env: &Env, options: &Options<'_>) -> Result<Report> {
     })?;
     files::write(&path, page.as_bytes())?;
     Ok(Report { path, sessions, left_out, bytes: page.len(), warnings })
-}
-
-/// What a later session took up is no longer waiting.
-fn mark_continued(rows: &mut [Row]) {
-    let mut latest = HashMap::new();
-    for (token, row) in rows.iter().filter_map(|row| Some((row.continued_from.clone()?, row))) {
-        let ended = latest.entry(token).or_default();
-        *ended = row.recency.1.max(*ended);
-    }
-    for row in rows {
-        if row.token.as_ref().and_then(|token| latest.get(token)) >= Some(&row.recency.1) {
-            row.mark_continued();
-        }
-    }
 }
 
 /// Reads the logs again, newest first, while there is room. Gives the day on which it ran out.

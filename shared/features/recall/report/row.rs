@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::{markdown, marks};
 use crate::base::hash;
-use crate::base::text::{canonical, head, one_line, printable};
+use crate::base::text::{canonical, count, head, one_line, printable};
 use crate::features::continuation;
 use crate::features::recall::progress::Unfinished;
 use crate::log::{Document, Item, Kind};
@@ -23,15 +23,16 @@ pub struct Row {
     id: String,
     title: String,
     project: String,
-    branch: Option<String>,
+    pub branch: Option<String>,
     state: State,
     marks: Vec<&'static str>,
     unfinished: bool,
+    pub in_progress: bool,
     /// What it left to do, in a line.
     next: Option<String>,
     /// Every day on which it was active, with the last time on that day.
     days: BTreeMap<NaiveDate, String>,
-    turns: usize,
+    pub turns: usize,
     commits: usize,
     /// What commands call it, quoted for a shell.
     name: String,
@@ -52,7 +53,10 @@ impl Row {
     pub fn of(session: Listed) -> Self {
         let (log, state) = (&session.document, session.document.state());
         let unfinished = Unfinished::of(&session);
-        let task = log.open_tasks().next().map(|task| format!("To do: {}", task.plain_text()));
+        let task = log
+            .open_tasks()
+            .find(|task| !task.stale)
+            .map(|task| format!("To do: {}", task.plain_text()));
         let failing = state.failing.last().map(|command| format!("Failed: {}", command.text));
         let is_marked = matches!(session.state, State::Wrapped | State::Unverified);
         let marks = [
@@ -63,9 +67,20 @@ impl Row {
         ];
         let is_open = matches!(session.state, State::Running | State::Orphaned);
         let file_id = || hash::prefix(format!("{:?}", session.path), 16);
+        let uncommitted =
+            Some(&state.uncommitted).filter(|paths| state.from_git && !paths.is_empty());
+        let uncommitted = uncommitted.map(|paths| {
+            format!("Ended with {} not committed", count(paths.named.len() + paths.more, "file"))
+        });
         let cut_short = log.logged_turns().next_back().filter(|turn| turn.ending.is_cut_short());
         let request = cut_short.map(|turn| format!("Last request: {}", turn.title));
-        let next = state.question.map(|question| question.text).or(request).or(failing).or(task);
+        let next = state
+            .question
+            .map(|question| question.text)
+            .or(request)
+            .or(failing)
+            .or(task)
+            .or(uncommitted);
         // Another tool's tokens repeat, and so does that of a session with several logs.
         let is_unique = |token: &&String| names::is_token(token) && !log.front.is_later_part();
         let token = session.token.as_ref().filter(is_unique);
@@ -76,6 +91,7 @@ impl Row {
             state: session.state,
             marks: marks.into_iter().flatten().collect(),
             unfinished: unfinished.is_some(),
+            in_progress: false,
             next: next.as_deref().map(line),
             days: active_days(&session),
             turns: session.turns,
@@ -88,6 +104,10 @@ impl Row {
             path: session.path,
             token: session.token,
         }
+    }
+
+    pub fn has_work_left(&self) -> bool {
+        self.unfinished || self.next.is_some()
     }
 
     pub fn mark_continued(&mut self) {

@@ -5,6 +5,7 @@
 
 mod excerpt;
 mod filter;
+mod fix;
 mod folded;
 mod query;
 mod rank;
@@ -18,6 +19,7 @@ use serde::Serialize;
 
 pub use excerpt::Excerpt;
 pub use filter::{Filter, KINDS};
+pub use fix::Fix;
 pub use source::SESSION;
 pub use typos::Correction;
 
@@ -64,6 +66,8 @@ pub struct Hit {
     pub session: Origin,
     #[serde(flatten)]
     pub excerpt: Excerpt,
+    /// Where the match is in what a failed command printed.
+    pub fix: Option<Fix>,
 }
 
 pub fn search(spaces: &[Workspace<'_>], words: &[String], options: &Options) -> Result<Found> {
@@ -149,9 +153,10 @@ impl Search<'_> {
         }
         scored.sort_by(|a, b| b.hit.score.total_cmp(&a.hit.score));
         let room = self.options.excerpt_chars;
-        let finish = |Scored { hit, markdown }| Hit {
-            excerpt: Excerpt::of(&plain_line(&markdown), self.query, &scale.weights, room),
-            ..hit
+        let finish = |Scored { hit, markdown }| {
+            let text =
+                hit.fix.as_ref().map_or_else(|| plain_line(&markdown), |it| it.error.clone());
+            Hit { excerpt: Excerpt::of(&text, self.query, &scale.weights, room), ..hit }
         };
         found.hits = scored.into_iter().take(limit).map(finish).collect();
         found
@@ -236,6 +241,7 @@ impl Search<'_> {
                 section: section.map(|section| section.name.clone()),
                 session: part.origin.clone(),
                 excerpt: Excerpt { text: String::new(), matches: Vec::new() },
+                fix: Fix::of(&part.document, section, item, self.query),
             };
             Scored { hit, markdown: text.to_owned() }
         })

@@ -7,6 +7,7 @@ use memchr::memmem::Finder;
 use super::folded::Folded;
 use super::typos::Correction;
 use super::word::Word;
+use crate::base::text::is_unspaced;
 use crate::{Error, Result};
 
 const MAX_TERMS: usize = 64;
@@ -59,6 +60,10 @@ impl Query {
         Self::of(terms)
     }
 
+    pub fn any_of<'a>(words: impl Iterator<Item = &'a str>) -> Option<Self> {
+        Self::of(words.filter_map(|word| Term::new(word, false)).take(MAX_TERMS).collect()).ok()
+    }
+
     fn of(mut terms: Vec<Term>) -> Result<Self> {
         if terms.len() > MAX_TERMS {
             return Err(Error::usage(format!("a search takes {MAX_TERMS} words at most"), ""));
@@ -93,8 +98,7 @@ impl Query {
                 parts.push(word.to_owned());
             }
         }
-        let terms = parts.iter().filter_map(|part| Term::new(part, false)).take(MAX_TERMS);
-        Self::of(terms.collect()).ok().filter(|_| parts.len() > self.terms.len())
+        Self::any_of(parts.iter().map(String::as_str)).filter(|_| parts.len() > self.terms.len())
     }
 
     /// Its words, folded.
@@ -133,10 +137,6 @@ impl Query {
                 .zip(frequencies)
                 .all(|(term, found)| !term.required || *found > 0.0)
     }
-}
-
-fn is_unspaced(character: char) -> bool {
-    matches!(character, '\u{E00}'..='\u{EFF}' | '\u{3040}'..='\u{9FFF}' | '\u{AC00}'..='\u{D7AF}')
 }
 
 impl Term {

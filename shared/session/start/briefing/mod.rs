@@ -15,11 +15,11 @@ mod state;
 pub use super::previous::{Previous, Situation};
 
 use super::quote::{self, quoted, short};
-use super::work::Work;
+use super::work::{GIT_LIMIT, Work};
 use super::{Additions, Start};
 use crate::config::Briefing;
 use crate::log::Document;
-use crate::session::state_now::StateNow;
+use crate::session::state_now::{GitCheck, StateNow};
 use list::List;
 
 /// The most that a start tells the model, the token and any advice included.
@@ -67,6 +67,7 @@ pub(super) fn lines(
     let notes =
         List::new("The user asked you to remember: ", usize::MAX, notes).shown_by("wrapup notes");
     let notes = list::fitted(&[notes], room / 4);
+    let subject = if added.replacement.is_some() { &Subject::Nothing } else { subject };
     let open = open_items(subject, added, room);
     let room = room.saturating_sub(length(&notes) + length(&open));
     let (record, more) = match (&added.replacement, subject) {
@@ -80,6 +81,17 @@ pub(super) fn lines(
         (None, Subject::Own(log, now)) => (record::after_compaction(log, now, room), None),
     };
     [notes, record, open, added.thread.clone(), Vec::from_iter(more), handoff].concat()
+}
+
+/// What is said beside a replacement, apart from the token and any advice.
+pub(crate) fn beside_replacement(start: &Start<'_>, added: &Additions) -> String {
+    lines(start, &Subject::Nothing, added, 0).join("\n")
+}
+
+/// What git says now of a session's work.
+pub(crate) fn repository_now(start: &Start<'_>, log: &Document) -> Vec<String> {
+    let now = GitCheck::new(start.space, GIT_LIMIT).state_now(log);
+    list::fitted(&state::now(log, &now), MAX_CHARS / 4)
 }
 
 /// The next step and the open tasks.

@@ -16,14 +16,8 @@ function sessionLink(session, className, ...children) {
   return link;
 }
 
-// The latest session of each branch, where it left something to do.
 function drawProgress(all) {
-  const latest = new Map();
-  for (const session of sessions) {
-    const key = JSON.stringify([session.project, session.branch]);
-    if (!latest.has(key) && session.turns && (!view.project || session.project === view.project)) latest.set(key, session);
-  }
-  const open = [...latest.values()].filter((session) => session.unfinished || session.next);
+  const open = sessions.filter((session) => session.in_progress && (!view.project || session.project === view.project));
   const shown = all ? open : open.slice(0, isNarrow ? 2 : 3);
   byId("branches").replaceChildren(...shown.map(branchCard));
   byId("progress").hidden = !open.length;
