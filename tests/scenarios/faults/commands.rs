@@ -193,6 +193,7 @@ fn recover_with_a_review() {
 #[ignore = "needs strace"]
 fn resume() {
     converges(&["resume", "printer", "--session", "b"], |home| {
+        home.session("b").user_says("Go on");
         for slug in ["printer", "gate"] {
             home.wrapup_with_input(&["pause", slug, "--body", "-"], "Half way.").ok();
         }
@@ -211,5 +212,28 @@ fn draft() {
         home.set_var("OLLAMA_HOST", &server.url);
         home.configure("[model]\nname = 'small'");
         with_a_log(home);
+    });
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn project_part() {
+    let home = Sandbox::new();
+    home.git_init();
+    home.git(&["clone", "-q", ".", "../clone"]);
+    for (id, folder) in [("leaves", home.project.clone()), ("stays", home.home.join("clone"))] {
+        let mut session = home.session_in(id, folder);
+        session.work("Fix the upload", "a.rs", "Done.");
+        session.exit();
+    }
+    at_every_call_in(&home, "project part", |home, trial| {
+        trial.run(home, home.command("wrapup").args(["project", "part"]), "");
+        home.wrapup(&["project", "part"]).ok();
+        for (folder, id) in [(".", "leaves"), ("../clone", "stays")] {
+            let listed = home.wrapup(&["-C", folder, "list", "--json"]).json();
+            let ids: Vec<_> =
+                listed.as_array().unwrap().iter().map(|it| &it["session_id"]).collect();
+            assert_eq!(ids, [id], "{}", trial.name);
+        }
     });
 }

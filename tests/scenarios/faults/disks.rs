@@ -34,7 +34,8 @@ fn run(program: &str, args: &[&str], disk: &Path) {
 fn end_on_a_bad_disk(home: &Sandbox, mut session: Session<'_>, advice: &str) {
     let before = (home.only_log(), session.checkpoint_text());
     session.stop_hook();
-    let said = CommandOutput::of(session.command("wrapup").arg("save"), "").fails(1);
+    // A session's command would take a read-only state folder for a sandbox.
+    let said = home.wrapup(&["note", "From outside"]).fails(1);
     assert!(said.contains(advice), "{said}");
     session.exit();
     let next = home.start_session("meanwhile");

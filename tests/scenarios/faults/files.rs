@@ -21,11 +21,15 @@ type Files = BTreeMap<PathBuf, String>;
 /// Every file but hints, the test's own notes, and the temporaries that a kill may leave.
 fn outcome(home: &Sandbox) -> Files {
     let ignored = ["bin", "calls", "tmp", "trace", "wrapup/state/locks", "wrapup/state/v1"];
+    // Each trial restores the project's folder, and so gives it another fingerprint.
+    let births = regex::Regex::new(r#""(folder|git_dir)": "\w+""#).unwrap();
     let entry = |path: PathBuf| {
         let name = path.strip_prefix(&home.home).unwrap().to_owned();
         let counts = !ignored.iter().any(|ignored| name.starts_with(ignored))
             && name.extension().is_none_or(|end| end != "wrapup-tmp" && end != "backup");
-        counts.then(|| (name, String::from_utf8_lossy(&std::fs::read(path).unwrap()).into_owned()))
+        let text =
+            String::from_utf8_lossy(&counts.then(|| std::fs::read(path).unwrap())?).into_owned();
+        Some((name, births.replace_all(&text, "").into_owned()))
     };
     files_under(&home.home).into_iter().filter_map(entry).collect()
 }

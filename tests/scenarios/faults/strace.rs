@@ -111,7 +111,9 @@ impl Trial {
     /// Checks that it ended with one of these codes, or by the kill.
     pub fn check(&self, ran: &CommandOutput, allowed: &[i32]) {
         let was_killed = self.kills && matches!(ran.code, -1 | KILLED_IN_A_SHELL);
-        assert!(allowed.contains(&ran.code) || was_killed, "{}: {ran:?}", self.name);
+        // Calls are counted by thread, so a worker's fault may also hit the loader before `main`.
+        let never_began = ran.stderr.contains("error while loading shared libraries");
+        assert!(allowed.contains(&ran.code) || was_killed || never_began, "{}: {ran:?}", self.name);
     }
 }
 
