@@ -28,14 +28,6 @@ pub fn positions(bytes: &[u8], byte: u8) -> impl Iterator<Item = usize> {
     offsets(bytes.len(), move |at| in_block_at(bytes, at, byte))
 }
 
-/// The offset of each place where the two bytes follow one another, in order.
-#[inline]
-pub fn pairs(bytes: &[u8], [first, second]: [u8; 2]) -> impl Iterator<Item = usize> {
-    offsets(bytes.len(), move |at| {
-        in_block_at(bytes, at, first) & in_block_at(bytes, at + 1, second)
-    })
-}
-
 #[inline(always)]
 fn offsets(length: usize, marks_at: impl Fn(usize) -> u64) -> impl Iterator<Item = usize> {
     let (mut next_block, mut marks) = (0, 0);
@@ -108,12 +100,6 @@ mod tests {
         fn each_place_of_a_byte_is_found(bytes in prop::collection::vec(0..40_u8, 0..300)) {
             let places: Vec<_> = memchr::memchr_iter(0, &bytes).collect();
             prop_assert_eq!(positions(&bytes, 0).collect::<Vec<_>>(), places);
-        }
-
-        #[test]
-        fn each_place_of_a_pair_is_found(bytes in prop::collection::vec(0..4_u8, 0..300)) {
-            let places = (0..bytes.len()).filter(|at| bytes[*at..].starts_with(&[0, 1]));
-            prop_assert_eq!(pairs(&bytes, [0, 1]).collect::<Vec<_>>(), places.collect::<Vec<_>>());
         }
     }
 }

@@ -6,6 +6,7 @@ pub mod encoding;
 pub mod env;
 pub mod error;
 pub mod files;
+pub mod frontmatter;
 pub mod git;
 pub mod hash;
 pub(crate) mod marks;

@@ -4,52 +4,14 @@ use std::borrow::Cow;
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::marks;
-
 /// The text on one line, with each run of white space as one space.
 pub fn one_line(text: &str) -> String {
-    on_one_line(text.into()).into_owned()
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
-/// Like [`one_line`], and hands back a text that is one already.
-pub(crate) fn on_one_line(text: Cow<'_, str>) -> Cow<'_, str> {
-    if is_one_line(&text) {
-        return text;
-    }
-    let mut line = String::with_capacity(text.len());
-    for word in text.split_whitespace() {
-        line.push_str(if line.is_empty() { "" } else { " " });
-        line.push_str(word);
-    }
-    line.into()
-}
-
-fn is_one_line(text: &str) -> bool {
-    // The first bytes, in UTF-8, of all white space but the plain space.
-    let may_be_space = |byte| (byte < b' ') | (byte == 0xC2) | (0xE1..=0xE3).contains(&byte);
-    text.trim_ascii().len() == text.len()
-        && marks::pairs(text.as_bytes(), *b"  ").next().is_none()
-        && !(has_byte(text, may_be_space) && text.contains(|c: char| c != ' ' && c.is_whitespace()))
-}
-
-/// Looks at sixteen bytes at a time, which the compiler makes one step if `is_it` has no branch.
-#[inline(always)]
-pub(crate) fn has_byte(text: &str, is_it: impl Fn(u8) -> bool) -> bool {
-    let Some(last) = text.as_bytes().last_chunk::<16>() else { return text.bytes().any(is_it) };
-    let has = |bytes: &[u8; 16]| bytes.iter().fold(false, |any, byte| any | is_it(*byte));
-    has(last) || text.as_bytes().as_chunks().0.iter().any(has)
-}
-
-/// Like `text.trim()`, and quicker where both ends are visible ASCII.
-#[inline(always)]
-pub(crate) fn trim(text: &str) -> &str {
-    let text = trim_end(text);
-    if text.as_bytes().first().is_none_or(u8::is_ascii_graphic) { text } else { text.trim_start() }
-}
-
-#[inline(always)]
-pub(crate) fn trim_end(text: &str) -> &str {
-    if text.as_bytes().last().is_none_or(u8::is_ascii_graphic) { text } else { text.trim_end() }
+/// A backtick before `=` starts a Dataview query in Obsidian.
+pub fn no_dataview(text: String) -> String {
+    if text.contains("`=") { text.replace("`=", "` =") } else { text }
 }
 
 /// One spelling for texts that look alike: accents composed, and no-break spaces as spaces.
@@ -87,11 +49,7 @@ pub fn printable(text: &str) -> Cow<'_, str> {
         (c.is_control() && c != '\n' && c != '\t')
             || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}' | '\u{2028}' | '\u{2029}')
     };
-    // The first bytes, in UTF-8, of the characters above.
-    let may_steer = |byte: u8| {
-        (byte < b' ') & (byte != b'\n') | (byte == 0x7F) | (byte == 0xC2) | (byte == 0xE2)
-    };
-    if !has_byte(text, may_steer) || !text.contains(steers) {
+    if !text.contains(steers) {
         return Cow::Borrowed(text);
     }
     let stand_in = |c: char| match c {
@@ -140,21 +98,6 @@ mod tests {
         assert_eq!(head("日本語の", 4), "日本語の");
         assert_eq!(tail("日本語のテキスト", 4), "…キスト");
         assert_eq!(head("keep whole words together", 19), "keep whole words…");
-    }
-
-    #[test]
-    fn trimming_takes_any_white_space() {
-        for text in ["", " ", "a", " a", "a\u{A0}", "\u{3000}é\t", "é a é"] {
-            assert_eq!((trim(text), trim_end(text)), (text.trim(), text.trim_end()));
-        }
-    }
-
-    #[test]
-    fn a_double_space_is_closed_up_wherever_it_falls() {
-        for length in 1..140 {
-            let word = "x".repeat(length);
-            assert_eq!(one_line(&format!("{word}  y")), format!("{word} y"));
-        }
     }
 
     #[test]

@@ -64,8 +64,7 @@ pub fn leans_on_reply(request: &str) -> bool {
 }
 
 pub fn has_five_words(text: &str) -> bool {
-    // Chinese, Japanese and Thai put no spaces between words.
-    let unspaced = |c: &char| matches!(c, '\u{0E00}'..='\u{0E7F}' | '\u{3040}'..='\u{9FFF}');
+    let unspaced = |c: &char| text::is_unspaced(*c);
     text.split_whitespace().count() + text.chars().filter(unspaced).count() / 2 >= 5
 }
 
@@ -113,7 +112,7 @@ pub fn closing_question(reply: &str) -> Option<usize> {
 }
 
 fn has_question_mark(text: &str) -> bool {
-    text::has_byte(text, |byte| byte == b'?') || !text.is_ascii() && text.contains('？')
+    text.contains(['?', '？'])
 }
 
 fn asks(line: &str) -> bool {

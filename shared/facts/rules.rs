@@ -50,7 +50,7 @@ impl Rules {
 
     /// The text redacted, and only then cut, so that a cut cannot hide a secret's shape.
     pub(super) fn prose(&self, text: &str) -> String {
-        capped(text::trim(&self.redactor.redact(text)))
+        capped(self.redactor.redact(text).trim())
     }
 
     /// A path or a name: redacted, but with its spaces as they are.
@@ -95,5 +95,5 @@ pub fn capped(text: &str) -> String {
 
 /// Redacted text on one line, in at most `max` characters.
 pub fn shortened(text: &str, max: usize) -> String {
-    text::head(&text::on_one_line(text::head(text, max * 8)), max).into_owned()
+    text::head(&text::one_line(&text::head(text, max * 8)), max).into_owned()
 }

@@ -57,8 +57,9 @@ pub fn says_none(item: &Item) -> bool {
 /// The log has frontmatter of its own; a body that was modelled on a log cannot set it.
 fn without_frontmatter(text: &str) -> &str {
     let (front, rest) = Frontmatter::split(text);
-    let like_a_log =
-        ["tags", "date", "session_token", "recapped", "topics"].iter().any(|key| front.has(key));
+    let like_a_log = ["tags", "date", "session_token", "recapped", "topics"]
+        .iter()
+        .any(|key| front.raw.has(key));
     if like_a_log && front.is_valid() { rest } else { text }
 }
 

@@ -31,7 +31,7 @@ impl Consumed {
 
 impl Document {
     pub fn consumed(&self) -> Result<Vec<Consumed>, Malformed> {
-        match self.front.parsed::<Option<Vec<Consumed>>>("consumed") {
+        match self.front.raw.parsed::<Option<Vec<Consumed>>>("consumed") {
             None | Some(Ok(None)) => Ok(Vec::new()),
             Some(Ok(Some(entries))) if entries.iter().all(Consumed::is_well_formed) => Ok(entries),
             Some(_) => Err(Malformed),
@@ -46,7 +46,7 @@ impl Document {
             let quote = if numeric { "\"" } else { "" };
             let _ = write!(list, "\n  - file: {file}\n    sha256: {quote}{sha256}{quote}");
         }
-        self.front.remove("consumed");
-        self.front.set("consumed", list);
+        self.front.raw.remove("consumed");
+        self.front.raw.set("consumed", list);
     }
 }

@@ -3,7 +3,7 @@
 
 use super::heading;
 use super::syntax::{self, Fence};
-use crate::base::text::{one_line, printable};
+use crate::base::text::{no_dataview, one_line, printable};
 
 /// What a backslash disarms at the start of a line.
 const BLOCK_SIGNS: [char; 5] = ['#', '-', '=', '[', '~'];
@@ -101,7 +101,7 @@ pub fn quote(pieces: &[String]) -> String {
 }
 
 /// Escaped text as it was typed.
-pub fn unescape(text: &str) -> String {
+pub(super) fn unescape(text: &str) -> String {
     let typed = |(text, is_fenced): (String, bool)| {
         if is_fenced {
             return text;
@@ -155,11 +155,6 @@ fn unescape_spans(line: &str) -> String {
 fn splits_a_pair(before: &str, after: &str) -> bool {
     (before.ends_with('!') && after.starts_with('['))
         || (before.ends_with('%') && after.starts_with('%'))
-}
-
-/// A backtick before `=` starts a Dataview query in Obsidian.
-pub(super) fn no_dataview(text: String) -> String {
-    if text.contains("`=") { text.replace("`=", "` =") } else { text }
 }
 
 /// How many lines a fenced block has, if every Markdown parser would agree on where it ends.

@@ -25,26 +25,28 @@ impl Document {
     pub(super) fn stated_title(&self) -> Option<String> {
         let edited = self.header().filter(|header| !header.is_pristine());
         let in_bold = edited.and_then(|header| header.text.strip_prefix("**")?.split_once("**"));
-        in_bold.map(|(title, _)| unescape(title)).or_else(|| self.front.get("title"))
+        in_bold.map(|(title, _)| unescape(title)).or_else(|| self.front.raw.get("title"))
     }
 
     /// Whether a person changed or removed the title, in the frontmatter or in the header. The
     /// transcript's title must then never replace theirs: it may hold what they took out.
     pub(super) fn is_retitled(&self) -> bool {
-        let disagrees = match (self.header(), self.front.get("title")) {
+        let disagrees = match (self.header(), self.front.raw.get("title")) {
             (Some(header), _) if !header.is_pristine() => true,
             (Some(header), Some(title)) => !header.text.starts_with(&bold(&title)),
             (Some(header), None) => header.text.starts_with("**"),
             (None, _) => {
-                self.format().is_some() && self.front.has("session") && self.header_text().is_some()
+                self.format().is_some()
+                    && self.front.raw.has("session")
+                    && self.header_text().is_some()
             }
         };
-        disagrees || self.front.flag("retitled")
+        disagrees || self.front.raw.flag("retitled")
     }
 
     pub(super) fn keep_title(&mut self, title: Option<String>) {
         self.front.set_title(title);
-        self.front.set_flag("retitled", true);
+        self.front.raw.set_flag("retitled", true);
     }
 
     /// Whether the header counts other turns than there are.
@@ -72,8 +74,8 @@ impl Document {
 
     pub(super) fn header_text(&self) -> Option<String> {
         let front = &self.front;
-        let mut parts = Vec::from_iter(front.get("title").map(|title| bold(&title)));
-        parts.push(time_span(front.time("started")?, front.time("ended")?));
+        let mut parts = Vec::from_iter(front.raw.get("title").map(|title| bold(&title)));
+        parts.push(time_span(front.raw.time("started")?, front.raw.time("ended")?));
         let counts = [
             (self.turns().count(), "turn"),
             (self.files_changed().count(), "file"),
@@ -85,11 +87,12 @@ impl Document {
                 .filter(|(number, _)| *number > 0)
                 .map(|(number, noun)| count(number, noun)),
         );
-        parts.extend(front.get("branch").map(|branch| format!("branch {}", code(&branch))));
+        parts.extend(front.raw.get("branch").map(|branch| format!("branch {}", code(&branch))));
         parts.extend(
             front
+                .raw
                 .get("checkout")
-                .filter(|_| front.flag("worktree"))
+                .filter(|_| front.raw.flag("worktree"))
                 .map(|path| format!("worktree {}", code(&path))),
         );
         let continued = front.continued_from();

@@ -2,6 +2,9 @@
 //!
 //! A [`Document`] is frontmatter, a preamble and sections of [`Item`]s. Any text parses, and
 //! rendering keeps every line that is not blank, so people may edit these files freely.
+//!
+//! Only this module knows the wording and the keys. Each part has its reader beside its writer, and
+//! callers get typed values: [`LoggedTurn`], [`LoggedState`], [`Frontmatter`]'s methods.
 
 mod achieved;
 pub mod body;
@@ -13,11 +16,11 @@ mod decision;
 mod ending;
 pub mod escape;
 pub mod evidence;
-pub mod frontmatter;
+mod frontmatter;
 mod header;
 mod heading;
 mod item;
-mod keys;
+mod key_sets;
 mod merge;
 pub mod note;
 mod parse;
@@ -25,6 +28,7 @@ mod plain;
 mod prose;
 mod question;
 mod quote;
+mod remarks;
 mod removed;
 #[cfg(test)]
 mod round_trip;
@@ -35,7 +39,7 @@ mod syntax;
 pub mod task;
 #[cfg(test)]
 mod tests;
-pub mod turn;
+mod turn;
 
 use std::fmt;
 
@@ -43,10 +47,9 @@ pub use achieved::{opening, report_of, write_commits};
 pub use checks::{LoggedCheck, Paths};
 pub use command::LoggedCommand;
 pub use decision::LoggedDecision;
-pub use frontmatter::Frontmatter;
+pub use frontmatter::{FileKind, Frontmatter, SnapshotKeys};
 pub use heading::Heading;
 pub use item::{Item, Kind, Mark, Shape, without_marks};
-pub use keys::{FileKind, SnapshotKeys};
 pub use parse::check_limits;
 pub use plain::{plain_line, plain_text};
 pub use prose::{LoggedNote, may_hold_notes_or_tasks};

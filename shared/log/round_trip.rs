@@ -7,7 +7,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 
 use super::*;
-use crate::base::text::{one_line, printable};
+use crate::base::text::{no_dataview, one_line, printable};
 use crate::facts::model::{
     ChangedFile, Check, Command, Commit, Decision, DecisionKind, Ending, Failure, Outcome,
     Repository, Request, RequestKind, SessionState, Time, Turn,
@@ -28,7 +28,7 @@ const HOSTILE: &[&str] = &[
 /// space at the ends of the text and of its lines.
 fn text() -> impl Strategy<Value = String> {
     vec(select(HOSTILE), 0..10).prop_map(|parts| {
-        let text = escape::no_dataview(printable(&parts.concat()).into_owned());
+        let text = no_dataview(printable(&parts.concat()).into_owned());
         let text = text.lines().map(str::trim_end).collect::<Vec<_>>().join("\n");
         Some(text.trim()).filter(|text| !text.is_empty()).unwrap_or("word").to_owned()
     })

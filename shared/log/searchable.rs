@@ -2,6 +2,7 @@
 
 use chrono::NaiveDate;
 
+use super::item::RECOVERY_MARKER;
 use super::session_log::TITLE;
 use super::turn::{ASKED, after_time};
 use super::{Item, Kind};
@@ -11,6 +12,12 @@ impl Item {
     pub fn is_title(&self) -> bool {
         self.text.lines().any(|line| line.starts_with(TITLE))
             && self.text.lines().all(|line| line.starts_with(TITLE) || line.starts_with("<!--"))
+    }
+
+    /// How many bytes at its start are the title line and recovery markers, which wrapup goes by.
+    pub fn title_length(&self) -> usize {
+        let is_ours = |line: &&str| line.starts_with(TITLE) || line.starts_with(RECOVERY_MARKER);
+        self.text.split_inclusive('\n').take_while(is_ours).map(str::len).sum()
     }
 
     /// Its Markdown, without what is said twice or is the same in every log.

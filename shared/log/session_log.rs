@@ -6,33 +6,12 @@ use serde::{Deserialize, Serialize};
 
 pub use super::consumed::{Consumed, Malformed};
 use super::item::{RECOVERY_MARKER, is_recovery_marker};
-use super::{Document, FORMAT, Frontmatter, Item, Shape, removed};
+use super::{Document, FORMAT, FileKind, Frontmatter, Item, Shape, removed};
 use crate::base::client::Client;
 
 /// Stands under the title of a log that was rebuilt from a transcript alone.
-pub const UNVERIFIED: &str = "[RECOVERED -- UNVERIFIED]";
-/// Names the pause thread that a log closed. Unlike `pause_slug`, it outlasts a later close.
-pub const THREAD_KEY: &str = "thread";
+const UNVERIFIED: &str = "[RECOVERED -- UNVERIFIED]";
 pub(super) const TITLE: &str = "# Session Summary";
-
-/// The keys that describe the session. Checkpoints carry them, and a log takes the latest.
-pub const SESSION_KEYS: [&str; 15] = [
-    "client",
-    "session_id",
-    "root",
-    "through",
-    "forked_from",
-    "continued_from",
-    "title",
-    "branch",
-    "checkout",
-    "worktree",
-    "started",
-    "ended",
-    "changed",
-    "unattended",
-    "put_aside",
-];
 
 /// How a log was last closed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -44,11 +23,12 @@ pub enum Status {
 }
 
 impl Status {
-    pub fn of(front: &Frontmatter) -> Self {
-        if front.flag("auto-recovered") || front.get("case").is_some_and(|case| case == "recovered")
+    pub(super) fn of(front: &Frontmatter) -> Self {
+        if front.raw.flag("auto-recovered")
+            || front.raw.get("case").is_some_and(|case| case == "recovered")
         {
             Self::Recovered
-        } else if front.flag("auto-saved") {
+        } else if front.raw.flag("auto-saved") {
             Self::AutoSaved
         } else {
             Self::Wrapped
@@ -57,15 +37,15 @@ impl Status {
 
     /// Sets the keys of exactly one of OneBrain's log variants.
     pub fn stamp(self, front: &mut Frontmatter) {
-        let thread = front.entries().find(|(key, _)| *key == THREAD_KEY && self == Self::Wrapped);
+        let thread = front.raw.entries().find(|(key, _)| *key == "thread" && self == Self::Wrapped);
         let slug = thread.and_then(|(_, raw)| Some(raw.split_once(':')?.1.trim().to_owned()));
-        front.set_flag("auto-saved", self == Self::AutoSaved);
-        front.set_flag("synthesized_from_checkpoints", slug.is_none());
-        front.set_flag("auto-recovered", self == Self::Recovered);
-        front.set_flag("synthesized_from_pause", slug.is_some());
+        front.raw.set_flag("auto-saved", self == Self::AutoSaved);
+        front.raw.set_flag("synthesized_from_checkpoints", slug.is_none());
+        front.raw.set_flag("auto-recovered", self == Self::Recovered);
+        front.raw.set_flag("synthesized_from_pause", slug.is_some());
         match slug {
-            Some(slug) => front.set("pause_slug", slug),
-            None => front.remove("pause_slug"),
+            Some(slug) => front.raw.set("pause_slug", slug),
+            None => front.raw.remove("pause_slug"),
         }
     }
 }
@@ -84,19 +64,32 @@ impl Document {
     /// An empty log. It gets its number when it is published.
     pub fn new_log(token: &str, date: NaiveDate, status: Status) -> Self {
         let mut log = Self::default();
-        log.front.set("tags", "[session-log]");
-        log.front.set("date", date);
-        log.front.set("session_token", if token.is_empty() { "\"\"" } else { token });
-        log.front.set("session", "");
+        log.front.raw.set("tags", "[session-log]");
+        log.front.raw.set("date", date);
+        log.front.raw.set("session_token", if token.is_empty() { "\"\"" } else { token });
+        log.front.raw.set("session", "");
         status.stamp(&mut log.front);
-        log.front.set("format", FORMAT);
+        log.front.raw.set("format", FORMAT);
         log.preamble.push(Item::plain(TITLE));
         log
     }
 
+    /// The text of a log or a snapshot with another number, if it has one. Every other line stays.
+    pub fn renumbered(text: &str, kind: FileKind, old: u32, new: u32) -> Option<String> {
+        let (mut front, body) = Frontmatter::split(text);
+        front.has_number(kind).then(|| front.set_number(kind, new))?;
+        let title = body.lines().find(|line| line.starts_with("# ")).unwrap_or_default();
+        let [old, padded, new] = [old.to_string(), format!("{old:02}"), new.to_string()]
+            .map(|n| format!("(Session {n})"));
+        Some(format!(
+            "{front}{}",
+            body.replacen(title, &title.replace(&old, &new).replace(&padded, &new), 1)
+        ))
+    }
+
     /// Gives a log its number, in the frontmatter and in the title.
     pub fn set_number(&mut self, date: NaiveDate, number: u32) {
-        self.front.set("session", format_args!("{number:02}"));
+        self.front.raw.set("session", format_args!("{number:02}"));
         let title = format!("{TITLE} : {} (Session {number})", date.format("%B %d, %Y"));
         for item in &mut self.preamble {
             if let Some(old) = item.text.lines().find(|line| line.starts_with(TITLE)) {
@@ -130,13 +123,6 @@ impl Document {
                 first.text = lines.join("\n");
             }
             None => self.preamble.insert(0, Item::plain(marker)),
-        }
-    }
-
-    /// Adds a line under the header, unless it is there.
-    pub fn add_remark(&mut self, text: String) {
-        if self.preamble.iter().all(|item| item.text != text) {
-            self.preamble.push(Item::plain(text));
         }
     }
 
@@ -179,22 +165,6 @@ impl Document {
         self.refresh_achieved();
     }
 
-    /// Takes over what a later checkpoint says of the session.
-    pub fn describe_as(&mut self, later: &Frontmatter) {
-        for key in SESSION_KEYS {
-            let times = || self.front.time(key).zip(later.time(key));
-            let is_settled = match key {
-                "changed" => self.front.flag(key),
-                "started" => times().is_some_and(|(own, other)| own <= other),
-                "ended" => times().is_some_and(|(own, other)| own >= other),
-                _ => false,
-            };
-            if !is_settled {
-                self.front.copy(key, later);
-            }
-        }
-    }
-
     pub fn client(&self) -> Client {
         self.front.client()
     }
@@ -205,6 +175,10 @@ impl Document {
             !id.starts_with('-')
                 && id.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
         };
-        self.front.get("session_id").filter(is_plain).map(|id| self.client().resume_command(&id))
+        self.front
+            .raw
+            .get("session_id")
+            .filter(is_plain)
+            .map(|id| self.client().resume_command(&id))
     }
 }

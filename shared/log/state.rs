@@ -160,13 +160,3 @@ impl Document {
         self.items(heading).filter(|item| item.kind() == Some(Kind::State))
     }
 }
-
-/// Superseded by [`LoggedState::failing`].
-pub fn failure(item: &Item) -> Option<&str> {
-    (item.kind() == Some(Kind::State)).then(|| item.content().trim_start_matches(FAILING))
-}
-
-/// Superseded by [`Question::closing`].
-pub fn final_question(reply: &str) -> Option<String> {
-    Question::closing(reply).map(|question| question.line())
-}

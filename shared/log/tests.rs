@@ -217,7 +217,7 @@ fn a_word_removed_by_hand_does_not_return_with_a_resume() {
     let captured = |turn: &Turn| {
         let mut document = evidence::of_turn(turn);
         document.merge([state::of_session(&now, turn)]);
-        document.front.set_text("title", "Use zqotter7");
+        document.front.raw.set_text("title", "Use zqotter7");
         document.front.set_started(Default::default());
         document.front.set_ended(Default::default());
         document.to_string()
@@ -230,6 +230,9 @@ fn a_word_removed_by_hand_does_not_return_with_a_resume() {
         log = folded(log, &[captured(&Turn { in_reply_to, ..turn(id, rev, "yes", "Done.") })]);
         assert!(!log.to_string().contains("zqotter7"), "{log}");
     }
+    let mut later_part = [Document::parse(&captured(&turn("d", 4, "More", "Done.")))];
+    keep_removed_out(&[&log], &mut later_part);
+    assert!(!later_part[0].to_string().contains("zqotter7"), "{}", later_part[0]);
     assert_eq!(log.title().as_deref(), Some("Use xxx"));
     assert_eq!(log.state().failing[0].text, "test --key [removed]");
 }

@@ -15,34 +15,32 @@ use crate::store::state::sessions::StoredTurns;
 
 impl Session<'_> {
     /// The keys that say whose files these are.
-    pub(super) fn facts_front(&self, root: Option<&str>, known: &StoredTurns) -> Frontmatter {
+    pub(super) fn facts_front(&self, root: Option<&str>, stored: &StoredTurns) -> Frontmatter {
         let mut front = self.identity_front();
-        root.into_iter().for_each(|root| front.set_text("root", root));
-        known.parent.iter().for_each(|parent| front.set_text("forked_from", parent));
+        root.into_iter().for_each(|root| front.set_root(root));
+        stored.parent.iter().for_each(|parent| front.set_forked_from(parent));
         front
     }
 
     pub(super) fn identity_front(&self) -> Frontmatter {
         let mut front = Frontmatter::default();
         if let Some(id) = &self.record.session_id {
-            front.set("client", self.record.client.name());
-            front.set_text("session_id", id);
+            front.set_session(self.record.client, id);
         }
-        front.set_flag("unattended", !self.record.attended);
+        front.set_unattended(!self.record.attended);
         self.record.continued_from.iter().for_each(|token| front.set_continued_from(token));
         front
     }
 }
 
 /// A transcript's facts as the log that they would make.
-pub fn document_of(whole: &FullRead, session_id: &str) -> Document {
-    let turns: Vec<&Turn> = whole.turns.iter().filter(|turn| !turn.housekeeping).collect();
-    let date = whole.standing.started.unwrap_or_default().with_timezone(&Local).date_naive();
+pub fn document_of(read: &FullRead, session_id: &str) -> Document {
+    let turns: Vec<&Turn> = read.turns.iter().filter(|turn| !turn.housekeeping).collect();
+    let date = read.standing.started.unwrap_or_default().with_timezone(&Local).date_naive();
     let mut front = Frontmatter::default();
-    front.set("client", whole.client.name());
-    front.set_text("session_id", session_id);
-    front.set("changed", whole.standing.changed);
-    let state = turns.last().map(|last| state_of(&front, &whole.standing, last));
+    front.set_session(read.client, session_id);
+    front.set_changed(read.standing.changed);
+    let state = turns.last().map(|last| state_of(&front, &read.standing, last));
     let mut log = Document::new_log(&hash::token(session_id), date, Status::Recovered);
     log.set_number(date, 1);
     log.absorb(turns.iter().map(|turn| evidence::of_turn(turn)).chain(state).collect());
@@ -54,31 +52,14 @@ pub(super) fn state_of(identity: &Frontmatter, now: &SessionState, last: &Turn) 
     let mut state = Document { front: identity.clone(), ..state::of_session(now, last) };
     describe(&mut state.front, now);
     if let Some(started) = now.started {
-        state.front.set_time("started", started.with_timezone(&Local));
+        state.front.set_started(started.with_timezone(&Local));
     }
     state
 }
 
 /// Writes down what the session is about, and how far it has been captured.
 pub(super) fn describe(front: &mut Frontmatter, now: &SessionState) {
-    let texts = [
-        ("root", &now.root),
-        ("through", &now.through),
-        ("title", &now.title),
-        ("branch", &now.branch),
-        ("checkout", &now.checkout),
-    ];
-    for (key, text) in texts {
-        text.iter().for_each(|text| front.set_text(key, text));
-    }
-    let in_worktree = now.checkout.as_deref().is_some_and(is_worktree);
-    if in_worktree || front.has("worktree") {
-        front.set("worktree", in_worktree);
-    }
-    now.ended
-        .filter(|ended| ended.timestamp() > 0)
-        .into_iter()
-        .for_each(|ended| front.set_time("ended", ended.with_timezone(&Local)));
+    front.describe(now, now.checkout.as_deref().is_some_and(is_worktree));
 }
 
 /// Of a checkout that has been removed, only the name can tell.

@@ -169,9 +169,9 @@ impl<'a> Session<'a> {
         if let Some(Stored { document, .. }) = newest.and_then(|path| Stored::read_own(&path).ok())
         {
             self.record.session_id =
-                document.front.get("session_id").filter(|id| hash::token(id) == self.record.token);
+                document.front.session_id().filter(|id| hash::token(id) == self.record.token);
             self.record.client = document.client();
-            self.record.attended = !document.front.flag("unattended");
+            self.record.attended = !document.front.is_unattended();
         }
         Ok(())
     }

@@ -93,8 +93,7 @@ impl PastSession<'_> {
     }
 
     fn closing(&self, unverified: bool) -> Closing {
-        let mut closing = Closing { can_wait: true, unverified, ..Closing::new(Status::Recovered) };
-        closing.keys.set_scope(&self.scope);
-        closing
+        let scope = Some(self.scope.clone());
+        Closing { can_wait: true, unverified, scope, ..Closing::new(Status::Recovered) }
     }
 }

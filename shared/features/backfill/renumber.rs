@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use crate::base::encoding::Encoding;
 use crate::base::error::if_present;
 use crate::base::files::{self, MAX_DOCUMENT_BYTES};
-use crate::log::Frontmatter;
+use crate::log::{Document, FileKind};
 use crate::{Error, Result};
 
 /// Copies `bytes`, the content of `path`, to the next name that is free here and not `taken`.
@@ -20,16 +20,20 @@ pub fn copy_to_free_name(
     let name = files::name_of(path);
     let (stem, extension) = name.rsplit_once('.').unwrap_or((&name, "md"));
     let numbered = stem.rsplit_once('-').and_then(|(start, number)| {
-        let key = ["session", "pause"].into_iter().find(|key| start.ends_with(key))?;
-        Some((start, key, number.parse::<u32>().ok()?))
+        let kinds = [("session", FileKind::Log), ("pause", FileKind::Snapshot)];
+        let (_, kind) = kinds.into_iter().find(|(word, _)| start.ends_with(word))?;
+        Some((start, Some(kind), number.parse::<u32>().ok()?))
     });
-    let (start, key, old) = numbered.unwrap_or((stem, "", 1));
+    let (start, kind, old) = numbered.unwrap_or((stem, None, 1));
     for number in old.saturating_add(1)..u32::MAX {
         let name = format!("{start}-{number:02}.{extension}");
         if taken(&name) {
             continue;
         }
-        let (copy, content) = (path.with_file_name(name), with_number(bytes, key, old, number));
+        let (copy, content) = (
+            path.with_file_name(name),
+            with_number(bytes, kind, old, number).unwrap_or_else(|| bytes.to_vec()),
+        );
         if !copy.exists() {
             files::write_new(&copy, &content)?;
         }
@@ -40,22 +44,9 @@ pub fn copy_to_free_name(
     Err(Error::bad_file(path, "no number is free after it", "rename it"))
 }
 
-fn with_number(bytes: &[u8], key: &str, old: u32, new: u32) -> Vec<u8> {
-    let Ok((text, encoding)) = Encoding::decode(bytes) else { return bytes.to_vec() };
-    let (mut front, body) = Frontmatter::split(&text);
-    if key.is_empty() || !front.has(key) {
-        return bytes.to_vec();
-    }
-    front.set(key, format_args!("{new:02}"));
-    let body = match body.lines().find(|line| line.starts_with("# ")) {
-        Some(title) => {
-            let new = format!("(Session {new})");
-            let renumbered = title.replace(&format!("(Session {old})"), &new);
-            body.replacen(title, &renumbered.replace(&format!("(Session {old:02})"), &new), 1)
-        }
-        None => body.to_owned(),
-    };
-    encoding.encode(&format!("{front}{body}"))
+fn with_number(bytes: &[u8], kind: Option<FileKind>, old: u32, new: u32) -> Option<Vec<u8>> {
+    let (text, encoding) = Encoding::decode(bytes).ok()?;
+    Some(encoding.encode(&Document::renumbered(&text, kind?, old, new)?))
 }
 
 #[cfg(test)]

@@ -2,6 +2,7 @@
 
 use unicode_normalization::UnicodeNormalization;
 
+use crate::base::text::is_unspaced;
 use crate::config::recovery::Recover;
 
 pub const GENERAL: &str = "general";
@@ -45,7 +46,7 @@ fn words(text: &str) -> String {
     let spaced: String = text
         .chars()
         .flat_map(|c| {
-            if c >= '\u{2E80}' { [Some(' '), Some(c), Some(' ')] } else { [Some(c), None, None] }
+            if is_unspaced(c) { [Some(' '), Some(c), Some(' ')] } else { [Some(c), None, None] }
         })
         .flatten()
         .collect();

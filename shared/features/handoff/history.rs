@@ -6,7 +6,8 @@
 use chrono::{DateTime, FixedOffset};
 use serde::Serialize;
 
-use crate::log::{FORMAT, Frontmatter, escape};
+use crate::base::frontmatter::RawFrontmatter;
+use crate::log::{FORMAT, escape};
 
 const MARK: &str = "<!-- wrapup-entry ";
 const LINK_MARK: &str = "<!-- wrapup-archive -->";
@@ -105,7 +106,7 @@ pub fn disarm(text: &str) -> String {
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct History {
-    pub front: Frontmatter,
+    pub front: RawFrontmatter,
     /// The title, and anything else before the first entry.
     pub head: String,
     pub entries: Vec<Entry>,
@@ -115,7 +116,7 @@ pub struct History {
 
 impl History {
     pub fn parse(text: &str) -> Self {
-        let (front, body) = Frontmatter::split(text);
+        let (front, body) = RawFrontmatter::split(text);
         let mut history = Self { front, ..Self::default() };
         let mut parts: Vec<(DateTime<FixedOffset>, String)> = Vec::new();
         for line in body.split_inclusive('\n') {

@@ -7,8 +7,9 @@ use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use super::label::Label;
 use crate::Result;
 use crate::base::files::{self, MAX_DOCUMENT_BYTES};
+use crate::base::frontmatter::RawFrontmatter;
 use crate::base::text::one_line;
-use crate::log::{Frontmatter, escape};
+use crate::log::escape;
 use crate::redact::Redactor;
 
 pub struct Plan {
@@ -25,7 +26,7 @@ impl Plan {
     }
 
     fn parse(path: &Path, text: &str) -> Self {
-        let (_, text) = Frontmatter::split(text);
+        let (_, text) = RawFrontmatter::split(text);
         let events = || Parser::new_ext(text, Options::ENABLE_TASKLISTS).into_offset_iter();
         let heading = (events().map(|(event, _)| event))
             .skip_while(|event| !matches!(event, Event::Start(Tag::Heading { .. })))

@@ -11,8 +11,8 @@ use crate::base::copies;
 use crate::base::encoding::Encoding;
 use crate::base::error::if_present;
 use crate::base::files::{self, MAX_DOCUMENT_BYTES};
+use crate::base::frontmatter::RawFrontmatter;
 use crate::features::handoff::memories::Memory;
-use crate::log::Frontmatter;
 use crate::{Error, Result};
 
 /// A label's document in one memory. It need not exist yet.
@@ -148,7 +148,7 @@ impl<'a> Shelved<'a> {
         let stem = self.memory.file_stem(name.name());
         let path = self.path.with_file_name(format!("{stem}.md"));
         let mut archive = History {
-            front: Frontmatter::default(),
+            front: RawFrontmatter::default(),
             head: format!(
                 "# {name}\n\nOlder entries of {}.",
                 self.memory.link(&stem_of(&self.path))

@@ -21,7 +21,7 @@ use serde::Serialize;
 pub use period::Period;
 
 use crate::base::files::{self, MAX_DOCUMENT_BYTES};
-use crate::log::{Document, Item, escape};
+use crate::log::{Document, Item};
 use crate::session::Workspace;
 use crate::session::catalog::{self, Listed, Listing, State};
 use crate::store::{Project, Store};
@@ -141,20 +141,6 @@ fn day_of(item: &Item) -> Option<NaiveDate> {
 fn days_of(document: &Document, date: Option<NaiveDate>) -> Option<(NaiveDate, NaiveDate)> {
     let day = |time: Option<DateTime<Local>>| time.map(|time| time.date_naive()).or(date);
     day(document.front.started()).zip(day(document.front.ended()))
-}
-
-/// Markdown as one line of words, without the signs that lay it out.
-pub fn flatten(markdown: &str) -> String {
-    let is_layout = |line: &&str| {
-        ["<details>", "</details>", "<!--", "```"].iter().any(|start| line.starts_with(start))
-            || line.chars().all(|sign| "-|: ".contains(sign))
-    };
-    let lines = markdown.lines().map(|line| line.trim_start_matches(['>', ' ']));
-    let is_heading = |line: &str| line.trim_start_matches('#').starts_with(' ');
-    let lines: Vec<&str> = (lines.filter(|line| !is_layout(line)))
-        .map(|line| if is_heading(line) { line.trim_start_matches('#') } else { line })
-        .collect();
-    crate::base::text::one_line(&escape::unescape(&lines.join("\n")).replace("**", ""))
 }
 
 /// A path that the user gave, as logs spell it: from the top of its checkout. One that names no

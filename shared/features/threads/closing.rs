@@ -50,7 +50,7 @@ pub fn with_thread(session: &mut Session<'_>) -> Result<(Folded, Option<Report>)
         return Ok((session.fold(closing)?, Some(Report::of(before, true, None))));
     };
     closing.snapshots = thread.snapshots.iter().map(|snapshot| snapshot.path.clone()).collect();
-    closing.keys.set_closed_thread(thread.slug.as_str());
+    closing.thread = Some(thread.slug.as_str().to_owned());
     let mut folded = session.fold(closing)?;
     folded.consumed.retain(|path| files::parent_of(path) != space.store.pause_dir());
     let left = Thread::named(&space.store, thread.slug.clone())?;

@@ -92,7 +92,7 @@ fn add_to_today(space: &Workspace<'_>, notes: Document) -> Result<(Option<PathBu
     session.share_index(&index);
     session.add(notes, false)?;
     let mut closing = Closing::new(Status::Wrapped);
-    closing.keys.set_text("title", "Notes of the day");
+    closing.title = Some("Notes of the day".to_owned());
     let folded = session.fold(closing)?;
     Ok((folded.log, folded.warnings))
 }

@@ -134,7 +134,7 @@ pub(super) fn clock(time: Time) -> String {
 }
 
 /// A turn's heading without its `###` and its time.
-pub fn after_time(heading: &str) -> &str {
+pub(super) fn after_time(heading: &str) -> &str {
     match heading.split_once(':').and_then(|(_, rest)| rest.split_at_checked(2)) {
         Some((minutes, words)) if minutes.parse::<u8>().is_ok() => words.trim_start(),
         _ => heading.trim_start_matches('#').trim_start(),
@@ -213,32 +213,5 @@ impl Document {
             let own = decisions.iter().filter(|decision| decision.turn.as_deref() == item.id());
             LoggedTurn { decisions: own.cloned().collect(), ..LoggedTurn::read(item) }
         })
-    }
-}
-
-/// Superseded by [`LoggedTurn`].
-#[derive(Debug, Default, PartialEq)]
-pub struct Told {
-    pub request: String,
-    pub in_reply_to: String,
-    pub follow_ups: Vec<String>,
-    pub reply: String,
-    pub files: Vec<String>,
-    pub commits: Vec<(String, String)>,
-}
-
-impl Told {
-    pub fn of(item: &Item) -> Self {
-        let turn = LoggedTurn::read(item);
-        let by_title =
-            matches!(turn.request.kind, RequestKind::CarriedPlan | RequestKind::Unprompted);
-        Self {
-            reply: turn.reply().to_owned(),
-            request: if by_title { turn.title } else { turn.request.text },
-            in_reply_to: turn.in_reply_to.unwrap_or_default(),
-            follow_ups: turn.follow_ups,
-            files: turn.files,
-            commits: turn.commits.into_iter().map(|commit| (commit.sha, commit.subject)).collect(),
-        }
     }
 }

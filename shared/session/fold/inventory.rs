@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Folded, Reason, compose};
+use super::{Folded, Reason};
 use crate::base::error::retried;
 use crate::base::files;
 use crate::store::proof::Proof;
@@ -68,7 +68,7 @@ impl Inventory {
     pub fn has_content(&self) -> bool {
         self.unpreserved
             .iter()
-            .any(|file| file.document.has_content() || compose::content_of(file, "").has_content())
+            .any(|file| file.document.has_content() || file.document.content_for("").has_content())
     }
 }
 
@@ -85,7 +85,7 @@ fn read_source(path: &Path) -> Result<Stored> {
 /// Why no fold can make a log of this file until a person sees to it.
 pub(crate) fn obstacle(path: &Path) -> Option<Error> {
     match read_source(path) {
-        Ok(file) if compose::content_of(&file, "").has_content() => None,
+        Ok(file) if file.document.content_for("").has_content() => None,
         Ok(_) => Some(no_content(path)),
         Err(error) => (!error.is_passing() && !error.is_not_found()).then_some(error),
     }

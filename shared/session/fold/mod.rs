@@ -16,8 +16,8 @@ pub use compose::can_extend;
 pub(crate) use inventory::{Inventory, obstacle};
 
 use crate::base::files;
+use crate::log::Document;
 use crate::log::session_log::{Consumed, Status};
-use crate::log::{Document, Frontmatter};
 use crate::session::Workspace;
 use crate::store::proof::{self, Proof, Swept};
 use crate::store::state::process::Process;
@@ -33,8 +33,12 @@ pub struct Closing {
     pub status: Status,
     /// Pause snapshots to fold in before the checkpoints, in order.
     pub snapshots: Vec<PathBuf>,
-    /// Further keys for the log.
-    pub keys: Frontmatter,
+    /// The slug of the thread that the log closes.
+    pub thread: Option<String>,
+    /// For a log that is not a session's.
+    pub title: Option<String>,
+    /// The scope that a backfill files the log under.
+    pub scope: Option<String>,
     /// A new log is to carry the banner of one rebuilt from a transcript alone.
     pub unverified: bool,
     /// Fail, and leave all for the next run, if a file might be readable then.
@@ -46,7 +50,9 @@ impl Closing {
         Self {
             status,
             snapshots: Vec::new(),
-            keys: Frontmatter::default(),
+            thread: None,
+            title: None,
+            scope: None,
             unverified: false,
             can_wait: false,
         }
@@ -159,8 +165,8 @@ impl Fold<'_> {
         let mut folded =
             Folded { log: inventory.logs.last().map(|log| log.path.clone()), ..Folded::default() };
         let mut is_published = false;
-        if let Some(draft) = compose::draft(self, &inventory, &checkpoints, rebuild()?) {
-            match publish::publish(self, index, &inventory, &checkpoints, draft)? {
+        if let Some(composed) = compose::log(self, &inventory, &checkpoints, rebuild()?) {
+            match publish::publish(self, index, &inventory, &checkpoints, composed)? {
                 Published::Done(log) => {
                     folded.consumed =
                         inventory.unpreserved.drain(..).map(|file| file.path).collect();
@@ -197,12 +203,12 @@ impl Fold<'_> {
         let paths = checkpoints.iter().map(|file| file.path.clone());
         let mut inventory = Inventory::new(self.lock, index.logs_of(self.token), paths)?;
         let mut folded = Folded::default();
-        if let Some(draft) = compose::draft(self, &inventory, checkpoints, unwritten) {
-            folded.log = Some(match draft.target {
+        if let Some(composed) = compose::log(self, &inventory, checkpoints, unwritten) {
+            folded.log = Some(match composed.target {
                 Target::Existing(log) => log.path.clone(),
                 Target::New(date) => self.new_log(index, date)?.1,
             });
-            folded.published = Some(draft.document);
+            folded.published = Some(composed.document);
             folded.consumed = inventory.unpreserved.drain(..).map(|file| file.path).collect();
         }
         folded

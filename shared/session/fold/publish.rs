@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use super::compose::{Draft, Target, content_of};
+use super::compose::{Composed, Target};
 use super::{Fold, Inventory};
 use crate::base::encoding::Encoding;
 use crate::base::files::{self, MAX_DOCUMENT_BYTES, Staged};
@@ -27,13 +27,13 @@ pub(super) fn publish(
     index: &LogIndex,
     inventory: &Inventory,
     listed: &[CheckpointFile],
-    mut draft: Draft<'_>,
+    mut composed: Composed<'_>,
 ) -> Result<Published> {
-    let date = match draft.target {
+    let date = match composed.target {
         Target::New(date) => date,
         Target::Existing(old) => {
             index.clear_temporaries(fold.lock, files::parent_of(&old.path), fold.token)?;
-            let (staged, log) = stage(fold, inventory, &draft, &old.path, old.encoding)?;
+            let (staged, log) = stage(fold, inventory, &composed, &old.path, old.encoding)?;
             if !is_unchanged(fold, listed, inventory)? || !is_as_read(old) {
                 return Ok(Published::OwnerWoke);
             }
@@ -45,15 +45,15 @@ pub(super) fn publish(
     loop {
         let (name, path) = fold.new_log(index, date)?;
         if !path.exists() {
-            draft.document.set_number(date, name.number);
-            let checked = stage(fold, inventory, &draft, &path, Encoding::default())
+            composed.document.set_number(date, name.number);
+            let checked = stage(fold, inventory, &composed, &path, Encoding::default())
                 .and_then(|staged| Ok(is_unchanged(fold, listed, inventory)?.then_some(staged)));
             let Ok(Some((staged, log))) = checked else {
                 index.return_number(name);
                 return checked.map(|_| Published::OwnerWoke);
             };
             if staged.publish_new(&path)? {
-                index.add_log(fold.token, draft.document.front.root().as_deref(), &path);
+                index.add_log(fold.token, composed.document.front.root().as_deref(), &path);
                 fold.note_published(name);
                 return Ok(Published::Done(log));
             }
@@ -70,15 +70,15 @@ pub(super) fn publish(
 fn stage(
     fold: &Fold<'_>,
     inventory: &Inventory,
-    draft: &Draft<'_>,
+    composed: &Composed<'_>,
     path: &Path,
     encoding: Encoding,
 ) -> Result<(Staged, Box<Stored>)> {
-    let bytes = encoding.encode(&draft.document.markdown());
+    let bytes = encoding.encode(&composed.document.markdown());
     let target = if path.is_symlink() { files::landing_place(path) } else { path.to_owned() };
     let staged = Staged::new(files::parent_of(&target), fold.token, &bytes)?;
     let read_back = Stored { path: path.to_owned(), ..Stored::read(staged.path())? };
-    match flaw(fold, inventory, draft, &read_back, &bytes) {
+    match flaw(fold, inventory, composed, &read_back, &bytes) {
         None => Ok((staged, Box::new(read_back))),
         Some(flaw) => {
             let cause = format!(
@@ -92,7 +92,7 @@ fn stage(
 fn flaw(
     fold: &Fold<'_>,
     inventory: &Inventory,
-    draft: &Draft<'_>,
+    composed: &Composed<'_>,
     log: &Stored,
     written: &[u8],
 ) -> Option<String> {
@@ -101,18 +101,22 @@ fn flaw(
     let is_marked = |date: &_| document.has_recovery_marker(fold.token, *date);
     if log.bytes != written {
         Some("it did not read back as written".to_owned())
-    } else if consumed.is_empty() || !draft.consumes.iter().all(|entry| consumed.contains(entry)) {
+    } else if consumed.is_empty() || !composed.consumes.iter().all(|entry| consumed.contains(entry))
+    {
         Some("`consumed:` does not list what was read".to_owned())
-    } else if Status::of(&document.front) == Status::Recovered && !draft.dates.iter().all(is_marked)
+    } else if document.front.status() == Status::Recovered && !composed.dates.iter().all(is_marked)
     {
         Some("a recovery marker is missing".to_owned())
     } else {
-        let sources: Vec<_> =
-            inventory.unpreserved.iter().map(|file| content_of(file, fold.token)).collect();
-        let missing = if sources.is_empty() && matches!(draft.target, Target::New(_)) {
-            document.first_lost(&draft.document)
+        let sources: Vec<_> = inventory
+            .unpreserved
+            .iter()
+            .map(|file| file.document.content_for(fold.token))
+            .collect();
+        let missing = if sources.is_empty() && matches!(composed.target, Target::New(_)) {
+            document.first_lost(&composed.document)
         } else {
-            document.first_missing(sources.iter().map(AsRef::as_ref).chain(&draft.unwritten))
+            document.first_missing(sources.iter().map(AsRef::as_ref).chain(&composed.unwritten))
         }?;
         Some(format!("it lacks “{}”", head(&missing.text, 60)))
     }
@@ -149,34 +153,34 @@ mod tests {
         };
         let source = dir.path().join("2026-03-01-t-checkpoint-01.md");
         files::write(&source, b"## Key Decisions\n\n- Beans\n").unwrap();
-        let flaw_of = |inventory: &Inventory, draft: &Draft, from: &str, to: &str| {
+        let flaw_of = |inventory: &Inventory, composed: &Composed, from: &str, to: &str| {
             let (path, text) =
-                (dir.path().join("log.md"), draft.document.to_string().replace(from, to));
+                (dir.path().join("log.md"), composed.document.to_string().replace(from, to));
             files::write(&path, text.as_bytes()).unwrap();
-            flaw(&fold, inventory, draft, &Stored::read(&path).unwrap(), text.as_bytes())
+            flaw(&fold, inventory, composed, &Stored::read(&path).unwrap(), text.as_bytes())
         };
         let inventory = Inventory::new(fold.lock, Vec::new(), [source.clone()]).unwrap();
-        let draft = compose::draft(&fold, &inventory, &[], Vec::new()).unwrap();
-        let flaw_with = |from, to| flaw_of(&inventory, &draft, from, to);
+        let composed = compose::log(&fold, &inventory, &[], Vec::new()).unwrap();
+        let flaw_with = |from, to| flaw_of(&inventory, &composed, from, to);
         assert_eq!(flaw_with("", ""), None);
         assert!(flaw_with("checkpoint-01", "checkpoint-02").unwrap().contains("consumed"));
         assert!(flaw_with("t:2026-03-01", "t:2026-03-02").unwrap().contains("marker"));
         assert!(flaw_with("- Beans", "- Leeks").unwrap().contains("Beans"));
-        let mut badly_merged = compose::draft(&fold, &inventory, &[], Vec::new()).unwrap();
+        let mut badly_merged = compose::log(&fold, &inventory, &[], Vec::new()).unwrap();
         badly_merged.document =
-            Document::parse(&draft.document.to_string().replace("Beans", "Leeks"));
+            Document::parse(&composed.document.to_string().replace("Beans", "Leeks"));
         assert!(flaw_of(&inventory, &badly_merged, "", "").unwrap().contains("Beans"));
 
         let existing = dir.path().join("existing.md");
-        files::write(&existing, draft.document.to_string().as_bytes()).unwrap();
+        files::write(&existing, composed.document.to_string().as_bytes()).unwrap();
         for logs in [Vec::new(), vec![existing]] {
             let inventory = Inventory::new(fold.lock, logs, []).unwrap();
             let parts = vec![Document::parse("## Key Decisions\n\n- Peas\n")];
             let unwritten = Unwritten::new(source.clone(), Document::default(), parts);
-            let draft = compose::draft(&fold, &inventory, &[], vec![unwritten]).unwrap();
-            assert_eq!(draft.unwritten.len(), inventory.logs.len());
-            assert_eq!(flaw_of(&inventory, &draft, "", ""), None);
-            assert!(flaw_of(&inventory, &draft, "- Peas", "- Leeks").unwrap().contains("Peas"));
+            let composed = compose::log(&fold, &inventory, &[], vec![unwritten]).unwrap();
+            assert_eq!(composed.unwritten.len(), inventory.logs.len());
+            assert_eq!(flaw_of(&inventory, &composed, "", ""), None);
+            assert!(flaw_of(&inventory, &composed, "- Peas", "- Leeks").unwrap().contains("Peas"));
         }
     }
 }

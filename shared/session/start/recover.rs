@@ -59,7 +59,7 @@ pub(super) fn dead_sessions(
             outcome => noted(space.env, outcome).flatten(),
         };
         logs.extend(
-            outcome.filter(|log| is_ours(record) && Status::of(&log.front) == Status::Recovered),
+            outcome.filter(|log| is_ours(record) && log.front.status() == Status::Recovered),
         );
         Record::read(space.env, &record.token).is_some()
     });

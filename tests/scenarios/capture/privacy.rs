@@ -116,7 +116,7 @@ fn hostile_text_changes_no_structure_and_no_terminal() {
     let (front, body) = wrapup::log::Frontmatter::split(&log);
     assert!(
         front.is_valid()
-            && !front.has("recapped")
+            && !front.is_recapped()
             && !log.contains("`=")
             && home.checkpoints().is_empty()
     );

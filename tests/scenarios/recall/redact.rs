@@ -85,7 +85,7 @@ fn a_greedy_pattern_spares_the_structure() {
     let after = Document::parse(&home.only_log());
     assert!(!home.only_log().contains("deadbeef") && after.front.is_valid());
     assert_eq!(after.consumed(), before.consumed());
-    assert_eq!(after.front.get("session_token"), before.front.get("session_token"));
+    assert_eq!(after.front.token(), before.front.token());
     assert_eq!(after.turns().next().unwrap().id(), before.turns().next().unwrap().id());
 }
 

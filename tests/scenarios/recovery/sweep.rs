@@ -67,7 +67,7 @@ fn a_log_that_a_sweep_extends_ends_when_the_later_work_did() {
         unseen_work(&mut session, request);
         home.pass_minutes(120);
         assert_eq!(recovered(&sweep(&home, &[])), 1);
-        wrapup::log::Document::parse(&home.only_log()).front.time("ended").unwrap()
+        wrapup::log::Document::parse(&home.only_log()).front.ended().unwrap()
     };
     let (first, second) = (end_after("Fix the rounding"), end_after("Now fix the totals"));
     assert!((second - first).num_minutes() >= 120, "{first} and {second}");

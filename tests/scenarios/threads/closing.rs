@@ -1,7 +1,7 @@
 //! A wrap-up with a thread active.
 
 use serde_json::json;
-use wrapup::log::Document;
+use wrapup::base::frontmatter::RawFrontmatter;
 
 use super::*;
 
@@ -14,7 +14,7 @@ fn wrap(session: &mut Session<'_>, flags: &[&str]) -> Value {
 
 /// The keys that tell OneBrain's log variants apart.
 fn variant(log: &str) -> Vec<String> {
-    let front = Document::parse(log).front;
+    let (front, _) = RawFrontmatter::split(log);
     let keys = [
         "auto-saved",
         "auto-recovered",

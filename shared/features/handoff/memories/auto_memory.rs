@@ -9,7 +9,7 @@ use super::{Memory, Presence, Site, title_case};
 use crate::Result;
 use crate::base::error::if_present;
 use crate::base::files::{self, MAX_CONFIG_BYTES, MAX_DOCUMENT_BYTES};
-use crate::log::Frontmatter;
+use crate::base::frontmatter::RawFrontmatter;
 
 const INDEX: &str = "MEMORY.md";
 /// The client reads no further than this into the index.
@@ -93,7 +93,7 @@ impl Memory for AutoMemory {
         name.replace('_', "-")
     }
 
-    fn describe(&self, name: &str, _path: &Path, front: &mut Frontmatter) {
+    fn describe(&self, name: &str, _path: &Path, front: &mut RawFrontmatter) {
         fill(front, "name", &self.file_stem(name));
         fill(
             front,

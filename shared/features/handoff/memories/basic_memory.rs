@@ -10,7 +10,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::settings::{self, fill};
 use super::{Memory, Presence, Site, markdown_below, title_case};
 use crate::base::files::{self, MAX_CONFIG_BYTES};
-use crate::log::Frontmatter;
+use crate::base::frontmatter::RawFrontmatter;
 use crate::{Env, Error, Result};
 
 const LOCK: &str = "BASIC_MEMORY_MCP_PROJECT";
@@ -142,7 +142,7 @@ impl Memory for BasicMemory {
         Ok(notes)
     }
 
-    fn is_foreign(&self, front: &Frontmatter) -> bool {
+    fn is_foreign(&self, front: &RawFrontmatter) -> bool {
         front.get(OWNER_KEY).is_some_and(|owner| owner != self.owner)
     }
 
@@ -150,7 +150,7 @@ impl Memory for BasicMemory {
         if self.kebab_filenames { name.replace('_', "-") } else { title_case(name) }
     }
 
-    fn describe(&self, name: &str, path: &Path, front: &mut Frontmatter) {
+    fn describe(&self, name: &str, path: &Path, front: &mut RawFrontmatter) {
         fill(front, "title", &title_case(name));
         if !front.has("type") {
             front.set("type", "guide");

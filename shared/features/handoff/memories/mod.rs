@@ -15,8 +15,8 @@ use serde::Serialize;
 
 use crate::base::error::IoContext;
 use crate::base::files;
+use crate::base::frontmatter::RawFrontmatter;
 use crate::config::memories::{Memories, Use};
-use crate::log::Frontmatter;
 use crate::{Env, Error, Result};
 pub use basic_memory::reindex_command;
 
@@ -53,7 +53,7 @@ pub trait Memory {
     }
 
     /// Whether the document with this frontmatter is another project's.
-    fn is_foreign(&self, _front: &Frontmatter) -> bool {
+    fn is_foreign(&self, _front: &RawFrontmatter) -> bool {
         false
     }
 
@@ -62,7 +62,7 @@ pub trait Memory {
     }
 
     /// Adds the metadata that the memory wants and the document lacks.
-    fn describe(&self, _name: &str, _path: &Path, _front: &mut Frontmatter) {}
+    fn describe(&self, _name: &str, _path: &Path, _front: &mut RawFrontmatter) {}
 
     /// A link to a document in the same folder.
     fn link(&self, stem: &str) -> String {

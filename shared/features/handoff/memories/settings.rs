@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::Site;
 use crate::base::error::if_present;
 use crate::base::files::{self, MAX_CONFIG_BYTES};
-use crate::log::Frontmatter;
+use crate::base::frontmatter::RawFrontmatter;
 use crate::{Error, Result};
 
 /// Claude Code's settings files, the strongest first: the project's two, then the user's.
@@ -36,7 +36,7 @@ pub fn yaml(path: &Path) -> Value {
 
 /// Sets a key that is missing. Words that start with a letter need no quotes, as in the memories'
 /// own files; a lone word may be one of YAML's.
-pub fn fill(front: &mut Frontmatter, key: &str, text: &str) {
+pub fn fill(front: &mut RawFrontmatter, key: &str, text: &str) {
     let plain = text.starts_with(char::is_alphabetic)
         && text.contains(' ')
         && text.chars().all(|c| c.is_alphanumeric() || " -,".contains(c));

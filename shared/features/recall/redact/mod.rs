@@ -280,7 +280,7 @@ impl Run<'_> {
             let after = encoding.encode(&document.to_string());
             (proof::entry_for(path, &bytes), proof::entry_for(path, &after))
         });
-        let token = named.or_else(|| original.front.get("session_token")).unwrap_or_default();
+        let token = named.or_else(|| original.front.token()).unwrap_or_default();
         let slug = |entry: &Consumed| Some(names::split(&entry.file, "pause")?.1.to_owned());
         let threads = original.consumed().unwrap_or_default().iter().filter_map(slug).collect();
         Ok(Surveyed { token, entries, sums, threads })

@@ -7,34 +7,16 @@ use std::collections::HashMap;
 
 use crate::base::encoding::Encoding;
 use crate::features::handoff::history::History;
-use crate::log::escape::bold;
-use crate::log::{Document, FORMAT, Frontmatter, Item, Shape, task};
+use crate::log::{Document, FORMAT, Item, Shape, task};
 use crate::redact::Redactor;
-
-const STRUCTURAL_KEYS: &str = "tags date time session_token session checkpoint pause trigger format \
-    client session_id root through forked_from continues started ended consumed task_slug \
-    pause_slug recapped";
 
 /// For text that wrapup wrote: its `sum` before, and after.
 pub type Sums = HashMap<String, String>;
 
 pub fn document(document: &mut Document, redactor: &Redactor, sums: &mut Sums) {
-    let old_title = document.front.get("title");
-    front(&mut document.front, redactor);
-    // A header that does not start with the title would say that a person gave it another.
-    let retitled =
-        old_title.zip(document.front.get("title")).map(|(old, new)| (bold(&old), bold(&new)));
+    document.clean_frontmatter(|text| redactor.redact(text).into_owned());
     for item in &mut document.preamble {
-        let renamed = retitled
-            .as_ref()
-            .and_then(|(old, new)| Some(format!("{new}{}", item.text.strip_prefix(old)?)));
-        let text = renamed.unwrap_or_else(|| item.text.clone());
-        let is_ours = |line: &str| {
-            line.starts_with("# Session Summary") || line.starts_with("<!-- recovery-of")
-        };
-        let fixed: usize =
-            text.split_inclusive('\n').take_while(|line| is_ours(line)).map(str::len).sum();
-        rewrite(item, keeping(&text, fixed, redactor), sums);
+        rewrite(item, keeping(&item.text, item.title_length(), redactor), sums);
     }
     for section in &mut document.sections {
         if section.known.is_none() {
@@ -104,27 +86,6 @@ pub fn follow_sums(document: &mut Document, sums: &Sums) {
     for mark in items.filter(|item| !item.is_pristine()).filter_map(|item| item.mark.as_mut()) {
         if let Some(new) = mark.sum.as_ref().and_then(|old| sums.get(old)) {
             mark.sum = Some(new.clone());
-        }
-    }
-}
-
-fn front(front: &mut Frontmatter, redactor: &Redactor) {
-    let original = front.clone();
-    let is_free = |key: &str| !STRUCTURAL_KEYS.split(' ').any(|fixed| fixed == key);
-    for (key, raw) in original.entries().filter(|(key, _)| is_free(key)) {
-        let text = original.get(key).unwrap_or_default();
-        if matches!(text.as_str(), "true" | "false") {
-            continue;
-        }
-        let (clean_text, clean_raw) = (redactor.redact(&text), redactor.redact(raw));
-        let (entry, _) = Frontmatter::split(&format!("---\n{}\n---\n", clean_raw.trim_end()));
-        let is_scalar = !raw.trim_end().contains('\n') && !text.starts_with(['[', '{']);
-        if clean_text != text && is_scalar {
-            front.set_text(key, &clean_text);
-        } else if clean_raw != raw && entry.has(key) && entry.is_valid() {
-            front.copy(key, &entry);
-        } else if clean_raw != raw && !key.is_empty() {
-            front.set_text(key, clean_raw.split_once(':').map_or("", |(_, value)| value.trim()));
         }
     }
 }
