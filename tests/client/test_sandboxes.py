@@ -27,18 +27,20 @@ def run_the_skills(world, api, terminal, shell, write, confined, use_skill=None)
     turn(shell("wrapup threads"))
     (token,) = set(re.findall(r"session token: ([0-9a-f]{16})", json.dumps(api.calls)))
     session = "" if shell is bash else f" --session {token}"
+    name = next(world.config.glob("projects/*/*.jsonl")).stem if shell is bash else token
 
-    def saving(command, name, text):
-        return write(drafts / name, text), shell(f"{command} --body ~/.wrapup/drafts/{name}")
+    def saving(command, file, text):
+        return write(drafts / file, text), shell(f"{command} --body ~/.wrapup/drafts/{file}")
 
     turn(
         *([use_skill("wrapup")] if use_skill else []),
+        shell(f"wrapup show {name}"),
         shell(f"wrapup note{session} --kind remember 'Indent with tabs'"),
         *saving(f"wrapup pause orders{session}", "pause.md", "## Resume With\nThe invoices.\n"),
         shell(f"wrapup resume{session}"),
         *saving(f"wrapup checkpoint save order-index{session}", "handoff.md", "## Next\n- Tune\n"),
         shell("wrapup checkpoint list"),
-        shell(f"wrapup show {token}"),
+        shell(f"wrapup show {name}"),
         *saving(f"wrapup save --keep-thread{session}", "wrapup.md", SUMMARY),
         shell("wrapup tasks done vacuum"),
         shell("wrapup search orders"),
@@ -49,7 +51,7 @@ def run_the_skills(world, api, terminal, shell, write, confined, use_skill=None)
     for report in ("Noted under", "Paused the thread orders", "Thread orders (", "order_index",
                    "with its summary", "Done: Vacuum", "No orphaned session"):
         assert report in seen, f"{report}\n{terminal.screen()}"
-    assert "Read-only file" not in seen and "FAILED" not in seen, terminal.screen()
+    assert not (failures := re.findall(r".{99}(?:Read-only file|FAILED|error: ).{99}", seen)), failures
     assert ("Handed to wrapup's next hook" in seen) == confined, terminal.screen()
     log = world.only_log()
     assert "Indent with tabs" in log and "[x] Vacuum the table" in log, log
