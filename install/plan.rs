@@ -40,9 +40,9 @@ pub struct Plan {
     /// Each file with its new content, or none to delete it.
     #[serde(skip)]
     steps: Vec<(PathBuf, Option<Vec<u8>>)>,
-    /// A sandbox can open only a folder that exists.
+    /// Made by an install, since a sandbox opens only what exists. The last uninstall removes it.
     #[serde(skip)]
-    missing_folder: Option<PathBuf>,
+    drafts: Option<PathBuf>,
 }
 
 #[derive(Serialize)]
@@ -69,7 +69,7 @@ impl Plan {
             plan.steps.insert(0, (receipt, Some(settings.receipt.into_bytes())));
         }
         plan.steps.extend(skill_steps);
-        plan.missing_folder = Some(env.drafts_dir()).filter(|folder| !folder.is_dir());
+        plan.drafts = Some(env.drafts_dir());
         if programs::on_path(env, "wrapup").is_none() {
             plan.notes.push(
                 "`wrapup` is not on PATH. Capture works, but the skills need it there".into(),
@@ -90,6 +90,7 @@ impl Plan {
         if others.iter().all(|other| other.skills != plan.target.skills) {
             plan.remove_skills(|_| true)?;
         }
+        plan.drafts = others.is_empty().then(|| env.drafts_dir());
         plan.notes.extend(others.iter().map(|other| {
             format!(
                 "still registered in {}: `{}`",
@@ -112,7 +113,12 @@ impl Plan {
     }
 
     pub fn apply(&self) -> Result<()> {
-        self.missing_folder.iter().try_for_each(|folder| files::create_dir(folder))?;
+        match &self.drafts {
+            Some(drafts) if self.is_install() => files::create_dir(drafts)?,
+            // This fails, as it should, for a folder that holds anything.
+            Some(drafts) => drafts.ancestors().take(2).for_each(|it| drop(std::fs::remove_dir(it))),
+            None => {}
+        }
         for (path, content) in &self.steps {
             match content {
                 Some(bytes) => files::write(path, bytes)?,
@@ -141,7 +147,7 @@ impl Plan {
             diff: String::new(),
             backup: None,
             other_files: Vec::new(),
-            missing_folder: None,
+            drafts: None,
             skills_written: Vec::new(),
             skills_removed: Vec::new(),
             notes: Vec::new(),

@@ -31,7 +31,7 @@ pub struct Settings {
 }
 
 /// One of wrapup's commands in the settings.
-pub struct Entry {
+pub struct Registration {
     pointer: String,
     group: String,
     pub hook: Hook,
@@ -114,7 +114,7 @@ impl Settings {
         }
     }
 
-    pub fn entries(&self, event: &Event) -> Vec<Entry> {
+    pub fn entries(&self, event: &Event) -> Vec<Registration> {
         let mut entries = Vec::new();
         for group in self.json.children(&format!("/hooks/{}", event.name)) {
             let matcher: String = self.json.get(&format!("{group}/matcher")).unwrap_or_default();
@@ -128,7 +128,7 @@ impl Settings {
                 let Some(hook) = Hook::of_program(&program) else { continue };
                 let narrowed = !["", "*", event.tools.unwrap_or_default()].contains(&&*matcher);
                 let group = group.clone();
-                entries.push(Entry { pointer, group, hook, command, program, narrowed });
+                entries.push(Registration { pointer, group, hook, command, program, narrowed });
             }
         }
         entries

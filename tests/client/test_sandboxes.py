@@ -5,6 +5,7 @@ A dialog would stop a script, so one that runs to its end has met none.
 
 import json
 import re
+import time
 
 from mock_api import Text, Tool, bash
 from other_clients import Codex, Gemini
@@ -47,11 +48,12 @@ def run_the_skills(world, api, terminal, shell, write, confined, use_skill=None)
         shell("wrapup recover --list"),
         shell("wrapup recover --orphans"),
     )
-    seen = json.dumps(api.calls[-1])
+    seen = json.dumps(api.calls[-1] | {"tools": None})
     for report in ("Noted under", "Paused the thread orders", "Thread orders (", "order_index",
                    "with its summary", "Done: Vacuum", "No orphaned session"):
         assert report in seen, f"{report}\n{terminal.screen()}"
-    assert not (failures := re.findall(r".{99}(?:Read-only file|FAILED|error: ).{99}", seen)), failures
+    failures = re.findall(r".{99}(?:Read-only file|FAILED|error: ).{99}", seen)
+    assert not failures, failures
     assert ("Handed to wrapup's next hook" in seen) == confined, terminal.screen()
     log = world.only_log()
     assert "Indent with tabs" in log and "[x] Vacuum the table" in log, log
@@ -121,6 +123,7 @@ def in_gemini(confined):
 
         def takes_keys():  # It shows its prompt some time before it reads the keyboard.
             terminal.keys("-l", "z")
+            time.sleep(1)  # Keys in quick succession are taken for a paste.
             return "> z" in terminal.screen()
 
         wait_for(takes_keys, "Gemini to read the keyboard")

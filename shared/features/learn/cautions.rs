@@ -14,11 +14,11 @@ use crate::base::git;
 const RESEMBLANCE: f64 = 0.6;
 
 pub(super) struct Cautions {
-    known: Vec<Known>,
+    earlier: Vec<EarlierLesson>,
 }
 
 /// A lesson that the file has, or once had.
-struct Known {
+struct EarlierLesson {
     id: String,
     lesson: String,
     /// The latest commit whose diff shows it, if it is gone.
@@ -28,23 +28,24 @@ struct Known {
 impl Cautions {
     pub fn gather(workspace: &Workspace, base: &Learnings, proposal: &Proposal) -> Self {
         let staying = base.lessons.values().filter(|old| !proposal.remove.contains(&old.id));
-        let staying = staying.map(|old| Known {
+        let staying = staying.map(|old| EarlierLesson {
             id: old.id.clone(),
             lesson: old.lesson.clone(),
             removed_near: None,
         });
-        let is_gone =
-            |past: &Known| base.lessons.get(&past.id).is_none_or(|now| now.lesson != past.lesson);
-        Self { known: staying.chain(history(workspace).into_iter().filter(is_gone)).collect() }
+        let is_gone = |old: &EarlierLesson| {
+            base.lessons.get(&old.id).is_none_or(|now| now.lesson != old.lesson)
+        };
+        Self { earlier: staying.chain(history(workspace).into_iter().filter(is_gone)).collect() }
     }
 
     pub fn about(&self, new: &Addition) -> Vec<String> {
         let mut named = HashSet::new();
-        let alike = self.known.iter().filter(|known| {
-            (known.id == new.id || resembles(&known.lesson, &new.lesson)) && named.insert(&known.id)
+        let alike = self.earlier.iter().filter(|old| {
+            (old.id == new.id || resembles(&old.lesson, &new.lesson)) && named.insert(&old.id)
         });
         let mut cautions: Vec<String> = alike
-            .map(|Known { id, removed_near, .. }| match removed_near {
+            .map(|EarlierLesson { id, removed_near, .. }| match removed_near {
                 Some(commit) => format!("resembles {id}, which was removed (git show {commit})"),
                 None => format!("resembles the present lesson {id}"),
             })
@@ -79,7 +80,7 @@ fn resembles(one: &str, other: &str) -> bool {
 }
 
 /// Every lesson in the file's last 200 commits, newest first. Without git there are none.
-fn history(workspace: &Workspace) -> Vec<Known> {
+fn history(workspace: &Workspace) -> Vec<EarlierLesson> {
     let log = "log -200 --format=%x00%h --patch --text --unified=5 --no-color --no-ext-diff \
                --no-textconv --no-show-signature --";
     let mut command = git::command(workspace.root());
@@ -94,7 +95,7 @@ fn history(workspace: &Workspace) -> Vec<Known> {
                 id = line.strip_prefix("## ").unwrap_or(id);
                 if let Some(lesson) = line.strip_prefix("Lesson: ").filter(|_| !id.is_empty()) {
                     let removed_near = Some(commit.to_owned());
-                    found.push(Known {
+                    found.push(EarlierLesson {
                         id: id.to_owned(),
                         lesson: lesson.to_owned(),
                         removed_near,

@@ -19,7 +19,7 @@ use crate::{Env, Error, Result};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Draft {
+struct ProposalBody {
     #[serde(default)]
     add: Vec<DraftLesson>,
     #[serde(default)]
@@ -52,7 +52,7 @@ pub fn propose(
     session_id: &str,
     draft: &str,
 ) -> Result<Proposed> {
-    let draft: Draft = proposal::parse(draft)
+    let draft: ProposalBody = proposal::parse(draft)
         .map_err(|cause| Error::Hold(format!("the draft's JSON is not as expected: {cause}")))?;
     let base = Learnings::read(workspace)?;
     let add = draft.add.into_iter().map(|lesson| lesson.with_hashes(export));

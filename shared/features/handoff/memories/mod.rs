@@ -12,6 +12,7 @@ mod settings;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
+use walkdir::{DirEntry, WalkDir};
 
 use crate::base::error::IoContext;
 use crate::base::files;
@@ -180,24 +181,16 @@ fn is_markdown(name: &str) -> bool {
 
 /// The Markdown files below a folder, sorted. Links and hidden folders are passed over.
 fn markdown_below(root: &Path) -> Result<Vec<PathBuf>> {
-    let (mut found, mut folders) = (Vec::new(), vec![root.to_owned()]);
-    while let Some(folder) = folders.pop() {
-        let entries = match std::fs::read_dir(&folder) {
-            Err(_) if folder != root => continue,
-            entries => entries.at("list", &folder)?,
-        };
-        for entry in entries.flatten() {
-            let (name, Ok(kind)) = (entry.file_name(), entry.file_type()) else { continue };
-            let name = name.to_string_lossy();
-            if kind.is_dir() && !name.starts_with('.') && name != "node_modules" {
-                folders.push(entry.path());
-            } else if kind.is_file() && is_markdown(&name) {
-                found.push(entry.path());
-            }
-        }
-    }
-    found.sort();
-    Ok(found)
+    std::fs::read_dir(root).at("list", root)?;
+    let is_searched = |entry: &DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        !name.starts_with('.') && name != "node_modules"
+    };
+    let is_note = |entry: &DirEntry| {
+        entry.file_type().is_file() && is_markdown(&entry.file_name().to_string_lossy())
+    };
+    let walk = WalkDir::new(root).min_depth(1).sort_by_file_name().into_iter();
+    Ok(walk.filter_entry(is_searched).flatten().filter(is_note).map(DirEntry::into_path).collect())
 }
 
 /// `fix_login` as `Fix Login`.

@@ -80,15 +80,15 @@ pub struct Mask {
     /// The user's own id patterns.
     ids: Vec<Regex>,
     /// Commands, paths and servers that the session is known to have used, longest first.
-    known: Vec<String>,
+    facts: Vec<String>,
 }
 
 impl Mask {
-    pub fn new(id_patterns: &[String], known: impl IntoIterator<Item = String>) -> Self {
-        let mut known: Vec<_> = known.into_iter().filter(|fact| fact.len() > 2).collect();
-        known.sort_by(|a, b| b.len().cmp(&a.len()).then(a.cmp(b)));
-        known.dedup();
-        Self { ids: id_patterns.iter().filter_map(|id| Regex::new(id).ok()).collect(), known }
+    pub fn new(id_patterns: &[String], facts: impl IntoIterator<Item = String>) -> Self {
+        let mut facts: Vec<_> = facts.into_iter().filter(|fact| fact.len() > 2).collect();
+        facts.sort_by(|a, b| b.len().cmp(&a.len()).then(a.cmp(b)));
+        facts.dedup();
+        Self { ids: id_patterns.iter().filter_map(|id| Regex::new(id).ok()).collect(), facts }
     }
 
     pub fn apply(&self, text: &str) -> String {
@@ -97,7 +97,7 @@ impl Mask {
         for (span, mask) in &patterns.spans {
             text = span.replace_all(&text, *mask).into_owned();
         }
-        for fact in &self.known {
+        for fact in &self.facts {
             text = replace_words(&text, fact, "[code]");
         }
         for id in self.ids.iter().filter(|id| !id.is_match("")) {

@@ -160,7 +160,7 @@ impl Prose {
 
 /// The starts of a text's longer words, outside masks. Scripts without spaces give single signs.
 fn stems(text: &str) -> impl Iterator<Item = String> {
-    let unspaced = |c: char| c >= '\u{2E80}' && c.is_alphabetic();
+    let unspaced = |c: char| text::is_unspaced(c) && c.is_alphabetic();
     let words = text.split(move |c: char| unspaced(c) || !(c.is_alphabetic() || c == '['));
     let words = words.filter(|word| word.chars().count() > 3 && !word.starts_with('['));
     let words = words.map(|word| word.to_lowercase().chars().take(4).collect());
