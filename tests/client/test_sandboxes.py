@@ -118,16 +118,18 @@ def in_gemini(confined):
         settings = json.loads(file.read_text())
         settings["security"]["toolSandboxing"] = confined
         file.write_text(json.dumps(settings))
-        terminal = Terminal(world, "-m", "gemini-2.5-flash", program="gemini",
-                            ready="Type your message")
+        gemini.api.script(Text("Ready now."))
+        terminal = Terminal(world, "-m", "gemini-2.5-flash", "-i", "Hello", program="gemini",
+                            ready="Ready now.")
 
-        def takes_keys():  # It shows its prompt some time before it reads the keyboard.
-            terminal.keys("-l", "z")
-            time.sleep(1)  # Keys in quick succession are taken for a paste.
-            return "> z" in terminal.screen()
+        def takes_keys():  # It drops the first keys, though it shows its prompt.
+            terminal.keys("-l", "try-1")
+            time.sleep(2)
+            return "try-1" in terminal.screen()
 
         wait_for(takes_keys, "Gemini to read the keyboard")
         terminal.keys("C-u")
+        terminal.wait("Type your message")
         run_the_skills(
             world, gemini.api, terminal, gemini.shell,
             lambda path, text: Tool("write_file", {"file_path": str(path), "content": text}),
