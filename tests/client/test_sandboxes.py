@@ -9,10 +9,8 @@ import time
 
 from mock_api import Text, Tool, bash
 from other_clients import Codex, Gemini
-from rig import Terminal, World, wait_for
+from rig import ORDINARY_FOLDER, Terminal, World, wait_for
 
-# The sandboxes treat /tmp and /dev in ways of their own.
-ORDINARY_FOLDER = "/var/tmp"
 SUMMARY = "## What We Worked On\nIndexed the orders.\n## Action Items\n- [ ] Vacuum the table\n"
 
 
@@ -118,6 +116,7 @@ def in_gemini(confined):
         settings = json.loads(file.read_text())
         settings["security"]["toolSandboxing"] = confined
         file.write_text(json.dumps(settings))
+        del world.env["TMPDIR"]  # Its sandbox refuses its own scratch files anywhere but in /tmp.
         gemini.api.script(Text("Ready now."))
         terminal = Terminal(world, "-m", "gemini-2.5-flash", "-i", "Hello", program="gemini",
                             ready="Ready now.")
