@@ -5,11 +5,11 @@ A dialog would stop a script, so one that runs to its end has met none.
 
 import json
 import re
-import time
+import shutil
 
 from mock_api import Text, Tool, bash
 from other_clients import Codex, Gemini
-from rig import ORDINARY_FOLDER, Terminal, World, wait_for
+from rig import BINARIES, ORDINARY_FOLDER, PROGRAMS, Terminal, World
 
 SUMMARY = "## What We Worked On\nIndexed the orders.\n## Action Items\n- [ ] Vacuum the table\n"
 
@@ -117,18 +117,12 @@ def in_gemini(confined):
         settings["security"]["toolSandboxing"] = confined
         file.write_text(json.dumps(settings))
         del world.env["TMPDIR"]  # Its sandbox refuses its own scratch files anywhere but in /tmp.
+        for program in PROGRAMS:  # And it hides /tmp, where the build may be.
+            (world.bin / program).unlink()
+            shutil.copy(BINARIES / program, world.bin)
         gemini.api.script(Text("Ready now."))
         terminal = Terminal(world, "-m", "gemini-2.5-flash", "-i", "Hello", program="gemini",
                             ready="Ready now.")
-
-        def takes_keys():  # It drops the first keys, though it shows its prompt.
-            terminal.keys("-l", "try-1")
-            time.sleep(2)
-            return "try-1" in terminal.screen()
-
-        wait_for(takes_keys, "Gemini to read the keyboard")
-        terminal.keys("C-u")
-        terminal.wait("Type your message")
         run_the_skills(
             world, gemini.api, terminal, gemini.shell,
             lambda path, text: Tool("write_file", {"file_path": str(path), "content": text}),
