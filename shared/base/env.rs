@@ -102,12 +102,6 @@ impl Env {
         self.var("CLAUDE_CODE_SESSION_ATTENDED") == Some("0")
     }
 
-    /// Whether a program built on the Agent SDK drives Claude Code. The client calls that
-    /// unattended, but it is often an editor with a person at it.
-    pub fn claude_is_embedded(&self) -> bool {
-        self.var("CLAUDE_CODE_ENTRYPOINT").is_some_and(|name| !matches!(name, "cli" | "sdk-cli"))
-    }
-
     /// Claude Code's own folder.
     pub fn claude_dir(&self) -> PathBuf {
         self.path_var("CLAUDE_CONFIG_DIR").unwrap_or_else(|| self.home.join(".claude"))
