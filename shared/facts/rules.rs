@@ -53,6 +53,11 @@ impl Rules {
         capped(self.redactor.redact(text).trim())
     }
 
+    /// The same for the user's own words.
+    pub(super) fn typed(&self, text: &str) -> String {
+        capped(self.redactor.redact_typed(text).trim())
+    }
+
     /// A path or a name: redacted, but with its spaces as they are.
     pub(super) fn name(&self, text: &str) -> String {
         text::head(&self.redactor.redact(text), 1000).into_owned()

@@ -3,18 +3,20 @@
 //! Invariant: only the secret goes, and redacting twice changes nothing more, so a whole stored
 //! document may be redacted again.
 //!
-//! The built-in kinds use no regular expression, because compiling one costs a large part of a
-//! hook. One pass looks for each kind's literal cue, and a reader then checks the bytes beside it.
+//! The built-in rules use no regular expression, because compiling one costs a large part of a
+//! hook. They are a table of [`prefixes`], a [`named`] value, a [`random`] string, the passwords of
+//! some [`commands`], and [`blocks`].
 
-mod assigned;
 mod blocks;
-mod command;
-mod http;
-mod kinds;
-mod scan;
+mod commands;
+mod named;
+mod names;
+mod prefixes;
+mod random;
 #[cfg(test)]
 mod tests;
 mod values;
+mod words;
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -30,9 +32,9 @@ pub const MARK: &str = "[REDACTED]";
 /// A mark can uncover a second secret that was glued to the first, so a change is followed by
 /// another pass. After so many a secret takes the rest of its line, which keeps the time linear.
 const EXACT_PASSES: usize = 8;
-
-/// Across lines, secrets uncover one another only as far as their marks fit in one look.
-const MAX_PASSES: usize = EXACT_PASSES + scan::LOOK / MARK.len();
+const MAX_PASSES: usize = 32;
+/// The fewest characters that a key with a prefix has.
+const SHORTEST_KEY: usize = 15;
 
 #[derive(Debug, Clone)]
 pub struct Redactor {
@@ -70,13 +72,21 @@ impl Redactor {
         text
     }
 
+    /// The same for what the user typed, where a `<private>` that is never closed hides the rest.
+    pub fn redact_typed(&self, text: &str) -> String {
+        match blocks::private_spans(text).1.filter(|_| self.enabled) {
+            Some(start) => self.redact(&text[..start]).into_owned() + MARK,
+            None => self.redact(text).into_owned(),
+        }
+    }
+
     /// The kind of the first secret in the text, whether or not redaction is enabled.
     pub fn find(&self, text: &str) -> Option<&'static str> {
         self.secrets(text).first().map(|found| found.kind)
     }
 
     /// Whether a slug or a label was made from a secret, whose case and separators it has lost.
-    /// Only the user's patterns see other separators: to the kinds, `bearer_tokens` is a name.
+    /// Only the user's patterns see other separators: to the rules, `bearer_tokens` is a name.
     pub fn matches_name(&self, name: &str) -> bool {
         let mut secrets = Vec::new();
         for name in [name, &name.to_uppercase()] {
@@ -95,13 +105,41 @@ impl Redactor {
 
     /// In order of their starts; a user's pattern may overlap another secret.
     fn secrets(&self, text: &str) -> Vec<Found> {
-        let mut secrets = kinds::find_all(text);
+        let mut secrets = built_in(text);
         for pattern in &self.patterns {
             pattern.find_all(text, &mut secrets);
         }
         secrets.sort_by_key(|found| found.span.start);
         secrets
     }
+}
+
+fn built_in(text: &str) -> Vec<Found> {
+    let mut secrets = Vec::new();
+    let of = |kind| move |span| Found { span, kind };
+    secrets.extend(blocks::private_spans(text).0.into_iter().map(of("private span")));
+    secrets.extend(blocks::private_keys(text).map(of("private key")));
+    let is_in_key =
+        |byte| words::is_token(byte) || matches!(byte, b'+' | b'/' | b'=' | b'.' | b':');
+    for run in words::runs(text, is_in_key).filter(|run| run.len() >= SHORTEST_KEY) {
+        prefixes::find(text, run.clone(), &mut secrets);
+        secrets.extend(random::find(text, run).map(of("random string")));
+    }
+    let logins = memchr::memchr_iter(b'@', text.as_bytes()).filter_map(|at| named::login(text, at));
+    secrets.extend(logins.map(of("password in a URL")));
+    let mut taken = 0;
+    for word in words::words(text) {
+        if word.start >= taken {
+            let before = secrets.len();
+            secrets.extend(commands::find(text, word.clone()).into_iter().map(of("password")));
+            secrets.extend(named::find(text, word).map(of("named secret")));
+            // No word within a secret is a name, or a long one would be read over and over.
+            let long = secrets[before..].iter().filter(|found| found.span.len() > 256);
+            taken = long.map(|found| found.span.end).max().unwrap_or(taken);
+        }
+    }
+    secrets.retain(|found| !found.span.is_empty());
+    secrets
 }
 
 fn widen_to_line_ends(text: &str, secrets: &mut [Found]) {

@@ -8,48 +8,38 @@ use super::*;
 
 const FAKE: &str = "Fake0Fake1Fake2Fake3Fake4Fake5Fake6Fake7Fake";
 
-/// Each kind, a sample, and a near miss that must survive. `FAKE` stands for [`FAKE`].
-#[rustfmt::skip]
-const TABLE: &[(&str, &str, &str)] = &[
-    ("private span", "«<Private>two\nlines</PRIVATE>»", "a \\<private> escape, the `<private>` tag"),
-    ("private key", "«-----BEGIN RSA PRI~VATE KEY-----\nFAKE\nAb==\n-----END RSA PRI~VATE KEY-----»", "it opens with -----BEGIN PRI~VATE KEY----- and goes on"),
-    ("Anthropic key", "«sk-~ant-api03-FAKE»", "sk-~ant-your-key-goes-in-here"),
-    ("OpenAI key", "«sk-~proj-FAKE»", "sk-~proj-..."),
-    ("Stripe key", "«sk_~live_FAKE»", "pk_~live_FAKE"),
-    ("API key", "«sk-~FAKE»", "task-list-of-2024-01-15-and-more sk-learn-pipeline-with-a-long-name"),
-    ("GitHub token", "«ghp~_FAKE»", "ghp~_xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx"),
-    ("GitLab token", "«glpat~-FAKE»", "glpat-short"),
-    ("AWS access key", "«AKIA~FAKEXFAKEXFAKEX0»", "ASIA_PACIFIC_REGION_NAME"),
-    ("Google key", "«AIza~FAKE»", "AIza..."),
-    ("Google OAuth token", "«ya29~.FAKE».", "ya29.token"),
-    ("Slack token", "«xoxb~-0000000000-FAKE»", "xoxb-your-bot-token"),
-    ("SendGrid key", "«SG~.FAKE.FAKE»", "SG.Mail.Helpers.CreateSingleEmail"),
-    ("Vault token", "«hvs~.FAKE»", "hvs.example.com"),
-    ("package registry token", "«npm~_FAKE»", "npm_config_registry_for_the_whole_workspace"),
-    ("Hugging Face token", "«hf~_FAKE»", "hf_hub_download_with_a_very_long_name"),
-    ("service token", "«dop~_v1_FAKE»", "lin_api_client_for_the_whole_workspace"),
-    ("age key", "«AGE-SECRET~-KEY-1~FAKE»", "AGE-SECRET-KEY-1..."),
-    ("JWT", "«eyJ~FAKE.eyJ~FAKE.FAKE».", "eyJ~FAKE"),
-    ("Telegram bot token", "bot000000000:«AA~FAKE»/getMe", "fe80::AA01"),
-    ("webhook URL", "https://hooks.slack~.com/services/«T00/B00/FAKE»", "https://hooks.slack.com/services/YOUR/WEBHOOK/URL"),
-    ("URL credential", "postgres://app:«p@ss-w0rd»@db.example/app", "ssh://git@example.com:22/a.git http://localhost:3000/@vite"),
-    ("Authorization header", "-H 'Authorization: Basic «ZmFrZTpmYWtl»'", "Authorization: Bearer $TOKEN"),
-    ("bearer token", "Bearer «FAKE»", "bearer authentication"),
-    ("cookie", "Cookie: «a=b; sid=FAKE» is sent", "Cookie: theme=dark"),
-    ("curl login", "curl -s -u admin:«fake-pw» https://example.com", "docker run -u 1000:1000 app"),
-    ("secret flag", "login --password «swordfish» --verbose", "the --password flag, --password-stdin x"),
-    ("password flag", "mysql -u root -p«swordfish» app", "mkdir -p src; mysql -p app"),
-    ("piped password", "echo '«swordfish»' | sudo -S apt update", "echo whoami | sudo -s"),
-    ("assigned secret", "DB_PASSWORD=«swordfish» make", "password = os.environ[\"X\"]"),
-    ("stated secret", "the password is «hunter2».", "the password is required"),
-    ("named secret", "machine a login b password «hunter2»", "password reset"),
-    ("quoted password", "IDENTIFIED BY '«swordfish»';", "it is identified by name"),
-    ("XML secret", "<password>«swordfish»</password>", "<password>${env.PW}</password>"),
-];
+/// What `RANDOM` stands for in a sample.
+const RANDOM: &str = "q7FakeZx3Lm9Vb2Nw8Rt5Yh1Kd6Gs4Jp0Xc7Tu3B";
 
-const MORE_SAMPLES: &[&str] = &[
+const SAMPLES: &[&str] = &[
+    "«<Private>two\nlines</PRIVATE>»",
+    "«-----BEGIN RSA PRI~VATE KEY-----\nFAKE\nAb==\n-----END RSA PRI~VATE KEY-----»",
+    "postgres://app:«p@ss-w0rd»@db.example/app",
+    "-H 'Authorization: Basic «ZmFrZTpmYWtl»'",
+    "Bearer «FAKE»",
+    "Cookie: «a=b; sid=FAKE» is sent",
+    "curl -s -u admin:«fake-pw» https://example.com",
+    "login --password «swordfish» --verbose",
+    "mysql -u root -p«swordfish» app",
+    "echo '«swordfish»' | sudo -S apt update",
+    "DB_PASSWORD=«swordfish» make",
+    "the password is «hunter2».",
+    "machine a login b password «hunter2»",
+    "IDENTIFIED BY '«swordfish»';",
+    "<password>«swordfish»</password>",
     r#"{"password": "«a\"b c1»", "user": "ann"}"#,
     r#"-d "{\"api_key\": \"«FAKE»\"}""#,
+    "new Client(\"«RANDOM»\"); DATABASE_URL: «RANDOM==»",
+    "DB_PASSWORD_PROD=«swordfish» API_KEY_2=«0a1b2c3d4e5f» DB_PW=«Ab3;x9Kw»",
+    "- name: DB_PASSWORD\n  value: «swordfish»\n<add key=\"SmtpPassword\" value=\"«swordfish»\" />",
+    "variable \"db_password\" {\n  type = string\n  default = \"«swordfish»\"\n}",
+    "api_key: str = \"«fake-1234»\"; page.fill(\"#password\", \"«swordfish»\")",
+    "password: |\n  «Sw0rd!fish»\nENV DB_PASSWORD «swordfish»",
+    "here is my api key: «0a1b2c3d4e5f6a7b8c9d», and the password for staging is «Sw0rdfish»",
+    "Secret access key\n«0a1b2c3d4e5f6a7b8c9d»",
+    "Passwort: «hunter2», пароль: «hunter2», 密码：«hunter2», mot de passe : «hunter2»",
+    "auth=(\"ann\", \"«Sw0rd!fish»\"), app:«swordfish»@tcp(db:3306)/app",
+    "htpasswd -b users ann «Sw0rd!fish»",
     "db:\n  password: «swordfish»\r\n  user: ann",
     "> POSTGRES_PASSWORD: «Swordfish»\n> next",
     "password = \"«correct horse battery»\"",
@@ -117,13 +107,56 @@ const MORE_SAMPLES: &[&str] = &[
     "echo «swordfish» | sudo -p 'Your word: ' -C 5 -S id; echo «swordfish» | ssh a \"sudo --stdin\"",
     "az login -p \"«Zq1;x9Kw»\" -p \"«Zq2&x9Kw»\"",
     "\"line\\n«ghp~_FAKE»\"",
-    "a «<private>b <private>c</private> d</private>» e «<private>never\nclosed»",
+    "a «<private>b <private>c</private> d</private>» e",
     "> «-----BEGIN OPENSSH PRI~VATE KEY-----\n> FAKE\n> FAKE»\n\nThat is all I have.",
     "«-----BEGIN RSA PRI~VATE KEY-----\nProc-Type: 4,ENCRYPTED\n\nFAKE\nAb»\n\nWhy?",
     "\"«-----BEGIN PRI~VATE KEY-----\\nFAKE\\n-----END PRI~VATE KEY-----»\\n\"",
 ];
 
 const ORDINARY: &[&str] = &[
+    "a \\<private> escape, the `<private>` tag",
+    "it opens with -----BEGIN PRI~VATE KEY----- and goes on",
+    "sk-~ant-your-key-goes-in-here",
+    "sk-~proj-...",
+    "pk_~live_FAKE",
+    "task-list-of-2024-01-15-and-more sk-learn-pipeline-with-a-long-name",
+    "ghp~_xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx",
+    "glpat-short",
+    "ASIA_PACIFIC_REGION_NAME",
+    "AIza...",
+    "ya29.token",
+    "xoxb-your-bot-token",
+    "SG.Mail.Helpers.CreateSingleEmail",
+    "hvs.example.com",
+    "npm_config_registry_for_the_whole_workspace",
+    "hf_hub_download_with_a_very_long_name",
+    "lin_api_client_for_the_whole_workspace",
+    "AGE-SECRET-KEY-1...",
+    "eyJ~hbGciOiJIUzI1NiJ9",
+    "fe80::AA01",
+    "https://hooks.slack.com/services/YOUR/WEBHOOK/URL",
+    "ssh://git@example.com:22/a.git http://localhost:3000/@vite",
+    "Authorization: Bearer $TOKEN",
+    "bearer authentication",
+    "Cookie: theme=dark",
+    "docker run -u 1000:1000 app",
+    "the --password flag, --password-stdin x",
+    "mkdir -p src; mysql -p app",
+    "echo whoami | sudo -s",
+    "password = os.environ[\"X\"]",
+    "the password is required",
+    "password reset",
+    "it is identified by name",
+    "<password>${env.PW}</password>",
+    "TestInstallHooks_PreservesUserHooksOnSameType, **Password Reset** (seemed complete)",
+    "request_id: req_RANDOM, https://docs.example.com/d/RANDOM/edit, sha512-RANDOM==",
+    "ssh-ed25519 RANDOM ann@host\n-----BEGIN CERTIFICATE-----\nRANDOM\n-----END CERTIFICATE-----",
+    "restored from key: mise-linux-x64-f804a68745ce7318dacd9fc03814b81b",
+    "the token bug came in with 2b0b822cd15d6c15b0f00a089f86d081884c7d65",
+    "password: SecretStr\nPASSWORD_MIN_LENGTH=12 \"password\": \"Mot de passe\"",
+    "change the password sha256 hashing to argon2; all 42 tests pass on x86_64",
+    "npm i react@18.2.0; mailto:Ann2@example.com; nginx:Alpine3@sha256:9f86d081",
+    "I added a <private> element.\n\nThe catch is this.",
     "session_token: 958f9d9b674d9298\nsha256: 9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08",
     "SESSION_TOKEN=958f9d9b674d9298 wrapup show --token 958f9d9b674d9298",
     "commit 2b0b822cd15d6c15b0f00a089f86d081884c7d65, id 123e4567-e89b-12d3-a456-426614174000",
@@ -175,7 +208,10 @@ fn redactor(patterns: &[&str]) -> Redactor {
 /// `FAKE` is expanded only where it stands alone.
 fn assemble(sample: &str) -> String {
     let whole_word = Regex::new(r"(\\n|_|\b)FAKE\b").unwrap();
-    whole_word.replace_all(sample, format!("${{1}}{FAKE}")).replace(['~', '«', '»'], "")
+    whole_word
+        .replace_all(sample, format!("${{1}}{FAKE}"))
+        .replace("RANDOM", RANDOM)
+        .replace(['~', '«', '»'], "")
 }
 
 fn expected(sample: &str) -> String {
@@ -183,20 +219,27 @@ fn expected(sample: &str) -> String {
     parts.map(|(at, part)| if at % 2 == 1 { MARK.into() } else { assemble(part) }).collect()
 }
 
+fn samples() -> impl Iterator<Item = &'static str> {
+    prefixes::PREFIXES.iter().map(|row| row.sample).chain(SAMPLES.iter().copied())
+}
+
 #[test]
-fn every_kind_has_a_sample_that_is_found_as_that_kind() {
-    let names: Vec<_> = kinds::KINDS.iter().map(|kind| Some(kind.name)).collect();
-    let found: Vec<_> = TABLE.iter().map(|row| redactor(&[]).find(&assemble(row.1))).collect();
-    assert_eq!(found, names);
-    assert_eq!(TABLE.iter().map(|row| Some(row.0)).collect::<Vec<_>>(), names);
+fn every_prefix_finds_its_own_sample() {
+    for row in prefixes::PREFIXES {
+        assert_eq!(redactor(&[]).find(&assemble(row.sample)), Some(row.kind));
+    }
+}
+
+#[test]
+fn a_private_tag_that_the_user_leaves_open_hides_the_rest() {
+    assert_eq!(redactor(&[]).redact_typed("a <private>never\nclosed"), "a [REDACTED]");
 }
 
 #[test]
 fn only_the_secret_goes_alone_and_inside_other_text() {
     let mut wrong = Vec::new();
-    for sample in TABLE.iter().map(|row| row.1).chain(MORE_SAMPLES.iter().copied()) {
-        let after = if sample.ends_with("closed»") { "" } else { "\n\nAnd so on, déjà vu." };
-        for sample in [sample.to_owned(), format!("Voilà:\n{sample}{after}")] {
+    for sample in samples() {
+        for sample in [sample.to_owned(), format!("Voilà:\n{sample}\n\nAnd so on, déjà vu.")] {
             let clean = redactor(&[]).redact(&assemble(&sample)).into_owned();
             if clean != expected(&sample) || redactor(&[]).find(&clean).is_some() {
                 wrong.push((sample, clean));
@@ -208,14 +251,13 @@ fn only_the_secret_goes_alone_and_inside_other_text() {
 
 #[test]
 fn near_misses_code_and_prose_survive() {
-    let texts = TABLE.iter().map(|row| row.2).chain(ORDINARY.iter().copied()).map(assemble);
-    let clean =
-        |text: String| redactor(&[]).find(&text).map(|_| redactor(&[]).redact(&text).into_owned());
+    let texts = ORDINARY.iter().copied().map(assemble);
+    let clean = |text: String| redactor(&[]).find(&text).map(|kind| format!("{kind}: {text}"));
     assert_eq!(texts.filter_map(clean).collect::<Vec<_>>(), [""; 0]);
 }
 
 #[test]
-fn a_secret_longer_than_a_reader_looks_goes_whole() {
+fn a_secret_longer_than_is_judged_goes_whole() {
     let long = FAKE.repeat(200);
     for lead in ["TOKEN=", "Authorization: Bearer ", "password: \""] {
         assert_eq!(redactor(&[]).redact(&format!("{lead}{long} end")), format!("{lead}{MARK} end"));
@@ -267,13 +309,12 @@ fn a_pattern_is_not_compiled_until_its_literal_is_seen() {
 fn turned_off_it_still_finds() {
     let redactor = Redactor::new(&config::Redact { enabled: false, patterns: Vec::new() });
     assert_eq!(redactor.redact("PASSWORD=hunter2"), "PASSWORD=hunter2");
-    assert_eq!(redactor.find("PASSWORD=hunter2"), Some("assigned secret"));
+    assert_eq!(redactor.find("PASSWORD=hunter2"), Some("named secret"));
 }
 
 /// Pieces of the samples, cut anywhere, among arbitrary characters.
 fn scrambled() -> impl Strategy<Value = String> {
-    let samples: Vec<_> =
-        TABLE.iter().map(|row| row.1).chain(MORE_SAMPLES.iter().copied()).map(assemble).collect();
+    let samples: Vec<_> = samples().map(assemble).collect();
     let cut = |(sample, skip, take): (String, usize, usize)| {
         sample.chars().skip(skip.saturating_sub(20)).take(take).collect()
     };

@@ -1,193 +1,187 @@
-//! Tells a secret's value from code, prose and placeholders.
+//! Reads a value, and tells a secret from code, prose, ids and placeholders.
 
 use std::ops::Range;
 
-use super::scan::{LOOK, among, byte, ends, holds, is_token, rest, run, starts};
+use super::words::{ahead, among, is_token, run};
 
-/// The longest quoted value that is read to its closing quote.
+/// How much of a bare value is judged, which keeps the time linear on any input.
+const JUDGED: usize = 256;
 const MAX_QUOTED: usize = 4096;
 
-pub struct Value<'a> {
-    /// Without the quotes.
-    pub span: Range<usize>,
-    /// The value's start, which is enough to judge it by.
-    pub bytes: &'a [u8],
-    pub quoted: bool,
-    /// A bare word that a bracket or a quote goes on from, as in `argv[1]` or `get("x")`.
-    pub is_call: bool,
-    in_url: bool,
+pub(super) struct Value<'a> {
+    start: usize,
+    /// Without its quotes.
+    pub text: &'a str,
+    pub is_quoted: bool,
 }
 
 impl<'a> Value<'a> {
-    /// The quoted string or bare word at `at`. In a URL's query, `&` ends it.
-    pub fn at(text: &'a [u8], at: usize, in_url: bool) -> Option<Self> {
-        let escaped = byte(text, at) == b'\\';
-        let quote_at = at + usize::from(escaped);
-        let quote = byte(text, quote_at);
-        let opens = matches!(quote, b'"' | b'\'' | b'`');
-        let start = if opens { quote_at + 1 } else { at };
-        let closed = opens.then(|| closing_quote(text, start, quote, escaped)).flatten();
-        let end = closed.unwrap_or_else(|| bare_end(text, start, LOOK, in_url));
-        let bytes = text.get(start..end.min(start + LOOK)).filter(|bytes| !bytes.is_empty())?;
-        let is_call =
-            bytes.iter().any(|byte| b"([".contains(byte)) && b")]\"'".contains(&byte(text, end));
-        Some(Self { span: start..end, bytes, quoted: closed.is_some(), is_call, in_url })
+    /// The quoted string or the bare word at `at`.
+    pub fn at(text: &'a str, at: usize) -> Option<Self> {
+        let quote = quote_at(text, at);
+        let start = at + quote.map_or(0, str::len);
+        let quoted = quote.and_then(|quote| quoted(ahead(text, start, MAX_QUOTED), quote));
+        let value = quoted.unwrap_or_else(|| bare(ahead(text, start, JUDGED)));
+        (!value.is_empty()).then_some(Self { start, text: value, is_quoted: quoted.is_some() })
     }
 
-    /// A value whose bounds are already known.
-    pub fn literal(text: &'a [u8], span: Range<usize>) -> Self {
-        Self { bytes: &text[span.clone()], span, quoted: true, is_call: false, in_url: false }
+    /// Where the judged part ends.
+    pub fn end(&self) -> usize {
+        self.start + self.text.len()
     }
 
-    /// The whole value, however long.
-    pub fn whole(self, text: &[u8]) -> Range<usize> {
-        let Range { start, end } = self.span;
-        start..if self.quoted { end } else { bare_end(text, start, usize::MAX, self.in_url) }
-    }
-}
-
-fn closing_quote(text: &[u8], start: usize, quote: u8, escaped: bool) -> Option<usize> {
-    let mut at = start;
-    while at < start + MAX_QUOTED {
-        match byte(text, at) {
-            b'\n' => return None,
-            b'\\' if escaped && byte(text, at + 1) == quote => return Some(at),
-            b'\\' if byte(text, at + 1) != b'\n' => at += 2,
-            found if found == quote => return Some(at),
-            _ => at += 1,
+    /// All of it, however long.
+    pub fn span(&self, text: &str) -> Range<usize> {
+        self.start..if self.is_quoted {
+            self.end()
+        } else {
+            self.start + bare(&text[self.start..]).len()
         }
     }
-    None
 }
 
-fn bare_end(text: &[u8], start: usize, limit: usize, in_url: bool) -> usize {
-    let ends_word = |(at, found): &(usize, &u8)| match **found {
-        b'"' | b'\'' | b'`' | b';' | b'\\' | ..=b' ' => true,
-        b'&' => in_url || starts_next_field(rest(text, start + at + 1)),
-        b',' => matches!(byte(text, start + at + 1), b'"' | b'\'' | ..=b' '),
-        // Chinese and Japanese prose follows a value with no space; an accent belongs to it.
-        0xE2..=0xEF => true,
-        _ => false,
+/// The quote that opens here, which within another string is escaped.
+pub(super) fn quote_at(text: &str, at: usize) -> Option<&'static str> {
+    ["\"", "'", "`", "\\\"", "\\'"].into_iter().find(|quote| text[at..].starts_with(quote))
+}
+
+/// What comes before the closing quote on this line.
+pub(super) fn quoted<'a>(rest: &'a str, quote: &str) -> Option<&'a str> {
+    let (bytes, mut at) = (rest.as_bytes(), 0);
+    while !bytes.get(at..)?.starts_with(quote.as_bytes()) {
+        at += if *bytes.get(at).filter(|byte| **byte != b'\n')? == b'\\' { 2 } else { 1 };
+    }
+    Some(&rest[..at])
+}
+
+fn bare(rest: &str) -> &str {
+    let ends = |&(at, sign): &(usize, char)| {
+        let after = &rest[at + sign.len_utf8()..];
+        let name = run(after, 0, 32, |byte| byte.is_ascii_alphabetic() || b"_ ".contains(&byte));
+        let is_last = after.chars().next().is_none_or(|next| next <= ' ' || "\"'&".contains(next));
+        match sign {
+            // From U+2000 on come punctuation and the scripts that have no spaces.
+            '"' | '\'' | '`' | '\\' | ..=' ' | '\u{2000}'.. => true,
+            ';' | '&' | ',' => is_last || name >= 3 && after[name..].starts_with('='),
+            '<' => after.starts_with('/'),
+            _ => false,
+        }
     };
-    let mut word = rest(text, start).iter().take(limit).enumerate();
-    let length = word.find(ends_word).map_or(rest(text, start).len().min(limit), |(at, _)| at);
-    let word = rest(text, start).get(..length).unwrap_or_default();
-    start + length - word.iter().rev().take_while(|byte| b".:)]}".contains(byte)).count()
-}
-
-/// What follows an `&` is a second one, or a form's next field.
-fn starts_next_field(after: &[u8]) -> bool {
-    let name = run(after, 0, 32, |byte| byte.is_ascii_lowercase() || byte == b'_');
-    starts(after, "&") || name >= 3 && byte(after, name) == b'='
+    let is_sign = |(_, sign): &(usize, char)| !sign.is_ascii_alphanumeric();
+    let end = rest.char_indices().filter(is_sign).find(ends).map_or(rest.len(), |(at, _)| at);
+    rest[..end].trim_end_matches("**").trim_end_matches(['.', ':', ')', ']', '}'])
 }
 
 /// A variable, a template, a mark, or something that only stands for a secret.
-pub fn is_placeholder(value: &[u8]) -> bool {
-    const OPENINGS: &str = "{ < [ ( %s %( %v #{ your my_ my- insert replace enter_ enter- env: op:// \u{2022} \u{2026}";
+pub(super) fn is_placeholder(value: &str) -> bool {
+    const OPENINGS: &str = "{ < [ ( %s %( %v #{ env: op:// \u{2022} \u{2026}";
+    const WORDY_OPENINGS: &str = "your my_ my- insert replace enter_ enter- dummy example";
     const PARTS: &str = "redacted placeholder xxxx *** ... \u{2026} ${ {{ $( _here -here";
-    let name_after = |at| run(value, at, LOOK, |byte| is_token(byte) || b":./".contains(&byte));
-    let variable = match byte(value, 0) {
-        b'$' => {
-            name_after(1) == value.len()
-                || byte(value, name_after(1)) == b'$'
-                    && !byte(value, 1).is_ascii_digit()
-                    && name_after(1) > 1
-        }
-        b'%' => ends(value, "%"),
-        _ => false,
-    };
-    variable
-        || value.iter().all(|byte| matches!(byte, b'x' | b'X') || byte.is_ascii_punctuation())
-        || OPENINGS.split(' ').any(|opening| starts(value, opening) && !is_own_word(value, opening))
-        || PARTS.split(' ').any(|part| holds(value, part))
-}
-
-/// `my-S3cret` is somebody's password, though `my-token` is nobody's.
-fn is_own_word(value: &[u8], opening: &str) -> bool {
-    opening.starts_with(char::is_alphabetic)
-        && !opening.contains(':')
-        && value.iter().any(u8::is_ascii_digit)
+    let lower = value.to_lowercase();
+    let begins = |list: &str| list.split(' ').any(|opening| lower.starts_with(opening));
+    let is_variable = value.strip_prefix('$').is_some_and(|name| {
+        !name.starts_with(|first: char| first.is_ascii_digit() && name.len() > 1)
+            && name.bytes().all(|byte| is_token(byte) || b":./$".contains(&byte))
+    });
+    is_variable
+        || value.starts_with('%') && value.ends_with('%')
+        || lower.bytes().all(|byte| byte == b'x' || byte.is_ascii_punctuation())
+        || begins(OPENINGS)
+        || begins(WORDY_OPENINGS) && !has_digit(value)
+        || PARTS.split(' ').any(|part| lower.contains(part))
 }
 
 /// Anything that is written in a secret's place without being one.
-pub fn is_stand_in(value: &[u8]) -> bool {
-    is_placeholder(value) || is_plain_word(value) || is_constant(value)
-}
-
-/// A name or a label, such as `new_password` or "Enter the key".
-pub fn names_a_secret(value: &[u8]) -> bool {
-    value.iter().all(|byte| byte.is_ascii_alphabetic() || b" _-.:".contains(byte))
-        && ["password", "token", "key"].iter().any(|word| holds(value, word))
-}
-
-/// A word that names a type, a setting or the secret itself.
-fn is_plain_word(value: &[u8]) -> bool {
+pub(super) fn is_stand_in(value: &str) -> bool {
     const WORDS: &str = "true false null none nil undefined yes no on off string str text bytes \
         bool boolean int integer number any unknown object required optional empty unset missing \
-        hidden masked value example password passwd pass pwd pw secret token key todo tbd prompt \
-        stdin ask env varchar char invalid incorrect same unchanged u8 u16 u32 u64 u128 i32 i64 \
-        int32 int64 uint32 uint64 base64 sha256 argon2 bcrypt utf-8 n/a";
-    among(value, WORDS)
+        hidden masked value password passwd pass pwd pw secret token key todo tbd prompt stdin ask \
+        env varchar char invalid incorrect same unchanged enabled disabled u8 u16 u32 u64 u128 i32 \
+        i64 int32 int64 uint32 uint64 base64 sha256 sha512 argon2 argon2id pbkdf2 bcrypt oauth2 \
+        aes256 ed25519 utf-8 n/a";
+    let is_constant = value.contains('_') && is_upper_case(value) && !looks_generated(value, 8);
+    let is_path = value.starts_with('/') && !value.split('/').any(|part| looks_generated(part, 12));
+    is_placeholder(value)
+        || among(value, WORDS)
+        || is_constant
+        || is_path
+        || ["./", "../", "~/", "http://", "https://"].iter().any(|root| value.starts_with(root))
 }
 
-/// A call, an index, a path, a URL or a member such as `config.db.password`.
-pub fn is_expression(value: &[u8]) -> bool {
-    let name = run(value, 0, LOOK, |byte| is_token(byte) || b".:&*@?!".contains(&byte));
+/// A call, an index, a flag, or a member such as `config.db.password`.
+pub(super) fn is_expression(value: &str) -> bool {
+    let name = run(value, 0, JUDGED, |byte| is_token(byte) || b".:&*@?!/".contains(&byte));
+    let is_word = |part: &str| !looks_generated(part, 12) && !part.starts_with(char::is_numeric);
     let is_member = name == value.len()
-        && (value.contains(&b'.') || holds(value, "::"))
-        && value
-            .split(|byte| b".:".contains(byte))
-            .all(|part| !looks_random(part, 12) && !byte(part, 0).is_ascii_digit());
+        && (value.contains('.') || value.contains("::"))
+        && value.split(['.', ':']).all(is_word);
     is_member
-        || matches!(byte(value, name), b'(' | b'[' | b'<' | b'{')
-            && !looks_random(&value[..name], 12)
-        || matches!(byte(value, 0), b'&' | b'*' | b'=' | b'>' | b'|' | b'-')
-        || is_location(value)
+        || value[name..].starts_with(['(', '[', '<', '{']) && value[..name].split('.').all(is_word)
+        || value.starts_with(['&', '*', '=', '>', '|', '-', '!', '+'])
 }
 
 /// A name made of words, such as `x25519_new_key`, or a small hexadecimal number.
-pub fn is_identifier(value: &[u8]) -> bool {
-    let parts = || value.split(|byte| b"_.".contains(byte));
-    let words = parts().filter(|part| part.len() >= 3 && part.iter().all(u8::is_ascii_alphabetic));
-    words.count() >= 2 && !parts().any(|part| looks_random(part, 12))
-        || starts(value, "0x") && value.len() <= 10
+pub(super) fn is_identifier(value: &str) -> bool {
+    let parts = || value.split(['_', '.', '-', '/', ':']);
+    let is_word =
+        |part: &&str| part.len() >= 3 && part.bytes().all(|byte| byte.is_ascii_alphabetic());
+    parts().filter(is_word).count() >= 2 && !parts().any(|part| looks_generated(part, 12))
+        || value.starts_with("0x") && value.len() <= 10
 }
 
-pub fn is_location(value: &[u8]) -> bool {
-    let is_rooted =
-        starts(value, "/") && !value.split(|byte| *byte == b'/').any(|part| looks_random(part, 12));
-    is_rooted || ["./", "../", "~/", "http://", "https://"].iter().any(|root| starts(value, root))
+/// Two of its parts are small words, as in a path or a cache key, whatever the others are.
+pub(super) fn has_words(value: &str) -> bool {
+    let is_word =
+        |part: &&str| part.len() >= 4 && count(part, u8::is_ascii_lowercase) == part.len();
+    value.split(['-', '/']).filter(is_word).count() >= 2
 }
 
-/// An environment variable's name, such as `DB_PASSWORD`.
-pub fn is_constant(value: &[u8]) -> bool {
-    value.contains(&b'_') && is_upper_case(value) && !looks_random(value, 8)
+pub(super) fn is_upper_case(name: &str) -> bool {
+    count(name, u8::is_ascii_uppercase) > 0 && count(name, u8::is_ascii_lowercase) == 0
 }
 
-pub fn is_upper_case(name: &[u8]) -> bool {
-    name.iter().any(u8::is_ascii_uppercase) && !name.iter().any(u8::is_ascii_lowercase)
+pub(super) fn has_digit(value: &str) -> bool {
+    count(value, u8::is_ascii_digit) > 0
 }
 
-pub fn has_digit(value: &[u8]) -> bool {
-    value.iter().any(u8::is_ascii_digit)
+fn count(value: &str, class: fn(&u8) -> bool) -> usize {
+    value.bytes().filter(class).count()
 }
 
-pub fn has_letter(value: &[u8]) -> bool {
-    value.iter().any(u8::is_ascii_alphabetic)
+/// Of capitals, small letters, digits and the signs that passwords have, how many kinds it mixes.
+pub(super) fn variety(value: &str) -> usize {
+    let inside = value.strip_suffix('!').filter(|_| !has_digit(value)).unwrap_or(value);
+    let is_sign = |byte: &u8| b"!@#$%^&*".contains(byte);
+    let classes: [fn(&u8) -> bool; 4] =
+        [u8::is_ascii_uppercase, u8::is_ascii_lowercase, u8::is_ascii_digit, is_sign];
+    classes.into_iter().filter(|class| count(inside, *class) > 0).count()
+}
+
+/// No word of any language: it has digits or signs among its letters, or cannot be pronounced.
+pub(super) fn is_no_word(value: &str) -> bool {
+    let letters = count(value, u8::is_ascii_alphabetic);
+    let is_gibberish = letters == value.len()
+        && letters >= 10
+        && count(&value[1..], u8::is_ascii_uppercase) == 0
+        && value.split(['a', 'e', 'i', 'o', 'u', 'y']).any(|consonants| consonants.len() >= 5);
+    let is_mixed = letters > 0 && variety(&value.to_ascii_lowercase()) >= 2;
+    value.len() >= 6 && (is_mixed || is_gibberish || looks_generated(value, 12))
 }
 
 /// Long, and not made of words: digits lie among the letters, or the case keeps changing.
-pub fn looks_random(value: &[u8], min: usize) -> bool {
-    let pairs =
-        |test: fn(u8, u8) -> bool| value.windows(2).filter(|two| test(two[0], two[1])).count();
-    let digit_edges = pairs(|a, b| {
-        a.is_ascii_alphanumeric()
-            && b.is_ascii_alphanumeric()
-            && a.is_ascii_digit() != b.is_ascii_digit()
-    });
-    let humps = pairs(|a, b| a.is_ascii_lowercase() && b.is_ascii_uppercase());
-    let digits = value.iter().filter(|byte| byte.is_ascii_digit()).count();
-    let capitals = value.iter().filter(|byte| byte.is_ascii_uppercase()).count();
-    let is_mixed = humps >= 3 && capitals * 8 >= value.len() * 3;
-    value.len() >= min && (digit_edges >= 3 || has_letter(value) && digits >= 5 || is_mixed)
+pub(super) fn looks_generated(value: &str, min: usize) -> bool {
+    let pairs = |test: fn(u8, u8) -> bool| {
+        value.as_bytes().windows(2).filter(|two| test(two[0], two[1])).count()
+    };
+    let digit_edges = || {
+        pairs(|a, b| {
+            a.is_ascii_digit() && b.is_ascii_alphabetic()
+                || a.is_ascii_alphabetic() && b.is_ascii_digit()
+        })
+    };
+    let is_mixed = || {
+        pairs(|a, b| a.is_ascii_lowercase() && b.is_ascii_uppercase()) >= 3
+            && count(value, u8::is_ascii_uppercase) * 8 >= value.len() * 3
+    };
+    value.len() >= min && (digit_edges() >= 3 || is_mixed())
 }

@@ -124,7 +124,7 @@ impl Builder<'_> {
     fn refused(&mut self, action: &Action, said: Option<&str>) {
         let what = action.describe(&self.timeline.places);
         let draft = self.timeline.draft();
-        match said.map(|said| self.rules.prose(said)) {
+        match said.map(|said| self.rules.typed(said)) {
             said @ Some(_) => draft.decide(DecisionKind::Refusal { what, said }),
             None if action.is_wrapups() || matches!(action, Action::Question(_)) => {}
             None => {
@@ -144,7 +144,7 @@ impl Builder<'_> {
                 for (key, answer) in returned.answers.iter().take(MAX_PER_CALL) {
                     let asked = keyed.iter().find(|(known, _)| known == key);
                     let question = rules.prose(asked.map_or(key, |(_, question)| question));
-                    draft.decide(DecisionKind::Answer { question, answer: rules.prose(answer) });
+                    draft.decide(DecisionKind::Answer { question, answer: rules.typed(answer) });
                 }
             }
             Action::Plan(proposed) => {

@@ -136,7 +136,7 @@ impl<'a> Builder<'a> {
             }
             Event::FollowUp(text) => return self.follow_up(&text, false, row),
             Event::Dequeued { absorbed, text } => {
-                let text = self.timeline.requests.dequeue(text.map(|text| self.rules.prose(&text)));
+                let text = self.timeline.requests.dequeue(text.map(|text| self.rules.typed(&text)));
                 return text
                     .filter(|_| absorbed)
                     .is_some_and(|text| self.follow_up(&text, true, row));
@@ -173,7 +173,7 @@ impl<'a> Builder<'a> {
     fn note_aside(&mut self, event: Event) {
         let (timeline, rules) = (&mut *self.timeline, self.rules);
         match event {
-            Event::Enqueued(text) => timeline.requests.enqueue(text.map(|text| rules.prose(&text))),
+            Event::Enqueued(text) => timeline.requests.enqueue(text.map(|text| rules.typed(&text))),
             Event::Cue { sender, text } => self.cued(sender, &text),
             Event::PlanEdited { old: None, new } => timeline.plan = rules.prose(&new),
             Event::PlanEdited { old: Some(old), new } => {

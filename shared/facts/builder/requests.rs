@@ -71,9 +71,9 @@ impl Builder<'_> {
     /// A prompt redacted as a whole, and then parted into what was typed and what was pasted.
     fn words_and_pastes(&self, text: &str) -> (String, Vec<String>) {
         if !text.contains(PASTE_START) {
-            return (self.rules.prose(text), Vec::new());
+            return (self.rules.typed(text), Vec::new());
         }
-        let redacted = self.rules.redactor.redact(text);
+        let redacted = self.rules.redactor.redact_typed(text);
         let mut parts = redacted.splitn(MAX_PASTES + 1, PASTE_START);
         let (mut words, mut pastes) = (Vec::from_iter(parts.next()), Vec::new());
         for part in parts {
@@ -114,7 +114,7 @@ impl Builder<'_> {
 
     /// The queue does not say who wrote a text, so it passed for a follow-up until now.
     pub(super) fn not_typed(&mut self, text: &str) -> bool {
-        let text = self.rules.prose(text);
+        let text = self.rules.typed(text);
         let Some(draft) = &mut self.timeline.draft else { return false };
         let queued = (hash::prefix(&text, 8), true);
         let Some(index) = draft.unpaired.iter().position(|seen| *seen == queued) else {

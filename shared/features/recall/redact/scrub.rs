@@ -8,6 +8,7 @@ use std::collections::HashMap;
 use crate::base::encoding::Encoding;
 use crate::features::handoff::history::History;
 use crate::log::{Document, FORMAT, Item, Shape, task};
+use crate::log::escape::map_as_typed;
 use crate::redact::Redactor;
 
 /// For text that wrapup wrote: its `sum` before, and after.
@@ -30,18 +31,19 @@ pub fn document(document: &mut Document, redactor: &Redactor, sums: &mut Sums) {
 
 fn keeping(text: &str, length: usize, redactor: &Redactor) -> String {
     let (kept, rest) = text.split_at(length);
-    kept.to_owned() + &redactor.redact(&without_private(rest, redactor))
+    let clean = |text: &str| redactor.redact(text).into_owned();
+    kept.to_owned() + &clean(&map_as_typed(&without_private(rest, redactor), clean))
 }
 
-/// A `<private>` span that was stored while redaction was off has its tags escaped. One that is
-/// never closed, as in a shortened heading, ends with its paragraph or quote.
+/// A `<private>` span that was stored while redaction was off has its tags escaped. One that a
+/// shortened heading leaves open ends with its paragraph.
 fn without_private(text: &str, redactor: &Redactor) -> String {
     const OPEN: &str = r"\<private>";
     const CLOSE: &str = "</private>";
     let clean = |part: &str| {
         // With more backslashes it was a mention even as it was typed.
-        if part.contains(OPEN) && !part.contains(r"\\<private>") {
-            redactor.redact(&part.replace(OPEN, &OPEN[1..])).into_owned()
+        if part.contains(OPEN) && text.contains(CLOSE) && !part.contains(r"\\<private>") {
+            redactor.redact_typed(&part.replace(OPEN, &OPEN[1..]))
         } else {
             part.to_owned()
         }
