@@ -26,6 +26,9 @@ const TRANSCRIPTS_SEARCHED: usize = 200;
 
 /// `hooked` are the settings files that make a client call the hooks.
 pub fn examine(env: &Env, hooked: &[Target]) -> Vec<Finding> {
+    if let Err(error) = wrapup::config::Config::load(env, None) {
+        return vec![Finding::of_error("config", &error)];
+    }
     let space = match Workspace::here(env) {
         Ok(space) => space,
         Err(error) => return vec![Finding::of_error("store", &error)],

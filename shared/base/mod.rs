@@ -9,7 +9,6 @@ pub mod files;
 pub mod frontmatter;
 pub mod git;
 pub mod hash;
-pub(crate) mod marks;
 pub mod process;
 pub mod text;
 pub mod yaml;

@@ -19,7 +19,7 @@ def sweep(world):
 
 def test_the_sweep_waits_for_a_client_that_runs_without_hooks():
     with World() as world:
-        world.env["WRAPUP_DISABLE"] = "1"
+        world.configure(disableAllHooks=True)
         script_a_change(world)
         terminal = Terminal(world)
         terminal.send("Add a rate limit to the login")
@@ -38,10 +38,10 @@ def test_the_sweep_waits_for_a_client_that_runs_without_hooks():
 
 def test_the_recover_skill_saves_reviewed_prose_without_a_permission_prompt():
     with World() as world:
-        world.env["WRAPUP_DISABLE"] = "1"
+        world.configure(disableAllHooks=True)
         script_a_change(world)
         lost = world.run_print("Add a rate limit to the login")["session_id"]
-        del world.env["WRAPUP_DISABLE"]
+        world.configure(disableAllHooks=False)
 
         draft = world.home / ".wrapup/drafts/recover-x.md"
         body = '## Key Decisions\n- A bucket, set as {"burst": 5}\n'

@@ -41,6 +41,21 @@ fn a_memory_that_is_absent_or_off_is_skipped_unless_it_is_required() {
 }
 
 #[test]
+fn redact_and_forget_reach_memories_that_were_since_turned_off() {
+    let (home, copies) = with_all_memories();
+    let mut session = home.start_session("a");
+    session.wrapup(&["checkpoint", "save", "fix-login", "--body", "-"], "Use ACME-1 now").ok();
+    home.write(home.claude_dir.join("settings.json"), r#"{"autoMemoryEnabled": false}"#);
+    home.configure(
+        "redact.patterns = ['ACME-1']\n[memories]\nserena = 'off'\nbasic_memory = 'off'",
+    );
+    home.wrapup(&["redact"]).ok();
+    assert!(copies.iter().all(|copy| read(copy).contains("Use [REDACTED] now")));
+    home.wrapup(&["forget", "--yes", &session.token]).ok();
+    assert!(copies.iter().all(|copy| !copy.exists()));
+}
+
+#[test]
 fn a_retry_completes_the_memory_that_failed_and_doubles_nothing() {
     let (home, copies) = with_all_memories();
     std::fs::create_dir_all(&copies[1]).unwrap();

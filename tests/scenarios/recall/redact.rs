@@ -128,3 +128,16 @@ fn no_new_thread_is_named_after_a_secret() {
     assert!(ran.fails(2).contains("holds a secret"));
     assert_eq!(home.wrapup(&["threads", "--json"]).json(), serde_json::json!([]));
 }
+
+#[test]
+fn a_secret_is_found_though_markdown_escaped_it() {
+    for secret in ["Fak3<Otter9", "Fak3`Otter9", "Fak3%%Otter9"] {
+        let home = Sandbox::new();
+        let mut session = home.start_session("a");
+        session.work(&format!("Log in with {secret} please"), "a.rs", &format!("Used {secret}."));
+        session.exit();
+        home.configure(&format!("redact.patterns = ['{secret}']"));
+        home.wrapup(&["redact"]).ok();
+        assert!(!home.only_log().contains("Otter9"), "{}", home.only_log());
+    }
+}

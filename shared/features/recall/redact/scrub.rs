@@ -7,8 +7,8 @@ use std::collections::HashMap;
 
 use crate::base::encoding::Encoding;
 use crate::features::handoff::history::History;
-use crate::log::{Document, FORMAT, Item, Shape, task};
 use crate::log::escape::map_as_typed;
+use crate::log::{Document, FORMAT, Item, Shape, task};
 use crate::redact::Redactor;
 
 /// For text that wrapup wrote: its `sum` before, and after.
