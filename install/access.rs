@@ -17,13 +17,6 @@ use super::toml_list::TomlList;
 pub const DRAFTS: &str = "~/.wrapup/drafts";
 /// The briefing offers these in any turn, outside a skill.
 const BRIEFING_COMMANDS: [&str; 3] = ["branch", "show", "tasks"];
-/// Gemini ignores a sandbox file without them. These are its defaults.
-const GEMINI_SANDBOX_MODES: &str = "\
-[modes]
-plan = { network = false, readonly = true, approvedTools = [] }
-default = { network = false, readonly = false, approvedTools = [] }
-accepting_edits = { network = false, readonly = false, approvedTools = [] }
-";
 
 /// What the model may use without a question.
 #[derive(Default)]
@@ -85,22 +78,23 @@ pub fn settings_list(client: Client) -> Option<&'static str> {
     }
 }
 
-/// The list of writable folders that a client keeps outside its settings file. It is the user's
-/// alone: in a project, Gemini reads none, and Codex's would replace the user's.
+/// How the settings name the drafts folder, if they should.
+pub fn settings_entry(env: &Env, target: &Target) -> Option<String> {
+    match (target.client, target.scope) {
+        // Gemini takes `~` for GEMINI_CLI_HOME.
+        (Client::Gemini, Scope::User) => Some(env.drafts_dir().to_string_lossy().into_owned()),
+        // It does not start without the folder, which another machine may lack.
+        (Client::Gemini, _) => None,
+        _ => Some(DRAFTS.to_owned()),
+    }
+}
+
+/// The list of writable folders that Codex keeps outside its hooks file. Only the user's is
+/// edited, since a project's would replace it.
 pub fn sandbox_list(env: &Env, client: Client) -> Result<Option<TomlList>> {
-    let list = match client {
-        Client::Claude => return Ok(None),
-        Client::Codex => {
-            let keys = &["sandbox_workspace_write", "writable_roots"];
-            TomlList::read(env.codex_dir().join("config.toml"), keys, "")
-        }
-        Client::Gemini => {
-            // GEMINI_CLI_HOME does not move this one file.
-            let file = env.home.join(".gemini").join("policies").join("sandbox.toml");
-            TomlList::read(file, &["commands", "wrapup", "allowed_paths"], GEMINI_SANDBOX_MODES)
-        }
-    };
-    list.map(Some)
+    let keys = &["sandbox_workspace_write", "writable_roots"];
+    let read = || TomlList::read(env.codex_dir().join("config.toml"), keys);
+    (client == Client::Codex).then(read).transpose()
 }
 
 pub fn gemini_policy_file(env: &Env, target: &Target) -> Option<PathBuf> {

@@ -13,7 +13,7 @@ use wrapup::base::files::{self, MAX_CONFIG_BYTES};
 use wrapup::base::hash;
 use wrapup::{Env, Result};
 
-use super::access::{self, DRAFTS, Grants};
+use super::access::{self, Grants};
 use super::programs;
 use super::receipt::{self, Receipt};
 use super::settings::Settings;
@@ -40,7 +40,7 @@ pub struct Plan {
     /// Each file with its new content, or none to delete it.
     #[serde(skip)]
     steps: Vec<(PathBuf, Option<Vec<u8>>)>,
-    /// Made by an install, since a sandbox opens only what exists. The last uninstall removes it.
+    /// A client opens only what exists. It is never removed, since another may still name it.
     #[serde(skip)]
     drafts: Option<PathBuf>,
 }
@@ -90,7 +90,6 @@ impl Plan {
         if others.iter().all(|other| other.skills != plan.target.skills) {
             plan.remove_skills(|_| true)?;
         }
-        plan.drafts = others.is_empty().then(|| env.drafts_dir());
         plan.notes.extend(others.iter().map(|other| {
             format!(
                 "still registered in {}: `{}`",
@@ -113,12 +112,7 @@ impl Plan {
     }
 
     pub fn apply(&self) -> Result<()> {
-        match &self.drafts {
-            Some(drafts) if self.is_install() => files::create_dir(drafts)?,
-            // This fails, as it should, for a folder that holds anything.
-            Some(drafts) => drafts.ancestors().take(2).for_each(|it| drop(std::fs::remove_dir(it))),
-            None => {}
-        }
+        self.drafts.iter().try_for_each(|folder| files::create_dir(folder))?;
         for (path, content) in &self.steps {
             match content {
                 Some(bytes) => files::write(path, bytes)?,
@@ -202,7 +196,8 @@ impl Plan {
             settings.allow_only(&grants.map(Grants::claude_rules).unwrap_or_default())?;
         }
         if let Some(list) = access::settings_list(client) {
-            settings.open_only(list, &BTreeSet::from_iter(grants.map(|_| DRAFTS.to_owned())))?;
+            let entry = grants.and_then(|_| access::settings_entry(env, &self.target));
+            settings.open_only(list, &BTreeSet::from_iter(entry))?;
         }
         if let Some(file) = access::gemini_policy_file(env, &self.target) {
             let old = if_present(files::read_text(&file, MAX_CONFIG_BYTES))?;
@@ -321,7 +316,7 @@ fn open(env: &Env, target: &Target) -> Result<Settings> {
         Some(receipt) if settings.has_hooks(target) => settings.receipt = receipt,
         None if settings.has_hooks(target) => {
             settings.receipt.rules = Grants::for_skills(Skill::all()).claude_rules();
-            settings.receipt.folders = [DRAFTS.to_owned()].into();
+            settings.receipt.folders = BTreeSet::from_iter(access::settings_entry(env, target));
         }
         // The hooks were removed by hand, or never added. The rest may be left.
         earlier => settings.start_receipt(earlier.unwrap_or_default()),

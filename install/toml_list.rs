@@ -12,8 +12,6 @@ pub struct TomlList {
     pub path: PathBuf,
     /// The tables that lead to the list, then its own key.
     keys: &'static [&'static str],
-    /// What a new file must hold besides.
-    template: &'static str,
     /// The text as it was read; `None` without a file.
     pub original: Option<String>,
     pub encoding: Encoding,
@@ -21,22 +19,18 @@ pub struct TomlList {
 }
 
 impl TomlList {
-    pub fn read(
-        path: PathBuf,
-        keys: &'static [&'static str],
-        template: &'static str,
-    ) -> Result<Self> {
+    pub fn read(path: PathBuf, keys: &'static [&'static str]) -> Result<Self> {
         let bytes = if_present(files::read(&path, MAX_CONFIG_BYTES))?;
         let (original, encoding) =
             bytes.map(|bytes| files::decode(&path, &bytes)).transpose()?.unzip();
-        let text: &str = original.as_deref().unwrap_or(template);
+        let text: &str = original.as_deref().unwrap_or_default();
         let document = text.parse().map_err(|error: toml_edit::TomlError| {
             let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
             let line = before.matches('\n').count() + 1;
             refusal(&path, &format!("line {line} is not valid TOML: {}", error.message().trim()))
         })?;
         let encoding = encoding.unwrap_or_default();
-        Ok(Self { path, keys, template, original, encoding, document })
+        Ok(Self { path, keys, original, encoding, document })
     }
 
     pub fn get(&self, keys: &[&str]) -> Option<&Item> {
@@ -79,7 +73,7 @@ impl TomlList {
     pub fn without(&self, entry: &str, kept_depth: usize) -> Option<String> {
         let mut document = self.document.clone();
         remove(document.as_item_mut(), self.keys, entry, kept_depth.saturating_sub(1));
-        Some(document.to_string()).filter(|text| kept_depth > 0 || text != self.template)
+        Some(document.to_string()).filter(|text| kept_depth > 0 || !text.is_empty())
     }
 }
 

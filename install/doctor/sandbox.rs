@@ -25,12 +25,16 @@ pub fn examine(env: &Env, client: Client, files: &[&File]) -> Result<Vec<Finding
         let remedy = "use `security.toolSandboxing` instead, which confines only its commands";
         return Ok(vec![Finding::problem(CHECK, message, remedy)]);
     }
+    if client == Client::Gemini && is_on("/security/toolSandboxing") {
+        let message = "with `security.toolSandboxing`, gemini's skills can read but not save";
+        return Ok(vec![Finding::warning(CHECK, message, "turn it off to use them")]);
+    }
     let list = access::sandbox_list(env, client)?;
     let mode = list.as_ref().and_then(|list| list.get(&["sandbox_mode"])).and_then(Item::as_str);
     let is_confined = match client {
         Client::Claude => is_on("/sandbox/enabled"),
         Client::Codex => mode != Some("danger-full-access"),
-        Client::Gemini => is_on("/security/toolSandboxing"),
+        Client::Gemini => false,
     };
     if !is_confined {
         return Ok(Vec::new());

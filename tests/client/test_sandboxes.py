@@ -5,11 +5,10 @@ A dialog would stop a script, so one that runs to its end has met none.
 
 import json
 import re
-import shutil
 
 from mock_api import Text, Tool, bash
 from other_clients import Codex, Gemini
-from rig import BINARIES, ORDINARY_FOLDER, PROGRAMS, Terminal, World
+from rig import ORDINARY_FOLDER, Terminal, World
 
 SUMMARY = "## What We Worked On\nIndexed the orders.\n## Action Items\n- [ ] Vacuum the table\n"
 
@@ -109,32 +108,16 @@ def test_codex_with_its_default_sandbox():
         run_the_skills(world, codex.api, codex.terminal(), codex.shell, write, confined=True)
 
 
-def in_gemini(confined):
+def test_gemini_without_a_sandbox():
     with World(install=False, under=ORDINARY_FOLDER) as world:
         gemini = Gemini(world)
-        file = world.home / ".gemini/settings.json"
-        settings = json.loads(file.read_text())
-        settings["security"]["toolSandboxing"] = confined
-        file.write_text(json.dumps(settings))
-        del world.env["TMPDIR"]  # Its sandbox refuses its own scratch files anywhere but in /tmp.
-        for program in PROGRAMS:  # And it hides /tmp, where the build may be.
-            (world.bin / program).unlink()
-            shutil.copy(BINARIES / program, world.bin)
         gemini.api.script(Text("Ready now."))
         terminal = Terminal(world, "-m", "gemini-2.5-flash", "-i", "Hello", program="gemini",
                             ready="Ready now.")
         run_the_skills(
             world, gemini.api, terminal, gemini.shell,
             lambda path, text: Tool("write_file", {"file_path": str(path), "content": text}),
-            confined, lambda name: Tool("activate_skill", {"name": name}))
-
-
-def test_gemini_with_its_sandbox():
-    in_gemini(confined=True)
-
-
-def test_gemini_without_its_sandbox():
-    in_gemini(confined=False)
+            False, lambda name: Tool("activate_skill", {"name": name}))
 
 
 def test_gemini_finds_the_skills_in_a_moved_home():

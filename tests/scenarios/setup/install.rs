@@ -81,7 +81,6 @@ fn with_no_settings_before_nothing_is_left_after() {
     home.wrapup(&["install"]).ok();
     home.wrapup(&["uninstall"]).ok();
     assert!(files_under(&home.claude_dir).is_empty());
-    assert!(!home.home.join(".wrapup").exists());
     assert!(home.wrapup(&["uninstall"]).ok().contains("Nothing to remove"));
 }
 

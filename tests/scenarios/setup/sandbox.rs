@@ -88,6 +88,8 @@ fn geminis_files_follow_its_home_and_all_go_again() {
     home.set_var("GEMINI_CLI_HOME", &moved);
     home.wrapup(&["install", "--client", "gemini"]).ok();
     assert!(moved.join(".agents/skills/wrapup/SKILL.md").is_file());
+    let settings = parse(&moved.join(".gemini/settings.json"));
+    assert_eq!(settings["context"]["includeDirectories"], json!([drafts(&home)]));
     let policy: toml::Table = read(&moved.join(".gemini/policies/wrapup.toml")).parse().unwrap();
     assert_eq!(policy["rule"].as_array().unwrap().len(), 3);
 
