@@ -38,12 +38,12 @@ jobs:
       - if: endsWith(matrix.target, 'musl')
         run: sudo apt-get update && sudo apt-get install -y musl-tools
       - run: rustup update stable && rustup default stable && rustup target add "$TARGET"
-      - run: pipx run maturin build --release --target "$TARGET" --out dist ${{ matrix.wheel }}
-      - run: .ci/archive "target/$TARGET/release" "$TARGET" dist
+      - run: pipx run maturin build --profile dist --target "$TARGET" --out dist ${{ matrix.wheel }}
+      - run: .ci/archive "target/$TARGET/dist" "$TARGET" dist
       - name: Play sessions through the built hooks
         if: matrix.target != 'x86_64-apple-darwin'
         run: |
-          "target/$TARGET/release/wrapup" demo
+          "target/$TARGET/dist/wrapup" demo
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.target }}

@@ -57,7 +57,10 @@ fn is_here(start: &Start<'_>, branch: Option<&str>) -> bool {
 }
 
 fn ago(start: &Start<'_>, time: DateTime<Local>) -> String {
-    format!("{} ago", age((start.space.env.now - time).num_minutes()))
+    match (start.space.env.now - time).num_minutes() {
+        ..1 => "just now".to_owned(),
+        minutes => format!("{} ago", age(minutes)),
+    }
 }
 
 /// Whether the session that the briefing tells of began after this time.

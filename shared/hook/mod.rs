@@ -9,8 +9,8 @@ mod input;
 mod payload;
 mod switch;
 
+use std::fmt::Display;
 use std::io::{IsTerminal, Write};
-use std::panic::{self, AssertUnwindSafe};
 use std::process::ExitCode;
 
 use serde_json::{Value, json};
@@ -57,11 +57,15 @@ pub fn run(program: &str, handler: fn(&Env, &Call) -> Result<Reply>) -> ExitCode
             to_json(client, answer(program, client, handler)).map(|json| json.to_string())
         }
     };
+    print(output);
+    ExitCode::SUCCESS
+}
+
+fn print(output: Option<impl Display>) {
     if let Some(output) = output {
         // A client that has stopped listening is no failure of ours.
-        let _ = std::io::stdout().write_all((output + "\n").as_bytes());
+        let _ = std::io::stdout().write_all(format!("{output}\n").as_bytes());
     }
-    ExitCode::SUCCESS
 }
 
 /// The session that a client's status line asks about, if its JSON is on standard input.
@@ -71,28 +75,33 @@ pub fn status_line_call(env: &Env) -> Option<Call> {
 }
 
 fn answer(program: &str, client: Client, handler: fn(&Env, &Call) -> Result<Reply>) -> Reply {
-    // Some clients take stderr for the answer.
-    panic::set_hook(Box::new(|_| {}));
-    let Ok(Ok(env)) = panic::catch_unwind(Env::from_process) else { return Reply::default() };
+    let Ok(env) = Env::from_process() else { return Reply::default() };
+    exit_quietly_on_panic(program.to_owned(), client, env.clone());
     let work = || {
         Call::parse(&env, client, &input::read_payload()?)?
             .map_or(Ok(Reply::default()), |call| handler(&env, &call))
     };
-    let failure = match panic::catch_unwind(AssertUnwindSafe(work)) {
-        Ok(Ok(reply)) => return reply,
+    match work() {
+        Ok(reply) => reply,
         // Whoever holds the lock reads the same transcript, and the next hook catches up.
-        Ok(Err(Error::Busy(_))) => return Reply::default(),
-        Ok(Err(error)) => format!("{program}: {error}"),
-        Err(panic) => {
-            let cause = panic
-                .downcast_ref::<String>()
-                .map(String::as_str)
-                .or_else(|| panic.downcast_ref::<&str>().copied());
-            format!("{program}: internal error: {}", cause.unwrap_or("unknown"))
-        }
-    };
+        Err(Error::Busy(_)) => Reply::default(),
+        Err(error) => failed(&env, &format!("{program}: {error}")),
+    }
+}
+
+/// A release build does not unwind. What a panic leaves on disk is what a kill would leave.
+fn exit_quietly_on_panic(program: String, client: Client, env: Env) {
+    std::panic::set_hook(Box::new(move |panic| {
+        let cause = panic.payload_as_str().unwrap_or("unknown");
+        let failure = format!("{program}: internal error: {cause}");
+        print(to_json(client, failed(&env, &failure)));
+        std::process::exit(0);
+    }));
+}
+
+fn failed(env: &Env, failure: &str) -> Reply {
     // With no error log, as on a full disk, now is the only time to tell.
-    let unrecorded = errors::record(&env, &failure).is_err();
+    let unrecorded = errors::record(env, failure).is_err();
     Reply {
         banner: Vec::from_iter(unrecorded.then(|| format!("wrapup: {failure} → wrapup doctor"))),
         ..Reply::default()
@@ -117,4 +126,25 @@ fn to_json(client: Client, reply: Reply) -> Option<Value> {
         json.extend([("decision".into(), "block".into()), ("reason".into(), reason.into())]);
     }
     (!json.is_empty() || client == Client::Gemini).then_some(Value::Object(json))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Runs itself again, since the panic ends the process.
+    #[test]
+    fn a_panic_is_recorded_and_the_hook_exits_0() {
+        const HOME: &str = "WRAPUP_TEST_PANIC_IN";
+        if let Some(dir) = std::env::var_os(HOME) {
+            exit_quietly_on_panic("hook".into(), Client::Claude, crate::scratch_env(dir.as_ref()));
+            panic!("a bug");
+        }
+        let dir = tempfile::tempdir().unwrap();
+        let mut again = std::process::Command::new(std::env::current_exe().unwrap());
+        let output = again.arg("a_panic_is_recorded").env(HOME, dir.path()).output().unwrap();
+        assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
+        let failure = errors::unreported(&crate::scratch_env(dir.path())).unwrap();
+        assert_eq!(failure.message, "hook: internal error: a bug");
+    }
 }
