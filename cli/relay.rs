@@ -92,7 +92,7 @@ impl CommandLine {
             return Ok(false);
         }
         if let Some(id) = self.value_of("--uuid") {
-            let opening = transcript::opening(&select::by_id(env, id)?.path);
+            let opening = transcript::opening(&select::by_id(env, id)?.path).ok().flatten();
             let Some(folder) = opening.and_then(|opening| opening.cwd) else { return Ok(false) };
             if Project::find(env, Path::new(&folder))?.id != here.id {
                 return Ok(false);

@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use wrapup::Result;
-use wrapup::features::threads::note::{self, Request};
+use wrapup::features::note::{self, Request};
 use wrapup::log::{self, Heading};
 
 use crate::Context;

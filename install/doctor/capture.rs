@@ -87,10 +87,10 @@ fn check_capture(space: &Workspace<'_>, hooked: &[Target]) -> Result<Finding> {
         let is_due = |turn: &&Turn| {
             !turn.housekeeping && matches!(turn.ending, Ending::Finished | Ending::Awaiting)
         };
-        let is_wanted = whole.standing.changed || !whole.standing.unattended;
+        let is_wanted = whole.state.changed || !whole.state.unattended;
         let Some(turn) = whole.turns.iter().rfind(is_due).filter(|_| is_wanted) else { continue };
         let age = text::age((env.now.to_utc() - found.modified).num_minutes());
-        if is_stored(space, &found, whole.standing.root.as_deref(), turn)? {
+        if is_stored(space, &found, whole.state.root.as_deref(), turn)? {
             return Ok(Finding::ok(
                 "capture",
                 format!("the newest session here ({age} ago) is kept"),
@@ -117,11 +117,12 @@ fn candidates(
     space: &Workspace<'_>,
     of_client: impl Fn(Client) -> bool,
 ) -> impl Iterator<Item = Found> {
-    let mut all = transcript::all(space.env);
+    let mut all = transcript::all(space.env, &mut Vec::new());
     all.retain(|found| of_client(found.client));
     all.sort_by_key(|found| Reverse(found.modified));
     all.into_iter().take(TRANSCRIPTS_SEARCHED).filter(|found| {
-        let folder = transcript::opening(&found.path).and_then(|opening| opening.cwd);
+        let folder =
+            transcript::opening(&found.path).ok().flatten().and_then(|opening| opening.cwd);
         let is_here = |folder: &Path| {
             !space.excludes(folder)
                 && Project::find(space.env, folder)

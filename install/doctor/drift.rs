@@ -51,7 +51,7 @@ fn gap(survey: &Survey, read: &FullRead) -> Option<&'static str> {
         (!survey.was_stopped).then_some("nothing that the model said or did was understood")
     } else if known.is_empty() && !unknown.is_empty() {
         Some("the model worked but no request was understood")
-    } else if !read.standing.changed && !survey.unknown_tools.is_empty() {
+    } else if !read.state.changed && !survey.unknown_tools.is_empty() {
         Some("the model used tools but no change was understood")
     } else {
         None

@@ -79,6 +79,11 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+/// "just now", "2 h ago".
+pub fn ago(minutes: i64) -> String {
+    if minutes < 1 { "just now".to_owned() } else { format!("{} ago", age(minutes)) }
+}
+
 /// "5 min", "2 h", "3 days".
 pub fn age(minutes: i64) -> String {
     match minutes {

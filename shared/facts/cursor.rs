@@ -64,8 +64,8 @@ impl Cursor {
         self.timeline.open_turn()
     }
 
-    pub fn standing(&self) -> SessionState {
-        self.timeline.standing()
+    pub fn state(&self) -> SessionState {
+        self.timeline.state()
     }
 
     /// Takes a hook's word for how the turn ended, since its last rows may not be on disk yet.
@@ -84,6 +84,6 @@ impl Cursor {
 
     /// The id of the transcript's first row, once that is read.
     pub(crate) fn root(&self) -> Option<&str> {
-        self.timeline.standing.root.as_deref()
+        self.timeline.state.root.as_deref()
     }
 }

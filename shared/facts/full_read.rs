@@ -17,41 +17,38 @@ use crate::kept_out::{Filter, FilterState, KeptOut};
 use crate::transcript;
 use crate::{Error, Result};
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug)]
 pub struct FullRead {
     pub client: Client,
     /// Housekeeping turns too.
     pub turns: Vec<Turn>,
-    pub standing: SessionState,
+    pub state: SessionState,
     pub open_tasks: Vec<Task>,
     /// Lines that were damaged or too long.
     pub unreadable_lines: u32,
+    /// The cause for each subagent's file that could not be read.
+    pub missed: Vec<Error>,
 }
 
 /// Reads a transcript of any client, however it was saved.
 pub fn read_full(path: &Path, rules: &Rules) -> Result<FullRead> {
-    Ok(read_readable(path, rules)?.0)
-}
-
-/// Also gives the cause for each subagent's file that could not be read.
-pub(crate) fn read_readable(path: &Path, rules: &Rules) -> Result<(FullRead, Vec<Error>)> {
     let (mut timeline, mut turns) = (Timeline::default(), Vec::new());
     let sink = &mut |turn| turns.push(turn);
     let mut builder = Builder::new(&mut timeline, rules, sink, transcript::checkout_of);
     let markers = rules.markers.as_ref();
     let kept_out =
         &markers.map_or(Ok(KeptOut::default()), |markers| markers.of_transcript(path))?;
-    let mut state = FilterState::default();
-    let filter = &mut Filter { kept_out, state: &mut state, listener: &mut builder };
+    let mut filtered = FilterState::default();
+    let filter = &mut Filter { kept_out, state: &mut filtered, listener: &mut builder };
     let (client, progress) = transcript::read_all(path, filter)?;
     let missed = builder.missed;
-    if state.is_private {
+    if filtered.is_private {
         (timeline, turns) = (Timeline::default(), Vec::new());
     }
     turns.extend(timeline.open_turn());
     let unreadable_lines = progress.unreadable_lines.saturating_add(progress.oversize_lines);
-    let (standing, open_tasks) = (timeline.standing(), timeline.tasks.open());
-    Ok((FullRead { client, turns, standing, open_tasks, unreadable_lines }, missed))
+    let (state, open_tasks) = (timeline.state(), timeline.tasks.open());
+    Ok(FullRead { client, turns, state, open_tasks, unreadable_lines, missed })
 }
 
 /// A session's facts as flat lists: what `recover --json` prints.
@@ -108,17 +105,17 @@ pub struct Todo {
 
 impl FullRead {
     pub fn summary(&self) -> Summary {
-        let standing = &self.standing;
+        let state = &self.state;
         let todo = |task: &Task| Todo { text: task.text.clone(), status: task.status };
         let mut summary = Summary {
-            session_id: standing.session_id.clone(),
-            token: standing.session_id.as_deref().map(hash::token),
+            session_id: state.session_id.clone(),
+            token: state.session_id.as_deref().map(hash::token),
             client: self.client,
-            title: standing.title.clone(),
-            cwd: standing.cwd.clone(),
-            branch: standing.branch.clone(),
-            started: standing.started,
-            ended: standing.ended,
+            title: state.title.clone(),
+            cwd: state.cwd.clone(),
+            branch: state.branch.clone(),
+            started: state.started,
+            ended: state.ended,
             open_todos: self.open_tasks.iter().map(todo).collect(),
             unreadable_lines: self.unreadable_lines,
             ..Summary::default()

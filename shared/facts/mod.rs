@@ -27,7 +27,6 @@ mod uncommitted;
 
 pub use crate::transcript::Progress;
 pub use cursor::Cursor;
-pub(crate) use full_read::read_readable;
 pub use full_read::{FullRead, Summary, read_full};
 pub use rules::Rules;
 

@@ -78,7 +78,7 @@ pub enum RequestKind {
     CarriedPlan,
     /// A timer sent a stored prompt.
     Scheduled,
-    /// The client set the model to work on a standing goal.
+    /// The client set the model to work on a state goal.
     Goal,
     /// It came through a chat app, a webhook or a plugin.
     Channel,

@@ -16,7 +16,8 @@ const MAX_REASON_CHARS: usize = 300;
 #[serde(default)]
 pub struct OpenTurn {
     pub turn: Turn,
-    pub speech: Replies,
+    #[serde(rename = "speech")]
+    pub replies: Replies,
     pub last_at: Time,
     /// The model said or did something.
     pub answered: bool,
@@ -85,7 +86,7 @@ impl OpenTurn {
 
     /// The rejected call that the person stopped this turn at. Their next words may say why.
     pub fn unexplained_refusal(&self) -> Option<String> {
-        let was_stopped = matches!(self.speech.ending(), None | Some(Ending::Interrupted));
+        let was_stopped = matches!(self.replies.ending(), None | Some(Ending::Interrupted));
         self.awaits_reason.clone().filter(|_| was_stopped)
     }
 
@@ -108,7 +109,7 @@ impl OpenTurn {
 
     /// The rows say that the model has dealt with this turn, and nothing has woken it since.
     pub fn is_idle(&self) -> bool {
-        self.speech.has_stopped() && (self.answered || !self.is_command())
+        self.replies.has_stopped() && (self.answered || !self.is_command())
     }
 
     pub fn is_housekeeping(&self) -> bool {
@@ -127,7 +128,7 @@ impl OpenTurn {
 
     pub fn is_full(&self) -> bool {
         let turn = &self.turn;
-        let (reply_bytes, replies) = self.speech.size();
+        let (reply_bytes, replies) = self.replies.size();
         let lists = [
             turn.files.len(),
             turn.commands.len(),
@@ -151,8 +152,8 @@ impl OpenTurn {
 
     /// The turn as it stands, were it to end now.
     pub fn into_turn(self) -> Turn {
-        let (housekeeping, spoken_ending) = (self.is_housekeeping(), self.speech.ending());
-        let (replies, last_words) = self.speech.into_texts();
+        let (housekeeping, spoken_ending) = (self.is_housekeeping(), self.replies.ending());
+        let (replies, last_words) = self.replies.into_texts();
         let asks = replies.last().is_some_and(|reply| cues::ends_in_question(reply));
         let ending = match spoken_ending {
             _ if self.wrap != Wrap::No => Ending::Wrapped,

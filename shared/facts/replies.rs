@@ -32,7 +32,7 @@ pub struct Said {
     pub closing: Closing,
 }
 
-/// How a hook said that the turn ended.
+/// What a hook reported of the turn's end, ahead of the transcript.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Promise {
     pub ending: Ending,

@@ -21,7 +21,7 @@ pub struct Requests {
     queue: Vec<Option<String>>,
     /// The latest prompts, as turn id and a hash of the parent row's id.
     recent: Vec<(String, Option<String>)>,
-    /// Turns that were taken back, until the next prompt is told of them.
+    /// Turns that were taken back, until the next prompt lists them.
     rewound: Vec<String>,
     /// Rows are being repeated, up to this time.
     repeating_until: Option<Time>,
@@ -121,23 +121,24 @@ impl Requests {
         self.repeating_until.is_some() && row.at.is_some()
     }
 
-    /// Tells a new prompt which turns it replaces, or else which reply it answers.
-    pub fn place(&mut self, draft: &mut OpenTurn, parent: Option<&str>) {
+    /// Records which turns a new prompt replaces, or else which reply it answers.
+    pub fn place(&mut self, current: &mut OpenTurn, parent: Option<&str>) {
         let parent = parent.map(|parent| hash::prefix(parent, 8));
         let shares_parent = |(_, seen): &(_, Option<String>)| {
             seen.as_ref().zip(parent.as_ref()).is_some_and(|(seen, own)| hash::same(seen, own))
         };
         self.rewind(self.recent.iter().position(shares_parent));
-        self.recent.push((draft.turn.id.clone(), parent));
+        self.recent.push((current.turn.id.clone(), parent));
         keep_last(&mut self.recent, RECENT_REQUESTS);
-        draft.turn.replaces = std::mem::take(&mut self.rewound);
-        let Some(reply) = self.last_reply.take().filter(|_| draft.turn.replaces.is_empty()) else {
+        current.turn.replaces = std::mem::take(&mut self.rewound);
+        let Some(reply) = self.last_reply.take().filter(|_| current.turn.replaces.is_empty())
+        else {
             return;
         };
-        if cues::leans_on_reply(&draft.turn.request.text) {
-            draft.turn.in_reply_to = Some(cues::end_of(&reply));
-            if let Some(option) = cues::chosen_option(&draft.turn.request.text, &reply) {
-                draft.decide(DecisionKind::Choice { option });
+        if cues::leans_on_reply(&current.turn.request.text) {
+            current.turn.in_reply_to = Some(cues::end_of(&reply));
+            if let Some(option) = cues::chosen_option(&current.turn.request.text, &reply) {
+                current.decide(DecisionKind::Choice { option });
             }
         }
     }

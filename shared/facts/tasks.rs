@@ -44,13 +44,13 @@ fn status_named(name: &str) -> TaskStatus {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Tasks {
-    entries: Vec<Entry>,
+    entries: Vec<TrackedTask>,
     /// How many turns have closed, housekeeping aside.
     turn: u32,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-struct Entry {
+struct TrackedTask {
     /// The tasks of a whole list have none.
     id: Option<String>,
     text: String,
@@ -58,7 +58,7 @@ struct Entry {
     touched: u32,
 }
 
-impl Entry {
+impl TrackedTask {
     fn is_open(&self) -> bool {
         matches!(self.status, TaskStatus::Pending | TaskStatus::InProgress)
     }
@@ -75,7 +75,8 @@ impl Tasks {
 
     /// The tasks that go stale in the open turn.
     pub fn going_stale(&self) -> impl Iterator<Item = Task> {
-        let due = |entry: &&Entry| entry.is_open() && self.turn == entry.touched + STALE_TURNS;
+        let due =
+            |entry: &&TrackedTask| entry.is_open() && self.turn == entry.touched + STALE_TURNS;
         self.entries.iter().filter(due).map(|entry| entry.task(true))
     }
 
@@ -93,7 +94,12 @@ impl Tasks {
             TaskChange::Create(text) if made.is_some() => {
                 report(changed, &text, TaskStatus::Pending);
                 self.entries.retain(|entry| entry.id != made);
-                self.entries.push(Entry { id: made, text, status: TaskStatus::Pending, touched });
+                self.entries.push(TrackedTask {
+                    id: made,
+                    text,
+                    status: TaskStatus::Pending,
+                    touched,
+                });
             }
             TaskChange::Create(_) => {}
             TaskChange::Update { id, text, status } => {
@@ -127,7 +133,7 @@ impl Tasks {
                 report(changed, &text, status);
             }
             let touched = same.map_or(self.turn, |entry| entry.touched);
-            self.entries.push(Entry { id: None, text, status, touched });
+            self.entries.push(TrackedTask { id: None, text, status, touched });
         }
     }
 }

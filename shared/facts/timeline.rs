@@ -16,9 +16,11 @@ use super::uncommitted::Uncommitted;
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Timeline {
-    /// As of the turns that have closed; [`Self::standing`] adds the rest.
-    pub(super) standing: SessionState,
-    pub(super) draft: Option<OpenTurn>,
+    /// As of the turns that have closed; [`Self::state`] adds the rest.
+    #[serde(rename = "standing")]
+    pub(super) state: SessionState,
+    #[serde(rename = "draft")]
+    pub(super) current: Option<OpenTurn>,
     pub(super) calls: Vec<Call>,
     pub(super) titles: Titles,
     pub(super) places: Places,
@@ -40,7 +42,7 @@ pub struct Timeline {
 
 impl Timeline {
     pub fn open_turn(&self) -> Option<Turn> {
-        Some(self.turn_of(self.draft.clone()?))
+        Some(self.turn_of(self.current.clone()?))
     }
 
     /// Adds what the calls with no result say.
@@ -67,25 +69,25 @@ impl Timeline {
         self.calls.iter().any(|call| matches!(&call.action, Action::Shell(shell) if shell.saves))
     }
 
-    fn turn_of(&self, draft: OpenTurn) -> Turn {
-        let mut turn = draft.into_turn();
+    fn turn_of(&self, current: OpenTurn) -> Turn {
+        let mut turn = current.into_turn();
         self.add_unfinished(&mut turn);
         turn.tasks.extend(self.tasks.going_stale());
         turn
     }
 
-    pub fn standing(&self) -> SessionState {
-        let (mut standing, mut titles) = (self.standing.clone(), self.titles.clone());
-        if let Some(draft) = &self.draft {
-            count_turn(draft, &mut standing, &mut titles);
-            standing.changed |= self.has_unfinished_change();
+    pub fn state(&self) -> SessionState {
+        let (mut state, mut titles) = (self.state.clone(), self.titles.clone());
+        if let Some(current) = &self.current {
+            count_turn(current, &mut state, &mut titles);
+            state.changed |= self.has_unfinished_change();
         }
-        standing.unattended &= !standing.is_conversation();
-        standing.title = titles.best(standing.branch.as_deref());
-        standing.checkout = self.places.latest_checkout();
-        self.checks.describe(&mut standing);
-        standing.uncommitted = self.uncommitted.shown(&self.places);
-        standing
+        state.unattended &= !state.is_conversation();
+        state.title = titles.best(state.branch.as_deref());
+        state.checkout = self.places.latest_checkout();
+        self.checks.describe(&mut state);
+        state.uncommitted = self.uncommitted.shown(&self.places);
+        state
     }
 
     pub fn end_turn(&mut self, ending: Ending, reply: Option<String>) {
@@ -98,28 +100,29 @@ impl Timeline {
     pub fn mark_wrapped(&mut self) {
         let (before, seen) = (self.open_turn(), self.is_saving());
         self.wrapped = true;
-        if let Some(draft) = &mut self.draft
-            && (seen || !draft.speech.is_over())
-            && draft.wrap != Wrap::Yes
+        if let Some(current) = &mut self.current
+            && (seen || !current.replies.is_over())
+            && current.wrap != Wrap::Yes
         {
-            draft.speech.pause();
-            draft.near_wrapup = true;
-            draft.wrap = if seen { Wrap::Yes } else { Wrap::Announced { worked_since: false } };
+            current.replies.pause();
+            current.near_wrapup = true;
+            current.wrap = if seen { Wrap::Yes } else { Wrap::Announced { worked_since: false } };
         }
         self.revise_since(before);
     }
 
     pub(super) fn promise(&mut self, promise: Promise) {
-        let Some(draft) = &mut self.draft else {
+        let Some(current) = &mut self.current else {
             self.early = Some(promise).filter(|promise| promise.reply.is_some());
             return;
         };
-        draft.settle_wrap();
-        if draft.is_muted() {
-            return draft.speech.end(Ending::Finished);
+        current.settle_wrap();
+        if current.is_muted() {
+            return current.replies.end(Ending::Finished);
         }
-        self.early = draft.speech.promise(promise);
-        draft.answered |= self.early.is_none() && !draft.speech.clone().into_texts().0.is_empty();
+        self.early = current.replies.promise(promise);
+        current.answered |=
+            self.early.is_none() && !current.replies.clone().into_texts().0.is_empty();
     }
 
     fn revise_since(&mut self, before: Option<Turn>) {
@@ -130,34 +133,34 @@ impl Timeline {
 
     pub(super) fn revise(&mut self) {
         self.rev = (self.rev + 1).max(self.now.timestamp_millis().try_into().unwrap_or(0));
-        if let Some(draft) = &mut self.draft {
-            draft.turn.rev = self.rev;
+        if let Some(current) = &mut self.current {
+            current.turn.rev = self.rev;
         }
     }
 
     /// The open turn, which `Builder::make_room` has made sure of.
-    pub(super) fn draft(&mut self) -> &mut OpenTurn {
-        self.draft.get_or_insert_default()
+    pub(super) fn current(&mut self) -> &mut OpenTurn {
+        self.current.get_or_insert_default()
     }
 
     /// Opens the next turn, and returns the one that this closes.
     pub(super) fn open(&mut self, request: Request, id: Option<String>) -> Option<Turn> {
-        let closed = self.draft.take().map(|draft| self.close(draft));
-        let unnamed = || format!("{:?} {} {}", self.standing.through, self.now, request.text);
+        let closed = self.current.take().map(|current| self.close(current));
+        let unnamed = || format!("{:?} {} {}", self.state.through, self.now, request.text);
         let id = id.unwrap_or_else(|| requests::turn_id(&unnamed()));
         let previous_at = closed.as_ref().map(|turn| turn.at);
         let turn = Turn { id, at: self.now, previous_at, request, ..Turn::default() };
         let (last_at, near_wrapup) = (self.now, self.wrapped);
-        self.draft = Some(OpenTurn { turn, last_at, near_wrapup, ..OpenTurn::default() });
+        self.current = Some(OpenTurn { turn, last_at, near_wrapup, ..OpenTurn::default() });
         closed
     }
 
-    fn close(&mut self, draft: OpenTurn) -> Turn {
-        count_turn(&draft, &mut self.standing, &mut self.titles);
-        self.wrapped = draft.wrap != Wrap::No || self.wrapped && !draft.worked;
-        let answered = draft.answered;
-        let turn = self.turn_of(draft);
-        self.standing.changed |= turn.changed;
+    fn close(&mut self, current: OpenTurn) -> Turn {
+        count_turn(&current, &mut self.state, &mut self.titles);
+        self.wrapped = current.wrap != Wrap::No || self.wrapped && !current.worked;
+        let answered = current.answered;
+        let turn = self.turn_of(current);
+        self.state.changed |= turn.changed;
         if !turn.housekeeping {
             self.tasks.next_turn();
             self.requests.note_reply(turn.replies.last());
@@ -168,21 +171,21 @@ impl Timeline {
     }
 }
 
-fn count_turn(draft: &OpenTurn, standing: &mut SessionState, titles: &mut Titles) {
-    if draft.is_housekeeping() {
+fn count_turn(current: &OpenTurn, state: &mut SessionState, titles: &mut Titles) {
+    if current.is_housekeeping() {
         return;
     }
-    standing.started.get_or_insert(draft.turn.at);
-    standing.ended = standing.ended.max(Some(draft.last_at));
-    standing.changed |= draft.turn.changed;
-    let kind = draft.turn.request.kind;
-    standing.typed_turns += u32::from(kind.is_prompt() || kind == RequestKind::SlashCommand);
-    if draft.saving != Saving::No && draft.answered {
-        standing.saved_by_skill = true;
-    } else if draft.turn.changed {
-        standing.saved_by_skill = false;
+    state.started.get_or_insert(current.turn.at);
+    state.ended = state.ended.max(Some(current.last_at));
+    state.changed |= current.turn.changed;
+    let kind = current.turn.request.kind;
+    state.typed_turns += u32::from(kind.is_prompt() || kind == RequestKind::SlashCommand);
+    if current.saving != Saving::No && current.answered {
+        state.saved_by_skill = true;
+    } else if current.turn.changed {
+        state.saved_by_skill = false;
     }
-    if !draft.own_skill {
-        titles.offer_request(&draft.turn.request, draft.turn.pastes.first());
+    if !current.own_skill {
+        titles.offer_request(&current.turn.request, current.turn.pastes.first());
     }
 }

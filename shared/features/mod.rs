@@ -7,6 +7,7 @@ pub mod carried;
 pub mod continuation;
 pub mod handoff;
 pub mod learn;
+pub mod note;
 pub mod projects;
 pub mod recall;
 pub mod relay;

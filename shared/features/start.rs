@@ -2,7 +2,7 @@
 
 use chrono::{DateTime, Local, TimeDelta};
 
-use crate::base::text::{age, count};
+use crate::base::text::{self, count};
 use crate::config::Briefing;
 use crate::features::carried::next_step::Step;
 use crate::features::carried::tasks::{self, OpenTasks};
@@ -57,10 +57,7 @@ fn is_here(start: &Start<'_>, branch: Option<&str>) -> bool {
 }
 
 fn ago(start: &Start<'_>, time: DateTime<Local>) -> String {
-    match (start.space.env.now - time).num_minutes() {
-        ..1 => "just now".to_owned(),
-        minutes => format!("{} ago", age(minutes)),
-    }
+    text::ago((start.space.env.now - time).num_minutes())
 }
 
 /// Whether the session that the briefing tells of began after this time.

@@ -81,7 +81,7 @@ impl Marker {
     /// Reads the transcript's requests, and learns its root.
     fn requests(&mut self) -> Result<Requests> {
         let Some(path) = &self.transcript else { return Ok(Requests::default()) };
-        let Some(opening) = transcript::opening_or_fail(path)? else {
+        let Some(opening) = transcript::opening(path)? else {
             return Ok(Requests::default());
         };
         self.root = opening.root.or(self.root.take());
@@ -194,7 +194,7 @@ impl Markers {
     /// What is kept out of a transcript, by its own marker and by those of its relatives.
     pub(crate) fn of_transcript(&self, path: &Path) -> Result<KeptOut> {
         let mut kept_out = KeptOut::default();
-        let Some(opening) = transcript::opening_or_fail(path)? else { return Ok(kept_out) };
+        let Some(opening) = transcript::opening(path)? else { return Ok(kept_out) };
         kept_out.client = opening.client;
         let mut tokens = BTreeSet::from_iter(opening.session_id.as_deref().map(hash::token));
         for root in [opening.root.as_deref(), None] {
@@ -207,7 +207,8 @@ impl Markers {
                 continue;
             }
             // Its client may have been killed in a turn that no hook has listed.
-            let root = marker.transcript.as_deref().and_then(transcript::opening);
+            let root =
+                marker.transcript.as_deref().and_then(|path| transcript::opening(path).ok()?);
             if marker.is_off() && root.is_some_and(|other| other.root == opening.root) {
                 marker.turn_off(false)?;
             }

@@ -71,20 +71,20 @@ impl Session<'_> {
         let withholds = !self.record.attended
             && self.record.captured_at.is_none()
             && !matches!(end, TurnEnd::Saving);
-        if withholds && !reading.progress.cursor.standing().is_worth_a_log() {
+        if withholds && !reading.progress.cursor.state().is_worth_a_log() {
             let at_end = reading.read(&path, &rules, limit, end, &mut |_, _| Ok(()))?;
             if reading.progress.cursor.is_private() {
                 return private::discard(self).and(Err(private::refusal()));
             }
             reading.progress.withheld = true;
-            if !reading.progress.cursor.standing().is_worth_a_log() {
+            if !reading.progress.cursor.state().is_worth_a_log() {
                 self.progress = Some(reading.progress);
                 self.report_missed(&reading.missed)?;
                 return Ok(CaughtUp { at_end, closed_checkpoint: false });
             }
         }
         self.record.attended =
-            self.record.attended || reading.progress.cursor.standing().is_conversation();
+            self.record.attended || reading.progress.cursor.state().is_conversation();
         if reading.progress.withheld {
             reading = self.read_afresh(&path)?;
         }
@@ -100,7 +100,7 @@ impl Session<'_> {
             return private::discard(self).and(Err(private::refusal()));
         }
         let Reading { mut progress, last, skipped_lines, missed, .. } = reading;
-        let now = progress.cursor.standing();
+        let now = progress.cursor.state();
         let has_news =
             last.is_some() || (now.title != progress.title && self.record.checkpoint.is_some());
         if has_news {
@@ -155,7 +155,7 @@ impl Session<'_> {
     }
 
     pub(super) fn write_whole(&self, path: &Path, whole: &FullRead, mode: Mode) -> Result<Written> {
-        let root = whole.standing.root.as_deref();
+        let root = whole.state.root.as_deref();
         let known = stored_turns::find(self, path, root)?;
         let mut writer = Writer::new(self, self.facts_front(root, &known), mode);
         let mut last = None;
@@ -166,7 +166,7 @@ impl Session<'_> {
             }
         }
         if last.is_some() {
-            writer.describe(&whole.standing, last)?;
+            writer.describe(&whole.state, last)?;
         }
         writer.finish()
     }
@@ -205,16 +205,18 @@ impl Session<'_> {
         if reading.progress.cursor.is_private() {
             return Err(private::refusal());
         }
-        fresh.extend(reading.last.map(|last| {
-            state_of(&self.identity_front(), &reading.progress.cursor.standing(), &last)
-        }));
+        fresh.extend(
+            reading.last.map(|last| {
+                state_of(&self.identity_front(), &reading.progress.cursor.state(), &last)
+            }),
+        );
         log.absorb(fresh);
         Ok(log)
     }
 
     /// Where the session stands after the last catch-up.
-    pub fn standing(&self) -> Option<SessionState> {
-        self.progress.as_ref().map(|progress| progress.cursor.standing())
+    pub fn state(&self) -> Option<SessionState> {
+        self.progress.as_ref().map(|progress| progress.cursor.state())
     }
 
     fn find_transcript(&mut self) -> Option<PathBuf> {
@@ -266,7 +268,7 @@ impl Session<'_> {
 
 /// Without it, a fork would repeat its parent's turns.
 fn root_of(transcript: &Path) -> Result<Option<String>> {
-    Ok(transcript::opening_or_fail(transcript)?.and_then(|opening| opening.root))
+    Ok(transcript::opening(transcript)?.and_then(|opening| opening.root))
 }
 
 type Sink<'s> = dyn FnMut(&Turn, Document) -> Result<()> + 's;

@@ -9,7 +9,7 @@ use crate::facts::FullRead;
 use crate::log::session_log::Status;
 use crate::session::fold::{Closing, Fold, Folded, Reason};
 use crate::store::state::process::Liveness;
-use crate::store::state::recent::Entry;
+use crate::store::state::recent::RecentLog;
 use crate::store::state::sessions::{Left, Record};
 use crate::store::{LockWait, Stored};
 
@@ -100,7 +100,7 @@ impl Session<'_> {
         path: &Path,
         whole: &FullRead,
         closing: Closing,
-    ) -> Result<(Folded, Option<Entry>)> {
+    ) -> Result<(Folded, Option<RecentLog>)> {
         if self.is_under_capture()? {
             self.take_in(path, whole)?;
             return Ok((self.fold(closing)?, None));

@@ -36,11 +36,11 @@ impl Session<'_> {
 /// A transcript's facts as the log that they would make.
 pub fn document_of(read: &FullRead, session_id: &str) -> Document {
     let turns: Vec<&Turn> = read.turns.iter().filter(|turn| !turn.housekeeping).collect();
-    let date = read.standing.started.unwrap_or_default().with_timezone(&Local).date_naive();
+    let date = read.state.started.unwrap_or_default().with_timezone(&Local).date_naive();
     let mut front = Frontmatter::default();
     front.set_session(read.client, session_id);
-    front.set_changed(read.standing.changed);
-    let state = turns.last().map(|last| state_of(&front, &read.standing, last));
+    front.set_changed(read.state.changed);
+    let state = turns.last().map(|last| state_of(&front, &read.state, last));
     let mut log = Document::new_log(&hash::token(session_id), date, Status::Recovered);
     log.set_number(date, 1);
     log.absorb(turns.iter().map(|turn| evidence::of_turn(turn)).chain(state).collect());

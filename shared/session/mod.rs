@@ -76,8 +76,10 @@ impl<'a> Session<'a> {
             true => hinted.filter(|path| path.is_file()).map(Path::to_owned),
             false => transcript::locate(env, identity.client, &identity.session_id, hinted),
         };
-        let opening =
-            found.as_deref().and_then(transcript::opening).filter(|opening| opening.root.is_some());
+        let opening = found
+            .as_deref()
+            .and_then(|path| transcript::opening(path).ok()?)
+            .filter(|opening| opening.root.is_some());
         let began_in =
             opening.as_ref().and_then(|opening| opening.cwd.as_deref()).map(PathBuf::from);
         let folder = began_in

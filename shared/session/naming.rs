@@ -79,7 +79,7 @@ fn known_to_a_client(env: &Env, name: &str, token: &str) -> Option<(String, Clie
         Some((id.to_owned(), client))
     };
     let by_token = || {
-        let mut all = transcript::all(env).into_iter();
+        let mut all = transcript::all(env, &mut Vec::new()).into_iter();
         let found = all.find(|found| hash::token(&found.session_id) == name)?;
         Some((found.session_id, found.client))
     };

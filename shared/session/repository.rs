@@ -34,7 +34,7 @@ struct Answers {
 impl Session<'_> {
     /// Does nothing if git gives no answer, or if no turn has been captured since the last fold.
     pub fn record_repository(&mut self) -> Result<()> {
-        let Some(state) = self.standing() else { return Ok(()) };
+        let Some(state) = self.state() else { return Ok(()) };
         let checkout = state.checkout.as_deref().and_then(|root| Checkout::at(Path::new(root)));
         let (Some(Checkout { root, .. }), Some(started)) = (checkout, state.started) else {
             return Ok(());
@@ -126,7 +126,7 @@ impl Session<'_> {
             open.filter_map(|other| Record::read_with_progress(env, &other.token).ok()?);
         let closed = Recent::hints(env, &self.space.project).entries;
         open.any(|(_, progress)| {
-            may_be_here(progress.and_then(|it| it.cursor.standing().checkout).as_deref())
+            may_be_here(progress.and_then(|it| it.cursor.state().checkout).as_deref())
         }) || closed.iter().any(|log| {
             log.token != self.token()
                 && log.ended > since.timestamp()

@@ -26,7 +26,7 @@ const SHARED: u64 = u64::MAX;
 /// out of them. A fork's parent's log counts.
 pub fn has_all_turns(index: &LogIndex, token: &str, whole: &FullRead) -> Result<bool> {
     let own = Stored::read_all(index.logs_of(token))?;
-    let related = whole.standing.root.iter().flat_map(|root| index.logs_with_root(root));
+    let related = whole.state.root.iter().flat_map(|root| index.logs_with_root(root));
     let related = Stored::read_all(related.filter(|path| own.iter().all(|log| log.path != *path)))?;
     let reach = own.iter().filter_map(reach).max().unwrap_or(0);
     let complete: HashSet<&str> = (own.iter().chain(&related))

@@ -53,7 +53,7 @@ pub fn locate(
 
 /// Every main transcript of every client on this machine, in no order. `missed` gets the cause
 /// for each file or folder that may hide some.
-pub(crate) fn all_readable(env: &Env, missed: &mut Vec<Error>) -> Vec<Found> {
+pub fn all(env: &Env, missed: &mut Vec<Error>) -> Vec<Found> {
     Client::ALL.into_iter().flat_map(|client| of_client(env, client, "", missed)).collect()
 }
 
@@ -153,8 +153,4 @@ pub fn checkout_of(folder: &str) -> Option<String> {
     let local = Path::new(folder).is_absolute() && !folder.starts_with(r"\\");
     let mut ancestors = Path::new(folder).ancestors().filter(|_| local).take(32);
     ancestors.find(|folder| folder.join(".git").exists())?.to_str().map(str::to_owned)
-}
-
-pub fn all(env: &Env) -> Vec<Found> {
-    all_readable(env, &mut Vec::new())
 }

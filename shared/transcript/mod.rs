@@ -29,4 +29,3 @@ pub use listener::{Listener, Progress};
 pub(crate) use mentions::times_of_rows_with;
 pub use opening::{Opening, offset_after_row, opening};
 pub use stream::{Position, read_all};
-pub(crate) use {find::all_readable, opening::opening_or_fail};

@@ -28,7 +28,7 @@ pub struct Opening {
 
 /// What the first rows say. `None` for a file that is missing, empty, no transcript or not ours
 /// to read. A failing disk is an error.
-pub(crate) fn opening_or_fail(path: &Path) -> Result<Option<Opening>> {
+pub fn opening(path: &Path) -> Result<Option<Opening>> {
     if_readable(Source::open(path))?.map_or(Ok(None), |source| opening_of(source, path))
 }
 
@@ -109,8 +109,4 @@ pub(super) fn detect(source: Source) -> io::Result<Option<Client>> {
         }
     }
     Ok(None)
-}
-
-pub fn opening(path: &Path) -> Option<Opening> {
-    opening_or_fail(path).ok()?
 }

@@ -23,20 +23,20 @@ impl Builder<'_> {
         let action = self.action(tool, row);
         let timeline = &mut *self.timeline;
         if main {
-            let draft = timeline.draft();
-            draft.near_wrapup |= action.is_wrapups();
-            if action.is_wrapups() || draft.is_muted() && !action.is_work() {
-                draft.speech.pause();
+            let current = timeline.current();
+            current.near_wrapup |= action.is_wrapups();
+            if action.is_wrapups() || current.is_muted() && !action.is_work() {
+                current.replies.pause();
             } else {
-                if let Some(said) = draft.speech.mid_turn_text() {
-                    learnt::add_explanation(&mut draft.turn.explanations, said);
+                if let Some(said) = current.replies.mid_turn_text() {
+                    learnt::add_explanation(&mut current.turn.explanations, said);
                 }
-                draft.awaits_reason = None;
-                draft.speech.act();
+                current.awaits_reason = None;
+                current.replies.act();
             }
             let saves = matches!(&action, Action::Shell(shell) if shell.saves);
-            if saves && draft.wrap != Wrap::No {
-                draft.wrap = Wrap::Yes;
+            if saves && current.wrap != Wrap::No {
+                current.wrap = Wrap::Yes;
             }
         } else if !matches!(
             action,
@@ -101,9 +101,9 @@ impl Builder<'_> {
         if is_subagents_lookup && returned.changed_files.is_empty() {
             return false;
         }
-        let draft = self.make_room(row);
+        let current = self.make_room(row);
         if call.main {
-            draft.speech.pause();
+            current.replies.pause();
         }
         match (&returned.status, &mut call.action) {
             (Status::Refused(said), action) => self.refused(action, said.as_deref()),
@@ -123,46 +123,46 @@ impl Builder<'_> {
     /// A refusal is a decision only with the person's reason.
     fn refused(&mut self, action: &Action, said: Option<&str>) {
         let what = action.describe(&self.timeline.places);
-        let draft = self.timeline.draft();
+        let current = self.timeline.current();
         match said.map(|said| self.rules.typed(said)) {
-            said @ Some(_) => draft.decide(DecisionKind::Refusal { what, said }),
+            said @ Some(_) => current.decide(DecisionKind::Refusal { what, said }),
             None if action.is_wrapups() || matches!(action, Action::Question(_)) => {}
             None => {
                 // Calls that were sent together are all turned down with the first.
-                draft.awaits_reason.get_or_insert_with(|| what.clone());
-                add_once(&mut draft.turn.rejected, what);
+                current.awaits_reason.get_or_insert_with(|| what.clone());
+                add_once(&mut current.turn.rejected, what);
             }
         }
     }
 
     fn succeeded(&mut self, call: Call, returned: Returned) {
         let (timeline, rules) = (&mut *self.timeline, self.rules);
-        let draft = timeline.draft.get_or_insert_default();
+        let current = timeline.current.get_or_insert_default();
         match call.action {
             Action::Edit(paths) => paths.into_iter().for_each(|path| self.wrote(path)),
             Action::Question(keyed) => {
                 for (key, answer) in returned.answers.iter().take(MAX_PER_CALL) {
                     let asked = keyed.iter().find(|(known, _)| known == key);
                     let question = rules.prose(asked.map_or(key, |(_, question)| question));
-                    draft.decide(DecisionKind::Answer { question, answer: rules.typed(answer) });
+                    current.decide(DecisionKind::Answer { question, answer: rules.typed(answer) });
                 }
             }
             Action::Plan(proposed) => {
                 let plan = returned.plan.map_or(proposed, |plan| rules.prose(&plan));
                 let title = cues::heading(&plan);
                 timeline.titles.offer_plan(title.clone());
-                draft.refer(returned.plan_file.map(|path| Reference::Plan(rules.name(&path))));
+                current.refer(returned.plan_file.map(|path| Reference::Plan(rules.name(&path))));
                 let title = title.unwrap_or_else(|| rules::shortened(&plan, 80));
-                draft.decide(DecisionKind::PlanApproved { title, plan });
+                current.decide(DecisionKind::PlanApproved { title, plan });
             }
-            Action::Skill(name) if rules.is_saving_skill(&name) => draft.saving = Saving::Skill,
+            Action::Skill(name) if rules.is_saving_skill(&name) => current.saving = Saving::Skill,
             Action::Skill(name) if rules.is_writing_skill(&name) => {
                 self.changed_outside(format!("/{name}"), call.at, "");
             }
             Action::Tasks(change) => {
-                timeline.tasks.apply(change, returned.task, &mut draft.turn.tasks)
+                timeline.tasks.apply(change, returned.task, &mut current.turn.tasks)
             }
-            Action::Fetch(url) => draft.refer(references::url(&url)),
+            Action::Fetch(url) => current.refer(references::url(&url)),
             Action::Service(text) => {
                 self.changed_outside(text, call.at, &output::text_of(&returned, rules));
             }
@@ -172,24 +172,25 @@ impl Builder<'_> {
 
     pub(super) fn wrote(&mut self, path: String) {
         let timeline = &mut *self.timeline;
-        let draft = timeline.draft.get_or_insert_default();
+        let current = timeline.current.get_or_insert_default();
         let reference = match places::kind(&path) {
             Kind::Draft => return,
             Kind::Plan => Reference::Plan(path.clone()),
             Kind::Memory => Reference::Memory(path.clone()),
             Kind::Work => return self.changed_file(path),
         };
-        draft.refer([reference]);
-        add_once(&mut draft.turn.side_files, path);
+        current.refer([reference]);
+        add_once(&mut current.turn.side_files, path);
     }
 
     fn changed_file(&mut self, path: String) {
         let timeline = &mut *self.timeline;
-        let draft = timeline.draft.get_or_insert_default();
-        draft.note_work();
-        draft.turn.changed = true;
-        if draft.saving != Saving::Skill {
-            draft.saving = if places::is_log(&path, self.rules) { Saving::Log } else { Saving::No };
+        let current = timeline.current.get_or_insert_default();
+        current.note_work();
+        current.turn.changed = true;
+        if current.saving != Saving::Skill {
+            current.saving =
+                if places::is_log(&path, self.rules) { Saving::Log } else { Saving::No };
         }
         if self.main {
             timeline.places.work_on(&path);
@@ -200,8 +201,8 @@ impl Builder<'_> {
             timeline.checks.note_edit(Some(&shown));
             timeline.uncommitted.write(&path);
         }
-        if !draft.turn.files.iter().any(|file| file.path == path) {
-            draft.turn.files.push(ChangedFile { path, shown });
+        if !current.turn.files.iter().any(|file| file.path == path) {
+            current.turn.files.push(ChangedFile { path, shown });
         }
     }
 }

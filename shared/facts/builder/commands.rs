@@ -20,10 +20,10 @@ impl Builder<'_> {
         // The client saw what the command's words do not show.
         call.analysis.changes |= !returned.changed_files.is_empty() || returned.commit.is_some();
         let runs_programs = !call.analysis.only_looks && call.analysis.wrapup.is_none();
-        self.timeline.standing.ran_commands |= runs_programs;
-        let draft = self.timeline.draft();
-        draft.refer(call.analysis.servers.iter().cloned().map(Reference::Server));
-        draft.refer(call.analysis.urls.iter().filter_map(|url| references::url(url)));
+        self.timeline.state.ran_commands |= runs_programs;
+        let current = self.timeline.current();
+        current.refer(call.analysis.servers.iter().cloned().map(Reference::Server));
+        current.refer(call.analysis.urls.iter().filter_map(|url| references::url(url)));
         if call.is_notable() {
             self.notable(call, at, returned);
         } else if runs_programs {
@@ -31,7 +31,7 @@ impl Builder<'_> {
         }
         self.find_hashes(returned);
         if call.saves && matches!(status, Status::Ok | Status::Unknown) {
-            self.timeline.draft().wrap = Wrap::Yes;
+            self.timeline.current().wrap = Wrap::Yes;
         }
         let goes_on =
             *status == Status::Running || *status == Status::Background && call.is_notable();
@@ -69,12 +69,15 @@ impl Builder<'_> {
         }
         self.record(run, output.diagnostics);
 
-        let draft = self.timeline.draft();
-        draft.note_work();
-        draft.turn.changed |= analysis.changes && !failed;
-        draft.refer(output.references);
-        output.pull_requests.into_iter().for_each(|it| add_once(&mut draft.turn.pull_requests, it));
-        add(&mut draft.turn, command);
+        let current = self.timeline.current();
+        current.note_work();
+        current.turn.changed |= analysis.changes && !failed;
+        current.refer(output.references);
+        output
+            .pull_requests
+            .into_iter()
+            .for_each(|it| add_once(&mut current.turn.pull_requests, it));
+        add(&mut current.turn, command);
     }
 
     /// Of a command that neither changes nor checks, only an error and its mending are kept.
@@ -96,7 +99,7 @@ impl Builder<'_> {
 
     fn record(&mut self, run: Run, diagnostics: Vec<String>) {
         for failure in self.timeline.checks.record(run, diagnostics) {
-            learnt::add_failure(&mut self.timeline.draft().turn.failures, failure);
+            learnt::add_failure(&mut self.timeline.current().turn.failures, failure);
         }
     }
 
@@ -137,9 +140,9 @@ impl Builder<'_> {
 
     fn follow_git(&mut self, call: &ShellCall, made: Made, failed: bool) {
         let timeline = &mut *self.timeline;
-        timeline.draft().turn.changed |= made.worked;
+        timeline.current().turn.changed |= made.worked;
         if call.experiments {
-            return timeline.draft().turn.trial_commits.extend(made.commits);
+            return timeline.current().turn.trial_commits.extend(made.commits);
         }
         let checkout = timeline.places.checkout(&call.folder).unwrap_or(&call.folder);
         for step in &call.analysis.git_steps {
@@ -151,15 +154,16 @@ impl Builder<'_> {
         }
         for commit in made.commits {
             timeline.titles.offer_commit(Some(commit.subject.clone()).filter(|_| self.main));
-            let draft = timeline.draft();
-            draft.refer(references::in_text(&commit.subject, self.rules));
-            add_once(&mut draft.turn.commits, commit);
+            let current = timeline.current();
+            current.refer(references::in_text(&commit.subject, self.rules));
+            add_once(&mut current.turn.commits, commit);
         }
     }
 
     /// A later `git log` in the turn gives a quiet commit its hash.
     fn find_hashes(&mut self, returned: &Returned) {
-        for commit in self.timeline.draft().turn.commits.iter_mut().filter(|it| it.sha.is_empty()) {
+        for commit in self.timeline.current().turn.commits.iter_mut().filter(|it| it.sha.is_empty())
+        {
             commit.sha =
                 commits::hash_beside(&commit.subject, &returned.output).unwrap_or_default();
         }
@@ -168,11 +172,11 @@ impl Builder<'_> {
     /// A tool or skill changed something that no file shows. A service's `answer` names what.
     pub(super) fn changed_outside(&mut self, text: String, at: Time, answer: &str) {
         let runs = self.timeline.checks.count(&text);
-        let draft = self.timeline.draft();
-        draft.note_work();
-        draft.turn.changed = true;
-        draft.refer(references::in_answer(answer, self.rules));
+        let current = self.timeline.current();
+        current.note_work();
+        current.turn.changed = true;
+        current.refer(references::in_answer(answer, self.rules));
         let result = output::answer(answer);
-        add(&mut draft.turn, Command { at, text, outcome: Outcome::Done, result, runs });
+        add(&mut current.turn, Command { at, text, outcome: Outcome::Done, result, runs });
     }
 }

@@ -14,7 +14,7 @@ use crate::Error;
 use crate::transcript::Listener;
 use crate::transcript::event::{Author, Closing, Event, Row, SHELL_INPUT, Tool};
 
-/// A timeline that is being told rows.
+/// Applies rows to a timeline.
 pub struct Builder<'a> {
     pub timeline: &'a mut Timeline,
     pub rules: &'a Rules,
@@ -72,17 +72,17 @@ impl<'a> Builder<'a> {
 
     /// A turn that can take more, with its clock moved on.
     pub(super) fn make_room(&mut self, row: &Row) -> &mut OpenTurn {
-        if self.timeline.draft.as_ref().is_none_or(OpenTurn::is_full) {
-            if let Some(full) = &mut self.timeline.draft {
-                full.speech.end(Ending::Finished);
+        if self.timeline.current.as_ref().is_none_or(OpenTurn::is_full) {
+            if let Some(full) = &mut self.timeline.current {
+                full.replies.end(Ending::Finished);
                 self.timeline.revise();
             }
             self.open(Request::default(), row);
         }
         let now = self.timeline.now;
-        let draft = self.timeline.draft();
-        draft.last_at = draft.last_at.max(now);
-        draft
+        let current = self.timeline.current();
+        current.last_at = current.last_at.max(now);
+        current
     }
 
     pub(super) fn open(&mut self, request: Request, row: &Row) {
@@ -91,20 +91,20 @@ impl<'a> Builder<'a> {
     }
 
     fn note_row(&mut self, row: Row) {
-        let standing = &mut self.timeline.standing;
-        standing.session_id = row.session_id.or(standing.session_id.take());
-        standing.root = standing.root.take().or_else(|| row.id.clone());
-        standing.through = row.id.or(standing.through.take());
-        if standing.cwd.is_none() {
-            standing.cwd = row.cwd.as_ref().map(|cwd| self.rules.name(cwd));
+        let state = &mut self.timeline.state;
+        state.session_id = row.session_id.or(state.session_id.take());
+        state.root = state.root.take().or_else(|| row.id.clone());
+        state.through = row.id.or(state.through.take());
+        if state.cwd.is_none() {
+            state.cwd = row.cwd.as_ref().map(|cwd| self.rules.name(cwd));
         }
-        if let Some(branch) = row.branch.as_ref().filter(|_| row.branch != standing.branch) {
-            standing.branch = Some(self.rules.name(branch)).filter(|branch| branch != "HEAD");
+        if let Some(branch) = row.branch.as_ref().filter(|_| row.branch != state.branch) {
+            state.branch = Some(self.rules.name(branch)).filter(|branch| branch != "HEAD");
         }
-        standing.unattended = row.unattended.unwrap_or(standing.unattended);
+        state.unattended = row.unattended.unwrap_or(state.unattended);
     }
 
-    /// Of a subagent only the deeds count. Returns whether the open turn may have changed.
+    /// Only a subagent's tool calls count. Returns whether the open turn may have changed.
     fn delegated(&mut self, event: Event, row: &Row) -> bool {
         match event {
             Event::Called { id, tool } => {
@@ -185,7 +185,7 @@ impl<'a> Builder<'a> {
             Event::CustomTitle(title) => timeline.titles.set_custom(&rules.prose(&title)),
             Event::ClientTitle(title) => timeline.titles.set_client(&rules.prose(&title)),
             Event::Summary { about, text }
-                if [&timeline.standing.through, &timeline.last_reply_row]
+                if [&timeline.state.through, &timeline.last_reply_row]
                     .iter()
                     .any(|row| row.as_ref() == Some(&about)) =>
             {
@@ -196,33 +196,33 @@ impl<'a> Builder<'a> {
     }
 
     fn said(&mut self, mut said: Said, row: &Row) -> bool {
-        if said.text.is_empty() || self.timeline.draft.as_ref().is_some_and(OpenTurn::is_muted) {
+        if said.text.is_empty() || self.timeline.current.as_ref().is_some_and(OpenTurn::is_muted) {
             return false;
         }
         // The rows have caught up, and an early word must not stray into a later turn.
         self.timeline.early.take_if(|_| said.closing != Closing::No);
         self.timeline.last_reply_row.clone_from(&row.id);
-        let draft = self.make_room(row);
-        draft.answered = true;
+        let current = self.make_room(row);
+        current.answered = true;
         if said.closing == Closing::Yes {
-            draft.settle_wrap();
+            current.settle_wrap();
         }
-        if draft.wrap != Wrap::No {
+        if current.wrap != Wrap::No {
             said.closing = Closing::No;
         }
-        !draft.is_muted() && draft.speech.say(said)
+        !current.is_muted() && current.replies.say(said)
     }
 
     fn woken(&mut self, by_wrapup: bool) -> bool {
         self.timeline.requests.cue = None;
         let before = self.timeline.open_turn();
-        let Some(draft) = &mut self.timeline.draft else { return false };
-        if draft.is_command() && !draft.answered && !draft.worked {
+        let Some(current) = &mut self.timeline.current else { return false };
+        if current.is_command() && !current.answered && !current.worked {
             // What follows is no answer to that command.
-            (draft.turn.request, draft.saving) = (Request::default(), Saving::No);
+            (current.turn.request, current.saving) = (Request::default(), Saving::No);
         }
-        draft.speech.wake();
-        draft.aside = by_wrapup;
+        current.replies.wake();
+        current.aside = by_wrapup;
         if let Some(early) = self.timeline.early.take() {
             self.timeline.promise(early);
         }
@@ -230,10 +230,10 @@ impl<'a> Builder<'a> {
     }
 
     fn ended(&mut self, ending: Ending) -> bool {
-        let Some(draft) = &mut self.timeline.draft else { return false };
-        let before = (draft.speech.ending(), draft.wrap);
-        draft.settle_wrap();
-        draft.speech.end(if draft.is_muted() { Ending::Finished } else { ending });
-        (draft.speech.ending(), draft.wrap) != before
+        let Some(current) = &mut self.timeline.current else { return false };
+        let before = (current.replies.ending(), current.wrap);
+        current.settle_wrap();
+        current.replies.end(if current.is_muted() { Ending::Finished } else { ending });
+        (current.replies.ending(), current.wrap) != before
     }
 }

@@ -21,22 +21,23 @@ impl Builder<'_> {
             }
             (text, pastes) => (Request { kind, text }, pastes),
         };
-        let refusal = self.timeline.draft.as_ref().and_then(OpenTurn::unexplained_refusal);
+        let refusal = self.timeline.current.as_ref().and_then(OpenTurn::unexplained_refusal);
         self.open(request, row);
-        refusal.into_iter().for_each(|what| self.timeline.draft().explain_refusal(what));
+        refusal.into_iter().for_each(|what| self.timeline.current().explain_refusal(what));
         let timeline = &mut *self.timeline;
         timeline.requests.cue = None;
         timeline.calls.retain(Call::outlives_turn);
-        let draft = timeline.draft.get_or_insert_default();
-        draft.refer(references::in_text(&draft.turn.request.text, self.rules));
-        draft.turn.pastes = pastes;
-        if draft.turn.request.kind.is_prompt() {
-            timeline.requests.place(draft, row.parent.as_deref());
+        let current = timeline.current.get_or_insert_default();
+        current.refer(references::in_text(&current.turn.request.text, self.rules));
+        current.turn.pastes = pastes;
+        if current.turn.request.kind.is_prompt() {
+            timeline.requests.place(current, row.parent.as_deref());
         }
         if let Some(name) = cues::skill_called(text) {
-            note_skill(draft, name, self.rules);
+            note_skill(current, name, self.rules);
         }
-        if let Some(early) = timeline.early.take_if(|_| !draft.is_command() || draft.own_skill) {
+        if let Some(early) = timeline.early.take_if(|_| !current.is_command() || current.own_skill)
+        {
             timeline.promise(early);
         }
     }
@@ -55,7 +56,7 @@ impl Builder<'_> {
     /// Keeps a row that may turn out to be a request. Within a turn, or after a command that the
     /// model has yet to answer, a row from an unknown sender is only more context.
     pub(super) fn cued(&mut self, sender: Sender, text: &str) {
-        let is_idle = self.timeline.draft.as_ref().is_none_or(OpenTurn::is_idle);
+        let is_idle = self.timeline.current.as_ref().is_none_or(OpenTurn::is_idle);
         if sender.is_known() || is_idle {
             self.timeline.requests.add_cue(Cue { sender, text: self.rules.prose(text) });
         }
@@ -94,56 +95,56 @@ impl Builder<'_> {
             text = pastes.remove(0);
         }
         let twin = (hash::prefix(&text, 8), !from_queue);
-        if let Some(draft) = &mut self.timeline.draft
-            && let Some(index) = draft.unpaired.iter().position(|seen| *seen == twin)
+        if let Some(current) = &mut self.timeline.current
+            && let Some(index) = current.unpaired.iter().position(|seen| *seen == twin)
         {
-            draft.unpaired.remove(index);
+            current.unpaired.remove(index);
             return false;
         }
         let references = references::in_text(&text, self.rules);
-        let draft = self.make_room(row);
-        draft.unpaired.push((twin.0, from_queue));
-        draft.refer(references);
-        if draft.is_muted() && !cues::is_goodbye(&text) {
-            (draft.aside, draft.wrap) = (false, Wrap::No);
+        let current = self.make_room(row);
+        current.unpaired.push((twin.0, from_queue));
+        current.refer(references);
+        if current.is_muted() && !cues::is_goodbye(&text) {
+            (current.aside, current.wrap) = (false, Wrap::No);
         }
-        draft.turn.follow_ups.push(text);
-        draft.turn.pastes.append(&mut pastes);
+        current.turn.follow_ups.push(text);
+        current.turn.pastes.append(&mut pastes);
         true
     }
 
     /// The queue does not say who wrote a text, so it passed for a follow-up until now.
     pub(super) fn not_typed(&mut self, text: &str) -> bool {
         let text = self.rules.typed(text);
-        let Some(draft) = &mut self.timeline.draft else { return false };
+        let Some(current) = &mut self.timeline.current else { return false };
         let queued = (hash::prefix(&text, 8), true);
-        let Some(index) = draft.unpaired.iter().position(|seen| *seen == queued) else {
+        let Some(index) = current.unpaired.iter().position(|seen| *seen == queued) else {
             return false;
         };
-        draft.unpaired.remove(index);
-        draft.turn.follow_ups.retain(|follow_up| *follow_up != text);
+        current.unpaired.remove(index);
+        current.turn.follow_ups.retain(|follow_up| *follow_up != text);
         true
     }
 
     /// The open turn's request was the client's own text.
     pub(super) fn retract(&mut self) -> bool {
         let is_fresh =
-            |draft: &&mut OpenTurn| !draft.answered && draft.turn.request.kind.is_prompt();
-        let Some(draft) = self.timeline.draft.as_mut().filter(is_fresh) else { return false };
-        draft.turn.request = Request::default();
-        draft.turn.references.clear();
+            |current: &&mut OpenTurn| !current.answered && current.turn.request.kind.is_prompt();
+        let Some(current) = self.timeline.current.as_mut().filter(is_fresh) else { return false };
+        current.turn.request = Request::default();
+        current.turn.references.clear();
         self.timeline.requests.forget_last();
         true
     }
 }
 
-fn note_skill(draft: &mut OpenTurn, name: &str, rules: &Rules) {
-    draft.own_skill = rules::is_own_skill(name);
+fn note_skill(current: &mut OpenTurn, name: &str, rules: &Rules) {
+    current.own_skill = rules::is_own_skill(name);
     if rules.is_saving_skill(name) {
-        draft.saving = Saving::Skill;
+        current.saving = Saving::Skill;
     }
     if rules.is_writing_skill(name) {
-        draft.note_work();
-        draft.turn.changed = true;
+        current.note_work();
+        current.turn.changed = true;
     }
 }

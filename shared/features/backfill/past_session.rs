@@ -34,7 +34,7 @@ pub enum State {
 pub struct PastSession<'a> {
     pub path: PathBuf,
     pub session_id: String,
-    pub whole: FullRead,
+    pub full: FullRead,
     pub state: State,
     pub(super) scope: String,
     saved: bool,
@@ -84,7 +84,8 @@ impl<'a> PastSession<'a> {
         folder: &Path,
     ) -> Result<Self> {
         let project = projects.at(folder)?;
-        let (whole, missed) = facts::read_readable(path, &project.rules)?;
+        let mut full = facts::read_full(path, &project.rules)?;
+        let missed = std::mem::take(&mut full.missed);
         // A transcript that was named by its path has no id, and may lie in the project's folder.
         let was_misplaced =
             id.is_some() && folder == files::parent_of(path) && beginning(path).0 != folder;
@@ -93,8 +94,8 @@ impl<'a> PastSession<'a> {
         }
         let named = || path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         let session_id =
-            id.map(str::to_owned).or(whole.standing.session_id.clone()).unwrap_or_else(named);
-        let (token, scope) = (hash::token(&session_id), scope_of(&project.space, &whole));
+            id.map(str::to_owned).or(full.state.session_id.clone()).unwrap_or_else(named);
+        let (token, scope) = (hash::token(&session_id), scope_of(&project.space, &full));
         let mut store = project.store_of_scope(&scope).unwrap_or(project.space.store.clone());
         for candidate in project.stores() {
             if !projects.index(&candidate)?.logs_of(&token).is_empty() {
@@ -103,20 +104,20 @@ impl<'a> PastSession<'a> {
             }
         }
         let index = projects.index(&store)?;
-        let saved = whole.standing.saved_by_skill || has_all_turns(&index, &token, &whole)?;
+        let saved = full.state.saved_by_skill || has_all_turns(&index, &token, &full)?;
         let state = match () {
             () if project.excluded => State::Excluded,
             () if project.space.is_forgotten(&token) => State::Forgotten,
             () if project.stores().any(|store| store.is_forgotten(&token)) => State::Forgotten,
             () if saved => State::Saved,
-            () if whole.standing.is_worth_a_log() => State::Orphan,
+            () if full.state.is_worth_a_log() => State::Orphan,
             () => State::Trivial,
         };
         let log = index.logs_of(&token).pop();
         Ok(Self {
             path: path.to_owned(),
             session_id,
-            whole,
+            full,
             state,
             scope,
             saved,
@@ -133,9 +134,9 @@ impl<'a> PastSession<'a> {
         let (session_id, token) =
             (Some(self.session_id.clone()), Some(hash::token(&self.session_id)));
         Facts {
-            summary: Summary { session_id, token, ..self.whole.summary() },
+            summary: Summary { session_id, token, ..self.full.summary() },
             transcript: self.path.clone(),
-            substantive: self.whole.standing.is_worth_a_log(),
+            substantive: self.full.state.is_worth_a_log(),
             saved: self.saved,
             orphan: self.state == State::Orphan,
             scope: self.scope.clone(),
@@ -151,7 +152,7 @@ impl<'a> PastSession<'a> {
 
     /// The lines and the subagents' files that could not be read.
     pub(super) fn gaps(&self) -> impl Iterator<Item = String> {
-        let lines = self.whole.unreadable_lines as usize;
+        let lines = self.full.unreadable_lines as usize;
         let damage = (lines > 0).then(|| {
             format!(
                 "{}: skipped {} that could not be read",
@@ -169,7 +170,7 @@ impl<'a> PastSession<'a> {
 
     /// The log that this session would make, as text. Nothing is written.
     pub fn preview(&self) -> String {
-        let mut log = document_of(&self.whole, &self.session_id);
+        let mut log = document_of(&self.full, &self.session_id);
         log.front.set_scope(&self.scope);
         log.set_unverified(true);
         if let Some(author) =
@@ -182,17 +183,17 @@ impl<'a> PastSession<'a> {
     }
 }
 
-fn scope_of(space: &Workspace, whole: &FullRead) -> String {
-    let standing = &whole.standing;
-    let folder = Path::new(standing.cwd.as_deref().unwrap_or_default());
+fn scope_of(space: &Workspace, full: &FullRead) -> String {
+    let state = &full.state;
+    let folder = Path::new(state.cwd.as_deref().unwrap_or_default());
     // The user's own name says nothing of whose work it was.
     let folder = folder.strip_prefix(&space.env.home).unwrap_or(folder).to_string_lossy();
     let typed =
-        whole.turns.iter().flat_map(|turn| turn.follow_ups.iter().chain([&turn.request.text]));
-    let texts: Vec<&str> = typed.chain(&standing.title).map(String::as_str).collect();
+        full.turns.iter().flat_map(|turn| turn.follow_ups.iter().chain([&turn.request.text]));
+    let texts: Vec<&str> = typed.chain(&state.title).map(String::as_str).collect();
     scope::of(
         &space.config.recover,
-        &[&folder, standing.branch.as_deref().unwrap_or_default()],
+        &[&folder, state.branch.as_deref().unwrap_or_default()],
         &texts,
     )
 }

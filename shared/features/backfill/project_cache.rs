@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 use crate::base::locked;
 use crate::facts::Rules;
 use crate::session::Workspace;
-use crate::store::state::recent::{Entry, Recent};
+use crate::store::state::recent::{Recent, RecentLog};
 use crate::store::{LogIndex, Project, Store};
 use crate::transcript::{self, Opening};
 use crate::{Env, Result};
@@ -29,7 +29,7 @@ pub struct CachedProject<'a> {
     /// The project again, which remembers that it has been registered.
     registered: Mutex<Project>,
     /// New logs that the project's list of recent ones lacks so far.
-    unnoted: Mutex<Vec<Entry>>,
+    unnoted: Mutex<Vec<RecentLog>>,
 }
 
 struct Memo<T>(Mutex<HashMap<PathBuf, Arc<T>>>);
@@ -90,7 +90,7 @@ impl<'a> CachedProject<'a> {
     }
 
     /// A log waits only if the list would mend itself, should this run be killed.
-    pub(super) fn note_soon(&self, log: Entry) {
+    pub(super) fn note_soon(&self, log: RecentLog) {
         let can_wait = log.is_found_by_name();
         locked(&self.unnoted).push(log);
         if !can_wait {
@@ -102,7 +102,7 @@ impl<'a> CachedProject<'a> {
     pub(super) fn note_recent(&self) {
         let mut logs = std::mem::take(&mut *locked(&self.unnoted));
         // Noting a log that changed meanwhile would undo a `forget` or a `redact`.
-        logs.retain(Entry::is_current);
+        logs.retain(RecentLog::is_current);
         if !logs.is_empty() {
             // The list is only a hint.
             let _ = self.note_or_drop_list(&logs);
@@ -111,10 +111,10 @@ impl<'a> CachedProject<'a> {
 
     /// `forget` and `redact` change a log and then drop the list. One that ran during this write
     /// dropped it too early, which a second look at the logs tells.
-    fn note_or_drop_list(&self, logs: &[Entry]) -> Result<()> {
+    fn note_or_drop_list(&self, logs: &[RecentLog]) -> Result<()> {
         let Workspace { env, project, .. } = &self.space;
         Recent::note_all(env, project, logs.to_vec())?;
-        if logs.iter().all(Entry::is_current) { Ok(()) } else { Recent::forget(env, project) }
+        if logs.iter().all(RecentLog::is_current) { Ok(()) } else { Recent::forget(env, project) }
     }
 
     /// The logs folder that the user gave a scope, if any.
@@ -133,7 +133,8 @@ impl<'a> CachedProject<'a> {
 /// Where and when a session began. One that names no folder of this system is filed under its
 /// transcript's own.
 pub fn beginning(transcript: &Path) -> (PathBuf, Option<transcript::event::Time>) {
-    let Opening { cwd, at, .. } = transcript::opening(transcript).unwrap_or_default();
+    let Opening { cwd, at, .. } =
+        transcript::opening(transcript).ok().flatten().unwrap_or_default();
     let folder = cwd.map(PathBuf::from).filter(|folder| folder.is_absolute());
     (folder.unwrap_or_else(|| crate::base::files::parent_of(transcript).to_owned()), at)
 }
@@ -143,10 +144,10 @@ mod tests {
     use super::*;
     use crate::log::Document;
 
-    fn written_log(path: &Path, day: &str) -> Entry {
+    fn written_log(path: &Path, day: &str) -> RecentLog {
         let text = format!("---\ndate: {day}\n---\n");
         std::fs::write(path, &text).unwrap();
-        Entry::of(path, &Document::parse(&text))
+        RecentLog::of(path, &Document::parse(&text))
     }
 
     #[test]

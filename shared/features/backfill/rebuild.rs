@@ -42,7 +42,7 @@ impl PastSession<'_> {
             )
         })?;
         let closing = self.closing(session.record.captured_at.is_none() && reviewed.is_none());
-        let (mut folded, entry) = session.fold_whole(&self.path, &self.whole, closing.clone())?;
+        let (mut folded, entry) = session.fold_whole(&self.path, &self.full, closing.clone())?;
         // A review's fold notes the log itself.
         entry
             .filter(|_| reviewed.is_none())
@@ -64,7 +64,7 @@ impl PastSession<'_> {
             files::sync_dir(files::parent_of(log))?;
         }
         let unverified = folded.published.as_ref().is_some_and(Document::is_unverified);
-        let (title, written) = (self.whole.standing.title.clone(), folded.published.is_some());
+        let (title, written) = (self.full.state.title.clone(), folded.published.is_some());
         Ok(log.map(|log| Rebuilt { log, title, written, unverified, warnings: folded.warnings }))
     }
 
@@ -88,7 +88,7 @@ impl PastSession<'_> {
         }
         session.record.session_id = Some(self.session_id.clone());
         (session.record.client, session.record.attended) =
-            (self.whole.client, !self.whole.standing.unattended);
+            (self.full.client, !self.full.state.unattended);
         Ok(Some(session))
     }
 

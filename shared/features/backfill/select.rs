@@ -37,7 +37,7 @@ pub(super) fn unseen(cause: &Error) -> String {
 
 /// `missed` gets the cause for each file or folder that may hide some.
 fn newest_first(env: &Env, missed: &mut Vec<Error>) -> Vec<Found> {
-    let mut all = transcript::all_readable(env, missed);
+    let mut all = transcript::all(env, missed);
     all.sort_by(|a, b| (b.modified, &b.path).cmp(&(a.modified, &a.path)));
     let mut seen = HashSet::new();
     all.retain(|found| seen.insert(found.session_id.clone()));
@@ -76,7 +76,7 @@ fn is_here(projects: &ProjectCache, found: &Found) -> bool {
 }
 
 fn turns_of(past: &PastSession) -> usize {
-    past.whole.turns.iter().filter(|turn| !turn.housekeeping).count()
+    past.full.turns.iter().filter(|turn| !turn.housekeeping).count()
 }
 
 /// This project's latest session with a turn in it, other than the one that asks.
@@ -110,7 +110,7 @@ pub fn list(projects: &ProjectCache) -> (Vec<Listed>, Vec<Error>) {
         } else {
             past.state
         };
-        let title = past.whole.standing.title.clone().filter(|_| past.state != State::Forgotten);
+        let title = past.full.state.title.clone().filter(|_| past.state != State::Forgotten);
         Ok(Listed {
             turns: turns_of(&past),
             session_id: found.session_id,

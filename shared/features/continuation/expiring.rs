@@ -39,7 +39,11 @@ impl Expiring {
         let has_no_log = |found: &&Found| {
             PastSession::of(&projects, found).is_ok_and(|session| session.state == State::Orphan)
         };
-        let transcripts = transcript::all(env).par_iter().filter(is_due).filter(has_no_log).count();
+        let transcripts = transcript::all(env, &mut Vec::new())
+            .par_iter()
+            .filter(is_due)
+            .filter(has_no_log)
+            .count();
         (transcripts > 0).then_some(Self { transcripts })
     }
 }

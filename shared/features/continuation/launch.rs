@@ -126,7 +126,8 @@ fn folder_of(
     };
     let root_of = |folder: &Path| Workspace::checkout_of(folder).map(|checkout| checkout.root);
     let checkout = session.document.front.checkout().map(PathBuf::from);
-    let began_in = transcript.and_then(transcript::opening).and_then(|opening| opening.cwd);
+    let began_in =
+        transcript.and_then(|path| transcript::opening(path).ok()?).and_then(|opening| opening.cwd);
     // A session may have begun in a subfolder, and may have moved on to a worktree.
     let began_in =
         began_in.map(PathBuf::from).filter(|it| checkout.is_none() || root_of(it) == checkout);

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use chrono::{DateTime, FixedOffset};
 use serde::Serialize;
 
-use super::history::{Entry, History};
+use super::history::{HandoffEntry, History};
 use super::label::Label;
 use super::places::{Originals, site};
-use super::shelf::{self, label_of};
+use super::record::{self, label_of};
 use crate::base::copies;
 use crate::base::files;
 use crate::features::handoff::memories::{self, Kind, Memory};
@@ -31,7 +31,7 @@ impl Labelled {
     fn read(kind: Kind, path: PathBuf) -> Result<Self> {
         let name = label_of(&path);
         let (is_archive, label) = name.archived().map_or((false, name), |(of, _)| (true, of));
-        Ok(Self { kind, label, is_archive, history: shelf::read(&path)?.0, path })
+        Ok(Self { kind, label, is_archive, history: record::read(&path)?.0, path })
     }
 }
 
@@ -111,7 +111,7 @@ impl Found {
 
     fn is_foreign(&self, memory: &dyn Memory, document: &Labelled) -> bool {
         let ours = self.documents.iter().filter(|other| other.kind == Kind::Store);
-        shelf::is_foreign(memory, &document.history, ours.flat_map(|other| &other.history.entries))
+        record::is_foreign(memory, &document.history, ours.flat_map(|other| &other.history.entries))
     }
 
     /// The spelling that a label has already.
@@ -124,7 +124,7 @@ impl Found {
     }
 
     /// The label of the newest entry that is `wanted`.
-    pub(super) fn latest(&self, wanted: impl Fn(&Entry) -> bool) -> Option<&Label> {
+    pub(super) fn latest(&self, wanted: impl Fn(&HandoffEntry) -> bool) -> Option<&Label> {
         let newest = |document: &Labelled| {
             let time =
                 document.history.entries.iter().filter(|e| wanted(e)).map(|e| e.time).max()?;
@@ -203,7 +203,7 @@ pub struct Listed {
 pub struct Shown {
     pub label: Label,
     pub path: PathBuf,
-    pub entries: Vec<Entry>,
+    pub entries: Vec<HandoffEntry>,
     #[serde(skip)]
     pub text: String,
 }

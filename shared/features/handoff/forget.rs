@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::browse::{Found, Labelled};
 use super::places::site;
-use super::{reindex, reload, shelf};
+use super::{record, reindex, reload};
 use crate::base::files;
 use crate::features::handoff::memories::{self, Kind};
 use crate::session::Workspace;
@@ -60,7 +60,7 @@ pub(crate) fn holders(
 
 /// Says whether the file went too, since it held nothing else and a label can be telling.
 fn remove_entries(path: &Path, token: &str, is_archive: bool) -> Result<bool> {
-    let (mut history, encoding) = shelf::read(path)?;
+    let (mut history, encoding) = record::read(path)?;
     if let Some(format) = history.newer_format() {
         return Err(Error::newer_format(path, format));
     }

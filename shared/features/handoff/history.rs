@@ -16,7 +16,7 @@ const LINK_MARK: &str = "<!-- wrapup-archive -->";
 const MAX_BYTES: usize = 32 << 10;
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
-pub struct Entry {
+pub struct HandoffEntry {
     pub time: DateTime<FixedOffset>,
     /// Absent from an entry that another tool wrote.
     pub id: Option<String>,
@@ -26,7 +26,7 @@ pub struct Entry {
     pub text: String,
 }
 
-impl Entry {
+impl HandoffEntry {
     /// `content` must have passed through [`disarm`].
     pub fn new(time: DateTime<FixedOffset>, id: &str, token: Option<&str>, content: &str) -> Self {
         let heading = time.to_rfc3339_opts(chrono::SecondsFormat::Secs, false);
@@ -109,7 +109,7 @@ pub struct History {
     pub front: RawFrontmatter,
     /// The title, and anything else before the first entry.
     pub head: String,
-    pub entries: Vec<Entry>,
+    pub entries: Vec<HandoffEntry>,
     /// The line that links to the next older document.
     pub earlier: Option<String>,
 }
@@ -128,7 +128,8 @@ impl History {
             parts.last_mut().map_or(&mut history.head, |(_, text)| text).push_str(line);
         }
         history.head = history.head.trim_matches('\n').to_owned();
-        history.entries = parts.iter().map(|(time, text)| Entry::parsed(*time, text)).collect();
+        history.entries =
+            parts.iter().map(|(time, text)| HandoffEntry::parsed(*time, text)).collect();
         history
     }
 
@@ -147,14 +148,14 @@ impl History {
         paragraphs(
             [self.head.clone()]
                 .into_iter()
-                .chain(self.entries.iter().map(Entry::readable))
+                .chain(self.entries.iter().map(HandoffEntry::readable))
                 .chain(earlier),
         )
     }
 
     /// The highest format among the entries, if this version does not know it.
     pub fn newer_format(&self) -> Option<u32> {
-        let format = |entry: &Entry| attribute(&entry.text, "format")?.parse().ok();
+        let format = |entry: &HandoffEntry| attribute(&entry.text, "format")?.parse().ok();
         self.entries.iter().filter_map(format).max().filter(|format| *format > FORMAT)
     }
 
@@ -164,18 +165,18 @@ impl History {
         }
     }
 
-    pub fn holds(&self, entry: &Entry) -> bool {
+    pub fn holds(&self, entry: &HandoffEntry) -> bool {
         self.entries.iter().any(|held| held.is(entry))
     }
 
     /// Puts an entry on top, but below those that are known to have been saved `later`.
-    pub fn add(&mut self, entry: &Entry, later: &[Entry]) {
+    pub fn add(&mut self, entry: &HandoffEntry, later: &[HandoffEntry]) {
         let last_later = self.entries.iter().rposition(|held| later.iter().any(|e| e.is(held)));
         self.entries.insert(last_later.map_or(0, |at| at + 1), entry.clone());
     }
 
     /// Takes out the oldest entries of a document that has grown too long. The newest always stays.
-    pub fn take_overflow(&mut self) -> Vec<Entry> {
+    pub fn take_overflow(&mut self) -> Vec<HandoffEntry> {
         let mut total = 0;
         let sums: Vec<usize> = (self.entries.iter())
             .map(|entry| {
@@ -205,8 +206,13 @@ mod tests {
 
     use super::*;
 
-    fn entry(id: &str, content: &str) -> Entry {
-        Entry::new("2026-03-04T16:20:05.5+01:00".parse().unwrap(), id, Some("t0"), &disarm(content))
+    fn entry(id: &str, content: &str) -> HandoffEntry {
+        HandoffEntry::new(
+            "2026-03-04T16:20:05.5+01:00".parse().unwrap(),
+            id,
+            Some("t0"),
+            &disarm(content),
+        )
     }
 
     #[test]

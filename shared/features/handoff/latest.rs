@@ -4,10 +4,10 @@ use std::cmp::Reverse;
 
 use chrono::{DateTime, Local};
 
-use super::history::Entry;
+use super::history::HandoffEntry;
 use super::label::Label;
+use super::record::{self, label_of};
 use super::reload;
-use super::shelf::{self, label_of};
 use crate::Result;
 use crate::base::error::if_readable;
 use crate::base::files;
@@ -23,12 +23,12 @@ const GIST_SECTIONS: usize = 5;
 
 pub struct Handoff {
     pub label: Label,
-    pub entry: Entry,
+    pub entry: HandoffEntry,
 }
 
 impl Handoff {
     /// The latest of the records' newest entries that is `wanted`.
-    pub fn latest(store: &Store, wanted: impl Fn(&Entry) -> bool) -> Result<Option<Self>> {
+    pub fn latest(store: &Store, wanted: impl Fn(&HandoffEntry) -> bool) -> Result<Option<Self>> {
         let dir = store.labelled_dir();
         let all = files::names_in(&dir)?;
         let documents = all.iter().filter(|name| names::is_document(name, &all));
@@ -37,7 +37,7 @@ impl Handoff {
         paths.sort_by_cached_key(|path| Reverse(files::modified(path)));
         let mut found = Vec::new();
         for path in paths.iter().take(RECORDS_READ) {
-            let history = if_readable(shelf::read(path))?.map(|(history, _)| history);
+            let history = if_readable(record::read(path))?.map(|(history, _)| history);
             let entry = history.and_then(|history| history.entries.into_iter().next());
             found.extend(entry.filter(&wanted).map(|entry| Self { label: label_of(path), entry }));
         }

@@ -13,10 +13,10 @@ pub(crate) mod latest;
 pub mod memories;
 mod places;
 mod plan;
+mod record;
 pub mod reindex;
 pub mod reload;
 pub mod save;
-mod shelf;
 mod work;
 
 pub use forget::forget;

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use chrono::{DateTime, TimeDelta, Utc};
 use serde::{Deserialize, Serialize};
 
-use super::history::{Entry, History};
+use super::history::{HandoffEntry, History};
 use super::label::Label;
 use crate::base::error::if_present;
 use crate::base::files::{self, MAX_CONFIG_BYTES, MAX_DOCUMENT_BYTES};
@@ -148,7 +148,7 @@ pub fn on_restart(
     }))
 }
 
-fn briefing(label: &Label, entry: &Entry) -> String {
+fn briefing(label: &Label, entry: &HandoffEntry) -> String {
     let whole = entry.readable();
     let mut units = 0;
     let fitting = whole.chars().take_while(|c| {

@@ -8,10 +8,10 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::browse::Found;
-use super::history::Entry;
+use super::history::HandoffEntry;
 use super::label::Label;
 use super::places::{Originals, site};
-use super::shelf::Shelved;
+use super::record::LabelRecord;
 use super::work::Work;
 use super::{compose, reindex, reload};
 use crate::base::files;
@@ -86,7 +86,7 @@ pub fn save(env: &Env, request: &Request) -> Result<Saved> {
     memories.iter().for_each(|(kind, memory)| found.add(*kind, &**memory));
     let label = work.label(env, given, &found, &mut saved.warnings)?;
     let originals = Originals::of(&space.store);
-    let original = Shelved::find(&originals, &label, &[])?;
+    let original = LabelRecord::find(&originals, &label, &[])?;
     saved.prepare_serena(&space, &work, &memories)?;
     space.project.register()?;
     saved.write(env, &work, &body, original, &memories)?;
@@ -148,17 +148,17 @@ impl Saved {
         env: &Env,
         work: &Work,
         body: &str,
-        mut original: Shelved<'_>,
+        mut original: LabelRecord<'_>,
         memories: &Memories,
     ) -> Result<()> {
         let (label, known) = (original.label.clone(), original.recent_entries()?);
         let copies: Vec<_> = memories
             .iter()
-            .map(|(kind, memory)| (*kind, Shelved::find(&**memory, &label, &known)))
+            .map(|(kind, memory)| (*kind, LabelRecord::find(&**memory, &label, &known)))
             .collect();
         let digest = work.digest(&label, body);
-        let is_missing = |entry: &Entry| {
-            let has_it = |copy: &Shelved<'_>| matches!(copy.holds(entry), Ok(true));
+        let is_missing = |entry: &HandoffEntry| {
+            let has_it = |copy: &LabelRecord<'_>| matches!(copy.holds(entry), Ok(true));
             !self.failed.is_empty()
                 || !copies.iter().all(|(_, copy)| copy.as_ref().is_ok_and(has_it))
         };
@@ -185,9 +185,9 @@ impl Saved {
     fn add(
         &mut self,
         memory: Kind,
-        document: &mut Shelved<'_>,
-        entry: &Entry,
-        later: &[Entry],
+        document: &mut LabelRecord<'_>,
+        entry: &HandoffEntry,
+        later: &[HandoffEntry],
     ) -> Result<()> {
         self.warnings.extend(document.add(entry, later)?);
         let permalink =

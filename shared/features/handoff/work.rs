@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::browse::Found;
 use super::git_state::GitState;
-use super::history::{self, Entry};
+use super::history::{self, HandoffEntry};
 use super::label::Label;
 use super::plan::Plan;
 use super::{compose, reload};
@@ -140,11 +140,17 @@ impl Work {
     }
 
     /// A new entry, which follows `previous`.
-    pub fn entry(&self, env: &Env, digest: &str, body: &str, previous: Option<&Entry>) -> Entry {
+    pub fn entry(
+        &self,
+        env: &Env,
+        digest: &str,
+        body: &str,
+        previous: Option<&HandoffEntry>,
+    ) -> HandoffEntry {
         let id = format!("{digest}{}", hash::prefix(previous.map_or("", |entry| &entry.text), 4));
         let header =
             compose::header(self.plan.as_ref(), self.session_id.as_deref(), self.git.as_ref());
         let content = history::disarm(&format!("{}\n{body}", self.redactor.redact(&header)));
-        Entry::new(env.now.fixed_offset(), &id, self.token.as_deref(), &content)
+        HandoffEntry::new(env.now.fixed_offset(), &id, self.token.as_deref(), &content)
     }
 }

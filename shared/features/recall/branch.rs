@@ -14,7 +14,7 @@ use crate::session::Workspace;
 use crate::session::catalog::{self, Listed};
 use crate::session::state_now::{GitCheck, StateNow};
 use crate::store::state::branches;
-use crate::store::state::recent::Entry;
+use crate::store::state::recent::RecentLog;
 use crate::{Error, Result};
 
 const GIT_LIMIT: Duration = Duration::from_secs(10);
@@ -43,7 +43,7 @@ pub struct Branch {
 
 pub fn of(space: &Workspace<'_>, name: &str) -> Result<Branch> {
     let listing = catalog::list(space, usize::MAX, |session| session.is_on(Some(name)))?;
-    let entries: Vec<Entry> = listing.sessions.iter().filter_map(entry_of).collect();
+    let entries: Vec<RecentLog> = listing.sessions.iter().filter_map(entry_of).collect();
     // This reading of every log also finds those that a start's bounded one did not reach.
     let _ = branches::note(space.env, &space.project, &entries);
     let is_talk = |session: &Listed| entry_of(session).is_some_and(|entry| !entry.did_real_work);
@@ -82,8 +82,8 @@ pub fn of(space: &Workspace<'_>, name: &str) -> Result<Branch> {
     })
 }
 
-fn entry_of(session: &Listed) -> Option<Entry> {
-    Some(Entry::of(session.path.as_ref()?, &session.document))
+fn entry_of(session: &Listed) -> Option<RecentLog> {
+    Some(RecentLog::of(session.path.as_ref()?, &session.document))
 }
 
 fn goal(first: &Document) -> Option<String> {

@@ -123,7 +123,7 @@ impl<'a> Forgetting<'a> {
         let plan = self.plan()?;
         let Workspace { env, store, project, .. } = &self.space;
         if let Some(token) = &self.token {
-            self.space.mark_forgotten(token, &threads::note::listing(&plan.removed))?;
+            self.space.mark_forgotten(token, &crate::features::note::listing(&plan.removed))?;
             mark_on_this_machine(&self.space, token, &plan.removed)?;
         }
         let locked = self.token.as_ref().or(self.session.token.as_ref());

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use crate::base::encoding::Encoding;
-use crate::features::handoff::history::{Entry, History};
+use crate::features::handoff::history::{HandoffEntry, History};
 use crate::log::{Document, Heading, Item};
 use crate::session::fold::can_extend;
 use crate::store::names::is_days_log;
@@ -35,7 +35,7 @@ pub fn by_entry(ours: &[u8], base: &[u8], theirs: &[u8]) -> Option<Vec<u8>> {
         return None;
     }
     let only_ours = ours.entries.iter().filter(|entry| !theirs.holds(entry));
-    let mut entries: Vec<Entry> = Vec::new();
+    let mut entries: Vec<HandoffEntry> = Vec::new();
     for entry in only_ours.chain(&theirs.entries) {
         let [ours, base, theirs] =
             [&ours, &base, &theirs].map(|side| side.entries.iter().find(|held| held.is(entry)));

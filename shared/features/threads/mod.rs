@@ -7,7 +7,6 @@ pub mod closing;
 mod compose;
 pub mod finalize;
 mod half_closed;
-pub mod note;
 pub mod overview;
 pub mod pause;
 pub mod resume;

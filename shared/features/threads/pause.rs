@@ -53,7 +53,7 @@ pub fn pause(env: &Env, request: &Request<'_>) -> Result<Report> {
         text.map(|text| body::parse(&space.rules().redactor.redact(text), Kind::Note, env.now));
     let origin = Origin {
         token: session.as_ref().map(Session::token),
-        branch: (session.as_ref().and_then(|session| session.standing()?.branch))
+        branch: (session.as_ref().and_then(|session| session.state()?.branch))
             .or_else(|| Workspace::checkout_of(&env.cwd)?.branch()),
         checkout: Workspace::checkout_of(&env.cwd).map(|it| it.root.to_string_lossy().into_owned()),
         automatic: false,

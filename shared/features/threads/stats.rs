@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use chrono::{Days, NaiveDate, TimeDelta};
 use serde::Serialize;
 
-use super::note;
 use crate::base::files::{self, MAX_DOCUMENT_BYTES};
+use crate::features::note;
 use crate::log::Frontmatter;
 use crate::log::session_log::Status;
 use crate::session::Workspace;

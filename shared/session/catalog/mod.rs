@@ -122,7 +122,7 @@ impl Listed {
 /// Finds out which of the sessions can still be resumed.
 pub fn check_transcripts(env: &Env, sessions: &mut [Listed]) {
     let kept: HashSet<String> =
-        transcript::all(env).into_iter().map(|found| found.session_id).collect();
+        transcript::all(env, &mut Vec::new()).into_iter().map(|found| found.session_id).collect();
     let is_elsewhere = |id: &str| {
         Record::read(env, &hash::token(id))
             .and_then(|record| record.transcript)

@@ -21,7 +21,7 @@ use crate::log::session_log::{Consumed, Status};
 use crate::session::Workspace;
 use crate::store::proof::{self, Proof, Swept};
 use crate::store::state::process::Process;
-use crate::store::state::recent::{Entry, Recent};
+use crate::store::state::recent::{Recent, RecentLog};
 use crate::store::{CheckpointFile, Lock, LogIndex};
 use crate::{Error, Result};
 use compose::Target;
@@ -231,8 +231,8 @@ impl Fold<'_> {
         Ok(Folded { left: left.collect(), ..Folded::default() })
     }
 
-    pub(super) fn recent_entry(&self, folded: &Folded) -> Option<Entry> {
-        let mut entry = Entry::of(folded.log.as_ref()?, folded.published.as_ref()?);
+    pub(super) fn recent_entry(&self, folded: &Folded) -> Option<RecentLog> {
+        let mut entry = RecentLog::of(folded.log.as_ref()?, folded.published.as_ref()?);
         entry.closed_by.clone_from(&self.closed_by);
         Some(entry)
     }

@@ -168,7 +168,7 @@ fn enter<'a>(
     }
     session.record.greeted = Some(this);
     session.claim(owner);
-    if source == Source::Compact || (source == Source::Resume && session.standing().is_some()) {
+    if source == Source::Compact || (source == Source::Resume && session.state().is_some()) {
         noted(env, session.catch_up(ReadLimit::Hook, TurnEnd::Unknown));
     }
     session.save()?;

@@ -9,7 +9,7 @@ use crate::log::Document;
 use crate::session::Workspace;
 use crate::store::state::branches;
 use crate::store::state::process::Process;
-use crate::store::state::recent::{Entry, Recent};
+use crate::store::state::recent::{Recent, RecentLog};
 use crate::store::{Checkout, Stored};
 
 /// A log that ends further ahead than this is from a wrong clock, and not the latest.
@@ -27,7 +27,7 @@ pub struct Situation<'a> {
 /// An earlier session, with all that is stored of it.
 #[derive(Clone)]
 pub struct Previous {
-    pub entry: Entry,
+    pub entry: RecentLog,
     pub log: Document,
     pub(super) presence: Presence,
 }
@@ -46,7 +46,7 @@ impl Previous {
     pub fn find(
         space: &Workspace<'_>,
         situation: &Situation<'_>,
-        wanted: impl Fn(&Entry) -> bool,
+        wanted: impl Fn(&RecentLog) -> bool,
     ) -> Result<Option<Self>> {
         let here = Here::new(space, situation, None);
         let mut logs = one_each(here.logs(space)?);
@@ -54,15 +54,15 @@ impl Previous {
         here.choose(&logs).map(Self::closed).transpose()
     }
 
-    pub(super) fn closed(entry: &Entry) -> Result<Self> {
+    pub(super) fn closed(entry: &RecentLog) -> Result<Self> {
         let log = Stored::read(&entry.path)?.document;
         Ok(Self { entry: entry.clone(), log, presence: Presence::Closed })
     }
 }
 
 /// The first entry of each session. It counts as real work if any of the session's does.
-pub(super) fn one_each(entries: impl IntoIterator<Item = Entry>) -> Vec<Entry> {
-    let mut sessions: Vec<Entry> = Vec::new();
+pub(super) fn one_each(entries: impl IntoIterator<Item = RecentLog>) -> Vec<RecentLog> {
+    let mut sessions: Vec<RecentLog> = Vec::new();
     for entry in entries {
         match sessions.iter_mut().find(|it| !it.token.is_empty() && it.token == entry.token) {
             Some(session) => session.did_real_work |= entry.did_real_work,
@@ -90,23 +90,23 @@ impl<'a> Here<'a> {
     }
 
     /// The project's recent logs and this branch's, newest first, but for the session's own.
-    pub fn logs(&self, space: &Workspace<'_>) -> Result<Vec<Entry>> {
+    pub fn logs(&self, space: &Workspace<'_>) -> Result<Vec<RecentLog>> {
         let Workspace { env, project, store, .. } = space;
         let mut recent = Recent::current(env, project, store)?;
-        if !recent.entries.iter().all(Entry::is_current) {
+        if !recent.entries.iter().all(RecentLog::is_current) {
             recent.refresh(env, project, store)?;
         }
         let of_branch =
             self.branch.iter().flat_map(|it| branches::logs_of(env, project, store, it));
-        let mut logs = Entry::newest_first(recent.entries.into_iter().chain(of_branch));
+        let mut logs = RecentLog::newest_first(recent.entries.into_iter().chain(of_branch));
         logs.retain(|entry| entry.token.is_empty() || entry.token != self.situation.token);
         Ok(logs)
     }
 
     /// After `/clear`, the session just cleared. Else the latest that did real work, on the same
     /// branch or in the same checkout first.
-    pub fn choose<'e>(&self, newest_first: &'e [Entry]) -> Option<&'e Entry> {
-        let rank = |entry: &&Entry| match self.just_cleared(entry) {
+    pub fn choose<'e>(&self, newest_first: &'e [RecentLog]) -> Option<&'e RecentLog> {
+        let rank = |entry: &&RecentLog| match self.just_cleared(entry) {
             true => [true; 5],
             false => [
                 false,
@@ -120,21 +120,21 @@ impl<'a> Here<'a> {
         newest_first.iter().rev().max_by_key(rank)
     }
 
-    pub fn is_believable(&self, entry: &Entry) -> bool {
+    pub fn is_believable(&self, entry: &RecentLog) -> bool {
         entry.ended < self.horizon
     }
 
-    pub fn just_cleared(&self, entry: &Entry) -> bool {
+    pub fn just_cleared(&self, entry: &RecentLog) -> bool {
         self.situation.after_clear && entry.closed_by.as_ref() == self.situation.cleared_by
     }
 
     /// True too where either branch is unknown.
-    pub fn same_branch(&self, entry: &Entry) -> bool {
+    pub fn same_branch(&self, entry: &RecentLog) -> bool {
         entry.branch.is_none() || self.branch.is_none() || entry.branch == self.branch
     }
 
     /// True too where either checkout is unknown.
-    pub fn same_checkout(&self, entry: &Entry) -> bool {
+    pub fn same_checkout(&self, entry: &RecentLog) -> bool {
         let both = entry.checkout.as_ref().zip(self.checkout.as_ref());
         both.is_none_or(|(then, now)| Path::new(then) == now.root)
     }

@@ -16,7 +16,7 @@ use crate::session::orphans::{Group, Verdict};
 use crate::session::state_now::{GitCheck, StateNow};
 use crate::session::{Workspace, catalog};
 use crate::store::names::{self, LogName};
-use crate::store::state::recent::Entry;
+use crate::store::state::recent::RecentLog;
 use crate::store::state::sessions::Record;
 
 /// How long a start waits for git about one session.
@@ -85,7 +85,7 @@ impl Work {
         let (earlier, is_one_piece) =
             if is_in_hand { around.earlier() } else { Default::default() };
         let beside = matches!(mode, Briefing::Auto | Briefing::Full).then(|| around.beside());
-        let read = |entries: Vec<&Entry>| -> Vec<Previous> {
+        let read = |entries: Vec<&RecentLog>| -> Vec<Previous> {
             entries.into_iter().filter_map(|entry| sessions.read(entry).ok()).collect()
         };
         Ok(Some(Self {
@@ -101,10 +101,10 @@ impl Work {
 /// The other sessions that a start knows of.
 struct Sessions {
     /// One for each session, open or closed, newest first.
-    entries: Vec<Entry>,
+    entries: Vec<RecentLog>,
     open: Vec<Previous>,
     /// Newest first. A session has several where it went on after its log was committed.
-    logs: Vec<Entry>,
+    logs: Vec<RecentLog>,
 }
 
 impl Sessions {
@@ -112,18 +112,18 @@ impl Sessions {
         let (open, logs) = (unclosed.read(space), here.logs(space)?);
         let opened = open.iter().map(|session| session.entry.clone());
         let closed = logs.iter().filter(|log| is_session(log)).cloned();
-        Ok(Self { entries: Entry::newest_first(one_each(opened.chain(closed))), open, logs })
+        Ok(Self { entries: RecentLog::newest_first(one_each(opened.chain(closed))), open, logs })
     }
 
-    fn opened(&self, entry: &Entry) -> Option<&Previous> {
+    fn opened(&self, entry: &RecentLog) -> Option<&Previous> {
         self.open.iter().find(|open| open.entry.path == entry.path)
     }
 
     /// The session, with all of its logs merged.
-    fn read(&self, entry: &Entry) -> Result<Previous> {
+    fn read(&self, entry: &RecentLog) -> Result<Previous> {
         let mut session =
             self.opened(entry).cloned().map_or_else(|| Previous::closed(entry), Ok)?;
-        let is_part = |log: &&Entry| log.token == entry.token && log.path != entry.path;
+        let is_part = |log: &&RecentLog| log.token == entry.token && log.path != entry.path;
         let parts = self.logs.iter().filter(is_part).filter(|_| names::is_token(&entry.token));
         for mut earlier in parts.filter_map(|part| Previous::closed(part).ok()) {
             earlier.log.absorb(vec![session.log]);
@@ -137,14 +137,14 @@ impl Sessions {
 struct Around<'a> {
     sessions: &'a Sessions,
     here: &'a Here<'a>,
-    latest: &'a Entry,
+    latest: &'a RecentLog,
     on_default: bool,
     /// In Unix seconds.
     recent_from: i64,
 }
 
 impl<'a> Around<'a> {
-    fn is_recent(&self, entry: &Entry) -> bool {
+    fn is_recent(&self, entry: &RecentLog) -> bool {
         entry.ended >= self.recent_from
     }
 
@@ -154,7 +154,7 @@ impl<'a> Around<'a> {
     }
 
     /// The others that did real work and are running, or else are not, newest first.
-    fn others(&self, running: bool) -> impl Iterator<Item = &'a Entry> {
+    fn others(&self, running: bool) -> impl Iterator<Item = &'a RecentLog> {
         self.sessions.entries.iter().filter(move |entry| {
             let opened = self.sessions.opened(entry);
             opened.is_some_and(|it| it.presence == Presence::Open) == running
@@ -164,7 +164,7 @@ impl<'a> Around<'a> {
         })
     }
 
-    fn beside(&self) -> Vec<&'a Entry> {
+    fn beside(&self) -> Vec<&'a RecentLog> {
         let here = self.here;
         let running = self.others(true).filter(|it| here.same_checkout(it) || here.same_branch(it));
         // Back on the default branch, the branch just left is the news.
@@ -178,11 +178,12 @@ impl<'a> Around<'a> {
     ///
     /// A branch of its own is one piece of work. On the default branch, so is a chain of `/clear`s
     /// in one client; without one, the recent sessions are the best guess.
-    fn earlier(&self) -> (Vec<&'a Entry>, bool) {
+    fn earlier(&self) -> (Vec<&'a RecentLog>, bool) {
         let latest = self.latest;
-        let is_earlier = |it: &&Entry| it.branch == latest.branch && it.ended <= latest.ended;
-        let mut earlier: Vec<&Entry> = self.others(false).filter(is_earlier).collect();
-        let in_chain = |it: &&Entry| latest.closed_by.is_some() && it.closed_by == latest.closed_by;
+        let is_earlier = |it: &&RecentLog| it.branch == latest.branch && it.ended <= latest.ended;
+        let mut earlier: Vec<&RecentLog> = self.others(false).filter(is_earlier).collect();
+        let in_chain =
+            |it: &&RecentLog| latest.closed_by.is_some() && it.closed_by == latest.closed_by;
         let is_chain = self.here.just_cleared(latest) || earlier.iter().any(in_chain);
         if self.on_default && is_chain {
             earlier.retain(in_chain);
@@ -195,7 +196,7 @@ impl<'a> Around<'a> {
 }
 
 /// The first session, which has the goal, and the latest few, oldest first.
-fn first_and_latest(mut newest_first: Vec<&Entry>) -> Vec<&Entry> {
+fn first_and_latest(mut newest_first: Vec<&RecentLog>) -> Vec<&RecentLog> {
     if newest_first.len() > MAX_EARLIER {
         newest_first.drain(MAX_EARLIER - 1..newest_first.len() - 1);
     }
@@ -219,7 +220,7 @@ impl Unclosed<'_> {
             // Another tool's checkpoints do not say when, or on what branch.
             listed.ended?;
             Some(Previous {
-                entry: Entry::of(&group.files.last()?.path, &listed.document),
+                entry: RecentLog::of(&group.files.last()?.path, &listed.document),
                 log: listed.document,
                 presence: match group.verdict {
                     Verdict::Alive => Presence::Open,
@@ -232,7 +233,7 @@ impl Unclosed<'_> {
 }
 
 /// A day's log of notes must not displace the session before it.
-fn is_session(entry: &Entry) -> bool {
+fn is_session(entry: &RecentLog) -> bool {
     LogName::parse(&files::name_of(&entry.path))
         .is_none_or(|name| !names::is_days_log(&entry.token, name.date))
 }

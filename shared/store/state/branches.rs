@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use super::recent::Entry;
+use super::recent::RecentLog;
 use super::{Lines, line_of, overwrite};
 use crate::base::{files, hash};
 use crate::store::{Project, Store};
@@ -21,12 +21,12 @@ fn path(env: &Env, project: &Project, branch: &str) -> PathBuf {
     dir(env, project).join(hash::prefix(branch, 16))
 }
 
-fn hints(env: &Env, project: &Project, branch: &str) -> Vec<Entry> {
+fn hints(env: &Env, project: &Project, branch: &str) -> Vec<RecentLog> {
     Lines::of(&path(env, project, branch)).next().unwrap_or_default()
 }
 
 /// The listed logs that are still in the store and on that branch, newest first.
-pub fn logs_of(env: &Env, project: &Project, store: &Store, branch: &str) -> Vec<Entry> {
+pub fn logs_of(env: &Env, project: &Project, store: &Store, branch: &str) -> Vec<RecentLog> {
     let listed = hints(env, project, branch).into_iter();
     listed
         .filter(|entry| entry.path.starts_with(&store.root))
@@ -36,8 +36,8 @@ pub fn logs_of(env: &Env, project: &Project, store: &Store, branch: &str) -> Vec
 }
 
 /// Lists each log that holds real work under its branch.
-pub fn note(env: &Env, project: &Project, entries: &[Entry]) -> Result<()> {
-    let mut by_branch: BTreeMap<&str, Vec<Entry>> = BTreeMap::new();
+pub fn note(env: &Env, project: &Project, entries: &[RecentLog]) -> Result<()> {
+    let mut by_branch: BTreeMap<&str, Vec<RecentLog>> = BTreeMap::new();
     for entry in entries.iter().rev().filter(|entry| entry.did_real_work) {
         if let Some(branch) = &entry.branch {
             by_branch.entry(branch).or_default().push(entry.clone());
@@ -46,7 +46,7 @@ pub fn note(env: &Env, project: &Project, entries: &[Entry]) -> Result<()> {
     for (branch, new) in by_branch {
         let known = hints(env, project, branch);
         let still_there = known.iter().filter(|entry| entry.path.exists()).cloned();
-        let mut all = Entry::newest_first(new.into_iter().chain(still_there));
+        let mut all = RecentLog::newest_first(new.into_iter().chain(still_there));
         if all.len() > KEPT {
             all.drain(KEPT - 1..all.len() - 1);
         }

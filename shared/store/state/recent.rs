@@ -31,7 +31,7 @@ pub struct Recent {
     /// The store's newest folders, each with its modification time when they were listed.
     folders: Vec<(PathBuf, i64)>,
     /// Newest first.
-    pub entries: Vec<Entry>,
+    pub entries: Vec<RecentLog>,
     /// The logs behind these have been listed under their branches.
     #[serde(default)]
     has_branches: bool,
@@ -41,7 +41,7 @@ pub struct Recent {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Entry {
+pub struct RecentLog {
     pub path: PathBuf,
     modified: i64,
     pub token: String,
@@ -64,7 +64,7 @@ fn stamp(path: &Path) -> i64 {
     files::modified(path).and_then(|time| time.timestamp_nanos_opt()).unwrap_or(0)
 }
 
-impl Entry {
+impl RecentLog {
     pub fn of(path: &Path, log: &Document) -> Self {
         let (front, modified) = (&log.front, stamp(path));
         let (changed, read_only) = (front.changed() == Some(true), front.changed() == Some(false));
@@ -174,13 +174,15 @@ impl Recent {
             list_newest(&store.session_dir(), 0, READ_FOR_BRANCHES, &mut Vec::new(), &mut behind)?;
         }
         let behind = behind.iter().skip(KEPT).filter(|path| is_unknown(path));
-        let mut fresh: Vec<Entry> = behind.filter_map(|path| Entry::read(path).ok()).collect();
+        let mut fresh: Vec<RecentLog> =
+            behind.filter_map(|path| RecentLog::read(path).ok()).collect();
         newest.retain(is_unknown);
 
         let reported = std::mem::take(&mut self.passed_over);
-        let (unchanged, changed): (Vec<_>, Vec<_>) = known.into_iter().partition(Entry::is_current);
+        let (unchanged, changed): (Vec<_>, Vec<_>) =
+            known.into_iter().partition(RecentLog::is_current);
         let changed = changed.into_iter().map(|entry| (entry.path.clone(), entry.checked()));
-        let unknown = newest.into_iter().map(|path| (path.clone(), Entry::read(&path)));
+        let unknown = newest.into_iter().map(|path| (path.clone(), RecentLog::read(&path)));
         for (path, read) in changed.chain(unknown) {
             match read {
                 Ok(entry) => fresh.push(entry),
@@ -203,11 +205,11 @@ impl Recent {
     }
 
     /// Adds a log that was just published.
-    pub fn note(env: &Env, project: &Project, entry: Entry) -> Result<()> {
+    pub fn note(env: &Env, project: &Project, entry: RecentLog) -> Result<()> {
         Self::note_all(env, project, vec![entry])
     }
 
-    pub(crate) fn note_all(env: &Env, project: &Project, entries: Vec<Entry>) -> Result<()> {
+    pub(crate) fn note_all(env: &Env, project: &Project, entries: Vec<RecentLog>) -> Result<()> {
         // A sweep's threads may publish logs of one project at once.
         static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
         let _turn = ONE_AT_A_TIME.lock();
@@ -224,7 +226,7 @@ impl Recent {
     }
 
     fn save(&mut self, env: &Env, project: &Project) -> Result<()> {
-        self.entries = Entry::newest_first(std::mem::take(&mut self.entries));
+        self.entries = RecentLog::newest_first(std::mem::take(&mut self.entries));
         self.entries.truncate(KEPT);
         overwrite(&path(env, project), &line_of(self)?)
     }

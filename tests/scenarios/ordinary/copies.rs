@@ -68,7 +68,7 @@ fn a_transcript_named_after_any_computer_is_no_second_session() {
     session.user_says("Hello");
     let copy = session.transcript.with_file_name(format!("{}-kestrel.jsonl", session.id));
     home.write(copy, read(&session.transcript));
-    let found = wrapup::transcript::all(&home.env());
+    let found = wrapup::transcript::all(&home.env(), &mut Vec::new());
     assert_eq!(found.iter().map(|found| &found.path).collect::<Vec<_>>(), [&session.transcript]);
 }
 

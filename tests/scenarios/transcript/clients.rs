@@ -39,7 +39,7 @@ fn a_codex_session_is_read_from_its_events_and_calls() {
         (Ending::Interrupted, &vec![stopped.id.clone()])
     );
     assert_eq!((shown(script), script.commits.len()), (vec!["src/limits.rs", "my docs/a.md"], 1));
-    assert_eq!(facts.standing.branch.as_deref(), Some("rate-limit"));
+    assert_eq!(facts.state.branch.as_deref(), Some("rate-limit"));
     assert_pieces_agree(&fixture("codex.jsonl"), &[1, 97, 411]);
 }
 
@@ -50,7 +50,7 @@ fn an_early_codex_session_has_no_envelopes_and_no_events() {
     assert_ne!(facts.turns[0].id, facts.turns[1].id);
     assert_eq!(shown(&facts.turns[0]), ["a.txt"]);
     assert_eq!(commands(&facts.turns[0]), [("cargo test", Outcome::Failed, 1)]);
-    assert_eq!(facts.standing.cwd.as_deref(), Some("/work/app"));
+    assert_eq!(facts.state.cwd.as_deref(), Some("/work/app"));
 }
 
 #[test]
@@ -63,7 +63,7 @@ fn a_gemini_message_that_is_written_again_counts_once() {
     assert_eq!(commands(first), [("cargo test", Outcome::Failed, 1)]);
     assert_eq!(last.replaces, std::slice::from_ref(&rewound.id));
     assert_eq!((last.ending, last.rejected.len()), (Ending::Interrupted, 1));
-    assert_eq!(facts.standing.title.as_deref(), Some("Login limit"));
+    assert_eq!(facts.state.title.as_deref(), Some("Login limit"));
     assert_pieces_agree(&fixture("gemini.jsonl"), &[1, 97, 411]);
 }
 
@@ -78,7 +78,7 @@ fn a_gemini_document_is_read_whole_and_anew_when_it_changes() {
 
     assert_eq!((shown(&turn), &*turn.replies[0]), (vec!["notes.md"], "Written."));
     assert_eq!(follower.read(&path), whole(&path).turns[0]);
-    let through = follower.cursor.standing().through.unwrap();
+    let through = follower.cursor.state().through.unwrap();
     assert_eq!(transcript::offset_after_row(&path, &through).unwrap(), Some(text.len() as u64));
     home.write("session.json", text.replace("Written.", "Written, and more."));
     assert!(!follower.cursor.fits(&path).unwrap());
@@ -95,7 +95,7 @@ fn each_clients_transcripts_are_listed_found_and_opened() {
     home.write(home.home.join(".gemini/tmp/app/.project_root"), "/work/app\n");
     let env = env_of(&home);
 
-    let found = transcript::all(&env);
+    let found = transcript::all(&env, &mut Vec::new());
 
     assert_eq!(found.len(), 2);
     for (client, id, path) in
@@ -106,10 +106,10 @@ fn each_clients_transcripts_are_listed_found_and_opened() {
         );
         assert_eq!(transcript::locate(&env, client, id, None).as_ref(), Some(&path));
         assert_eq!(transcript::locate(&env, client, &id[..20], None), None);
-        let (opening, standing) = (transcript::opening(&path).unwrap(), whole(&path).standing);
+        let (opening, state) = (transcript::opening(&path).unwrap().unwrap(), whole(&path).state);
         assert_eq!((opening.client, opening.session_id.as_deref()), (client, Some(id)));
-        assert_eq!((opening.root, opening.cwd.as_deref()), (standing.root, Some("/work/app")));
-        assert_eq!(standing.cwd.as_deref(), Some("/work/app"));
-        assert!(transcript::offset_after_row(&path, &standing.through.unwrap()).unwrap().is_some());
+        assert_eq!((opening.root, opening.cwd.as_deref()), (state.root, Some("/work/app")));
+        assert_eq!(state.cwd.as_deref(), Some("/work/app"));
+        assert!(transcript::offset_after_row(&path, &state.through.unwrap()).unwrap().is_some());
     }
 }

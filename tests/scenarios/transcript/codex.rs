@@ -97,7 +97,7 @@ impl Rollout {
 }
 
 fn sessions(home: &Sandbox) -> Vec<PathBuf> {
-    let mut found = transcript::all(&env_of(home));
+    let mut found = transcript::all(&env_of(home), &mut Vec::new());
     found.sort_by_key(|found| found.session_id.clone());
     found.into_iter().map(|found| found.path).collect()
 }
@@ -183,7 +183,7 @@ fn an_edited_prompt_goes_on_in_a_second_file_of_the_same_session() {
     );
     assert_eq!(requests(&facts), [(Typed, "First"), (Typed, "Use tabs"), (Typed, "Use spaces")]);
     assert_eq!(facts.turns[2].replaces, [facts.turns[1].id.clone()]);
-    assert_eq!(transcript::opening(&path).unwrap().root, facts.standing.root);
+    assert_eq!(transcript::opening(&path).unwrap().unwrap().root, facts.state.root);
     let mut follower = Follower::new(Client::Codex);
     while !follower.read_some(&path, 1) {}
     assert_eq!(follower.facts().0, facts.turns);
@@ -202,10 +202,7 @@ fn a_compressed_session_is_read_under_its_latest_name() {
     let facts = whole(&path);
 
     assert_eq!(sessions(&home), std::slice::from_ref(&path));
-    assert_eq!(
-        (shown(&facts.turns[0]), facts.standing.title.as_deref()),
-        (vec!["a.rs"], Some("New"))
-    );
+    assert_eq!((shown(&facts.turns[0]), facts.state.title.as_deref()), (vec!["a.rs"], Some("New")));
     let mut follower = Follower::new(Client::Codex);
     assert_eq!(
         [follower.read(&path), follower.read(&path)],

@@ -61,14 +61,15 @@ fn a_fork_shares_its_parents_root_and_turn_ids() {
     session.id = "fork".into();
     session.claude_says("Going on.");
 
-    let (fork, opening) = (whole(&session.transcript), transcript::opening(&session.transcript));
+    let (fork, opening) =
+        (whole(&session.transcript), transcript::opening(&session.transcript).unwrap());
 
     assert_ne!(parent.turns[0].id, parent.turns[1].id);
     assert_eq!(fork.turns[1].id, parent.turns[1].id);
     let opening = opening.unwrap();
-    assert_eq!((opening.root, opening.session_id), (parent.standing.root, Some("fork".into())));
+    assert_eq!((opening.root, opening.session_id), (parent.state.root, Some("fork".into())));
     let after = |row: &str| transcript::offset_after_row(&session.transcript, row).unwrap();
-    assert_eq!(after(&parent.standing.through.unwrap()), Some(text.len() as u64 - 4));
+    assert_eq!(after(&parent.state.through.unwrap()), Some(text.len() as u64 - 4));
     assert_eq!(after("no-such-row"), None);
 }
 
@@ -218,8 +219,10 @@ fn a_subagents_work_belongs_to_the_turn_it_was_done_in_and_is_no_session() {
     assert_eq!(shown(&follower.closed[0]), ["first.rs"]);
     assert_eq!(follower.facts().0, whole(&session.transcript).turns);
     home.write(session.transcript.with_file_name("agent-old.jsonl"), "{}\n");
-    let found: Vec<_> =
-        transcript::all(&env_of(&home)).into_iter().map(|it| it.session_id).collect();
+    let found: Vec<_> = transcript::all(&env_of(&home), &mut Vec::new())
+        .into_iter()
+        .map(|it| it.session_id)
+        .collect();
     assert_eq!(found, ["s1"]);
 }
 
@@ -293,7 +296,7 @@ fn a_transcript_reads_the_same_however_it_was_saved() {
     for charset in [Charset::Utf8, Charset::Utf8WithBom, Charset::Utf16Le, Charset::Utf16Be] {
         for (crlf, text) in [(true, text.replace('\n', "\n\n")), (false, text.trim_end().into())] {
             let path = home.write("saved.txt", Encoding { charset, crlf }.encode(&text));
-            assert_eq!(whole(&path), expected, "{charset:?} {crlf}");
+            assert_eq!(whole(&path).turns, expected.turns, "{charset:?} {crlf}");
         }
     }
 }
@@ -305,7 +308,7 @@ fn a_file_that_is_no_transcript_is_refused_by_name() {
     for text in ["# Notes\n", "{\"type\":\"module\"}\n", "{\n \"a\": 1\n}\n", "\0\0\0"] {
         let path = home.write("notes", text);
         assert!(refusal(&path).contains("notes: it is not a transcript"), "{text}");
-        assert_eq!(transcript::opening(&path), None);
+        assert_eq!(transcript::opening(&path).unwrap(), None);
     }
     assert!(refusal(&home.write("chat", "{\n\"a\": 1,\n}")).contains("at line 3"));
     assert!(refusal(&home.write("empty", "")).contains("it is empty"));

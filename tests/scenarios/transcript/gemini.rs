@@ -117,6 +117,6 @@ fn the_empty_file_that_a_resume_leaves_is_not_the_session() {
     home.age_file(&path, 1);
     save(&home, &FILE.replace("T09", "T10"), 0, &[user("<session_context></session_context>")]);
 
-    assert_eq!(transcript::all(&env_of(&home)).len(), 1);
+    assert_eq!(transcript::all(&env_of(&home), &mut Vec::new()).len(), 1);
     assert_eq!(transcript::locate(&env_of(&home), Client::Gemini, ID, None), Some(path));
 }

@@ -14,12 +14,12 @@ fn wrap_up(session: &mut Session) {
 }
 
 #[test]
-fn a_turn_that_only_wraps_up_is_housekeeping_and_leaves_the_standing_alone() {
+fn a_turn_that_only_wraps_up_is_housekeeping_and_leaves_the_state_alone() {
     let home = Sandbox::new();
     let mut session = home.session("s1");
     session.user_says("What is in here?");
     session.claude_says("A parser.");
-    let before = whole(&session.transcript).standing;
+    let before = whole(&session.transcript).state;
     home.pass_minutes(3000);
 
     for request in ["bye", "OK, let's wrap up for today.", "save session"] {
@@ -35,7 +35,7 @@ fn a_turn_that_only_wraps_up_is_housekeeping_and_leaves_the_standing_alone() {
     let facts = whole(&session.transcript);
     assert!(facts.turns[1..].iter().all(|turn| turn.housekeeping && !turn.changed), "{facts:#?}");
     assert_eq!(
-        SessionState { through: None, ..facts.standing },
+        SessionState { through: None, ..facts.state },
         SessionState { through: None, ..before }
     );
 }
@@ -122,7 +122,7 @@ fn a_session_is_saved_by_a_skill_or_a_log_until_more_work_follows() {
             session.claude_edits("a.rs");
             play(session);
         });
-        facts.standing.saved_by_skill
+        facts.state.saved_by_skill
     };
     let skill = |session: &mut Session| {
         session.user_runs_command("team:save", "");

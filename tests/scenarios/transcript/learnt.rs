@@ -46,7 +46,7 @@ fn a_later_turn_that_mends_an_error_repeats_its_first_line() {
     assert_eq!(facts.turns[0].failures[0].passed_after, None);
     assert_eq!(lines(mended), ["KeyError: 'vat'"]);
     assert_eq!(mended.passed_after.as_ref().unwrap(), &["import.py"]);
-    assert!(facts.standing.failing.is_empty());
+    assert!(facts.state.failing.is_empty());
 }
 
 #[test]
@@ -130,6 +130,6 @@ fn a_title_names_the_work() {
             requests.iter().for_each(|request| session.user_says(request));
             session.claude_edits("a.txt");
         });
-        assert_eq!(facts.standing.title.unwrap(), title);
+        assert_eq!(facts.state.title.unwrap(), title);
     }
 }

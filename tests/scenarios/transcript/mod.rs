@@ -127,7 +127,7 @@ impl Follower {
 
     fn facts(&self) -> (Vec<Turn>, SessionState) {
         let turns = self.closed.iter().cloned().chain(self.cursor.open_turn());
-        (turns.collect(), self.cursor.standing())
+        (turns.collect(), self.cursor.state())
     }
 }
 
@@ -135,7 +135,7 @@ impl Follower {
 /// given numbers of bytes.
 fn assert_pieces_agree(path: &Path, sizes: &[usize]) {
     let whole = whole(path);
-    let expected = (whole.turns, whole.standing);
+    let expected = (whole.turns, whole.state);
     let mut sizes = sizes.iter().copied().cycle();
     let dir = tempfile::tempdir().unwrap();
     let copy = dir.path().join(path.file_name().unwrap());

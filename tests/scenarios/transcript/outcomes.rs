@@ -43,7 +43,7 @@ fn a_background_check_gets_its_outcome_from_the_notice_even_in_a_later_turn() {
         notice(session, "completed", &file);
     });
     assert_eq!(facts.turns[0].commands[0].outcome, Outcome::Ran);
-    let failing = &facts.standing.failing[0];
+    let failing = &facts.state.failing[0];
     assert_eq!((&*failing.result, failing.runs), ("--- FAIL: TestTide (0.00s)", 1));
 }
 

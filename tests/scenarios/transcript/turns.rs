@@ -130,14 +130,14 @@ fn answers_plans_and_refusals_are_decisions_and_a_refusal_is_no_failure() {
     ];
     assert_eq!(decisions(turn), expected);
     assert_eq!(turn.rejected, ["running git push"]);
-    assert!(turn.commands.is_empty() && facts.standing.failing.is_empty() && !turn.changed);
+    assert!(turn.commands.is_empty() && facts.state.failing.is_empty() && !turn.changed);
 }
 
 #[test]
 fn the_title_is_the_best_candidate_so_far() {
     let home = Sandbox::new();
     let mut session = home.session("s1");
-    let title = |session: &Session| whole(&session.transcript).standing.title.unwrap();
+    let title = |session: &Session| whole(&session.transcript).state.title.unwrap();
     session.user_says("commit this");
     assert_eq!(title(&session), "commit this");
     ["a.rs", "b.rs", "b.rs"].into_iter().for_each(|file| session.claude_edits(file));

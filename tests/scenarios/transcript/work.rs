@@ -9,16 +9,16 @@ pub fn turn_of(play: impl FnOnce(&mut Session)) -> (Turn, SessionState) {
         session.user_says("Do it");
         play(session);
     });
-    (facts.turns.remove(0), facts.standing)
+    (facts.turns.remove(0), facts.state)
 }
 
-fn failing(standing: &SessionState) -> Vec<&str> {
-    standing.failing.iter().map(|command| command.text.as_str()).collect()
+fn failing(state: &SessionState) -> Vec<&str> {
+    state.failing.iter().map(|command| command.text.as_str()).collect()
 }
 
 #[test]
 fn only_writes_that_happened_are_changes() {
-    let (turn, standing) = turn_of(|session| {
+    let (turn, state) = turn_of(|session| {
         session.claude_uses("Edit", json!({"file_path": "failed.rs"}), "not found", false);
         session.claude_starts("Write", json!({"file_path": "unanswered.rs"}));
         session.claude_runs("grep 'git push' notes 2>/dev/null", "", true);
@@ -28,7 +28,7 @@ fn only_writes_that_happened_are_changes() {
         session.claude_edits("/home/dev/.claude/plans/a.md");
         session.claude_edits("/home/dev/config/projects/-home-dev-app/memory/b.md");
     });
-    assert!(!turn.changed && !standing.changed && turn.files.is_empty(), "{turn:#?}");
+    assert!(!turn.changed && !state.changed && turn.files.is_empty(), "{turn:#?}");
     assert!(matches!(turn.references[..], [Reference::Plan(_), Reference::Memory(_)]));
 }
 
@@ -48,7 +48,7 @@ fn notebooks_shells_services_and_listed_commands_change_things() {
             session.user_says("Do it");
             session.claude_uses(tool, input.clone(), "", true);
         });
-        assert!(facts.turns[0].changed && facts.standing.changed, "{tool} {input}");
+        assert!(facts.turns[0].changed && facts.state.changed, "{tool} {input}");
     }
 }
 
@@ -63,8 +63,8 @@ fn paths_are_shown_from_their_own_checkout() {
     session.claude_edits("/elsewhere/.claude/worktrees/fix/src/b.rs");
     let facts = whole(&session.transcript);
     assert_eq!(shown(&facts.turns[0]), ["src/a.rs", "/etc/hosts", "src/b.rs"]);
-    assert_eq!(facts.standing.uncommitted, ["src/a.rs", "src/b.rs"]);
-    assert_eq!(facts.standing.checkout.unwrap(), "/elsewhere/.claude/worktrees/fix");
+    assert_eq!(facts.state.uncommitted, ["src/a.rs", "src/b.rs"]);
+    assert_eq!(facts.state.checkout.unwrap(), "/elsewhere/.claude/worktrees/fix");
 }
 
 #[test]
@@ -80,7 +80,7 @@ fn windows_paths_match_in_any_case_and_with_either_slash() {
 
 #[test]
 fn a_later_lint_does_not_hide_a_failing_test() {
-    let (turn, standing) = turn_of(|session| {
+    let (turn, state) = turn_of(|session| {
         for command in ["cargo test | tail", "cargo test 2>&1 | head -50"] {
             session.claude_runs(command, "test a ... FAILED", true);
         }
@@ -89,9 +89,9 @@ fn a_later_lint_does_not_hide_a_failing_test() {
     });
     let commands: Vec<_> = turn.commands.iter().map(|it| (it.outcome, it.runs)).collect();
     assert_eq!(commands, [(Outcome::Failed, 2), (Outcome::Passed, 1)]);
-    assert_eq!((&*standing.not_run_again[0].text, standing.checks.len()), ("cargo test", 2));
-    assert_eq!(failing(&standing), [""; 0]);
-    assert_eq!(standing.checks[0].changed_since, ["a.rs"]);
+    assert_eq!((&*state.not_run_again[0].text, state.checks.len()), ("cargo test", 2));
+    assert_eq!(failing(&state), [""; 0]);
+    assert_eq!(state.checks[0].changed_since, ["a.rs"]);
 }
 
 #[test]
@@ -119,22 +119,22 @@ fn a_failure_stands_until_as_much_or_more_passes() {
         ("git push", "ls", false),
         ("cargo test && ./deploy prod", "ls", false),
     ] {
-        let (_, standing) = turn_of(|session| {
+        let (_, state) = turn_of(|session| {
             session.claude_runs(failed, "error: no", false);
             session.claude_runs(passed, "", true);
         });
-        assert_eq!(!standing.failing.is_empty(), stands, "{failed}, then {passed}");
+        assert_eq!(!state.failing.is_empty(), stands, "{failed}, then {passed}");
     }
 }
 
 #[test]
 fn a_commit_counts_even_when_it_is_quiet_or_its_command_fails_later() {
     let uncommitted_after = |command: &str, output: &str, ok| {
-        let (turn, standing) = turn_of(|session| {
+        let (turn, state) = turn_of(|session| {
             session.claude_edits("a.rs");
             session.claude_runs(command, output, ok);
         });
-        (turn.commits.len(), standing.uncommitted.len())
+        (turn.commits.len(), state.uncommitted.len())
     };
     assert_eq!(uncommitted_after("git commit -qam Fix", "", true), (1, 0));
     let rejected = "[main 3fa91c2] Fix\n ! [rejected] main";
@@ -173,10 +173,10 @@ fn only_a_pull_request_that_was_made_is_listed() {
 
 #[test]
 fn a_command_that_the_client_died_in_is_unfinished_and_may_have_changed_things() {
-    let (turn, standing) = turn_of(|session| {
+    let (turn, state) = turn_of(|session| {
         session.claude_starts("Bash", json!({"command": "git push"}));
     });
-    assert_eq!((turn.commands[0].outcome, standing.changed), (Outcome::Unfinished, true));
+    assert_eq!((turn.commands[0].outcome, state.changed), (Outcome::Unfinished, true));
 }
 
 #[test]

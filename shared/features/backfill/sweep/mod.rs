@@ -79,7 +79,7 @@ pub fn run(env: &Env, options: Options, progress: Progress) -> Result<Report> {
         with_checkpoints: HashSet::new(),
     };
     let mut missed = Vec::new();
-    let found = transcript::all_readable(env, &mut missed);
+    let found = transcript::all(env, &mut missed);
     sweep.report.warnings.extend(missed.iter().map(select::unseen));
     let transcripts = found.len();
     let candidates = sweep.survey(found)?;
@@ -108,7 +108,8 @@ pub fn rescuable(env: &Env) -> usize {
     let is_settled = |found: &transcript::Found| {
         found.len == 0 || ledger.as_ref().is_some_and(|ledger| ledger.settled(found).is_some())
     };
-    let unsettled = transcript::all(env).into_iter().filter(|found| !is_settled(found));
+    let unsettled =
+        transcript::all(env, &mut Vec::new()).into_iter().filter(|found| !is_settled(found));
     let mut tokens: HashSet<_> = unsettled.map(|found| hash::token(&found.session_id)).collect();
     for space in Workspace::one_or_all(env, true).unwrap_or_default() {
         if !tokens.is_empty() {

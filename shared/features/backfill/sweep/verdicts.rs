@@ -101,6 +101,6 @@ impl<'a> Sweep<'a> {
 }
 
 fn recovered(session: &PastSession) -> Recovered {
-    let (title, token) = (session.whole.standing.title.clone(), hash::token(&session.session_id));
+    let (title, token) = (session.full.state.title.clone(), hash::token(&session.session_id));
     Recovered { log: None, title, token, source: Source::Transcript, unverified: true }
 }

@@ -7,7 +7,7 @@ use super::list::List;
 use super::quote::{quoted, short};
 use super::quotes::{reply, request};
 use crate::Env;
-use crate::base::text::{age, one_line};
+use crate::base::text::{ago, one_line};
 use crate::facts::model::Ending;
 use crate::session::start::previous::{Presence, Previous};
 use crate::session::start::work::Checked;
@@ -25,10 +25,7 @@ impl Previous {
 
     /// "2 h ago".
     pub(in crate::session::start) fn age(&self, env: &Env) -> String {
-        match (env.now.timestamp() - self.entry.ended) / 60 {
-            ..1 => "just now".to_owned(),
-            minutes => format!("{} ago", age(minutes)),
-        }
+        ago((env.now.timestamp() - self.entry.ended) / 60)
     }
 
     /// Its opening request.

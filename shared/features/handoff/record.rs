@@ -5,7 +5,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::history::{Entry, History};
+use super::history::{HandoffEntry, History};
 use super::label::Label;
 use crate::base::copies;
 use crate::base::encoding::Encoding;
@@ -16,7 +16,7 @@ use crate::features::handoff::memories::Memory;
 use crate::{Error, Result};
 
 /// A label's document in one memory. It need not exist yet.
-pub struct Shelved<'a> {
+pub struct LabelRecord<'a> {
     memory: &'a dyn Memory,
     pub label: Label,
     pub path: PathBuf,
@@ -45,14 +45,14 @@ pub fn read(path: &Path) -> Result<(History, Encoding)> {
 pub fn is_foreign<'e>(
     memory: &dyn Memory,
     history: &History,
-    mut ours: impl Iterator<Item = &'e Entry>,
+    mut ours: impl Iterator<Item = &'e HandoffEntry>,
 ) -> bool {
     memory.is_foreign(&history.front) && !ours.any(|entry| history.holds(entry))
 }
 
-impl<'a> Shelved<'a> {
+impl<'a> LabelRecord<'a> {
     /// `ours` are the store's entries for the label.
-    pub fn find(memory: &'a dyn Memory, label: &Label, ours: &[Entry]) -> Result<Self> {
+    pub fn find(memory: &'a dyn Memory, label: &Label, ours: &[HandoffEntry]) -> Result<Self> {
         let mut documents = memory.documents()?;
         documents.retain(|path| !copies::is_copy_at(path));
         let file_name = format!("{}.md", memory.file_stem(label.name()));
@@ -93,17 +93,17 @@ impl<'a> Shelved<'a> {
     }
 
     /// The document's entries and its last archive's, the newest first.
-    pub fn recent_entries(&self) -> Result<Vec<Entry>> {
+    pub fn recent_entries(&self) -> Result<Vec<HandoffEntry>> {
         Ok([self.history.entries.clone(), self.last_archived()?.entries].concat())
     }
 
-    pub fn holds(&self, entry: &Entry) -> Result<bool> {
+    pub fn holds(&self, entry: &HandoffEntry) -> Result<bool> {
         Ok(self.history.holds(entry) || self.last_archived()?.holds(entry))
     }
 
     /// Adds the entry unless it is there, below the entries that were saved `later`.
     /// Gives a warning, if the memory has one.
-    pub fn add(&mut self, entry: &Entry, later: &[Entry]) -> Result<Option<String>> {
+    pub fn add(&mut self, entry: &HandoffEntry, later: &[HandoffEntry]) -> Result<Option<String>> {
         if !self.holds(entry)? {
             self.check_writable()?;
             self.history.add(entry, later);
