@@ -6,6 +6,8 @@
 //! steps through a session's life, and [`features`] build on it. Both return reports as data;
 //! [`hook`] and the CLI are the edges that print.
 
+#![warn(unreachable_pub)]
+
 pub mod base;
 pub mod config;
 pub mod facts;

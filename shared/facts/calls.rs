@@ -9,7 +9,7 @@ use super::tasks::TaskChange;
 use super::{cues, rules};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Call {
+pub(crate) struct Call {
     pub id: String,
     pub at: Time,
     pub main: bool,
@@ -18,7 +18,7 @@ pub struct Call {
 
 /// What a call does if it succeeds.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub enum Action {
+pub(crate) enum Action {
     Edit(Vec<String>),
     Shell(Box<ShellCall>),
     Question(Vec<(String, String)>),
@@ -34,11 +34,11 @@ pub enum Action {
 
 impl Call {
     /// A subagent, or a command in the background, works on while the person asks the next thing.
-    pub fn outlives_turn(&self) -> bool {
+    pub(crate) fn outlives_turn(&self) -> bool {
         !self.main || matches!(&self.action, Action::Shell(shell) if shell.running.is_some())
     }
 
-    pub fn unfinished_shell(&self) -> Option<&ShellCall> {
+    pub(crate) fn unfinished_shell(&self) -> Option<&ShellCall> {
         match &self.action {
             Action::Shell(shell) if !self.outlives_turn() && shell.is_notable() => Some(shell),
             _ => None,
@@ -47,7 +47,7 @@ impl Call {
 }
 
 impl Action {
-    pub fn is_wrapups(&self) -> bool {
+    pub(crate) fn is_wrapups(&self) -> bool {
         match self {
             Self::Edit(paths) => paths.iter().all(|path| places::kind(path) == Kind::Draft),
             Self::Shell(shell) => shell.analysis.wrapup.is_some() && !shell.is_notable(),
@@ -56,7 +56,7 @@ impl Action {
         }
     }
 
-    pub fn is_work(&self) -> bool {
+    pub(crate) fn is_work(&self) -> bool {
         match self {
             Self::Edit(paths) => paths.iter().any(|path| places::kind(path) == Kind::Work),
             Self::Shell(shell) => shell.is_notable(),
@@ -64,7 +64,7 @@ impl Action {
         }
     }
 
-    pub fn describe(&self, places: &Places) -> String {
+    pub(crate) fn describe(&self, places: &Places) -> String {
         match self {
             Self::Edit(paths) => {
                 let shown: Vec<_> = paths.iter().map(|path| places.shown(path).0).collect();

@@ -12,7 +12,7 @@ const MAX_OPEN_FAILURES: usize = 6;
 const MAX_EDITED: usize = 20;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Checks {
+pub(crate) struct Checks {
     /// Counts every change to the files, named or not. A run remembers the count that it saw.
     edits: u64,
     /// The latest changed files, as shown, each with the count at its last change.
@@ -27,7 +27,7 @@ pub struct Checks {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Run {
+pub(crate) struct Run {
     pub command: Command,
     /// Empty for a command that is no check.
     pub suites: Vec<Suite>,
@@ -44,13 +44,13 @@ struct OpenFailure {
 }
 
 impl Checks {
-    pub fn runs(&self, text: &str) -> u32 {
+    pub(crate) fn runs(&self, text: &str) -> u32 {
         let key = hash::prefix(text, 8);
         self.runs.iter().find(|(seen, _)| *seen == key).map_or(0, |(_, runs)| *runs)
     }
 
     /// Counts one more run, and returns the total.
-    pub fn count(&mut self, text: &str) -> u32 {
+    pub(crate) fn count(&mut self, text: &str) -> u32 {
         let key = hash::prefix(text, 8);
         let earlier = self.runs.iter().position(|(seen, _)| *seen == key);
         let runs = earlier.map_or(0, |at| self.runs.remove(at).1).saturating_add(1);
@@ -59,12 +59,12 @@ impl Checks {
         runs
     }
 
-    pub fn edits(&self) -> u64 {
+    pub(crate) fn edits(&self) -> u64 {
         self.edits
     }
 
     /// `shown` is `None` when the changed files are not known.
-    pub fn note_edit(&mut self, shown: Option<&str>) {
+    pub(crate) fn note_edit(&mut self, shown: Option<&str>) {
         self.edits += 1;
         if let Some(shown) = shown {
             self.edited.retain(|(file, _)| file != shown);
@@ -74,7 +74,7 @@ impl Checks {
     }
 
     /// Returns what the turn should keep of it: its failure, or those that it ends.
-    pub fn record(&mut self, run: Run, diagnostics: Vec<String>) -> Vec<Failure> {
+    pub(crate) fn record(&mut self, run: Run, diagnostics: Vec<String>) -> Vec<Failure> {
         let failures = match run.command.outcome {
             Outcome::Unfinished => return Vec::new(),
             Outcome::Failed => vec![self.open_failure(&run, diagnostics)],
@@ -139,7 +139,7 @@ impl Checks {
         self.edited.iter().filter(|(_, at)| *at > edits).map(|(file, _)| file.clone()).collect()
     }
 
-    pub fn describe(&self, state: &mut SessionState) {
+    pub(crate) fn describe(&self, state: &mut SessionState) {
         let check = |run: &Run| Check {
             command: run.command.clone(),
             changed_since: self.edited_since(run.edits),

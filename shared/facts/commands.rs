@@ -9,10 +9,10 @@ use super::places::{self, Kind};
 use super::rules::{MAX_PER_CALL, Rules, shortened};
 use crate::shell::{self, Analysis, Dialect, EVERYTHING, GitStep};
 
-pub const MAX_COMMAND_CHARS: usize = 200;
+pub(crate) const MAX_COMMAND_CHARS: usize = 200;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct ShellCall {
+pub(crate) struct ShellCall {
     /// With its paths made absolute and its texts shortened.
     pub analysis: Analysis,
     /// The folder that it ends in.
@@ -26,7 +26,7 @@ pub struct ShellCall {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Running {
+pub(crate) struct Running {
     /// The client's id for it in the background.
     pub task: Option<String>,
     /// [`Checks::edits`] when it began.
@@ -34,7 +34,7 @@ pub struct Running {
 }
 
 impl ShellCall {
-    pub fn new(command: &str, powershell: bool, dir: &str, rules: &Rules) -> Self {
+    pub(crate) fn new(command: &str, powershell: bool, dir: &str, rules: &Rules) -> Self {
         let dialect = if powershell { Dialect::PowerShell } else { Dialect::Posix };
         let mut analysis = shell::analyze(&rules.redactor.redact(command), dialect);
         let rehearses = |word| matches!(word, "--help" | "-h" | "--dry-run");
@@ -58,17 +58,17 @@ impl ShellCall {
     }
 
     /// It changes or checks something, and so is listed.
-    pub fn is_notable(&self) -> bool {
+    pub(crate) fn is_notable(&self) -> bool {
         self.analysis.changes || self.analysis.check.is_some()
     }
 
     /// Its checks alone, without what prepares for them or follows.
-    pub fn check_name(&self) -> String {
+    pub(crate) fn check_name(&self) -> String {
         shortened(&self.analysis.check_names.join(" && "), MAX_COMMAND_CHARS)
     }
 
     /// The client died, or has not answered yet. A change may well have happened.
-    pub fn add_unfinished(&self, at: Time, checks: &Checks, turn: &mut Turn) {
+    pub(crate) fn add_unfinished(&self, at: Time, checks: &Checks, turn: &mut Turn) {
         let text = self.analysis.display.clone();
         let runs = checks.runs(&text) + 1;
         add(turn, Command { at, text, outcome: Outcome::Unfinished, result: String::new(), runs });
@@ -105,7 +105,7 @@ fn resolve_paths(analysis: &mut Analysis, dir: &str, rules: &Rules) {
 }
 
 /// Only the latest run of a command is listed.
-pub fn add(turn: &mut Turn, command: Command) {
+pub(crate) fn add(turn: &mut Turn, command: Command) {
     turn.commands.retain(|earlier| earlier.text != command.text);
     turn.commands.push(command);
 }

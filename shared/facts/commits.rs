@@ -5,7 +5,7 @@ use super::rules::MAX_PER_CALL;
 use crate::base::text;
 use crate::shell::{Analysis, GitStep};
 
-pub const MAX_SUBJECT_CHARS: usize = 1000;
+pub(crate) const MAX_SUBJECT_CHARS: usize = 1000;
 /// Git's words, and those of hook runners, for a commit that did not happen.
 const REFUSALS: [&str; 8] = [
     "nothing to commit",
@@ -19,7 +19,7 @@ const REFUSALS: [&str; 8] = [
 ];
 
 #[derive(Debug, Default)]
-pub struct Made {
+pub(crate) struct Made {
     /// Without those of which neither the subject nor the hash is known.
     pub commits: Vec<Commit>,
     /// The command's `git commit` calls worked.
@@ -27,7 +27,12 @@ pub struct Made {
 }
 
 /// `reported` is the hash that the client saw. `succeeded` is about the command as a whole.
-pub fn made_by(analysis: &Analysis, output: &str, reported: Option<&str>, succeeded: bool) -> Made {
+pub(crate) fn made_by(
+    analysis: &Analysis,
+    output: &str,
+    reported: Option<&str>,
+    succeeded: bool,
+) -> Made {
     let mut commits: Vec<_> =
         if analysis.commits { announced(output).collect() } else { Vec::new() };
     let subjects: Vec<_> = analysis.git_steps.iter().filter_map(subject_of).collect();
@@ -84,7 +89,7 @@ fn add_reported(commits: &mut Vec<Commit>, sha: Option<&str>, output: &str) {
 }
 
 /// The hash that `git log` printed for the commit with this subject.
-pub fn hash_beside(subject: &str, output: &str) -> Option<String> {
+pub(crate) fn hash_beside(subject: &str, output: &str) -> Option<String> {
     let mut header = None;
     output.lines().find_map(|line| {
         if let Some(commit) = line.strip_prefix("commit ").and_then(listed) {

@@ -16,18 +16,18 @@ const RESUMING: &str = "accident again by carry do go going keep mistake on oops
     try was";
 const ORDINALS: [&str; 5] = ["first", "second", "third", "fourth", "fifth"];
 
-pub fn words(text: &str) -> impl Iterator<Item = String> {
+pub(crate) fn words(text: &str) -> impl Iterator<Item = String> {
     text.split(|c: char| !c.is_alphanumeric())
         .filter(|word| !word.is_empty())
         .map(str::to_lowercase)
 }
 
-pub fn among(list: &str, word: &str) -> bool {
+pub(crate) fn among(list: &str, word: &str) -> bool {
     list.split_whitespace().any(|listed| listed == word)
 }
 
 /// "bye", "ok, let's wrap up", "save session": nothing is asked but an end.
-pub fn is_goodbye(request: &str) -> bool {
+pub(crate) fn is_goodbye(request: &str) -> bool {
     let asks = request.contains('?') && !request.contains("wrap") && !request.contains("save");
     request.len() <= 80
         && !asks
@@ -36,19 +36,19 @@ pub fn is_goodbye(request: &str) -> bool {
 }
 
 /// Whether words typed after a refusal can say why, as "go on" or a goodbye cannot.
-pub fn may_be_reason(request: &str) -> bool {
+pub(crate) fn may_be_reason(request: &str) -> bool {
     let idle = |word: &String| [FILLER, POINTING, RESUMING].iter().any(|list| among(list, word));
     let meant = words(request).filter(|word| !idle(word)).count();
     (meant >= 2 || meant == 1 && has_five_words(request)) && !is_goodbye(request)
 }
 
 /// The skill that a request begins with: `/name`, or `$name` in Codex.
-pub fn skill_called(request: &str) -> Option<&str> {
+pub(crate) fn skill_called(request: &str) -> Option<&str> {
     request.trim_start().strip_prefix(['/', '$'])?.split_whitespace().next()
 }
 
 /// Too short to be understood without the reply before it.
-pub fn leans_on_reply(request: &str) -> bool {
+pub(crate) fn leans_on_reply(request: &str) -> bool {
     let points = |word: String| among(POINTING, &word) || word.parse::<u8>().is_ok();
     letter_named(request).is_some()
         || request.len() <= 50
@@ -63,13 +63,13 @@ pub fn leans_on_reply(request: &str) -> bool {
             }
 }
 
-pub fn has_five_words(text: &str) -> bool {
+pub(crate) fn has_five_words(text: &str) -> bool {
     let unspaced = |c: &char| text::is_unspaced(*c);
     text.split_whitespace().count() + text.chars().filter(unspaced).count() / 2 >= 5
 }
 
 /// A plan's title.
-pub fn heading(plan: &str) -> Option<String> {
+pub(crate) fn heading(plan: &str) -> Option<String> {
     let line = plan.lines().take(10).find(|line| line.starts_with('#'))?;
     let title = line.trim_start_matches('#').trim();
     let labels = ["Plan:", "Implementation Plan:", "Plan -", "Plan —"];
@@ -79,18 +79,18 @@ pub fn heading(plan: &str) -> Option<String> {
 }
 
 /// The end of a reply, from its last paragraph or from the question before a closing list.
-pub fn end_of(reply: &str) -> String {
+pub(crate) fn end_of(reply: &str) -> String {
     let paragraph = reply.rfind("\n\n").unwrap_or(0);
     let start = closing_question(reply).map_or(paragraph, |question| question.min(paragraph));
     text::tail(&text::one_line(&reply[start..]), 300).into_owned()
 }
 
-pub fn ends_in_question(reply: &str) -> bool {
+pub(crate) fn ends_in_question(reply: &str) -> bool {
     closing_question(reply).is_some()
 }
 
 /// Where the line starts that asks a question in the last paragraph, or just before a last list.
-pub fn closing_question(reply: &str) -> Option<usize> {
+pub(crate) fn closing_question(reply: &str) -> Option<usize> {
     if !has_question_mark(reply) {
         return None;
     }
@@ -144,7 +144,7 @@ fn letter_named(request: &str) -> Option<String> {
 }
 
 /// The option of the reply that a request picks.
-pub fn chosen_option(request: &str, reply: &str) -> Option<String> {
+pub(crate) fn chosen_option(request: &str, reply: &str) -> Option<String> {
     let pick = option_named(request).or_else(|| letter_named(request))?;
     let offered =
         |line: &&str| label(line).is_some_and(|(name, _)| name.eq_ignore_ascii_case(&pick));

@@ -37,7 +37,7 @@ const CAUSES: [&str; 16] = [
 ];
 
 /// Runs of one command that fail in a row share an entry, which the passing run completes.
-pub fn add_failure(failures: &mut Vec<Failure>, mut new: Failure) {
+pub(crate) fn add_failure(failures: &mut Vec<Failure>, mut new: Failure) {
     let open =
         failures.iter().position(|it| it.command == new.command && it.passed_after.is_none());
     let kept: Vec<_> = failures.iter().flat_map(|failure| &failure.diagnostics).collect();
@@ -59,7 +59,7 @@ pub fn add_failure(failures: &mut Vec<Failure>, mut new: Failure) {
 }
 
 /// When there is no more room, what names a cause outlasts what does not.
-pub fn add_explanation(explanations: &mut Vec<String>, said: &str) {
+pub(crate) fn add_explanation(explanations: &mut Vec<String>, said: &str) {
     explanations.extend(explanation(said).filter(|new| !explanations.contains(new)));
     while explanations.iter().map(String::len).sum::<usize>() > MAX_EXPLAINED_BYTES {
         let weakest = explanations.iter().position(|text| !names_cause(text));
@@ -68,7 +68,7 @@ pub fn add_explanation(explanations: &mut Vec<String>, said: &str) {
 }
 
 /// A mid-turn text on one line, without its code blocks and announcements, if enough is left.
-pub fn explanation(said: &str) -> Option<String> {
+pub(crate) fn explanation(said: &str) -> Option<String> {
     let prose = said.split("```").step_by(2).flat_map(str::lines);
     let sentences = prose.flat_map(|line| line.split_inclusive(". "));
     let sentences = sentences.flat_map(|part| part.split_inclusive("! ")).map(str::trim);

@@ -14,7 +14,7 @@ const MAX_REASON_CHARS: usize = 300;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct OpenTurn {
+pub(crate) struct OpenTurn {
     pub turn: Turn,
     #[serde(rename = "speech")]
     pub replies: Replies,
@@ -38,7 +38,7 @@ pub struct OpenTurn {
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-pub enum Wrap {
+pub(crate) enum Wrap {
     #[default]
     No,
     /// `save` told us itself. Until its call is seen, the rows that land are from before it.
@@ -50,7 +50,7 @@ pub enum Wrap {
 
 /// How the turn saved the session without wrapup.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-pub enum Saving {
+pub(crate) enum Saving {
     #[default]
     No,
     /// It wrote a log. Commands after that, such as committing it, are part of the saving.
@@ -61,11 +61,11 @@ pub enum Saving {
 
 impl OpenTurn {
     /// What the model says now is wrapup's business, and no reply.
-    pub fn is_muted(&self) -> bool {
+    pub(crate) fn is_muted(&self) -> bool {
         self.aside || self.wrap == Wrap::Yes
     }
 
-    pub fn note_work(&mut self) {
+    pub(crate) fn note_work(&mut self) {
         (self.worked, self.aside) = (true, false);
         self.wrap = match self.wrap {
             Wrap::Announced { .. } => Wrap::Announced { worked_since: true },
@@ -74,24 +74,24 @@ impl OpenTurn {
     }
 
     /// The model has stopped, so a save whose call never showed was run from outside the turn.
-    pub fn settle_wrap(&mut self) {
+    pub(crate) fn settle_wrap(&mut self) {
         if let Wrap::Announced { worked_since } = self.wrap {
             self.wrap = if worked_since { Wrap::No } else { Wrap::Yes };
         }
     }
 
-    pub fn decide(&mut self, kind: DecisionKind) {
+    pub(crate) fn decide(&mut self, kind: DecisionKind) {
         self.turn.decisions.push(Decision { at: self.last_at, kind });
     }
 
     /// The rejected call that the person stopped this turn at. Their next words may say why.
-    pub fn unexplained_refusal(&self) -> Option<String> {
+    pub(crate) fn unexplained_refusal(&self) -> Option<String> {
         let was_stopped = matches!(self.replies.ending(), None | Some(Ending::Interrupted));
         self.awaits_reason.clone().filter(|_| was_stopped)
     }
 
     /// Takes this turn's request as the reason for a refusal, if it can be one.
-    pub fn explain_refusal(&mut self, what: String) {
+    pub(crate) fn explain_refusal(&mut self, what: String) {
         let request = &self.turn.request;
         if request.kind == RequestKind::Typed && cues::may_be_reason(&request.text) {
             let said = Some(rules::shortened(&request.text, MAX_REASON_CHARS));
@@ -99,20 +99,20 @@ impl OpenTurn {
         }
     }
 
-    pub fn refer(&mut self, references: impl IntoIterator<Item = Reference>) {
+    pub(crate) fn refer(&mut self, references: impl IntoIterator<Item = Reference>) {
         references.into_iter().for_each(|reference| add_once(&mut self.turn.references, reference));
     }
 
-    pub fn is_command(&self) -> bool {
+    pub(crate) fn is_command(&self) -> bool {
         matches!(self.turn.request.kind, RequestKind::SlashCommand | RequestKind::ShellInput)
     }
 
     /// The rows say that the model has dealt with this turn, and nothing has woken it since.
-    pub fn is_idle(&self) -> bool {
+    pub(crate) fn is_idle(&self) -> bool {
         self.replies.has_stopped() && (self.answered || !self.is_command())
     }
 
-    pub fn is_housekeeping(&self) -> bool {
+    pub(crate) fn is_housekeeping(&self) -> bool {
         let turn = &self.turn;
         if self.worked || !turn.follow_ups.is_empty() {
             return false;
@@ -126,7 +126,7 @@ impl OpenTurn {
         only_wrapup && turn.tasks.is_empty() || unanswered && !self.answered
     }
 
-    pub fn is_full(&self) -> bool {
+    pub(crate) fn is_full(&self) -> bool {
         let turn = &self.turn;
         let (reply_bytes, replies) = self.replies.size();
         let lists = [
@@ -151,7 +151,7 @@ impl OpenTurn {
     }
 
     /// The turn as it stands, were it to end now.
-    pub fn into_turn(self) -> Turn {
+    pub(crate) fn into_turn(self) -> Turn {
         let (housekeeping, spoken_ending) = (self.is_housekeeping(), self.replies.ending());
         let (replies, last_words) = self.replies.into_texts();
         let asks = replies.last().is_some_and(|reply| cues::ends_in_question(reply));

@@ -15,7 +15,7 @@ const MAX_STORED_BYTES: u64 = 8 << 20;
 const MAX_DIAGNOSTIC_CHARS: usize = 240;
 
 /// All of it is redacted.
-pub struct Output {
+pub(crate) struct Output {
     pub outcome: Outcome,
     /// The one line that is worth showing.
     pub result: String,
@@ -29,7 +29,7 @@ pub struct Output {
 }
 
 impl Output {
-    pub fn read(call: &ShellCall, returned: &Returned, rules: &Rules) -> Self {
+    pub(crate) fn read(call: &ShellCall, returned: &Returned, rules: &Rules) -> Self {
         let (analysis, status) = (&call.analysis, &returned.status);
         let text = text_of(returned, rules);
         let (outcome, mut result) = judge(analysis, status, &text);
@@ -58,7 +58,7 @@ impl Output {
 }
 
 /// The output, redacted. Colours go first, since one inside a secret would hide its shape.
-pub fn text_of(returned: &Returned, rules: &Rules) -> String {
+pub(crate) fn text_of(returned: &Returned, rules: &Rules) -> String {
     let stored = returned.stored_output.as_deref().and_then(read_stored);
     let text = anstream::adapter::strip_str(stored.as_ref().unwrap_or(&returned.output));
     rules.redactor.redact(&text.to_string()).into_owned()
@@ -91,7 +91,7 @@ fn judge(analysis: &Analysis, status: &Status, output: &str) -> (Outcome, String
 }
 
 /// The start of a service's answer, without curl's progress meter.
-pub fn answer(text: &str) -> String {
+pub(crate) fn answer(text: &str) -> String {
     let is_meter = |line: &str| ["% Total", "Dload ", "--:--"].iter().any(|it| line.contains(it));
     let lines = text.split(['\n', '\r']).filter(|line| !is_meter(line));
     shortened(&lines.take(40).collect::<Vec<_>>().join(" "), MAX_COMMAND_CHARS)

@@ -13,7 +13,7 @@ const SCRATCH_FOLDERS: [&str; 6] =
     ["/tmp/", "/private/tmp/", "/var/tmp/", "/var/folders/", "/private/var/folders/", "/dev/"];
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Kind {
+pub(crate) enum Kind {
     Work,
     Plan,
     Memory,
@@ -23,7 +23,7 @@ pub enum Kind {
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Places {
+pub(crate) struct Places {
     cwd: String,
     subagent_cwd: String,
     checkouts: Vec<String>,
@@ -31,12 +31,12 @@ pub struct Places {
 }
 
 impl Places {
-    pub fn cwd(&self) -> &str {
+    pub(crate) fn cwd(&self) -> &str {
         &self.cwd
     }
 
     /// Where no checkout can be found, the session's first folder stands for one.
-    pub fn enter(
+    pub(crate) fn enter(
         &mut self,
         cwd: &str,
         main: bool,
@@ -58,7 +58,7 @@ impl Places {
     }
 
     /// The innermost checkout that holds the path, as a prefix of it.
-    pub fn checkout<'a>(&self, path: &'a str) -> Option<&'a str> {
+    pub(crate) fn checkout<'a>(&self, path: &'a str) -> Option<&'a str> {
         let plain = plain(path);
         let holds = |root: &&String| rest_within(&plain, root).is_some();
         let known = self.checkouts.iter().filter(holds).map(|root| trimmed(root).len());
@@ -70,7 +70,7 @@ impl Places {
     }
 
     /// The path relative to its checkout, and whether it lies in one.
-    pub fn shown(&self, path: &str) -> (String, bool) {
+    pub(crate) fn shown(&self, path: &str) -> (String, bool) {
         match self.checkout(path).and_then(|root| path.get(root.len() + 1..)) {
             Some(rest) if has_drive(path) => (rest.replace('\\', "/"), true),
             Some(rest) => (rest.to_owned(), true),
@@ -78,28 +78,28 @@ impl Places {
         }
     }
 
-    pub fn work_on(&mut self, path: &str) {
+    pub(crate) fn work_on(&mut self, path: &str) {
         if let Some(checkout) = self.checkout(path) {
             checkout.clone_into(self.worked_in.get_or_insert_default());
         }
     }
 
-    pub fn latest_checkout(&self) -> Option<String> {
+    pub(crate) fn latest_checkout(&self) -> Option<String> {
         let entered = || self.checkout(&self.cwd).or(self.checkouts.last().map(String::as_str));
         self.worked_in.as_deref().or_else(entered).map(str::to_owned)
     }
 
-    pub fn is_scratch(&self, path: &str) -> bool {
+    pub(crate) fn is_scratch(&self, path: &str) -> bool {
         is_temporary(path) && self.checkout(path).is_none()
     }
 }
 
-pub fn is_temporary(path: &str) -> bool {
+pub(crate) fn is_temporary(path: &str) -> bool {
     SCRATCH_FOLDERS.iter().any(|folder| path.starts_with(folder))
         || plain(path).contains("/appdata/local/temp/")
 }
 
-pub fn kind(path: &str) -> Kind {
+pub(crate) fn kind(path: &str) -> Kind {
     let path = ["/", &plain(path)].concat();
     // The client's folder can be anywhere, but a project's folder in it is named after a path.
     let in_memory = |(_, rest): (&str, &str)| {
@@ -119,7 +119,7 @@ pub fn kind(path: &str) -> Kind {
     }
 }
 
-pub fn is_log(path: &str, rules: &Rules) -> bool {
+pub(crate) fn is_log(path: &str, rules: &Rules) -> bool {
     let path = plain(path);
     let holds = |folder: &PathBuf| {
         rest_within(&path, &folder.to_string_lossy()).is_some_and(|rest| !rest.is_empty())
@@ -130,7 +130,7 @@ pub fn is_log(path: &str, rules: &Rules) -> bool {
 }
 
 /// Whether `pattern` names the path or a folder above it. As in git, a `*` may span folders.
-pub fn matches(pattern: &str, path: &str) -> bool {
+pub(crate) fn matches(pattern: &str, path: &str) -> bool {
     let (pattern, path) = (plain(trimmed(pattern)), plain(path));
     let mut parts = pattern.split('*');
     let Some(mut rest) = parts.next().and_then(|start| path.strip_prefix(start)) else {
@@ -144,7 +144,7 @@ pub fn matches(pattern: &str, path: &str) -> bool {
 }
 
 /// The path as seen from `dir`. An absolute one stays as it was spelled.
-pub fn resolve<'a>(dir: &'a str, path: &'a str) -> Cow<'a, str> {
+pub(crate) fn resolve<'a>(dir: &'a str, path: &'a str) -> Cow<'a, str> {
     let is_within = || path.strip_prefix(dir).is_some_and(|rest| rest.starts_with('/'));
     if is_absolute(path) || dir.is_empty() || is_within() {
         return path.into();

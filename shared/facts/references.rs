@@ -16,7 +16,7 @@ const STANDARDS: [&str; 16] = [
     "UCS", "UTC", "UTF",
 ];
 
-pub fn in_text(text: &str, rules: &Rules) -> Vec<Reference> {
+pub(crate) fn in_text(text: &str, rules: &Rules) -> Vec<Reference> {
     let text = &text[..text.floor_char_boundary(SEARCHED_BYTES)];
     let ids = rules.ids().iter().flat_map(|pattern| pattern.find_iter(text));
     let ids = ids.filter(|id| (1..=200).contains(&id.len())).map(|id| ticket(id.as_str()));
@@ -40,7 +40,7 @@ pub fn in_text(text: &str, rules: &Rules) -> Vec<Reference> {
 }
 
 /// What an outside service names in its answer: URLs, addresses, and ids such as `"id": 32187`.
-pub fn in_answer(text: &str, rules: &Rules) -> Vec<Reference> {
+pub(crate) fn in_answer(text: &str, rules: &Rules) -> Vec<Reference> {
     let text = &text[..text.floor_char_boundary(SEARCHED_BYTES)];
     let apart = |c: char| c.is_whitespace() || "\"',{}[]()=".contains(c);
     let words = text.split(apart).map(|word| word.trim_matches([':', '.']));
@@ -82,7 +82,7 @@ pub fn in_answer(text: &str, rules: &Rules) -> Vec<Reference> {
     references
 }
 
-pub fn url(word: &str) -> Option<Reference> {
+pub(crate) fn url(word: &str) -> Option<Reference> {
     let rest = word.strip_prefix("https://").or_else(|| word.strip_prefix("http://"))?;
     (!rest.is_empty() && word.len() <= 500).then(|| Reference::Url(word.to_owned()))
 }

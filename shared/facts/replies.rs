@@ -14,7 +14,7 @@ const MAX_LAST_WORDS: usize = 2000;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Replies {
+pub(crate) struct Replies {
     replies: Vec<String>,
     /// The text since the last tool call.
     current: Option<Said>,
@@ -26,7 +26,7 @@ pub struct Replies {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Said {
+pub(crate) struct Said {
     pub message: String,
     pub text: String,
     pub closing: Closing,
@@ -34,14 +34,14 @@ pub struct Said {
 
 /// What a hook reported of the turn's end, ahead of the transcript.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Promise {
+pub(crate) struct Promise {
     pub ending: Ending,
     pub reply: Option<String>,
 }
 
 impl Promise {
     /// Clients differ in how much of a message in several parts they pass to the hook.
-    pub fn is_kept_by(&self, text: &str) -> bool {
+    pub(crate) fn is_kept_by(&self, text: &str) -> bool {
         let backwards = |text| str::chars(text).rev().filter(|c| !c.is_whitespace());
         let same_end = |reply| backwards(reply).zip(backwards(text)).all(|(a, b)| a == b);
         self.reply.as_deref().is_some_and(same_end)
@@ -50,12 +50,12 @@ impl Promise {
 
 impl Replies {
     /// The model has stopped, and nothing has set it going again.
-    pub fn is_over(&self) -> bool {
+    pub(crate) fn is_over(&self) -> bool {
         !self.woken && (self.ending.is_some() || self.promise.is_some() || self.is_closed())
     }
 
     /// Like [`Self::is_over`], but by the rows alone, which may lag behind a hook's word.
-    pub fn has_stopped(&self) -> bool {
+    pub(crate) fn has_stopped(&self) -> bool {
         !self.woken && (self.ending.is_some() || self.is_closed())
     }
 
@@ -64,7 +64,7 @@ impl Replies {
     }
 
     /// Returns false if the text only confirms what a hook said.
-    pub fn say(&mut self, mut said: Said) -> bool {
+    pub(crate) fn say(&mut self, mut said: Said) -> bool {
         self.go_on();
         match self.current.take_if(|current| current.message == said.message) {
             Some(start) => said.text = capped(&format!("{}\n\n{}", start.text, said.text)),
@@ -81,18 +81,18 @@ impl Replies {
     }
 
     /// The text that a tool call, if one came now, would show to be no reply.
-    pub fn mid_turn_text(&self) -> Option<&str> {
+    pub(crate) fn mid_turn_text(&self) -> Option<&str> {
         self.current.as_ref().filter(|said| said.closing != Closing::Yes).map(|said| &*said.text)
     }
 
     /// The model called a tool, so the text before it was not its last.
-    pub fn act(&mut self) {
+    pub(crate) fn act(&mut self) {
         self.go_on();
         self.retire_current();
     }
 
     /// Like [`Self::act`], for what must not reopen a turn that has ended.
-    pub fn pause(&mut self) {
+    pub(crate) fn pause(&mut self) {
         if self.ending.is_none() && !self.is_closed() {
             self.retire_current();
         }
@@ -110,7 +110,7 @@ impl Replies {
         }
     }
 
-    pub fn wake(&mut self) {
+    pub(crate) fn wake(&mut self) {
         if self.ending().is_some() {
             self.end(Ending::Finished);
         }
@@ -118,7 +118,7 @@ impl Replies {
     }
 
     /// The rows say that the model stopped. An interruption or error outlasts a plain end.
-    pub fn end(&mut self, ending: Ending) {
+    pub(crate) fn end(&mut self, ending: Ending) {
         let promise = self.promise.take();
         let promised = promise.as_ref().map(|promise| promise.ending);
         let known = promised.or(self.ending).filter(|_| ending == Ending::Finished);
@@ -135,7 +135,7 @@ impl Replies {
     }
 
     /// Takes a hook's word. Gives it back if it is about a turn whose first row is not here yet.
-    pub fn promise(&mut self, promise: Promise) -> Option<Promise> {
+    pub(crate) fn promise(&mut self, promise: Promise) -> Option<Promise> {
         if let Some(said) = &mut self.current
             && promise.is_kept_by(&said.text)
         {
@@ -154,21 +154,21 @@ impl Replies {
     }
 
     /// `None` while nothing says that the model has stopped.
-    pub fn ending(&self) -> Option<Ending> {
+    pub(crate) fn ending(&self) -> Option<Ending> {
         let closes = self.current.as_ref().is_some_and(|said| said.closing != Closing::No);
         let promised = self.promise.as_ref().map(|promise| promise.ending);
         promised.or(self.ending).or(closes.then_some(Ending::Finished))
     }
 
     /// The closing replies, or else the last words.
-    pub fn into_texts(mut self) -> (Vec<String>, Option<String>) {
+    pub(crate) fn into_texts(mut self) -> (Vec<String>, Option<String>) {
         self.end(Ending::Finished);
         let last_words = self.last_words.filter(|_| self.replies.is_empty());
         (self.replies, last_words.map(|words| text::head(&words, MAX_LAST_WORDS).into_owned()))
     }
 
     /// The bytes that the replies hold, and their number.
-    pub fn size(&self) -> (usize, usize) {
+    pub(crate) fn size(&self) -> (usize, usize) {
         (self.replies.iter().map(String::len).sum(), self.replies.len())
     }
 }

@@ -16,7 +16,7 @@ const ANSWERED_CHARS: usize = 4000;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Requests {
+pub(crate) struct Requests {
     /// `None` stands for an entry that no person typed.
     queue: Vec<Option<String>>,
     /// The latest prompts, as turn id and a hash of the parent row's id.
@@ -34,17 +34,17 @@ pub struct Requests {
 
 /// What becomes the next turn's request, should the model answer it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Cue {
+pub(crate) struct Cue {
     pub sender: Sender,
     pub text: String,
 }
 
-pub fn turn_id(row_id: &str) -> String {
+pub(crate) fn turn_id(row_id: &str) -> String {
     hash::prefix(row_id, 12)
 }
 
 /// The id of the turn that a row opens, if it is a prompt and nothing else.
-pub fn prompt_id(row: &Row) -> Option<String> {
+pub(crate) fn prompt_id(row: &Row) -> Option<String> {
     row.id
         .as_deref()
         .filter(|_| matches!(row.events[..], [Event::Prompt(_) | Event::Image]))
@@ -52,12 +52,12 @@ pub fn prompt_id(row: &Row) -> Option<String> {
 }
 
 impl Requests {
-    pub fn note_reply(&mut self, reply: Option<&String>) {
+    pub(crate) fn note_reply(&mut self, reply: Option<&String>) {
         self.last_reply = reply.map(|reply| text::tail(reply, ANSWERED_CHARS).into_owned());
     }
 
     /// One request may take several rows, of which one names its sender and another has its text.
-    pub fn add_cue(&mut self, mut new: Cue) {
+    pub(crate) fn add_cue(&mut self, mut new: Cue) {
         match new.sender {
             Sender::Goal if new.text.is_empty() => new.text.clone_from(&self.goal),
             Sender::Goal => self.goal.clone_from(&new.text),
@@ -72,17 +72,17 @@ impl Requests {
         }
     }
 
-    pub fn forget_last(&mut self) {
+    pub(crate) fn forget_last(&mut self) {
         self.recent.pop();
     }
 
-    pub fn enqueue(&mut self, text: Option<String>) {
+    pub(crate) fn enqueue(&mut self, text: Option<String>) {
         self.queue.push(text);
         keep_last(&mut self.queue, MAX_QUEUED);
     }
 
     /// An entry that is not named is the oldest that a person typed, else the oldest.
-    pub fn dequeue(&mut self, named: Option<String>) -> Option<String> {
+    pub(crate) fn dequeue(&mut self, named: Option<String>) -> Option<String> {
         let queue = &mut self.queue;
         let index = match &named {
             Some(_) => queue.iter().position(|entry| *entry == named),
@@ -91,15 +91,15 @@ impl Requests {
         named.or(index.and_then(|index| queue.remove(index)))
     }
 
-    pub fn withdraw_queue(&mut self) {
+    pub(crate) fn withdraw_queue(&mut self) {
         self.queue.clear();
     }
 
-    pub fn rewind_to(&mut self, row_id: &str) {
+    pub(crate) fn rewind_to(&mut self, row_id: &str) {
         self.rewind(self.position(&turn_id(row_id)));
     }
 
-    pub fn rewind_by(&mut self, count: usize) {
+    pub(crate) fn rewind_by(&mut self, count: usize) {
         self.rewind(Some(self.recent.len().saturating_sub(count)));
     }
 
@@ -113,7 +113,7 @@ impl Requests {
     }
 
     /// Some clients write earlier rows again on resuming. That starts with a prompt already seen.
-    pub fn is_repeat(&mut self, row: &Row, prompt_id: Option<&str>, now: Time) -> bool {
+    pub(crate) fn is_repeat(&mut self, row: &Row, prompt_id: Option<&str>, now: Time) -> bool {
         if prompt_id.is_some_and(|id| self.position(id).is_some()) {
             self.repeating_until.get_or_insert(now);
         }
@@ -122,7 +122,7 @@ impl Requests {
     }
 
     /// Records which turns a new prompt replaces, or else which reply it answers.
-    pub fn place(&mut self, current: &mut OpenTurn, parent: Option<&str>) {
+    pub(crate) fn place(&mut self, current: &mut OpenTurn, parent: Option<&str>) {
         let parent = parent.map(|parent| hash::prefix(parent, 8));
         let shares_parent = |(_, seen): &(_, Option<String>)| {
             seen.as_ref().zip(parent.as_ref()).is_some_and(|(seen, own)| hash::same(seen, own))

@@ -11,10 +11,10 @@ use crate::kept_out::Markers;
 use crate::redact::Redactor;
 
 /// The most bytes kept of a prompt, a reply or a plan.
-pub const MAX_TEXT: usize = 256 << 10;
+pub(crate) const MAX_TEXT: usize = 256 << 10;
 
 /// The most files, questions or references taken from one call.
-pub const MAX_PER_CALL: usize = 200;
+pub(crate) const MAX_PER_CALL: usize = 200;
 
 const OWN_SKILLS: [&str; 8] =
     ["wrapup", "pause", "unpause", "note", "handoff", "recover", "recall", "learnings"];
@@ -81,7 +81,7 @@ impl Rules {
     }
 }
 
-pub fn is_own_skill(name: &str) -> bool {
+pub(crate) fn is_own_skill(name: &str) -> bool {
     OWN_SKILLS.contains(&name.strip_prefix("wrapup:").unwrap_or(name))
 }
 
@@ -91,7 +91,7 @@ fn lists_skill(list: &[String], name: &str) -> bool {
     list.iter().any(|listed| names.contains(&listed.trim_start_matches('/')))
 }
 
-pub fn capped(text: &str) -> String {
+pub(crate) fn capped(text: &str) -> String {
     if text.len() <= MAX_TEXT {
         return text.to_owned();
     }
@@ -99,6 +99,6 @@ pub fn capped(text: &str) -> String {
 }
 
 /// Redacted text on one line, in at most `max` characters.
-pub fn shortened(text: &str, max: usize) -> String {
+pub(crate) fn shortened(text: &str, max: usize) -> String {
     text::head(&text::one_line(&text::head(text, max * 8)), max).into_owned()
 }

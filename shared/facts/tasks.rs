@@ -10,23 +10,28 @@ const MAX_TASKS: usize = 100;
 const STALE_TURNS: u32 = 8;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub enum TaskChange {
+pub(crate) enum TaskChange {
     List(Vec<(String, TaskStatus)>),
     Create(String),
     Update { id: String, text: Option<String>, status: Option<TaskStatus> },
 }
 
 impl TaskChange {
-    pub fn list(tasks: &[(String, String)], rules: &Rules) -> Self {
+    pub(crate) fn list(tasks: &[(String, String)], rules: &Rules) -> Self {
         let tasks = tasks.iter().take(MAX_TASKS);
         Self::List(tasks.map(|(text, status)| (rules.name(text), status_named(status))).collect())
     }
 
-    pub fn create(text: &str, rules: &Rules) -> Self {
+    pub(crate) fn create(text: &str, rules: &Rules) -> Self {
         Self::Create(rules.name(text))
     }
 
-    pub fn update(id: &str, text: Option<&str>, status: Option<&str>, rules: &Rules) -> Self {
+    pub(crate) fn update(
+        id: &str,
+        text: Option<&str>,
+        status: Option<&str>,
+        rules: &Rules,
+    ) -> Self {
         let text = text.map(|text| rules.name(text));
         Self::Update { id: rules.name(id), text, status: status.map(status_named) }
     }
@@ -43,7 +48,7 @@ fn status_named(name: &str) -> TaskStatus {
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Tasks {
+pub(crate) struct Tasks {
     entries: Vec<TrackedTask>,
     /// How many turns have closed, housekeeping aside.
     turn: u32,
@@ -69,25 +74,30 @@ impl TrackedTask {
 }
 
 impl Tasks {
-    pub fn next_turn(&mut self) {
+    pub(crate) fn next_turn(&mut self) {
         self.turn += 1;
     }
 
     /// The tasks that go stale in the open turn.
-    pub fn going_stale(&self) -> impl Iterator<Item = Task> {
+    pub(crate) fn going_stale(&self) -> impl Iterator<Item = Task> {
         let due =
             |entry: &&TrackedTask| entry.is_open() && self.turn == entry.touched + STALE_TURNS;
         self.entries.iter().filter(due).map(|entry| entry.task(true))
     }
 
-    pub fn open(&self) -> Vec<Task> {
+    pub(crate) fn open(&self) -> Vec<Task> {
         let mut open: Vec<_> = self.entries.iter().filter(|entry| entry.is_open()).collect();
         open.sort_by_key(|entry| entry.id.is_some());
         open.iter().map(|entry| entry.task(self.turn >= entry.touched + STALE_TURNS)).collect()
     }
 
     /// `made` is the id that the client gave to a new task.
-    pub fn apply(&mut self, change: TaskChange, made: Option<String>, changed: &mut Vec<Task>) {
+    pub(crate) fn apply(
+        &mut self,
+        change: TaskChange,
+        made: Option<String>,
+        changed: &mut Vec<Task>,
+    ) {
         let touched = self.turn;
         match change {
             TaskChange::List(list) => self.replace_list(list, changed),

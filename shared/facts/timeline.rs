@@ -15,7 +15,7 @@ use super::uncommitted::Uncommitted;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Timeline {
+pub(crate) struct Timeline {
     /// As of the turns that have closed; [`Self::state`] adds the rest.
     #[serde(rename = "standing")]
     pub(super) state: SessionState,
@@ -41,7 +41,7 @@ pub struct Timeline {
 }
 
 impl Timeline {
-    pub fn open_turn(&self) -> Option<Turn> {
+    pub(crate) fn open_turn(&self) -> Option<Turn> {
         Some(self.turn_of(self.current.clone()?))
     }
 
@@ -76,7 +76,7 @@ impl Timeline {
         turn
     }
 
-    pub fn state(&self) -> SessionState {
+    pub(crate) fn state(&self) -> SessionState {
         let (mut state, mut titles) = (self.state.clone(), self.titles.clone());
         if let Some(current) = &self.current {
             count_turn(current, &mut state, &mut titles);
@@ -90,14 +90,14 @@ impl Timeline {
         state
     }
 
-    pub fn end_turn(&mut self, ending: Ending, reply: Option<String>) {
+    pub(crate) fn end_turn(&mut self, ending: Ending, reply: Option<String>) {
         let before = self.open_turn();
         self.early = None;
         self.promise(Promise { ending, reply });
         self.revise_since(before);
     }
 
-    pub fn mark_wrapped(&mut self) {
+    pub(crate) fn mark_wrapped(&mut self) {
         let (before, seen) = (self.open_turn(), self.is_saving());
         self.wrapped = true;
         if let Some(current) = &mut self.current

@@ -50,7 +50,7 @@ const SEARCHED_CHARS: usize = 600;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Titles {
+pub(crate) struct Titles {
     custom: Option<String>,
     client: Option<String>,
     plan: Option<String>,
@@ -66,25 +66,25 @@ pub struct Titles {
 }
 
 impl Titles {
-    pub fn set_custom(&mut self, title: &str) {
+    pub(crate) fn set_custom(&mut self, title: &str) {
         self.custom = fitted(title);
     }
 
-    pub fn set_client(&mut self, title: &str) {
+    pub(crate) fn set_client(&mut self, title: &str) {
         self.client = fitted(title);
     }
 
-    pub fn offer_plan(&mut self, heading: Option<String>) {
+    pub(crate) fn offer_plan(&mut self, heading: Option<String>) {
         self.plan = self.plan.take().or_else(|| fitted(&heading?));
     }
 
-    pub fn offer_commit(&mut self, subject: Option<String>) {
+    pub(crate) fn offer_commit(&mut self, subject: Option<String>) {
         let tells = |subject: &String| !subject.starts_with("Merge ");
         self.commit = self.commit.take().or_else(|| fitted(&subject.filter(tells)?));
     }
 
     /// The `paste` speaks only for words that say nothing, such as "take a look at this".
-    pub fn offer_request(&mut self, request: &Request, paste: Option<&String>) {
+    pub(crate) fn offer_request(&mut self, request: &Request, paste: Option<&String>) {
         if request.kind == RequestKind::CarriedPlan {
             self.offer_plan(cues::heading(&request.text));
         }
@@ -103,7 +103,7 @@ impl Titles {
         }
     }
 
-    pub fn count_edit(&mut self, shown: &str) {
+    pub(crate) fn count_edit(&mut self, shown: &str) {
         if let Some((_, edits)) = self.edits.iter_mut().find(|(file, _)| file == shown) {
             *edits = edits.saturating_add(1);
         } else {
@@ -113,7 +113,7 @@ impl Titles {
         self.edits.sort_by_key(|(_, edits)| std::cmp::Reverse(*edits));
     }
 
-    pub fn best(self, branch: Option<&str>) -> Option<String> {
+    pub(crate) fn best(self, branch: Option<&str>) -> Option<String> {
         let branch = branch.filter(|branch| !TRUNKS.contains(branch)).and_then(fitted);
         let file = self.edits.first().and_then(|(file, _)| fitted(file));
         let named = self.custom.or(self.client).or(self.plan).or(self.commit);

@@ -13,7 +13,7 @@ use crate::shell::{EVERYTHING, GitStep};
 const MAX_FILES: usize = 100;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Uncommitted {
+pub(crate) struct Uncommitted {
     files: Vec<File>,
     /// The session has staged something since its last commit, so the next one's files are known.
     has_staged: bool,
@@ -29,7 +29,7 @@ struct File {
 }
 
 impl Uncommitted {
-    pub fn write(&mut self, path: &str) {
+    pub(crate) fn write(&mut self, path: &str) {
         let file = File { path: path.to_owned(), is_staged: false, is_removed: false };
         match self.files.iter_mut().find(|known| known.path == file.path) {
             Some(known) => *known = file,
@@ -40,17 +40,17 @@ impl Uncommitted {
 
     /// Drops the files that the session wrote and has now removed: git may never have known them.
     /// Returns whether there were any.
-    pub fn drop_written(&mut self, pattern: &str) -> bool {
+    pub(crate) fn drop_written(&mut self, pattern: &str) -> bool {
         let dropped = self.files.extract_if(.., |it| !it.is_removed && matches(pattern, &it.path));
         dropped.count() > 0
     }
 
-    pub fn mark_removed(&mut self, path: &str) {
+    pub(crate) fn mark_removed(&mut self, path: &str) {
         self.files.iter_mut().filter(|it| it.path == path).for_each(|it| it.is_removed = true);
     }
 
     /// `checkout` is the top folder of the repository that git ran in.
-    pub fn apply(&mut self, step: &GitStep, checkout: &str) {
+    pub(crate) fn apply(&mut self, step: &GitStep, checkout: &str) {
         let among = |patterns: &[String], file: &File| {
             let matched =
                 |it: &String| matches(if it == EVERYTHING { checkout } else { it }, &file.path);
@@ -73,7 +73,7 @@ impl Uncommitted {
         }
     }
 
-    pub fn shown(&self, places: &Places) -> Vec<String> {
+    pub(crate) fn shown(&self, places: &Places) -> Vec<String> {
         self.files.iter().map(|file| places.shown(&file.path).0).collect()
     }
 }

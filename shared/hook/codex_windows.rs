@@ -102,14 +102,14 @@ mod system {
 
     use chrono::{DateTime, Utc};
 
-    pub struct Process {
+    pub(crate) struct Process {
         pub arguments: Vec<String>,
         pub variables: Vec<String>,
         pub folder: PathBuf,
         pub started: DateTime<Utc>,
     }
 
-    pub use platform::{arguments, codex_processes};
+    pub(crate) use platform::{arguments, codex_processes};
 
     #[cfg(target_os = "linux")]
     mod platform {
@@ -125,11 +125,11 @@ mod system {
             String::from_utf8_lossy(&bytes).split_terminator('\0').map(str::to_owned).collect()
         }
 
-        pub fn arguments(pid: u32) -> Vec<String> {
+        pub(crate) fn arguments(pid: u32) -> Vec<String> {
             list(pid, "cmdline")
         }
 
-        pub fn codex_processes() -> Vec<Process> {
+        pub(crate) fn codex_processes() -> Vec<Process> {
             let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
             entries.filter_map(|entry| codex(entry.file_name().to_str()?.parse().ok()?)).collect()
         }

@@ -69,11 +69,15 @@ mod source {
     use rustix::io::{Errno, read, retry_on_intr};
 
     #[derive(Default)]
-    pub struct Source(());
+    pub(crate) struct Source(());
 
     impl Source {
         /// Appends what has arrived; false at the end of the input, or after `wait` in silence.
-        pub fn read_more(&mut self, bytes: &mut Vec<u8>, wait: Duration) -> std::io::Result<bool> {
+        pub(crate) fn read_more(
+            &mut self,
+            bytes: &mut Vec<u8>,
+            wait: Duration,
+        ) -> std::io::Result<bool> {
             let (stdin, mut buffer) = (std::io::stdin(), [0; 16 << 10]);
             let wait = Timespec::try_from(wait).map_err(|_| Errno::INVAL)?;
             if retry_on_intr(|| poll(&mut [PollFd::new(&stdin, PollFlags::IN)], Some(&wait)))? == 0

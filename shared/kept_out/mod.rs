@@ -50,12 +50,12 @@ pub(crate) struct Marker {
 }
 
 impl Marker {
-    pub fn is_off(&self) -> bool {
+    pub(crate) fn is_off(&self) -> bool {
         self.earlier.is_some()
     }
 
     /// Keeps out every turn from now on. With `spare_earlier`, not those that are there already.
-    pub fn turn_off(&mut self, spare_earlier: bool) -> Result<Requests> {
+    pub(crate) fn turn_off(&mut self, spare_earlier: bool) -> Result<Requests> {
         let requests = self.requests()?;
         let spared = requests.ids.iter().filter(|_| spare_earlier);
         self.earlier.get_or_insert_with(|| spared.cloned().collect());
@@ -64,7 +64,7 @@ impl Marker {
     }
 
     /// Lets later turns be kept again. With `spare_latest`, the one that has just ended too.
-    pub fn turn_on(&mut self, spare_latest: bool) -> Result<()> {
+    pub(crate) fn turn_on(&mut self, spare_latest: bool) -> Result<()> {
         let mut ids = self.requests()?.ids;
         ids.truncate(ids.len().saturating_sub(spare_latest.into()));
         self.list(&ids);

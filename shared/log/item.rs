@@ -10,7 +10,7 @@ use crate::base::hash;
 use crate::base::text::canonical;
 use crate::facts::model::Ending;
 
-pub const RECOVERY_MARKER: &str = "<!-- recovery-of: ";
+pub(crate) const RECOVERY_MARKER: &str = "<!-- recovery-of: ";
 const MARK_START: &str = "<!-- wrapup ";
 const MARK_END: &str = " -->";
 

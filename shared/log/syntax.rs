@@ -8,7 +8,7 @@ pub(super) struct Fence {
 }
 
 impl Fence {
-    pub fn opened_by(line: &str) -> Option<Self> {
+    pub(crate) fn opened_by(line: &str) -> Option<Self> {
         let text = line.trim_start_matches(' ');
         let sign = text.chars().next().filter(|sign| matches!(sign, '`' | '~'))?;
         let info = text.trim_start_matches(sign);
@@ -20,14 +20,14 @@ impl Fence {
         })
     }
 
-    pub fn is_closed_by(self, line: &str) -> bool {
+    pub(crate) fn is_closed_by(self, line: &str) -> bool {
         let text = line.trim();
         text.len() >= self.length
             && text.chars().all(|c| c == self.sign)
             && indent(line) < self.indent + 4
     }
 
-    pub fn closing_line(self) -> String {
+    pub(crate) fn closing_line(self) -> String {
         " ".repeat(self.indent) + &self.sign.to_string().repeat(self.length)
     }
 }
@@ -44,7 +44,7 @@ pub(super) struct Fences {
 
 impl Fences {
     /// Takes the next line, and says whether a fence was open before it.
-    pub fn inside(&mut self, line: &str) -> bool {
+    pub(crate) fn inside(&mut self, line: &str) -> bool {
         let was_open = self.open;
         self.open = match was_open {
             Some(fence) => Some(fence).filter(|fence| !fence.is_closed_by(line)),

@@ -17,7 +17,7 @@ pub(super) struct Value<'a> {
 
 impl<'a> Value<'a> {
     /// The quoted string or the bare word at `at`.
-    pub fn at(text: &'a str, at: usize) -> Option<Self> {
+    pub(crate) fn at(text: &'a str, at: usize) -> Option<Self> {
         let quote = quote_at(text, at);
         let start = at + quote.map_or(0, str::len);
         let quoted = quote.and_then(|quote| quoted(ahead(text, start, MAX_QUOTED), quote));
@@ -26,12 +26,12 @@ impl<'a> Value<'a> {
     }
 
     /// Where the judged part ends.
-    pub fn end(&self) -> usize {
+    pub(crate) fn end(&self) -> usize {
         self.start + self.text.len()
     }
 
     /// All of it, however long.
-    pub fn span(&self, text: &str) -> Range<usize> {
+    pub(crate) fn span(&self, text: &str) -> Range<usize> {
         self.start..if self.is_quoted {
             self.end()
         } else {

@@ -62,12 +62,12 @@ struct Open {
 }
 
 impl<'s, 'a> Writer<'s, 'a> {
-    pub fn new(session: &'s Session<'a>, identity: Frontmatter, mode: Mode) -> Self {
+    pub(crate) fn new(session: &'s Session<'a>, identity: Frontmatter, mode: Mode) -> Self {
         Self { session, identity, open: None, mode, has_note: false, written: Written::default() }
     }
 
     /// `rendered` is [`evidence::of_turn`], if the caller has it already.
-    pub fn add_turn(&mut self, turn: &Turn, rendered: Option<Document>) -> Result<()> {
+    pub(crate) fn add_turn(&mut self, turn: &Turn, rendered: Option<Document>) -> Result<()> {
         self.load_last();
         if self.open.as_ref().is_some_and(|open| {
             (open.closed || self.is_due(open)) && !open.turns.contains(&turn.id)
@@ -101,7 +101,7 @@ impl<'s, 'a> Writer<'s, 'a> {
     }
 
     /// Records where the session stands, in the checkpoint that has its latest turn.
-    pub fn describe(&mut self, now: &SessionState, last: Option<&Turn>) -> Result<()> {
+    pub(crate) fn describe(&mut self, now: &SessionState, last: Option<&Turn>) -> Result<()> {
         self.load_last();
         if let Some(open) = &mut self.open {
             describe(&mut open.stored.document.front, now);
@@ -111,7 +111,7 @@ impl<'s, 'a> Writer<'s, 'a> {
         Ok(())
     }
 
-    pub fn finish(mut self) -> Result<Written> {
+    pub(crate) fn finish(mut self) -> Result<Written> {
         let is_due = self.open.as_ref().is_some_and(|open| !open.closed && self.is_due(open));
         self.open.iter_mut().for_each(|open| open.closed |= is_due);
         self.written.closed |= is_due;

@@ -25,7 +25,7 @@ const VERBS: &[(&str, &str)] = &[
     ("reg defaults", "add delete import write"),
 ];
 
-pub fn is_change(call: &Call) -> bool {
+pub(crate) fn is_change(call: &Call) -> bool {
     if call.is(ALWAYS) || call.program.starts_with("create-") {
         return true;
     }
@@ -54,7 +54,7 @@ pub fn is_change(call: &Call) -> bool {
 }
 
 /// Whether a change is made in an outside service, whose answer names what was made.
-pub fn is_to_service(call: &Call) -> bool {
+pub(crate) fn is_to_service(call: &Call) -> bool {
     call.is("gh glab aws gcloud az doctl kubectl oc helm terraform tofu pulumi cdk sam serverless vercel netlify fly flyctl wrangler firebase heroku railway")
         || call.verb().is("publish upload deploy")
 }

@@ -15,7 +15,7 @@ const PRINTING_FORMATTERS: &str =
     "prettier gofmt goimports gofumpt shfmt clang-format autopep8 yapf";
 const ONLY_CHECK: &str = "--check --check-only --check-formatted --diff --verify-no-changes -check";
 
-pub fn kind(call: &Call) -> Option<CheckKind> {
+pub(crate) fn kind(call: &Call) -> Option<CheckKind> {
     let verb = call.verb();
     if call.has("--collect-only --co --markers --fixtures --list --listTests -list --watch --print-config --init --showConfig") {
         return None;
@@ -55,7 +55,7 @@ pub fn kind(call: &Call) -> Option<CheckKind> {
     }
 }
 
-pub fn rewrites(call: &Call) -> bool {
+pub(crate) fn rewrites(call: &Call) -> bool {
     if call.is(PRINTING_FORMATTERS) || call.is("biome") {
         call.has("-w --write --fix") || call.has("-i --in-place") && !call.is("shfmt")
     } else if is_formatter(call) {
@@ -74,7 +74,7 @@ fn is_formatter(call: &Call) -> bool {
 }
 
 /// The names of the targets or scripts that a call runs. A shell script is its own task.
-pub fn tasks<'a>(call: &Call<'a>) -> Vec<&'a str> {
+pub(crate) fn tasks<'a>(call: &Call<'a>) -> Vec<&'a str> {
     if let Some(script) = call.program.strip_suffix(".sh").or(call.program.strip_suffix(".ps1")) {
         let name = script.trim_start_matches("run").trim_start_matches(['-', '_']);
         return among(name, "test tests lint check build format fmt")

@@ -7,7 +7,7 @@ use crate::base::text::one_line;
 /// A message's first line stands for it, unless even that is longer than this.
 const MAX_MESSAGE: usize = 100;
 
-pub fn render(command: &str, mut edits: Vec<Edit>) -> String {
+pub(crate) fn render(command: &str, mut edits: Vec<Edit>) -> String {
     edits.sort_by_key(|(span, _)| (span.start, usize::MAX - span.end));
     let mut shown = String::new();
     let mut copied = 0;
@@ -32,7 +32,7 @@ pub fn render(command: &str, mut edits: Vec<Edit>) -> String {
 }
 
 /// The edits that leave out a commit's or a pull request's long message.
-pub fn long_messages(call: &Call) -> Vec<Edit> {
+pub(crate) fn long_messages(call: &Call) -> Vec<Edit> {
     let flags = match call.program {
         "git" | "jj" | "hg" | "svn" => "-m -am -qm -sm -qam --message",
         "gh" | "glab" => "-b --body --notes --description",

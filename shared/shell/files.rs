@@ -6,7 +6,7 @@ use super::syntax::{Call, Word, among};
 const PATH: &str = "-path -literalpath -filepath";
 const VALUED_PARAMETERS: &str = "-value -encoding -itemtype -type -name -destination -newname -erroraction -filter -include -exclude -inputobject -width -delimiter";
 
-pub fn written(call: &Call) -> Vec<Word> {
+pub(crate) fn written(call: &Call) -> Vec<Word> {
     let words = match call.program {
         "rm" | "del" | "erase" | "unlink" | "shred" | "trash" | "tee" => {
             call.operands(VALUED_PARAMETERS)
@@ -37,7 +37,7 @@ pub fn written(call: &Call) -> Vec<Word> {
 }
 
 /// Those of the [`written`] files that are gone afterwards. They may be patterns.
-pub fn removed(call: &Call) -> Vec<Word> {
+pub(crate) fn removed(call: &Call) -> Vec<Word> {
     let inner = if call.is("git") { git::subcommand(call) } else { *call };
     let mut files = written(call);
     if inner.is("mv move move-item") {

@@ -35,12 +35,12 @@ pub const EVERYTHING: &str = ":/";
 const COMMIT_VALUED: &str = "-m -F -C -c -t --message --file --author --date --fixup --squash \
     --trailer --reuse-message --template --cleanup";
 
-pub fn subcommand<'a>(call: &Call<'a>) -> Call<'a> {
+pub(crate) fn subcommand<'a>(call: &Call<'a>) -> Call<'a> {
     call.subcommand("-C -c --git-dir --work-tree --namespace")
 }
 
 /// The folder of `git -C FOLDER`.
-pub fn folder<'a>(call: &Call<'a>) -> Option<&'a Word> {
+pub(crate) fn folder<'a>(call: &Call<'a>) -> Option<&'a Word> {
     match call.args {
         [flag, folder, ..] if call.is("git") && flag.text == "-C" => Some(folder),
         _ => None,
@@ -48,7 +48,7 @@ pub fn folder<'a>(call: &Call<'a>) -> Option<&'a Word> {
 }
 
 /// Notes a commit, a push or a new pull request, and returns whether the call changes anything.
-pub fn record(call: &Call, found: &mut Analysis) -> bool {
+pub(crate) fn record(call: &Call, found: &mut Analysis) -> bool {
     if call.is("gh glab") {
         let (noun, verb) = (call.verb(), call.verb().verb());
         found.creates_pull_request |= noun.is("pr mr") && verb.is("create new");
@@ -71,14 +71,14 @@ pub fn record(call: &Call, found: &mut Analysis) -> bool {
 }
 
 /// Whether a change leaves the checkout's files as they are.
-pub fn keeps_files(call: &Call) -> bool {
+pub(crate) fn keeps_files(call: &Call) -> bool {
     call.is("gh glab")
         || call.is("git") && subcommand(call).is("add commit push tag branch config remote notes")
 }
 
 /// `locate` spells a path from the command's first folder. `written` gives the text that the
 /// command itself wrote to a file.
-pub fn step(
+pub(crate) fn step(
     call: &Call,
     locate: impl Fn(&Word) -> Option<String>,
     written: impl Fn(&str) -> Option<String>,

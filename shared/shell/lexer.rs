@@ -9,7 +9,7 @@ use super::syntax::{Edit, Joint, Node, Script, Word};
 
 const MAX_DEPTH: usize = 16;
 
-pub fn parse(text: &str, dialect: Dialect) -> Script<'_> {
+pub(crate) fn parse(text: &str, dialect: Dialect) -> Script<'_> {
     let mut lexer = Lexer {
         text,
         at: 0,

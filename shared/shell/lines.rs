@@ -4,7 +4,7 @@ use super::CheckKind::{self, Build, Lint, Test};
 use super::syntax::among;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Says {
+pub(crate) enum Says {
     /// Names a failed test or a compiler's error: proof of failure, and the best thing to show.
     Fault,
     /// `path:line:column: message`. A passing run may print these too.
@@ -23,7 +23,7 @@ pub enum Says {
     PartPassed,
 }
 
-pub fn starts(line: &str, prefixes: &[&str]) -> bool {
+pub(crate) fn starts(line: &str, prefixes: &[&str]) -> bool {
     prefixes.iter().any(|prefix| line.starts_with(prefix))
 }
 
@@ -32,7 +32,7 @@ fn holds(line: &str, parts: &[&str]) -> bool {
 }
 
 /// The line is trimmed, and has no colours and no task prefix.
-pub fn says(line: &str) -> Option<Says> {
+pub(crate) fn says(line: &str) -> Option<Says> {
     if line.starts_with("test ") && !line.starts_with("test result") {
         line.ends_with("... FAILED").then_some(Says::Fault)
     } else if let Some(done) = line.strip_prefix(['✓', '✔']) {
@@ -55,7 +55,7 @@ pub fn says(line: &str) -> Option<Says> {
 }
 
 /// What a runner prints for each test or package that is under way or went well.
-pub fn is_progress(line: &str) -> bool {
+pub(crate) fn is_progress(line: &str) -> bool {
     const STARTS: &[&str] = &[
         "=== RUN",
         "=== PAUSE",
@@ -324,7 +324,7 @@ fn passed(line: &str) -> Option<Says> {
 }
 
 /// Reads like a complaint, in no form that a runner is known by.
-pub fn complains(line: &str) -> bool {
+pub(crate) fn complains(line: &str) -> bool {
     let lower = line.get(..line.floor_char_boundary(200)).unwrap_or_default().to_ascii_lowercase();
     let is_complaint = [
         "error",

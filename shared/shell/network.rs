@@ -4,7 +4,7 @@ use super::git;
 use super::syntax::{Call, Word, among};
 
 #[derive(Default)]
-pub struct Reached {
+pub(crate) struct Reached {
     pub servers: Vec<String>,
     pub urls: Vec<String>,
     pub writes: bool,
@@ -14,7 +14,7 @@ const CURL_BODY: &str =
     "-d --data --data-raw --data-binary --data-urlencode --json -F --form -T --upload-file";
 const CURL_VALUED: &str = "-d --data --data-raw --data-binary --data-urlencode --json -F --form -T --upload-file -H --header -o --output -X --request -u --user -e --referer -A -b -c -w -x -m -K --cacert --cert --key --max-time";
 
-pub fn reached(call: &Call) -> Reached {
+pub(crate) fn reached(call: &Call) -> Reached {
     let mut reached = Reached { writes: http_writes(call), ..Reached::default() };
     let first = |valued| call.operands(valued).into_iter().take(1);
     match call.program {

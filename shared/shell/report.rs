@@ -6,7 +6,7 @@ use super::{Analysis, CheckKind};
 /// Of a longer output only the two ends are read: the first error and the summary are there.
 const END_BYTES: usize = 24 * 1024;
 
-pub struct Report<'a> {
+pub(crate) struct Report<'a> {
     pub text: &'a str,
     /// The few lines that say something.
     classified: Vec<(&'a str, Says)>,
@@ -15,7 +15,7 @@ pub struct Report<'a> {
 }
 
 impl<'a> Report<'a> {
-    pub fn read(text: &'a str, command: &str) -> Self {
+    pub(crate) fn read(text: &'a str, command: &str) -> Self {
         let mut classified = Vec::new();
         for line in texts_of(text) {
             let says = lines::says(line);
@@ -29,7 +29,7 @@ impl<'a> Report<'a> {
         Self { text, classified, is_cut }
     }
 
-    pub fn first(&self, wanted: &[Says]) -> Option<&'a str> {
+    pub(crate) fn first(&self, wanted: &[Says]) -> Option<&'a str> {
         self.classified.iter().find(|(_, says)| wanted.contains(says)).map(|(line, _)| *line)
     }
 
@@ -38,16 +38,16 @@ impl<'a> Report<'a> {
     }
 
     /// Every line but blank ones and the client's own notes.
-    pub fn texts(&self) -> impl DoubleEndedIterator<Item = &'a str> {
+    pub(crate) fn texts(&self) -> impl DoubleEndedIterator<Item = &'a str> {
         texts_of(self.text)
     }
 
-    pub fn is_silent(&self) -> bool {
+    pub(crate) fn is_silent(&self) -> bool {
         self.texts().next().is_none()
     }
 
     /// A finished build also ends `cargo clippy`, but says nothing of tests.
-    pub fn total(&self, kind: CheckKind) -> Option<&'a str> {
+    pub(crate) fn total(&self, kind: CheckKind) -> Option<&'a str> {
         let kinds: &[CheckKind] = match kind {
             CheckKind::Test => &[CheckKind::Test],
             CheckKind::Lint => &[CheckKind::Lint, CheckKind::Build],
@@ -56,7 +56,7 @@ impl<'a> Report<'a> {
         kinds.iter().find_map(|kind| self.all(Says::Passed(*kind)).next_back())
     }
 
-    pub fn summary(&self, kind: CheckKind) -> Option<&'a str> {
+    pub(crate) fn summary(&self, kind: CheckKind) -> Option<&'a str> {
         let tests_run =
             |line: &&str| line.split(' ').nth(3).and_then(|count| count.parse::<u32>().ok());
         let parts = self.all(Says::PartPassed).filter(|_| kind == CheckKind::Test);
@@ -65,7 +65,7 @@ impl<'a> Report<'a> {
         self.total(kind).or_else(|| parts.rev().max_by_key(size))
     }
 
-    pub fn diagnostic(&self) -> Option<&'a str> {
+    pub(crate) fn diagnostic(&self) -> Option<&'a str> {
         let is_unknown = |line: &&str| {
             line.contains(char::is_alphabetic)
                 && !lines::is_progress(line)
@@ -83,7 +83,7 @@ impl<'a> Report<'a> {
     }
 
     /// git's word that a commit or a push did not happen, whatever the exit status.
-    pub fn git_refusal(&self, analysis: &Analysis) -> Option<&'a str> {
+    pub(crate) fn git_refusal(&self, analysis: &Analysis) -> Option<&'a str> {
         let find = |starts: &[&str]| {
             self.texts().find(|line| starts.iter().any(|start| line.starts_with(start)))
         };
@@ -93,7 +93,7 @@ impl<'a> Report<'a> {
     }
 
     /// The line in which a change confirms itself.
-    pub fn receipt(&self, analysis: &Analysis) -> Option<&'a str> {
+    pub(crate) fn receipt(&self, analysis: &Analysis) -> Option<&'a str> {
         let find = |wanted: bool, test: fn(&str) -> bool| {
             wanted.then(|| self.texts().find(|line| test(line))).flatten()
         };
@@ -190,7 +190,7 @@ fn tidy(line: &str) -> &str {
 }
 
 /// The output without colours; of a long one, whole lines from both ends.
-pub fn readable(output: &str) -> String {
+pub(crate) fn readable(output: &str) -> String {
     let mut kept = output.to_owned();
     if output.len() > 2 * END_BYTES {
         let head = &output[..output.floor_char_boundary(END_BYTES)];

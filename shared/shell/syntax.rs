@@ -4,7 +4,7 @@ use std::ops::Range;
 
 /// A simple command or a bracketed group, and what joins it to the next.
 #[derive(Debug, Default)]
-pub struct Node {
+pub(crate) struct Node {
     pub words: Vec<Word>,
     /// The commands inside `( … )`, or inside PowerShell's `{ … }`.
     pub group: Vec<Node>,
@@ -20,7 +20,7 @@ pub struct Node {
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub enum Joint {
+pub(crate) enum Joint {
     /// `;`, a new line or the end.
     #[default]
     Then,
@@ -31,7 +31,7 @@ pub enum Joint {
 }
 
 #[derive(Debug, Clone, Default)]
-pub struct Word {
+pub(crate) struct Word {
     /// Without quotes and escapes. Variables and substitutions stay as spelled.
     pub text: String,
     pub span: Range<usize>,
@@ -41,10 +41,10 @@ pub struct Word {
 }
 
 /// Replaces a part of the command for display.
-pub type Edit = (Range<usize>, String);
+pub(crate) type Edit = (Range<usize>, String);
 
 #[derive(Debug, Default)]
-pub struct Script<'a> {
+pub(crate) struct Script<'a> {
     pub source: &'a str,
     /// Empty when a quote or bracket is left open, or the nesting is too deep to follow.
     pub nodes: Vec<Node>,
@@ -55,13 +55,13 @@ pub struct Script<'a> {
 }
 
 /// The word is one of the space-separated `words`.
-pub fn among(word: &str, words: &str) -> bool {
+pub(crate) fn among(word: &str, words: &str) -> bool {
     words.split(' ').any(|listed| listed == word) && !word.is_empty()
 }
 
 /// A program and its arguments. Sets of flags are written as one space-separated string.
 #[derive(Clone, Copy)]
-pub struct Call<'a> {
+pub(crate) struct Call<'a> {
     /// Lower case, with no folder and no `.exe`.
     pub program: &'a str,
     pub args: &'a [Word],
@@ -70,28 +70,28 @@ pub struct Call<'a> {
 }
 
 impl<'a> Call<'a> {
-    pub fn is(&self, programs: &str) -> bool {
+    pub(crate) fn is(&self, programs: &str) -> bool {
         among(self.program, programs)
     }
 
-    pub fn texts(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+    pub(crate) fn texts(&self) -> impl Iterator<Item = &'a str> + use<'a> {
         self.args.iter().map(|word| word.text.as_str())
     }
 
     /// One of the flags is there, alone or as `--flag=value`.
-    pub fn has(&self, flags: &str) -> bool {
+    pub(crate) fn has(&self, flags: &str) -> bool {
         debug_assert!(flags.split(' ').all(|flag| flag.starts_with(['-', '+'])), "{flags}");
         self.texts().filter(|text| text.starts_with(['-', '+'])).any(|text| {
             among(&text[..text.bytes().take_while(|byte| *byte != b'=').count()], flags)
         })
     }
 
-    pub fn has_word(&self, word: &str) -> bool {
+    pub(crate) fn has_word(&self, word: &str) -> bool {
         self.texts().any(|text| text == word)
     }
 
     /// The letter is in a cluster of short flags, such as `-pi.bak`.
-    pub fn has_letter(&self, letter: char) -> bool {
+    pub(crate) fn has_letter(&self, letter: char) -> bool {
         let clusters = self.texts().filter_map(|text| text.strip_prefix('-'));
         clusters
             .filter_map(|cluster| cluster.split(|c: char| !c.is_ascii_alphanumeric()).next())
@@ -99,7 +99,7 @@ impl<'a> Call<'a> {
     }
 
     /// The value of the first of these flags: `-X POST`, `-XPOST` or `--request=POST`.
-    pub fn value(&self, flags: &str) -> Option<&'a str> {
+    pub(crate) fn value(&self, flags: &str) -> Option<&'a str> {
         self.texts().enumerate().find_map(|(at, text)| {
             if among(text, flags) {
                 return self.args.get(at + 1).map(|next| next.text.as_str());
@@ -112,13 +112,13 @@ impl<'a> Call<'a> {
     }
 
     /// The word after a PowerShell parameter, which may be in any case.
-    pub fn parameter(&self, names: &str) -> Option<&'a Word> {
+    pub(crate) fn parameter(&self, names: &str) -> Option<&'a Word> {
         let at = self.texts().position(|text| among(&text.to_ascii_lowercase(), names))?;
         self.args.get(at + 1)
     }
 
     /// The arguments that are neither flags nor the values of the `valued` flags.
-    pub fn operands(&self, valued: &str) -> Vec<&'a Word> {
+    pub(crate) fn operands(&self, valued: &str) -> Vec<&'a Word> {
         let mut operands = Vec::new();
         let mut words = self.args.iter();
         while let Some(word) = words.next() {
@@ -136,7 +136,7 @@ impl<'a> Call<'a> {
     }
 
     /// The arguments from the first operand on.
-    pub fn after_flags(&self, valued: &str) -> &'a [Word] {
+    pub(crate) fn after_flags(&self, valued: &str) -> &'a [Word] {
         let mut at = 0;
         while let Some(word) = self.args.get(at).filter(|word| word.text.starts_with(['-', '+'])) {
             at += 1 + usize::from(among(&word.text, valued));
@@ -145,7 +145,7 @@ impl<'a> Call<'a> {
     }
 
     /// The subcommand as a call of its own; its program is empty when there is none.
-    pub fn subcommand(&self, valued: &str) -> Call<'a> {
+    pub(crate) fn subcommand(&self, valued: &str) -> Call<'a> {
         match self.after_flags(valued).split_first() {
             Some((name, args)) => Call { program: &name.text, args, ..*self },
             None => Call { program: "", args: &[], ..*self },
@@ -153,7 +153,7 @@ impl<'a> Call<'a> {
     }
 
     /// The subcommand of a package manager, a build tool or a cloud client.
-    pub fn verb(&self) -> Call<'a> {
+    pub(crate) fn verb(&self) -> Call<'a> {
         self.subcommand("-C -F -R -n -f -p -H --prefix --dir --cwd --filter --workspace --directory --project --manifest-path --config --color --repo --namespace --context --kubeconfig --profile --region --file --env-file --host")
     }
 }

@@ -3,7 +3,7 @@
 use super::Dialect;
 use super::syntax::{Call, Word, among};
 
-pub enum Inner<'a> {
+pub(crate) enum Inner<'a> {
     Words(&'a [Word]),
     /// Run elsewhere, in a container for one, so that its paths are not this machine's.
     Elsewhere(&'a [Word]),
@@ -11,7 +11,7 @@ pub enum Inner<'a> {
 }
 
 /// A program's name as the tables spell it.
-pub fn program_name(word: &str) -> String {
+pub(crate) fn program_name(word: &str) -> String {
     let name = word.rsplit(['/', '\\']).next().unwrap_or(word).to_ascii_lowercase();
     let name = name.split('@').next().unwrap_or_default();
     let name =
@@ -20,14 +20,14 @@ pub fn program_name(word: &str) -> String {
     if among(unversioned, "python pip") { unversioned } else { name }.to_owned()
 }
 
-pub fn is_assignment(word: &str) -> bool {
+pub(crate) fn is_assignment(word: &str) -> bool {
     word.split_once('=').is_some_and(|(name, _)| {
         name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
     })
 }
 
 /// The words from the program on: without keywords, `NAME=value` and PowerShell's `$name =`.
-pub fn without_prefixes(mut words: &[Word]) -> &[Word] {
+pub(crate) fn without_prefixes(mut words: &[Word]) -> &[Word] {
     loop {
         words = match words {
             [name, sign, rest @ ..] if name.expands && sign.text == "=" => rest,
@@ -42,7 +42,7 @@ pub fn without_prefixes(mut words: &[Word]) -> &[Word] {
     }
 }
 
-pub fn inner<'a>(call: &Call<'a>) -> Option<Inner<'a>> {
+pub(crate) fn inner<'a>(call: &Call<'a>) -> Option<Inner<'a>> {
     let after = |valued| call.after_flags(valued);
     let from = |flags| {
         call.texts()

@@ -85,7 +85,7 @@ pub(super) struct GitDir(PathBuf);
 
 impl GitDir {
     /// Of the repository whose primary checkout, or bare folder, is `root`.
-    pub fn of(root: &Path) -> Result<Option<Self>> {
+    pub(crate) fn of(root: &Path) -> Result<Option<Self>> {
         if files::is_folder(&root.join(".git"))? {
             return Ok(Some(Self(root.join(".git"))));
         }
@@ -94,12 +94,12 @@ impl GitDir {
         Ok(linked.or_else(|| is_bare().then(|| root.to_owned())).map(Self))
     }
 
-    pub fn path(&self) -> &Path {
+    pub(crate) fn path(&self) -> &Path {
         &self.0
     }
 
     /// The URL of the remote `origin`, or of the only remote. `upstream` is somebody else's.
-    pub fn origin(&self) -> Result<Option<String>> {
+    pub(crate) fn origin(&self) -> Result<Option<String>> {
         let config = if_readable(files::read(&self.0.join("config"), MAX_CONFIG_BYTES))?;
         let config = String::from_utf8_lossy(config.as_deref().unwrap_or_default());
         let (mut remote, mut urls) = (None, BTreeMap::new());

@@ -19,7 +19,7 @@ pub(super) struct ListedFile {
 }
 
 impl ListedFile {
-    pub fn new(name: String, path: PathBuf, metadata: &Metadata) -> Option<Self> {
+    pub(crate) fn new(name: String, path: PathBuf, metadata: &Metadata) -> Option<Self> {
         let since_epoch = metadata.modified().ok()?.duration_since(std::time::UNIX_EPOCH);
         let since_epoch = chrono::TimeDelta::from_std(since_epoch.unwrap_or_default()).ok()?;
         let modified = Time::UNIX_EPOCH.checked_add_signed(since_epoch)?;
@@ -36,7 +36,7 @@ pub(super) struct Listing {
 
 impl Listing {
     /// Adds the wanted files that lie that many folders below `folder`.
-    pub fn walk(
+    pub(crate) fn walk(
         &mut self,
         folder: &Path,
         depths: RangeInclusive<usize>,
@@ -63,7 +63,7 @@ impl Listing {
         }
     }
 
-    pub fn entries(&mut self, folder: &Path) -> Vec<DirEntry> {
+    pub(crate) fn entries(&mut self, folder: &Path) -> Vec<DirEntry> {
         let entries = self.unless_missed(fs::read_dir(folder), folder).into_iter().flatten();
         entries.filter_map(|entry| self.unless_missed(entry, folder)).collect()
     }

@@ -21,7 +21,7 @@ pub(super) enum Format {
 }
 
 impl Format {
-    pub fn new(client: Client) -> Self {
+    pub(crate) fn new(client: Client) -> Self {
         match client {
             Client::Claude => Self::Claude,
             Client::Codex => Self::Codex(codex::Memory::default()),
@@ -29,7 +29,7 @@ impl Format {
         }
     }
 
-    pub fn client(&self) -> Client {
+    pub(crate) fn client(&self) -> Client {
         match self {
             Self::Claude => Client::Claude,
             Self::Codex(_) => Client::Codex,
@@ -38,7 +38,7 @@ impl Format {
     }
 
     /// Adds the line's rows. Returns false if some of it could not be read.
-    pub fn read(&mut self, line: &[u8], rows: &mut Vec<Row>) -> bool {
+    pub(crate) fn read(&mut self, line: &[u8], rows: &mut Vec<Row>) -> bool {
         let line = text_of(line);
         let line = json::mend_surrogates(trim(&line));
         let line = &*line;

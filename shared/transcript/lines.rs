@@ -24,16 +24,16 @@ pub(super) struct Lines<R> {
 
 impl<R: Read> Lines<R> {
     /// `offset` is where `source` stands in its file.
-    pub fn new(source: R, offset: u64) -> Self {
+    pub(crate) fn new(source: R, offset: u64) -> Self {
         Self { source: BufReader::with_capacity(BUFFER, source), line: Vec::new(), offset }
     }
 
-    pub fn offset(&self) -> u64 {
+    pub(crate) fn offset(&self) -> u64 {
         self.offset
     }
 
     /// The next line that has its line end. After `None`, the caller must not ask again.
-    pub fn next(&mut self) -> io::Result<Option<Line<'_>>> {
+    pub(crate) fn next(&mut self) -> io::Result<Option<Line<'_>>> {
         let mut len = 0;
         loop {
             self.line.clear();
@@ -52,13 +52,13 @@ impl<R: Read> Lines<R> {
     }
 
     /// Frees the memory of a long line, since redacting its text may take as much again.
-    pub fn release(&mut self) {
+    pub(crate) fn release(&mut self) {
         self.line.clear();
         self.line.shrink_to(MAX_LINE / 8);
     }
 
     /// What follows the last line end, once [`Self::next`] has found no more.
-    pub fn unfinished(&self) -> &[u8] {
+    pub(crate) fn unfinished(&self) -> &[u8] {
         &self.line
     }
 }

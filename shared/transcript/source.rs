@@ -45,12 +45,12 @@ pub(super) fn bytes_at(mut file: &File, offset: u64, len: u64) -> io::Result<Vec
 }
 
 impl Source {
-    pub fn open(path: &Path) -> Result<Self> {
+    pub(crate) fn open(path: &Path) -> Result<Self> {
         Self::open_at(path, 0)
     }
 
     /// A converted file can only be read in one go, so past its start it has nothing more.
-    pub fn open_at(path: &Path, offset: u64) -> Result<Self> {
+    pub(crate) fn open_at(path: &Path, offset: u64) -> Result<Self> {
         let (mut file, len) = open_file(path)?;
         let head = bytes_at(&file, 0, 16).at("read", path)?;
         file.seek(SeekFrom::Start(offset)).at("read", path)?;
@@ -75,7 +75,7 @@ impl Source {
         Ok(Self { len, bytes })
     }
 
-    pub fn is_converted(&self) -> bool {
+    pub(crate) fn is_converted(&self) -> bool {
         matches!(self.bytes, Bytes::Converted(_))
     }
 }

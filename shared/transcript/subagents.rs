@@ -72,7 +72,7 @@ pub(super) fn of_claude(transcript: &Path) -> Listing {
 }
 
 impl<'a> Subagents<'a> {
-    pub fn new(
+    pub(crate) fn new(
         transcript: &'a Path,
         client: Client,
         Listing { files, missed }: Listing,
@@ -84,7 +84,7 @@ impl<'a> Subagents<'a> {
     }
 
     /// Hears the rows written up to `until`. Returns false if the allowance ran out first.
-    pub fn hear_until(
+    pub(crate) fn hear_until(
         &mut self,
         until: Time,
         listener: &mut dyn Listener,
@@ -111,7 +111,11 @@ impl<'a> Subagents<'a> {
         true
     }
 
-    pub fn hear_rest(&mut self, listener: &mut dyn Listener, progress: &mut Progress) -> bool {
+    pub(crate) fn hear_rest(
+        &mut self,
+        listener: &mut dyn Listener,
+        progress: &mut Progress,
+    ) -> bool {
         let done = self.hear_until(Time::MAX_UTC, listener, progress);
         if done && self.missed.is_empty() {
             self.settle();
@@ -120,7 +124,12 @@ impl<'a> Subagents<'a> {
     }
 
     /// Hands on a row of the main file, unless a subagent's own file has it too.
-    pub fn pass_on(&mut self, row: Row, listener: &mut dyn Listener, progress: &mut Progress) {
+    pub(crate) fn pass_on(
+        &mut self,
+        row: Row,
+        listener: &mut dyn Listener,
+        progress: &mut Progress,
+    ) {
         if let Author::Relayed(agent) = &row.author
             && self.has_file(&file_name(agent))
         {

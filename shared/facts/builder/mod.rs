@@ -15,7 +15,7 @@ use crate::transcript::Listener;
 use crate::transcript::event::{Author, Closing, Event, Row, SHELL_INPUT, Tool};
 
 /// Applies rows to a timeline.
-pub struct Builder<'a> {
+pub(crate) struct Builder<'a> {
     pub timeline: &'a mut Timeline,
     pub rules: &'a Rules,
     /// The row being heard is the main thread's.
@@ -61,7 +61,7 @@ impl Listener for Builder<'_> {
 
 impl<'a> Builder<'a> {
     /// `checkout_of` finds the checkout around a folder, which is all that is asked of the disk.
-    pub fn new(
+    pub(crate) fn new(
         timeline: &'a mut Timeline,
         rules: &'a Rules,
         sink: &'a mut dyn FnMut(Turn),

@@ -19,7 +19,7 @@ pub struct ProjectCache<'a> {
 }
 
 /// A project, with the rules by which its transcripts are read.
-pub struct CachedProject<'a> {
+pub(crate) struct CachedProject<'a> {
     pub space: Workspace<'a>,
     pub rules: Rules,
     /// The user keeps the folder that led here out of wrapup.
@@ -83,7 +83,7 @@ impl<'a> ProjectCache<'a> {
 
 impl<'a> CachedProject<'a> {
     /// The workspace to write in. Its project is registered once, not once for each session.
-    pub fn for_writing(&self) -> Result<Workspace<'a>> {
+    pub(crate) fn for_writing(&self) -> Result<Workspace<'a>> {
         let mut project = locked(&self.registered);
         project.register()?;
         Ok(Workspace { project: project.clone(), ..self.space.clone() })
@@ -118,13 +118,13 @@ impl<'a> CachedProject<'a> {
     }
 
     /// The logs folder that the user gave a scope, if any.
-    pub fn store_of_scope(&self, scope: &str) -> Option<Store> {
+    pub(crate) fn store_of_scope(&self, scope: &str) -> Option<Store> {
         let mut stores = self.space.scope_stores();
         stores.find(|(name, _)| name.to_lowercase() == scope.to_lowercase()).map(|(_, store)| store)
     }
 
     /// Every store that may hold one of the project's sessions, its own first.
-    pub fn stores(&self) -> impl Iterator<Item = Store> {
+    pub(crate) fn stores(&self) -> impl Iterator<Item = Store> {
         std::iter::once(self.space.store.clone())
             .chain(self.space.scope_stores().map(|(_, store)| store))
     }
@@ -132,7 +132,7 @@ impl<'a> CachedProject<'a> {
 
 /// Where and when a session began. One that names no folder of this system is filed under its
 /// transcript's own.
-pub fn beginning(transcript: &Path) -> (PathBuf, Option<transcript::event::Time>) {
+pub(crate) fn beginning(transcript: &Path) -> (PathBuf, Option<transcript::event::Time>) {
     let Opening { cwd, at, .. } =
         transcript::opening(transcript).ok().flatten().unwrap_or_default();
     let folder = cwd.map(PathBuf::from).filter(|folder| folder.is_absolute());

@@ -12,7 +12,7 @@ use crate::log::{Document, FileKind};
 use crate::{Error, Result};
 
 /// Copies `bytes`, the content of `path`, to the next name that is free here and not `taken`.
-pub fn copy_to_free_name(
+pub(crate) fn copy_to_free_name(
     path: &Path,
     bytes: &[u8],
     taken: impl Fn(&str) -> bool,

@@ -5,10 +5,10 @@ use unicode_normalization::UnicodeNormalization;
 use crate::base::text::is_unspaced;
 use crate::config::recovery::Recover;
 
-pub const GENERAL: &str = "general";
+pub(crate) const GENERAL: &str = "general";
 
 /// `client:NAME`, `project:NAME` or `general`. `places` are the folder and the branch.
-pub fn of(config: &Recover, places: &[&str], texts: &[&str]) -> String {
+pub(crate) fn of(config: &Recover, places: &[&str], texts: &[&str]) -> String {
     if config.clients.is_empty() && config.projects.is_empty() {
         return GENERAL.to_owned();
     }

@@ -11,7 +11,7 @@ pub(crate) struct Choice {
 
 impl Choice {
     /// If a name is unclear, nothing is chosen.
-    pub fn among<T: Clone>(
+    pub(crate) fn among<T: Clone>(
         &self,
         all: &[T],
         names: &[String],

@@ -19,7 +19,7 @@ const CHARS_FOR_AN_ENTRY: usize = 20;
 const MAX_TURNS: usize = 100;
 
 /// The longest record that `fits`, or else the shortest. `now` is what git says of the work today.
-pub fn at_length(session: &Listed, now: &[String], fits: impl Fn(&str) -> bool) -> String {
+pub(crate) fn at_length(session: &Listed, now: &[String], fits: impl Fn(&str) -> bool) -> String {
     let record = Record::of(session, now);
     let (mut chars, mut kept) = (LONGEST_QUOTE, record.turns.len().min(MAX_TURNS));
     loop {

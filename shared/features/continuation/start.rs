@@ -12,7 +12,7 @@ use crate::store::LockWait;
 /// For the token and the advice of a start.
 const RESERVED: usize = 500;
 
-pub fn add_to_start(start: &Start<'_>, additions: &mut Additions) -> Result<()> {
+pub(crate) fn add_to_start(start: &Start<'_>, additions: &mut Additions) -> Result<()> {
     if start.source != Source::Startup || start.is_rehearsal {
         return Ok(());
     }

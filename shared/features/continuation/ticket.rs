@@ -18,7 +18,7 @@ use crate::{Env, Error, Result};
 const FORMAT: u32 = 1;
 
 #[derive(Serialize, Deserialize)]
-pub struct Ticket {
+pub(crate) struct Ticket {
     format: u32,
     client: Client,
     folder: PathBuf,
@@ -34,7 +34,7 @@ fn dir(env: &Env) -> PathBuf {
 }
 
 impl Ticket {
-    pub fn issue(env: &Env, client: Client, folder: &Path, session: &str) -> Result<()> {
+    pub(crate) fn issue(env: &Env, client: Client, folder: &Path, session: &str) -> Result<()> {
         let failed =
             |cause: String| Error::failed(format!("cannot prepare the new session: {cause}"), "");
         let issuer = Process::with_pid(std::process::id())
@@ -46,7 +46,12 @@ impl Ticket {
     }
 
     /// Uses up the ticket for a new session of this client in this folder, if there is one.
-    pub fn take(env: &Env, client: Client, folder: &Path, token: &str) -> Result<Option<Self>> {
+    pub(crate) fn take(
+        env: &Env,
+        client: Client,
+        folder: &Path,
+        token: &str,
+    ) -> Result<Option<Self>> {
         let mut fitting = Vec::new();
         for path in files::names_in(&dir(env))?.iter().map(|name| dir(env).join(name)) {
             let bytes = files::read(&path, MAX_CONFIG_BYTES).unwrap_or_default();

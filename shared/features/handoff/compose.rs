@@ -11,15 +11,15 @@ use crate::log::{Document, Heading};
 /// How many items of each kind an entry without a body lists. The session's log has them all.
 const LISTED: usize = 8;
 
-pub fn path(path: &Path) -> String {
+pub(crate) fn path(path: &Path) -> String {
     code(&path.to_string_lossy())
 }
 
-pub fn worktree_step(worktree: &Path) -> String {
+pub(crate) fn worktree_step(worktree: &Path) -> String {
     format!("EnterWorktree path={} before any file edit", worktree.display())
 }
 
-pub fn header(plan: Option<&Plan>, session: Option<&str>, git: Option<&GitState>) -> String {
+pub(crate) fn header(plan: Option<&Plan>, session: Option<&str>, git: Option<&GitState>) -> String {
     let mut fields = Vec::new();
     fields.extend(plan.map(|plan| ("Plan", path(&plan.path))));
     fields.push(("Session", inline(session.unwrap_or("none"))));
@@ -41,14 +41,14 @@ pub fn header(plan: Option<&Plan>, session: Option<&str>, git: Option<&GitState>
 }
 
 /// A body that someone wrote, as Markdown that stays in its place.
-pub fn escaped(text: &str) -> Vec<String> {
+pub(crate) fn escaped(text: &str) -> Vec<String> {
     // The label is the document's only top-level heading.
     let demote = |piece: String| if piece.starts_with("# ") { format!("#{piece}") } else { piece };
     escape::pieces(text, Headings::Keep).into_iter().map(demote).collect()
 }
 
 /// The pieces of a body, joined, with the plan first under Related.
-pub fn with_plan(pieces: &[String], plan: Option<&Plan>) -> String {
+pub(crate) fn with_plan(pieces: &[String], plan: Option<&Plan>) -> String {
     let mut pieces = pieces.to_vec();
     if let Some(plan) = plan {
         let is_related = |piece: &String| {
@@ -69,7 +69,7 @@ pub fn with_plan(pieces: &[String], plan: Option<&Plan>) -> String {
 }
 
 /// What stands in for a body: the plan's and the session's own facts.
-pub fn facts(plan: Option<&Plan>, session: &Document) -> Vec<String> {
+pub(crate) fn facts(plan: Option<&Plan>, session: &Document) -> Vec<String> {
     let contents = |heading| session.items(heading).map(|item| one_line(item.content()));
     let asked = session.logged_turns().map(|turn| turn.title);
     let mut completed = latest(asked.map(|text| format!("Asked: {}", inline(&text))));

@@ -6,7 +6,7 @@ use crate::base::git::{self, Git};
 use crate::store::Checkout;
 use crate::{Error, Result};
 
-pub struct GitState {
+pub(crate) struct GitState {
     pub primary: PathBuf,
     /// The checkout's top folder, if it is a linked worktree.
     pub worktree: Option<PathBuf>,
@@ -17,7 +17,7 @@ pub struct GitState {
 
 impl GitState {
     /// What the checkout's files say, with no program run.
-    pub fn of(checkout: &Checkout) -> Self {
+    pub(crate) fn of(checkout: &Checkout) -> Self {
         Self {
             primary: checkout.primary.clone(),
             worktree: checkout.is_worktree().then(|| checkout.root.clone()),
@@ -30,7 +30,7 @@ impl GitState {
         Git::new(self.worktree.as_ref().unwrap_or(&self.primary), git::TIME_LIMIT)
     }
 
-    pub fn ask_git(&mut self) -> Result<()> {
+    pub(crate) fn ask_git(&mut self) -> Result<()> {
         let unanswered = || Error::failed("git gave no status", "");
         let status = self.git().status().ok_or_else(unanswered)?;
         let commit = status.head.as_deref().and_then(|hash| hash.get(..7)).unwrap_or("no commit");
@@ -40,7 +40,7 @@ impl GitState {
     }
 
     /// The branch, unless it is the default one, where all kinds of work meet.
-    pub fn topic_branch(&self) -> Option<&str> {
+    pub(crate) fn topic_branch(&self) -> Option<&str> {
         self.branch.as_deref().filter(|branch| !self.git().is_default_branch(branch))
     }
 }

@@ -21,14 +21,17 @@ const RECORDS_READ: usize = 16;
 const GIST_CHARS: usize = 850;
 const GIST_SECTIONS: usize = 5;
 
-pub struct Handoff {
+pub(crate) struct Handoff {
     pub label: Label,
     pub entry: HandoffEntry,
 }
 
 impl Handoff {
     /// The latest of the records' newest entries that is `wanted`.
-    pub fn latest(store: &Store, wanted: impl Fn(&HandoffEntry) -> bool) -> Result<Option<Self>> {
+    pub(crate) fn latest(
+        store: &Store,
+        wanted: impl Fn(&HandoffEntry) -> bool,
+    ) -> Result<Option<Self>> {
         let dir = store.labelled_dir();
         let all = files::names_in(&dir)?;
         let documents = all.iter().filter(|name| names::is_document(name, &all));
@@ -44,7 +47,7 @@ impl Handoff {
         Ok(found.into_iter().rev().max_by_key(|handoff| handoff.entry.time))
     }
 
-    pub fn at(&self) -> DateTime<Local> {
+    pub(crate) fn at(&self) -> DateTime<Local> {
         self.entry.time.with_timezone(&Local)
     }
 
@@ -53,7 +56,7 @@ impl Handoff {
     }
 
     /// Its sections, cut to share a start's room.
-    pub fn gist(&self, ago: &str) -> String {
+    pub(crate) fn gist(&self, ago: &str) -> String {
         let (label, body) = (&self.label, self.body());
         let command = reload::command(label);
         let mut lines =
@@ -75,7 +78,7 @@ impl Handoff {
     }
 
     /// The first thing under Next that is not ticked.
-    pub fn step(&self) -> Option<Step> {
+    pub(crate) fn step(&self) -> Option<Step> {
         let body = self.body();
         let mut next = body.items(Heading::ResumeWith).chain(body.items(Heading::Actions));
         let text = next.find_map(|item| match Task::parse(&item.text) {

@@ -7,15 +7,15 @@ use crate::session::Workspace;
 use crate::store::Store;
 
 /// The project, as the memories look it up.
-pub fn site<'a>(space: &'a Workspace<'_>, serena_dir: Option<&'a Path>) -> Site<'a> {
+pub(crate) fn site<'a>(space: &'a Workspace<'_>, serena_dir: Option<&'a Path>) -> Site<'a> {
     Site { env: space.env, primary: &space.project.root, identity: &space.project.id, serena_dir }
 }
 
 /// The store's folder, as the plainest of memories.
-pub struct Originals(PathBuf);
+pub(crate) struct Originals(PathBuf);
 
 impl Originals {
-    pub fn of(store: &Store) -> Self {
+    pub(crate) fn of(store: &Store) -> Self {
         Self(store.labelled_dir())
     }
 }

@@ -12,7 +12,7 @@ use crate::base::text::one_line;
 use crate::log::escape;
 use crate::redact::Redactor;
 
-pub struct Plan {
+pub(crate) struct Plan {
     pub path: PathBuf,
     /// Its first heading.
     pub title: Option<String>,
@@ -21,7 +21,7 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub fn read(path: &Path, redactor: &Redactor) -> Result<Self> {
+    pub(crate) fn read(path: &Path, redactor: &Redactor) -> Result<Self> {
         Ok(Self::parse(path, &redactor.redact(&files::read_text(path, MAX_DOCUMENT_BYTES)?)))
     }
 
@@ -43,7 +43,7 @@ impl Plan {
         Self { path: path.to_owned(), title, unchecked: unchecked.collect() }
     }
 
-    pub fn label(&self) -> Option<Label> {
+    pub(crate) fn label(&self) -> Option<Label> {
         let by_name = || Label::derived(&self.path.file_stem()?.to_string_lossy());
         self.title.as_deref().and_then(Label::derived).or_else(by_name)
     }

@@ -16,7 +16,7 @@ use crate::features::handoff::memories::Memory;
 use crate::{Error, Result};
 
 /// A label's document in one memory. It need not exist yet.
-pub struct LabelRecord<'a> {
+pub(crate) struct LabelRecord<'a> {
     memory: &'a dyn Memory,
     pub label: Label,
     pub path: PathBuf,
@@ -26,7 +26,7 @@ pub struct LabelRecord<'a> {
     last_archive: Option<(u32, PathBuf)>,
 }
 
-pub fn label_of(path: &Path) -> Label {
+pub(crate) fn label_of(path: &Path) -> Label {
     Label::spelled(&stem_of(path))
 }
 
@@ -35,14 +35,14 @@ fn stem_of(path: &Path) -> String {
 }
 
 /// A missing file is an empty history.
-pub fn read(path: &Path) -> Result<(History, Encoding)> {
+pub(crate) fn read(path: &Path) -> Result<(History, Encoding)> {
     let bytes = if_present(files::read(path, MAX_DOCUMENT_BYTES))?.unwrap_or_default();
     let (text, encoding) = files::decode(path, &bytes)?;
     Ok((History::parse(&text), encoding))
 }
 
 /// Whether a document is another project's. One that shares an entry with `ours` is not, whatever it says.
-pub fn is_foreign<'e>(
+pub(crate) fn is_foreign<'e>(
     memory: &dyn Memory,
     history: &History,
     mut ours: impl Iterator<Item = &'e HandoffEntry>,
@@ -52,7 +52,11 @@ pub fn is_foreign<'e>(
 
 impl<'a> LabelRecord<'a> {
     /// `ours` are the store's entries for the label.
-    pub fn find(memory: &'a dyn Memory, label: &Label, ours: &[HandoffEntry]) -> Result<Self> {
+    pub(crate) fn find(
+        memory: &'a dyn Memory,
+        label: &Label,
+        ours: &[HandoffEntry],
+    ) -> Result<Self> {
         let mut documents = memory.documents()?;
         documents.retain(|path| !copies::is_copy_at(path));
         let file_name = format!("{}.md", memory.file_stem(label.name()));
@@ -93,17 +97,21 @@ impl<'a> LabelRecord<'a> {
     }
 
     /// The document's entries and its last archive's, the newest first.
-    pub fn recent_entries(&self) -> Result<Vec<HandoffEntry>> {
+    pub(crate) fn recent_entries(&self) -> Result<Vec<HandoffEntry>> {
         Ok([self.history.entries.clone(), self.last_archived()?.entries].concat())
     }
 
-    pub fn holds(&self, entry: &HandoffEntry) -> Result<bool> {
+    pub(crate) fn holds(&self, entry: &HandoffEntry) -> Result<bool> {
         Ok(self.history.holds(entry) || self.last_archived()?.holds(entry))
     }
 
     /// Adds the entry unless it is there, below the entries that were saved `later`.
     /// Gives a warning, if the memory has one.
-    pub fn add(&mut self, entry: &HandoffEntry, later: &[HandoffEntry]) -> Result<Option<String>> {
+    pub(crate) fn add(
+        &mut self,
+        entry: &HandoffEntry,
+        later: &[HandoffEntry],
+    ) -> Result<Option<String>> {
         if !self.holds(entry)? {
             self.check_writable()?;
             self.history.add(entry, later);

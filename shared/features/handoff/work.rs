@@ -19,7 +19,7 @@ use crate::{Env, Error, Result};
 const SUGGESTED_BYTES: usize = 1_600;
 
 /// What is known of the work being saved. All of its text is redacted.
-pub struct Work {
+pub(crate) struct Work {
     session_id: Option<String>,
     pub token: Option<String>,
     redactor: Redactor,
@@ -30,7 +30,7 @@ pub struct Work {
 
 impl Work {
     /// `session` and `plan` are those that the command line named.
-    pub fn gather(
+    pub(crate) fn gather(
         env: &Env,
         session: Option<&str>,
         plan: Option<&Path>,
@@ -72,7 +72,7 @@ impl Work {
         Ok(work)
     }
 
-    pub fn label(
+    pub(crate) fn label(
         &self,
         env: &Env,
         given: Option<Label>,
@@ -108,7 +108,7 @@ impl Work {
 
     /// What two saves share when one repeats the other. The dirty count is no part of it, since a
     /// save into the repository changes that.
-    pub fn digest(&self, label: &Label, body: &str) -> String {
+    pub(crate) fn digest(&self, label: &Label, body: &str) -> String {
         let place = self
             .git
             .as_ref()
@@ -121,7 +121,7 @@ impl Work {
     }
 
     /// The body to store: the one given, or else the facts.
-    pub fn body(&self, given: Option<&str>, warnings: &mut Vec<String>) -> String {
+    pub(crate) fn body(&self, given: Option<&str>, warnings: &mut Vec<String>) -> String {
         let plan = self.plan.as_ref();
         let Some(text) = given.filter(|text| !text.trim().is_empty()) else {
             warnings
@@ -140,7 +140,7 @@ impl Work {
     }
 
     /// A new entry, which follows `previous`.
-    pub fn entry(
+    pub(crate) fn entry(
         &self,
         env: &Env,
         digest: &str,

@@ -26,7 +26,7 @@ struct EarlierLesson {
 }
 
 impl Cautions {
-    pub fn gather(workspace: &Workspace, base: &Learnings, proposal: &Proposal) -> Self {
+    pub(crate) fn gather(workspace: &Workspace, base: &Learnings, proposal: &Proposal) -> Self {
         let staying = base.lessons.values().filter(|old| !proposal.remove.contains(&old.id));
         let staying = staying.map(|old| EarlierLesson {
             id: old.id.clone(),
@@ -39,7 +39,7 @@ impl Cautions {
         Self { earlier: staying.chain(history(workspace).into_iter().filter(is_gone)).collect() }
     }
 
-    pub fn about(&self, new: &Addition) -> Vec<String> {
+    pub(crate) fn about(&self, new: &Addition) -> Vec<String> {
         let mut named = HashSet::new();
         let alike = self.earlier.iter().filter(|old| {
             (old.id == new.id || resembles(&old.lesson, &new.lesson)) && named.insert(&old.id)

@@ -45,7 +45,7 @@ pub(super) struct Memory {
 }
 
 impl Memory {
-    pub fn read(workspace: &Workspace) -> Result<Self> {
+    pub(crate) fn read(workspace: &Workspace) -> Result<Self> {
         let path = workspace.root().join(MEMORY_FILE);
         let bytes = if_present(files::read(&path, MAX_CONFIG_BYTES)).map_err(hold)?;
         let bytes = bytes.unwrap_or_default();
@@ -61,7 +61,7 @@ impl Memory {
         Ok(Self { bytes, text, encoding })
     }
 
-    pub fn has_import(&self) -> bool {
+    pub(crate) fn has_import(&self) -> bool {
         imports_learnings(&self.text)
     }
 

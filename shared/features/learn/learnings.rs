@@ -82,7 +82,7 @@ pub(super) struct Learnings {
 }
 
 impl Learnings {
-    pub fn read(workspace: &Workspace) -> Result<Self> {
+    pub(crate) fn read(workspace: &Workspace) -> Result<Self> {
         let (path, bytes) = Self::read_raw(workspace)?;
         let other_format =
             |cause| hold_file(&path, format_args!("{cause}; another format is never converted"));
@@ -91,14 +91,14 @@ impl Learnings {
         Ok(Self { sha256: hash::sha256(&bytes), path, lessons, text, head, encoding })
     }
 
-    pub fn read_raw(workspace: &Workspace) -> Result<(PathBuf, Vec<u8>)> {
+    pub(crate) fn read_raw(workspace: &Workspace) -> Result<(PathBuf, Vec<u8>)> {
         let path = workspace.output(FILE_NAME)?;
         let bytes = if_present(files::read(&path, MAX_FILE_BYTES)).map_err(hold)?;
         Ok((path, bytes.unwrap_or_default()))
     }
 
     /// The file's bytes with these lessons in place of its own.
-    pub fn render(&self, lessons: &BTreeMap<String, Lesson>) -> Result<Vec<u8>> {
+    pub(crate) fn render(&self, lessons: &BTreeMap<String, Lesson>) -> Result<Vec<u8>> {
         let count = lessons.len();
         require(
             count <= MAX_LESSONS,

@@ -66,7 +66,7 @@ pub(super) struct Approval {
 
 impl Proposal {
     /// The bytes that `Learnings.md` would have, if every rule is met.
-    pub fn outcome(&self, export: &Export, base: &Learnings) -> Result<Vec<u8>> {
+    pub(crate) fn outcome(&self, export: &Export, base: &Learnings) -> Result<Vec<u8>> {
         require_session_id(&self.session_id)?;
         require(
             self.export_sha256 == export.sha256,
@@ -95,7 +95,7 @@ impl Proposal {
         base.render(&lessons)
     }
 
-    pub fn added_ids(&self) -> Vec<String> {
+    pub(crate) fn added_ids(&self) -> Vec<String> {
         self.add.iter().map(|addition| addition.id.clone()).collect()
     }
 }
@@ -128,11 +128,11 @@ impl Addition {
         })
     }
 
-    pub fn texts(&self) -> [(&'static str, &str); 3] {
+    pub(crate) fn texts(&self) -> [(&'static str, &str); 3] {
         [("scope", &self.scope), ("lesson", &self.lesson), ("failure", &self.failure)]
     }
 
-    pub fn to_lesson(&self, session_id: &str) -> Lesson {
+    pub(crate) fn to_lesson(&self, session_id: &str) -> Lesson {
         let cite = |Evidence { line, sha256 }: &Evidence| format!("{line}:{sha256:.HASH_DIGITS$}");
         let hashes = self.evidence.iter().map(cite).collect::<Vec<_>>().join(", ");
         Lesson::new(&self.id, [&self.scope, &self.lesson, &self.failure, session_id, &hashes])
@@ -140,7 +140,7 @@ impl Addition {
 }
 
 impl Approval {
-    pub fn of(proposal: &Proposal, proposal_sha256: String) -> Self {
+    pub(crate) fn of(proposal: &Proposal, proposal_sha256: String) -> Self {
         Self {
             schema: SCHEMA,
             reviewed: true,
@@ -152,7 +152,7 @@ impl Approval {
     }
 
     /// Holds unless this approves all of the proposal whose bytes have that hash.
-    pub fn check(&self, proposal: &Proposal, proposal_sha256: &str) -> Result<()> {
+    pub(crate) fn check(&self, proposal: &Proposal, proposal_sha256: &str) -> Result<()> {
         require(self.reviewed, "the approval does not say \"reviewed\": true")?;
         require(
             self.session_id == proposal.session_id,

@@ -34,7 +34,7 @@ pub(crate) struct Transferred {
 }
 
 impl Transfer<'_> {
-    pub fn run(&self) -> Result<Transferred> {
+    pub(crate) fn run(&self) -> Result<Transferred> {
         let mut done = Transferred::default();
         if files::landing_place(&self.from.root) == files::landing_place(&self.to.root) {
             return Ok(done);

@@ -17,7 +17,7 @@ use crate::{Env, Result};
 
 /// For a project whose logs no longer travel: a session that is forgotten on either side still
 /// goes from both. Returns the files that the remote should have.
-pub fn exchange_markers(
+pub(crate) fn exchange_markers(
     env: &Env,
     mirror: &Mirror,
     pair: &Pair,

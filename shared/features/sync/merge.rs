@@ -14,7 +14,7 @@ fn changed<T: PartialEq>(ours: T, base: T, theirs: T) -> Option<T> {
 }
 
 /// For edits within lines, such as a tick next to a redaction.
-pub fn by_line(ours: &[u8], base: &[u8], theirs: &[u8]) -> Option<Vec<u8>> {
+pub(crate) fn by_line(ours: &[u8], base: &[u8], theirs: &[u8]) -> Option<Vec<u8>> {
     let [ours, base, theirs] = [ours, base, theirs]
         .map(|bytes| bytes.split_inclusive(|byte| *byte == b'\n').collect::<Vec<_>>());
     if ours.len() != base.len() || theirs.len() != base.len() {
@@ -26,7 +26,7 @@ pub fn by_line(ours: &[u8], base: &[u8], theirs: &[u8]) -> Option<Vec<u8>> {
 
 /// A label's entries from both sides, the newest first. One that a side has archived or removed
 /// since `base` stays out.
-pub fn by_entry(ours: &[u8], base: &[u8], theirs: &[u8]) -> Option<Vec<u8>> {
+pub(crate) fn by_entry(ours: &[u8], base: &[u8], theirs: &[u8]) -> Option<Vec<u8>> {
     let parse =
         |bytes| Encoding::decode(bytes).ok().map(|(text, how)| (History::parse(&text), how));
     let ((ours, _), (base, _), (theirs, encoding)) = (parse(ours)?, parse(base)?, parse(theirs)?);
@@ -53,7 +53,7 @@ pub fn by_entry(ours: &[u8], base: &[u8], theirs: &[u8]) -> Option<Vec<u8>> {
 
 /// A day's notes from both sides, each once. Every machine keeps them under the same token, so
 /// both sides append to one file. A note that one side has edited or removed is so in the result.
-pub fn by_note(ours: &[u8], base: &[u8], theirs: &[u8]) -> Option<Vec<u8>> {
+pub(crate) fn by_note(ours: &[u8], base: &[u8], theirs: &[u8]) -> Option<Vec<u8>> {
     let parse =
         |bytes| Encoding::decode(bytes).ok().map(|(text, how)| (Document::parse(&text), how));
     let ((ours, _), (base, _), (theirs, encoding)) = (parse(ours)?, parse(base)?, parse(theirs)?);

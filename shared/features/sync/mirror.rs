@@ -17,22 +17,22 @@ const BASE: &str = "refs/wrapup/base";
 const FILE_MODE: &str = "100644";
 
 /// The id of each file's content, by its path.
-pub type Tree = BTreeMap<String, String>;
+pub(crate) type Tree = BTreeMap<String, String>;
 
-pub struct Mirror(PathBuf);
+pub(crate) struct Mirror(PathBuf);
 
 impl Mirror {
     /// Beside the stores, since deleting the state folder must not turn syncing off.
-    pub fn of(env: &Env) -> Self {
+    pub(crate) fn of(env: &Env) -> Self {
         Self(env.stores_dir.with_file_name("sync.git"))
     }
 
-    pub fn exists(&self) -> bool {
+    pub(crate) fn exists(&self) -> bool {
         self.0.join("HEAD").is_file()
     }
 
     /// Whoever holds the sync's lock is the only user of this repository, so git's own are stale.
-    pub fn clear_stale_locks(&self, _sync: &Lock) -> Result<()> {
+    pub(crate) fn clear_stale_locks(&self, _sync: &Lock) -> Result<()> {
         let top = files::names_in(&self.0)?.into_iter().map(|name| self.0.join(name));
         top.chain(files::all_under(&self.0.join("refs"))?)
             .filter(|path| path.extension().is_some_and(|end| end == "lock"))
@@ -61,12 +61,12 @@ impl Mirror {
         Ok(String::from_utf8_lossy(&self.git(args, input.as_bytes())?).trim_end().to_owned())
     }
 
-    pub fn remote(&self) -> Result<Option<String>> {
+    pub(crate) fn remote(&self) -> Result<Option<String>> {
         if self.exists() { self.ask(&["config", "remote.origin.url"]) } else { Ok(None) }
     }
 
     /// Takes a remote, once it has answered and is known to hold nothing but wrapup's stores.
-    pub fn connect(&self, url: &str, is_ours: impl Fn(&Tree) -> bool) -> Result<()> {
+    pub(crate) fn connect(&self, url: &str, is_ours: impl Fn(&Tree) -> bool) -> Result<()> {
         files::create_dir(&self.0)?;
         self.git(&["init", "-q", "--bare"], b"")?;
         if let Some(tip) = self.fetch(url)?
@@ -85,7 +85,7 @@ impl Mirror {
     }
 
     /// The remote's latest commit, if it has one.
-    pub fn fetch(&self, url: &str) -> Result<Option<String>> {
+    pub(crate) fn fetch(&self, url: &str) -> Result<Option<String>> {
         self.git(
             &[
                 "fetch",
@@ -114,18 +114,18 @@ impl Mirror {
 
     /// The files as of the last sync. After a rewritten or emptied remote there are none, so that
     /// nothing is taken for deleted.
-    pub fn base(&self, tip: Option<&str>) -> Result<Tree> {
+    pub(crate) fn base(&self, tip: Option<&str>) -> Result<Tree> {
         let Some(tip) = tip else { return Ok(Tree::new()) };
         let base = self.text(&["for-each-ref", "--merged", tip, BASE], "")?;
         if base.is_empty() { Ok(Tree::new()) } else { self.tree(BASE) }
     }
 
-    pub fn set_base(&self, commit: &str) -> Result<()> {
+    pub(crate) fn set_base(&self, commit: &str) -> Result<()> {
         self.git(&["update-ref", BASE, commit], b"").map(drop)
     }
 
     /// A commit's regular files. Links and submodules are left out.
-    pub fn tree(&self, commit: &str) -> Result<Tree> {
+    pub(crate) fn tree(&self, commit: &str) -> Result<Tree> {
         let file = |entry: &String| {
             let (head, path) = entry.strip_prefix(FILE_MODE)?.split_once('\t')?;
             Some((path.to_owned(), head.rsplit(' ').next()?.to_owned()))
@@ -137,7 +137,7 @@ impl Mirror {
     }
 
     /// Stores the files' bytes, and gives their ids in order.
-    pub fn add_files(&self, paths: &[&Path]) -> Result<Vec<String>> {
+    pub(crate) fn add_files(&self, paths: &[&Path]) -> Result<Vec<String>> {
         let quoted = |path: &&Path| {
             let path = path
                 .to_string_lossy()
@@ -151,12 +151,12 @@ impl Mirror {
         Ok(ids.lines().map(str::to_owned).collect())
     }
 
-    pub fn add(&self, text: &str) -> Result<String> {
+    pub(crate) fn add(&self, text: &str) -> Result<String> {
         self.text(&["hash-object", "-w", "--no-filters", "--stdin"], text)
     }
 
     /// The contents that have these ids, in order.
-    pub fn read(&self, ids: &[&str]) -> Result<Vec<Vec<u8>>> {
+    pub(crate) fn read(&self, ids: &[&str]) -> Result<Vec<Vec<u8>>> {
         let list: String = ids.iter().flat_map(|id| [id, "\n"]).collect();
         let output = self.git(&["cat-file", "--batch=%(objectsize)"], list.as_bytes())?;
         let mut rest = output.as_slice();
@@ -178,7 +178,7 @@ impl Mirror {
     }
 
     /// Both sides' changes to one file, unless they touch the same lines.
-    pub fn merge(&self, ours: &[u8], base: &[u8], theirs: &[u8]) -> Result<Option<Vec<u8>>> {
+    pub(crate) fn merge(&self, ours: &[u8], base: &[u8], theirs: &[u8]) -> Result<Option<Vec<u8>>> {
         // Git fails on what it takes for binary, such as UTF-16.
         if [ours, base, theirs].iter().any(|bytes| bytes.contains(&0)) {
             return Ok(None);
@@ -190,7 +190,11 @@ impl Mirror {
     }
 
     /// Pushes `parent` with these files changed (or, with no id, removed). It never forces.
-    pub fn push(&self, parent: Option<&str>, changes: &[(String, Option<String>)]) -> Result<()> {
+    pub(crate) fn push(
+        &self,
+        parent: Option<&str>,
+        changes: &[(String, Option<String>)],
+    ) -> Result<()> {
         self.git(&["read-tree", parent.unwrap_or("--empty")], b"")?;
         let none = "0".repeat(parent.map_or(0, str::len));
         let entry = |(path, id): &(String, Option<String>)| match id {

@@ -17,7 +17,7 @@ const SYNCED_WITH: &str = ".synced-with";
 const FOLDERS: [&str; 4] = ["session", "pause", "labelled", "forgotten"];
 const MAX_DEPTH: usize = 10;
 
-pub struct Pair {
+pub(crate) struct Pair {
     /// The store's folder on the remote.
     pub folder: String,
     /// Its folder here.
@@ -29,7 +29,7 @@ pub struct Pair {
 }
 
 /// Each folder that holds a store, with the id of its record.
-pub fn remote_folders(tree: &Tree) -> Vec<(&str, &str)> {
+pub(crate) fn remote_folders(tree: &Tree) -> Vec<(&str, &str)> {
     let folders = tree.iter().filter_map(|(path, id)| match path.split_once('/')? {
         (folder, RECORD) if is_plain(folder) => Some((folder, id.as_str())),
         _ => None,
@@ -60,7 +60,7 @@ fn synced_with(home: &Path) -> Result<Option<String>> {
 }
 
 impl Pair {
-    pub fn all(env: &Env, mirror: &Mirror, tree: &Tree) -> Result<Vec<Self>> {
+    pub(crate) fn all(env: &Env, mirror: &Mirror, tree: &Tree) -> Result<Vec<Self>> {
         let (folders, ids): (Vec<_>, Vec<_>) = remote_folders(tree).into_iter().unzip();
         let mut unclaimed = BTreeMap::new();
         for (folder, bytes) in folders.into_iter().zip(mirror.read(&ids)?) {
@@ -128,7 +128,7 @@ impl Pair {
         Ok(pairs)
     }
 
-    pub fn remember(&self) -> Result<()> {
+    pub(crate) fn remember(&self) -> Result<()> {
         if self.synced_before {
             Ok(())
         } else {
@@ -137,7 +137,7 @@ impl Pair {
     }
 
     /// Takes in what the remote says of the project. One that has checkouts here knows better.
-    pub fn pull_record(&self) -> Result<()> {
+    pub(crate) fn pull_record(&self) -> Result<()> {
         let take_in = |ours: &mut Record| {
             ours.apart |= self.theirs.apart;
             if ours.members().is_empty() {
@@ -150,7 +150,7 @@ impl Pair {
     }
 
     /// The change for the remote's record, if any.
-    pub fn push_record(&self, mirror: &Mirror, pairs: &[Self]) -> Result<Option<String>> {
+    pub(crate) fn push_record(&self, mirror: &Mirror, pairs: &[Self]) -> Result<Option<String>> {
         let (ours, mut there) = (Record::read(&self.home)?, self.theirs.clone());
         ours.paths.iter().for_each(|path| there.add_path(path));
         ours.origins.iter().chain(self.newer_origin(&ours)).for_each(|it| there.set_origin(it));
@@ -167,7 +167,7 @@ impl Pair {
     }
 
     /// This store's files in a tree of the remote, by their paths within the store.
-    pub fn part_of(&self, tree: &Tree) -> Tree {
+    pub(crate) fn part_of(&self, tree: &Tree) -> Tree {
         let prefix = format!("{}/", self.folder);
         let inside = tree
             .range(prefix.clone()..)
@@ -179,7 +179,7 @@ impl Pair {
     }
 
     /// This store's files as they are now.
-    pub fn snapshot(&self, mirror: &Mirror) -> Result<Tree> {
+    pub(crate) fn snapshot(&self, mirror: &Mirror) -> Result<Tree> {
         let (mut folders, mut found) = (FOLDERS.map(String::from).to_vec(), Vec::new());
         while let Some(folder) = folders.pop() {
             for name in files::names_in(&self.home.join(&folder))? {

@@ -53,7 +53,7 @@ struct Taker<'a> {
 }
 
 /// Returns the store's files afterwards.
-pub fn take_in(
+pub(crate) fn take_in(
     env: &Env,
     mirror: &Mirror,
     pair: &Pair,

@@ -8,7 +8,7 @@ use crate::{Env, Result};
 
 /// Parts a project whose origin went one way here and another way elsewhere, as with clones of
 /// one starter. The checkouts here leave, with their sessions. Says whether any did.
-pub fn part_diverged(env: &Env, pairs: &[Pair]) -> Result<bool> {
+pub(crate) fn part_diverged(env: &Env, pairs: &[Pair]) -> Result<bool> {
     let mut parted = false;
     for project in Project::all(env)? {
         let Some(Pair { theirs, .. }) =
@@ -35,7 +35,7 @@ pub fn part_diverged(env: &Env, pairs: &[Pair]) -> Result<bool> {
 
 /// Repeats the joins that any machine has made, and joins the projects that have come to have one
 /// origin. Every machine picks the same one to stay. Says whether anything was joined.
-pub fn join_alike(env: &Env, pairs: &[Pair]) -> Result<bool> {
+pub(crate) fn join_alike(env: &Env, pairs: &[Pair]) -> Result<bool> {
     let mut joined = false;
     for pair in pairs {
         let all = Project::with_joined(env)?;

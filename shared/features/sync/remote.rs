@@ -9,7 +9,7 @@ use crate::redact::Redactor;
 use crate::{Error, Result};
 
 /// A git command that may reach a remote.
-pub fn command(dir: &Path) -> Command {
+pub(crate) fn command(dir: &Path) -> Command {
     let mut git = crate::base::git::command(dir);
     // An empty program turns off every password dialog, the configured ones too.
     git.env("GIT_ASKPASS", "");
@@ -18,18 +18,18 @@ pub fn command(dir: &Path) -> Command {
     git
 }
 
-pub fn run(dir: &Path, args: &[&str]) -> Result<Vec<u8>> {
+pub(crate) fn run(dir: &Path, args: &[&str]) -> Result<Vec<u8>> {
     finish(command(dir).args(args), b"")
 }
 
 /// Feeds a command its input and returns what it printed.
-pub fn finish(git: &mut Command, input: &[u8]) -> Result<Vec<u8>> {
+pub(crate) fn finish(git: &mut Command, input: &[u8]) -> Result<Vec<u8>> {
     let output = process::run(git, input, TIME_LIMIT)?;
     if output.status.success() { Ok(output.stdout) } else { Err(failure(&output.stderr)) }
 }
 
 /// Like [`finish`], for a command whose answer may be no. A git that died has not said so.
-pub fn ask(git: &mut Command) -> Result<Option<Vec<u8>>> {
+pub(crate) fn ask(git: &mut Command) -> Result<Option<Vec<u8>>> {
     let output = process::run(git, b"", TIME_LIMIT)?;
     match output.status.code() {
         Some(0) => Ok(Some(output.stdout)),
@@ -45,11 +45,11 @@ fn failure(stderr: &[u8]) -> Error {
     Error::failed(format!("git failed: {}", text::head(&said, 300)), "")
 }
 
-pub fn without_credentials(text: &str) -> String {
+pub(crate) fn without_credentials(text: &str) -> String {
     Redactor::new(&Default::default()).redact(text).into_owned()
 }
 
 /// The fields of output that git ended with NUL bytes.
-pub fn fields(output: &[u8]) -> Vec<String> {
+pub(crate) fn fields(output: &[u8]) -> Vec<String> {
     String::from_utf8_lossy(output).split_terminator('\0').map(str::to_owned).collect()
 }

@@ -33,7 +33,7 @@ pub(super) struct Composer<'a> {
 impl Composer<'_> {
     /// The short snapshot of a session that is closing. It has the session's decisions, so that the
     /// log that closes the thread has them too.
-    pub fn automatic(&self, step: String) -> Document {
+    pub(crate) fn automatic(&self, step: String) -> Document {
         let is_open = |ending: &Ending| ending.is_cut_short() || *ending == Ending::Awaiting;
         let how = self.session.ending().filter(is_open).map(Ending::sentence);
         let mut snapshot = self.open_items();
@@ -46,7 +46,7 @@ impl Composer<'_> {
 
     /// What a closing session leaves to do: the step of its wrap-up or its `handoff`, unless it
     /// worked on after that.
-    pub fn step_at_close(&self, handoff: Option<Step>) -> String {
+    pub(crate) fn step_at_close(&self, handoff: Option<Step>) -> String {
         let given = Step::newest([handoff, Step::of_wrap_up(self.session, |_| true)]);
         let given = given.filter(|step| {
             step.at >= self.last_snapshot_time() && !since::moved_on(self.session, step.at)
@@ -56,7 +56,7 @@ impl Composer<'_> {
     }
 
     /// The snapshot that someone asked for: their body, completed from the facts, or the facts alone.
-    pub fn manual(&self, body: Option<Document>) -> Document {
+    pub(crate) fn manual(&self, body: Option<Document>) -> Document {
         let given_step = body.as_ref().and_then(|body| first_open_task(body.all_items()));
         let mut snapshot = Document::default();
         snapshot.merge(match body {
@@ -106,7 +106,7 @@ impl Composer<'_> {
         since::turns(self.session, self.last_snapshot_time())
     }
 
-    pub fn standing_step(&self) -> Option<String> {
+    pub(crate) fn standing_step(&self) -> Option<String> {
         step_of(&self.history.snapshots.last()?.document)
     }
 

@@ -222,31 +222,31 @@ pub(super) struct History {
 
 impl History {
     /// All of them as one document, in which a task has its latest state.
-    pub fn merged(&self) -> Document {
+    pub(crate) fn merged(&self) -> Document {
         let mut merged = Document::default();
         merged.merge(self.snapshots.iter().map(|snapshot| snapshot.document.clone()));
         merged
     }
 
     /// The branch that the work was last on, where a snapshot says so.
-    pub fn branch(&self) -> Option<String> {
+    pub(crate) fn branch(&self) -> Option<String> {
         self.snapshots.iter().rev().find_map(|snapshot| snapshot.document.front.branch())
     }
 
-    pub fn checkout(&self) -> Option<String> {
+    pub(crate) fn checkout(&self) -> Option<String> {
         self.snapshots.iter().rev().find_map(|snapshot| snapshot.document.front.checkout())
     }
 
-    pub fn latest_of(&self, token: Option<&str>) -> Option<&Stored> {
+    pub(crate) fn latest_of(&self, token: Option<&str>) -> Option<&Stored> {
         self.snapshots.iter().rfind(|snapshot| token_of(snapshot).as_deref() == token)
     }
 
-    pub fn latest_manual(&self) -> Option<&Stored> {
+    pub(crate) fn latest_manual(&self) -> Option<&Stored> {
         self.snapshots.iter().rfind(|snapshot| !is_automatic(snapshot))
     }
 
     /// Whether a snapshot of this thread is its last.
-    pub fn ends_with(&self, snapshot: &Stored) -> bool {
+    pub(crate) fn ends_with(&self, snapshot: &Stored) -> bool {
         self.snapshots.last().is_some_and(|last| last.path == snapshot.path)
     }
 }

@@ -20,7 +20,7 @@ pub(crate) struct Inventory {
 }
 
 impl Inventory {
-    pub fn new(
+    pub(crate) fn new(
         lock: &Lock,
         logs: Vec<PathBuf>,
         files: impl IntoIterator<Item = PathBuf>,
@@ -65,7 +65,7 @@ impl Inventory {
         folded.warnings.extend(self.malformed.iter().map(voided));
     }
 
-    pub fn has_content(&self) -> bool {
+    pub(crate) fn has_content(&self) -> bool {
         self.unpreserved
             .iter()
             .any(|file| file.document.has_content() || file.document.content_for("").has_content())

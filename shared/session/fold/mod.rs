@@ -113,7 +113,7 @@ pub(super) struct Unwritten {
 }
 
 impl Unwritten {
-    pub fn new(path: PathBuf, mut opening: Document, additions: Vec<Document>) -> Self {
+    pub(crate) fn new(path: PathBuf, mut opening: Document, additions: Vec<Document>) -> Self {
         let front = std::mem::take(&mut opening.front);
         let entry = proof::entry_for(&path, front.to_string().as_bytes());
         let mut parts: Vec<_> = std::iter::once(opening).chain(additions).collect();

@@ -83,14 +83,18 @@ pub(super) struct Here<'a> {
 
 impl<'a> Here<'a> {
     /// `branch` stands in for the one that is checked out.
-    pub fn new(space: &Workspace<'_>, situation: &'a Situation<'a>, branch: Option<&str>) -> Self {
+    pub(crate) fn new(
+        space: &Workspace<'_>,
+        situation: &'a Situation<'a>,
+        branch: Option<&str>,
+    ) -> Self {
         let checkout = Workspace::checkout_of(situation.folder);
         let branch = branch.map(str::to_owned).or_else(|| checkout.as_ref()?.branch());
         Self { situation, checkout, branch, horizon: (space.env.now + CLOCK_SLACK).timestamp() }
     }
 
     /// The project's recent logs and this branch's, newest first, but for the session's own.
-    pub fn logs(&self, space: &Workspace<'_>) -> Result<Vec<RecentLog>> {
+    pub(crate) fn logs(&self, space: &Workspace<'_>) -> Result<Vec<RecentLog>> {
         let Workspace { env, project, store, .. } = space;
         let mut recent = Recent::current(env, project, store)?;
         if !recent.entries.iter().all(RecentLog::is_current) {
@@ -105,7 +109,7 @@ impl<'a> Here<'a> {
 
     /// After `/clear`, the session just cleared. Else the latest that did real work, on the same
     /// branch or in the same checkout first.
-    pub fn choose<'e>(&self, newest_first: &'e [RecentLog]) -> Option<&'e RecentLog> {
+    pub(crate) fn choose<'e>(&self, newest_first: &'e [RecentLog]) -> Option<&'e RecentLog> {
         let rank = |entry: &&RecentLog| match self.just_cleared(entry) {
             true => [true; 5],
             false => [
@@ -120,21 +124,21 @@ impl<'a> Here<'a> {
         newest_first.iter().rev().max_by_key(rank)
     }
 
-    pub fn is_believable(&self, entry: &RecentLog) -> bool {
+    pub(crate) fn is_believable(&self, entry: &RecentLog) -> bool {
         entry.ended < self.horizon
     }
 
-    pub fn just_cleared(&self, entry: &RecentLog) -> bool {
+    pub(crate) fn just_cleared(&self, entry: &RecentLog) -> bool {
         self.situation.after_clear && entry.closed_by.as_ref() == self.situation.cleared_by
     }
 
     /// True too where either branch is unknown.
-    pub fn same_branch(&self, entry: &RecentLog) -> bool {
+    pub(crate) fn same_branch(&self, entry: &RecentLog) -> bool {
         entry.branch.is_none() || self.branch.is_none() || entry.branch == self.branch
     }
 
     /// True too where either checkout is unknown.
-    pub fn same_checkout(&self, entry: &RecentLog) -> bool {
+    pub(crate) fn same_checkout(&self, entry: &RecentLog) -> bool {
         let both = entry.checkout.as_ref().zip(self.checkout.as_ref());
         both.is_none_or(|(then, now)| Path::new(then) == now.root)
     }

@@ -54,7 +54,7 @@ pub(super) struct Unclosed<'a> {
 
 impl Work {
     /// With `branch_only`, no session of another branch is looked at.
-    pub fn gather(
+    pub(crate) fn gather(
         space: &Workspace<'_>,
         here: &Here<'_>,
         unclosed: &Unclosed<'_>,

@@ -42,13 +42,13 @@ pub(crate) struct Record {
 }
 
 impl Record {
-    pub fn read(home: &Path) -> Result<Self> {
+    pub(crate) fn read(home: &Path) -> Result<Self> {
         let path = home.join(RECORD_FILE);
         Self::parse(&path, &if_present(files::read(&path, MAX_CONFIG_BYTES))?.unwrap_or_default())
     }
 
     /// A damaged record reads as empty and is rebuilt, since refusing it would stop capture.
-    pub fn parse(path: &Path, bytes: &[u8]) -> Result<Self> {
+    pub(crate) fn parse(path: &Path, bytes: &[u8]) -> Result<Self> {
         let record: Self = serde_json::from_str(&files::decode(path, bytes)?.0).unwrap_or_default();
         if record.format > FORMAT {
             Err(Error::newer_format(path, record.format))
@@ -58,7 +58,7 @@ impl Record {
     }
 
     /// Changes the record as it is on disk now, and writes it only if that changed it.
-    pub fn edit(home: &Path, change: impl FnOnce(&mut Self)) -> Result<Self> {
+    pub(crate) fn edit(home: &Path, change: impl FnOnce(&mut Self)) -> Result<Self> {
         let before = Self::read(home)?;
         let mut record = before.clone();
         change(&mut record);
@@ -68,37 +68,37 @@ impl Record {
         Ok(record)
     }
 
-    pub fn to_json(&self) -> String {
+    pub(crate) fn to_json(&self) -> String {
         let stamped = Self { format: FORMAT, ..self.clone() };
         serde_json::to_string_pretty(&stamped).unwrap_or_default() + "\n"
     }
 
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.paths.is_empty() && self.members.is_none()
     }
 
-    pub fn members(&self) -> &[Member] {
+    pub(crate) fn members(&self) -> &[Member] {
         self.members.as_deref().unwrap_or_default()
     }
 
-    pub fn origin(&self) -> Option<&String> {
+    pub(crate) fn origin(&self) -> Option<&String> {
         self.origin.as_ref().or(self.origins.last())
     }
 
-    pub fn set_origin(&mut self, origin: &str) {
+    pub(crate) fn set_origin(&mut self, origin: &str) {
         if self.origins.iter().all(|known| known != origin) {
             self.origins.push(origin.to_owned());
         }
         self.origin = Some(origin.to_owned());
     }
 
-    pub fn add_path(&mut self, path: &Path) {
+    pub(crate) fn add_path(&mut self, path: &Path) {
         if !self.has_had(path) {
             self.paths.push(path.to_string_lossy().as_ref().into());
         }
     }
 
-    pub fn has_had(&self, path: &Path) -> bool {
+    pub(crate) fn has_had(&self, path: &Path) -> bool {
         self.paths.iter().any(|known| is_same_path(known, path))
     }
 
@@ -120,7 +120,7 @@ impl Record {
         Ok(self)
     }
 
-    pub fn admit_unless_listed(&mut self, member: &Member) {
+    pub(crate) fn admit_unless_listed(&mut self, member: &Member) {
         let is_listed = |known: &Member| known.paths().any(|path| *path == member.path);
         if !self.members().iter().any(is_listed) {
             self.admit(member, None);

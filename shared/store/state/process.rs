@@ -109,7 +109,7 @@ mod system {
         Ok(String::from_utf8_lossy(&buffer[..length]).trim().to_owned())
     }
 
-    pub fn place() -> Place {
+    pub(crate) fn place() -> Place {
         let text = |path| read(path).unwrap_or_default();
         // The host name comes last, since it may change with the network.
         let names = ["/etc/machine-id", "/var/lib/dbus/machine-id", "/proc/sys/kernel/hostname"];
@@ -124,7 +124,7 @@ mod system {
         }
     }
 
-    pub fn probe(pid: u32) -> Probe {
+    pub(crate) fn probe(pid: u32) -> Probe {
         match read(&format!("/proc/{pid}/stat")) {
             Ok(stat) => parse(&stat).unwrap_or(Probe::Unreadable),
             Err(error)

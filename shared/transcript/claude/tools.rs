@@ -82,7 +82,7 @@ pub(super) struct Detail<'a> {
     pub stderr: Raw<'a>,
 }
 
-pub fn call(name: &str, input: Raw) -> Tool {
+pub(crate) fn call(name: &str, input: Raw) -> Tool {
     let input = || input.object::<Input>();
     match name {
         "Write" | "Edit" | "MultiEdit" | "NotebookEdit" => {
@@ -122,7 +122,7 @@ pub fn call(name: &str, input: Raw) -> Tool {
     }
 }
 
-pub fn result(wire: &Wire, block: &Block) -> Returned {
+pub(crate) fn result(wire: &Wire, block: &Block) -> Returned {
     let id = block.tool_use_id.string();
     let failed = block.is_error.is_true();
     let output = block.content.prose();

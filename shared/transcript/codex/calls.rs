@@ -43,7 +43,7 @@ pub(super) struct Calls {
 }
 
 impl Calls {
-    pub fn called(&mut self, payload: &Payload) -> Vec<Event> {
+    pub(crate) fn called(&mut self, payload: &Payload) -> Vec<Event> {
         let (id, name) = (payload.call_id.string(), payload.name.word());
         if !id.is_empty() && name != "write_stdin" {
             remember(&mut self.direct, id.clone());
@@ -65,7 +65,7 @@ impl Calls {
         Vec::from_iter(tool.map(|tool| Event::Called { id, tool }))
     }
 
-    pub fn returned(&mut self, payload: &Payload) -> Vec<Event> {
+    pub(crate) fn returned(&mut self, payload: &Payload) -> Vec<Event> {
         let id = payload.call_id.string();
         let script = self.scripts.iter_mut().find(|script| script.awaits == id);
         let mut events = script.map(|script| script.report(payload.output)).unwrap_or_default();
@@ -75,7 +75,7 @@ impl Calls {
     }
 
     /// An event that tells of a finished command or patch. For a script's, it is the best record.
-    pub fn completed(&mut self, item: &Payload) -> Vec<Event> {
+    pub(crate) fn completed(&mut self, item: &Payload) -> Vec<Event> {
         let id = item.id.or(item.call_id).string();
         let mut events = Vec::new();
         if self.running.iter().any(|(_, call)| *call == id) {

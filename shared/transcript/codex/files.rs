@@ -30,7 +30,7 @@ pub(in crate::transcript) struct Name<'a> {
 }
 
 impl<'a> Name<'a> {
-    pub fn of(name: &'a str) -> Option<Self> {
+    pub(crate) fn of(name: &'a str) -> Option<Self> {
         let plain = name.strip_suffix(".zst").unwrap_or(name);
         let stem = plain.strip_prefix("rollout-")?.strip_suffix(".jsonl")?;
         let (stem, file) = stem.split_once('_').unwrap_or((stem, ""));
@@ -54,7 +54,7 @@ pub(in crate::transcript) struct Relatives {
 }
 
 impl Relatives {
-    pub fn of(path: &Path) -> Self {
+    pub(crate) fn of(path: &Path) -> Self {
         let name = path.file_name().and_then(|name| Name::of(name.to_str()?));
         let Some((own, changed)) = name.zip(files::modified(path)) else { return Self::default() };
         let Some(began) = time_of_id(own.thread) else { return Self::default() };

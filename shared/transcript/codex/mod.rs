@@ -135,11 +135,11 @@ impl ParentCopy {
 
 impl Memory {
     /// The next row is the first of another file of the same thread.
-    pub fn next_file(&mut self) {
+    pub(crate) fn next_file(&mut self) {
         *self = Self { prompts: std::mem::take(&mut self.prompts), ..Self::default() };
     }
 
-    pub fn parse(&mut self, json: &str, rows: &mut Vec<Row>) -> serde_json::Result<()> {
+    pub(crate) fn parse(&mut self, json: &str, rows: &mut Vec<Row>) -> serde_json::Result<()> {
         let envelope: Envelope = serde_json::from_str(json)?;
         let (payload, bare) = match envelope.payload {
             Any::Object(payload) => (payload, false),

@@ -24,7 +24,7 @@ pub(super) struct Script {
 }
 
 impl Script {
-    pub fn start(id: String, source: &str) -> (Self, Vec<Event>) {
+    pub(crate) fn start(id: String, source: &str) -> (Self, Vec<Event>) {
         let mut script = Self { awaits: id.clone(), ..Self::default() };
         let mut events = vec![Event::Called { id: id.clone(), tool: Tool::named("exec") }];
         for (index, tool) in script::tools(source).into_iter().take(MAX_CALLS).enumerate() {
@@ -36,17 +36,17 @@ impl Script {
         (script, events)
     }
 
-    pub fn is_over(&self) -> bool {
+    pub(crate) fn is_over(&self) -> bool {
         self.commands.is_empty() && self.others.is_empty()
     }
 
     /// This version records each command in an event, which says more than the source does.
-    pub fn withdraw_commands(&mut self) -> Vec<Event> {
+    pub(crate) fn withdraw_commands(&mut self) -> Vec<Event> {
         self.commands.drain(..).map(|id| returned(id, Status::NotRun, String::new())).collect()
     }
 
     /// The first part of an output is Codex's header, and each other one is a `text(…)` call's.
-    pub fn report(&mut self, output: Raw) -> Vec<Event> {
+    pub(crate) fn report(&mut self, output: Raw) -> Vec<Event> {
         let mut parts: Vec<_> = output.items().iter().map(|it| it.get("text").string()).collect();
         if let Some((header, printed)) = output.string().split_once("\nOutput:\n") {
             parts = vec![header.to_owned(), printed.to_owned()];

@@ -86,7 +86,7 @@ pub(super) fn subagent_files(transcript: &Path) -> Listing {
 }
 
 impl Memory {
-    pub fn parse(&mut self, json: &str, rows: &mut Vec<Row>) -> serde_json::Result<()> {
+    pub(crate) fn parse(&mut self, json: &str, rows: &mut Vec<Row>) -> serde_json::Result<()> {
         let wire: Wire = serde_json::from_str(json)?;
         if wire.id.is_present() && !wire.patch.is_present() {
             rows.push(self.message(&wire, json));

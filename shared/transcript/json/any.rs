@@ -23,7 +23,7 @@ pub(in crate::transcript) enum Any<T> {
 }
 
 impl<T> Any<T> {
-    pub fn object(&self) -> Option<&T> {
+    pub(crate) fn object(&self) -> Option<&T> {
         match self {
             Self::Object(object) => Some(object),
             _ => None,
@@ -31,7 +31,7 @@ impl<T> Any<T> {
     }
 
     /// The items of a list, or else the value itself.
-    pub fn parts(&self) -> &[Self] {
+    pub(crate) fn parts(&self) -> &[Self] {
         match self {
             Self::List(items) => items,
             one => std::slice::from_ref(one),

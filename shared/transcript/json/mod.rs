@@ -28,76 +28,76 @@ impl<'de: 'a, 'a> Deserialize<'de> for Raw<'a> {
 
 impl<'a> Raw<'a> {
     /// The string as it is spelled, to match against names, which have no escapes.
-    pub fn word(self) -> &'a str {
+    pub(crate) fn word(self) -> &'a str {
         self.0.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or_default()
     }
 
     /// The string; empty for any other value.
-    pub fn string(self) -> String {
+    pub(crate) fn string(self) -> String {
         self.some().unwrap_or_default()
     }
 
     /// The string, unless it is empty.
-    pub fn some(self) -> Option<String> {
+    pub(crate) fn some(self) -> Option<String> {
         (!self.word().is_empty()).then(|| serde_json::from_str(self.0).ok())?
     }
 
     /// A string or a number, as text.
-    pub fn scalar(self) -> Option<String> {
+    pub(crate) fn scalar(self) -> Option<String> {
         self.some().or_else(|| self.number().map(|number| number.to_string()))
     }
 
-    pub fn number(self) -> Option<i64> {
+    pub(crate) fn number(self) -> Option<i64> {
         self.0.parse().ok()
     }
 
     /// A time whose year has four digits in any zone, as it must in a log.
-    pub fn time(self) -> Option<DateTime<Utc>> {
+    pub(crate) fn time(self) -> Option<DateTime<Utc>> {
         let text = self.word();
         // The second way also takes `+0000` for a zone.
         let time = DateTime::parse_from_rfc3339(text).or_else(|_| text.parse()).ok()?.to_utc();
         (1..9999).contains(&time.year()).then_some(time)
     }
 
-    pub fn is_true(self) -> bool {
+    pub(crate) fn is_true(self) -> bool {
         self.0 == "true"
     }
 
-    pub fn is_present(self) -> bool {
+    pub(crate) fn is_present(self) -> bool {
         !matches!(self.0, "" | "null")
     }
 
-    pub fn or(self, other: Self) -> Self {
+    pub(crate) fn or(self, other: Self) -> Self {
         if self.is_present() { self } else { other }
     }
 
     /// An object's fields; all are missing for any other value.
-    pub fn object<T: Deserialize<'a> + Default>(self) -> T {
+    pub(crate) fn object<T: Deserialize<'a> + Default>(self) -> T {
         self.parse_if('{')
     }
 
-    pub fn items(self) -> Vec<Self> {
+    pub(crate) fn items(self) -> Vec<Self> {
         self.parse_if('[')
     }
 
     /// An object's keys and values, in the order written.
-    pub fn entries(self) -> Vec<(String, Self)> {
+    pub(crate) fn entries(self) -> Vec<(String, Self)> {
         self.object::<Entries>().0
     }
 
     /// One field. It costs a pass over the object, so a struct suits large or common ones.
-    pub fn get(self, key: &str) -> Self {
+    pub(crate) fn get(self, key: &str) -> Self {
         let entry = self.entries().into_iter().find(|(name, _)| name == key);
         entry.map_or(Self(""), |(_, value)| value)
     }
 
     /// The strings of a list.
-    pub fn strings(self) -> Vec<String> {
+    pub(crate) fn strings(self) -> Vec<String> {
         self.items().into_iter().filter_map(Self::some).collect()
     }
 
     /// The text of a string, or of a list of `{"text": …}` parts.
-    pub fn prose(self) -> String {
+    pub(crate) fn prose(self) -> String {
         if !self.0.starts_with('[') {
             return self.string();
         }

@@ -2,34 +2,34 @@
 
 use std::time::Duration;
 
-pub struct Post<'a> {
+pub(crate) struct Post<'a> {
     pub url: &'a str,
     pub bearer: Option<&'a str>,
     pub body: &'a serde_json::Value,
     pub timeout: Duration,
 }
 
-pub struct Reply {
+pub(crate) struct Reply {
     pub status: u16,
     pub retry_after: Option<String>,
     pub body: String,
 }
 
 impl Reply {
-    pub fn succeeded(&self) -> bool {
+    pub(crate) fn succeeded(&self) -> bool {
         (200..300).contains(&self.status)
     }
 }
 
 /// The host of a URL, in lower case and without its port.
-pub fn host_of(url: &str) -> String {
+pub(crate) fn host_of(url: &str) -> String {
     let rest = url.split_once("://").map_or(url, |(_, rest)| rest);
     let authority = rest.split(['/', '?', '#']).next().unwrap_or_default();
     split_port(authority.rsplit('@').next().unwrap_or_default()).0.to_ascii_lowercase()
 }
 
 /// `host:port` in two. An IPv6 host has a port only when it is in brackets.
-pub fn split_port(authority: &str) -> (&str, Option<&str>) {
+pub(crate) fn split_port(authority: &str) -> (&str, Option<&str>) {
     match authority.rsplit_once(':') {
         Some((host, port)) if host.ends_with(']') || !host.contains(':') => (host, Some(port)),
         _ => (authority, None),
@@ -39,7 +39,7 @@ pub fn split_port(authority: &str) -> (&str, Option<&str>) {
 impl Post<'_> {
     /// The reply, whatever its status, or why there was none.
     #[cfg(feature = "http")]
-    pub fn send(&self) -> Result<Reply, String> {
+    pub(crate) fn send(&self) -> Result<Reply, String> {
         const MAX_REPLY_BYTES: u64 = 1 << 20;
         let explain = |error| self.explain(&error);
         let mut request = self.agent().post(self.url).content_type("application/json");

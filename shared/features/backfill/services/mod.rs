@@ -2,5 +2,5 @@
 //! can name one, and no error from here holds a URL, since a webhook's URL is its secret.
 
 mod http;
-pub mod model;
-pub mod webhook;
+pub(crate) mod model;
+pub(crate) mod webhook;

@@ -19,19 +19,19 @@ const MAX_JSON_LOGS: usize = 200;
 const MESSAGE_UNITS: usize = 4000;
 const DISCORD_UNITS: usize = 2000;
 
-pub struct Alert {
+pub(crate) struct Alert {
     pub headline: String,
     pub logs: Vec<AlertLog>,
 }
 
 #[derive(Serialize)]
-pub struct AlertLog {
+pub(crate) struct AlertLog {
     pub title: String,
     pub path: String,
 }
 
 /// Sends the alert, and returns whether the config names a webhook at all.
-pub fn send(config: &Sweep, alert: &Alert) -> Result<bool> {
+pub(crate) fn send(config: &Sweep, alert: &Alert) -> Result<bool> {
     let Some(url) = config.webhook.as_ref().map(|url| url.reveal()) else { return Ok(false) };
     let kind = config.webhook_kind.unwrap_or_else(|| kind_of(url));
     let url = match kind {

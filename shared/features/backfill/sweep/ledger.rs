@@ -17,12 +17,12 @@ use crate::log::FORMAT;
 use crate::transcript::Found;
 use crate::{Env, Error, Result};
 
-pub const MAX_ATTEMPTS: u32 = 3;
+pub(crate) const MAX_ATTEMPTS: u32 = 3;
 const MAX_BYTES: u64 = 1 << 30;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Verdict {
+pub(crate) enum Verdict {
     Recovered,
     SkippedSaved,
     SkippedTrivial,
@@ -31,17 +31,17 @@ pub enum Verdict {
 
 /// A transcript's size, and its modification time in nanoseconds.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Stamp(u64, i64);
+pub(crate) struct Stamp(u64, i64);
 
 impl Stamp {
-    pub fn of(found: &Found) -> Self {
+    pub(crate) fn of(found: &Found) -> Self {
         Self(found.len, found.modified.timestamp_nanos_opt().unwrap_or_default())
     }
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct LedgerEntry {
+pub(crate) struct LedgerEntry {
     /// The transcript, or the log that was made from orphaned checkpoints.
     pub path: String,
     pub stamp: Stamp,
@@ -67,23 +67,23 @@ fn is_zero(number: &u32) -> bool {
 }
 
 impl LedgerEntry {
-    pub fn new(path: &Path) -> Self {
+    pub(crate) fn new(path: &Path) -> Self {
         Self { path: path.to_string_lossy().into_owned(), ..Self::default() }
     }
 
     /// A sweep began to write this session's log, and did not see it through.
-    pub fn is_half_done(&self) -> bool {
+    pub(crate) fn is_half_done(&self) -> bool {
         self.pending && self.log.is_none()
     }
 
-    pub fn is_on_its_last_try(&self) -> bool {
+    pub(crate) fn is_on_its_last_try(&self) -> bool {
         self.attempts + 1 >= MAX_ATTEMPTS
     }
 }
 
 /// Why reading a transcript again could tell nothing new.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Settled {
+pub(crate) enum Settled {
     Unchanged,
     GivenUp,
 }
@@ -96,7 +96,7 @@ struct Header {
     rules: String,
 }
 
-pub struct Ledger {
+pub(crate) struct Ledger {
     path: PathBuf,
     rules: String,
     latest: HashMap<String, LedgerEntry>,
@@ -106,12 +106,12 @@ pub struct Ledger {
 }
 
 impl Ledger {
-    pub fn path(env: &Env) -> PathBuf {
+    pub(crate) fn path(env: &Env) -> PathBuf {
         env.state_dir.join("sweep-ledger.jsonl")
     }
 
     /// Under other `rules`, only the logs that wait for a push are remembered.
-    pub fn load(env: &Env, rules: String) -> Result<Self> {
+    pub(crate) fn load(env: &Env, rules: String) -> Result<Self> {
         let path = Self::path(env);
         let bytes = if_present(files::read(&path, MAX_BYTES))?.unwrap_or_default();
         let text = String::from_utf8_lossy(&bytes);
@@ -129,11 +129,11 @@ impl Ledger {
         Ok(Self { path, rules, latest, lines, appender: None })
     }
 
-    pub fn get(&self, path: &Path) -> Option<&LedgerEntry> {
+    pub(crate) fn get(&self, path: &Path) -> Option<&LedgerEntry> {
         self.latest.get(&*path.to_string_lossy())
     }
 
-    pub fn settled(&self, found: &Found) -> Option<Settled> {
+    pub(crate) fn settled(&self, found: &Found) -> Option<Settled> {
         let entry = self.get(&found.path).filter(|entry| entry.stamp == Stamp::of(found))?;
         match entry.verdict {
             Some(Verdict::Error) => (entry.attempts >= MAX_ATTEMPTS).then_some(Settled::GivenUp),
@@ -143,18 +143,18 @@ impl Ledger {
     }
 
     /// The entry for a transcript as it is now: no verdict, but still owing what it owed.
-    pub fn reopen(&self, found: &Found) -> LedgerEntry {
+    pub(crate) fn reopen(&self, found: &Found) -> LedgerEntry {
         let (old, stamp) = (self.get(&found.path).cloned().unwrap_or_default(), Stamp::of(found));
         let attempts = if old.stamp == stamp { old.attempts } else { 0 };
         let log = old.log.filter(|_| old.pending);
         LedgerEntry { stamp, attempts, pending: old.pending, log, ..LedgerEntry::new(&found.path) }
     }
 
-    pub fn pending(&self) -> impl Iterator<Item = LedgerEntry> {
+    pub(crate) fn pending(&self) -> impl Iterator<Item = LedgerEntry> {
         self.latest.values().filter(|entry| entry.pending).cloned()
     }
 
-    pub fn record(&mut self, entry: LedgerEntry) -> Result<()> {
+    pub(crate) fn record(&mut self, entry: LedgerEntry) -> Result<()> {
         let line = json_line(&entry);
         self.latest.insert(entry.path.clone(), entry);
         let Some(lines) = &mut self.lines else { return self.rewrite() };
@@ -167,7 +167,7 @@ impl Ledger {
     }
 
     /// Drops replaced lines and deleted transcripts, once they are many.
-    pub fn tidy(&mut self, transcripts: usize) -> Result<()> {
+    pub(crate) fn tidy(&mut self, transcripts: usize) -> Result<()> {
         if self.lines.is_none_or(|lines| lines <= transcripts + transcripts / 4 + 50) {
             return Ok(());
         }

@@ -27,7 +27,7 @@ const UNFINISHED: [(&str, &str); 6] = [
 ];
 
 /// The top folder of the repository that holds `dir`.
-pub fn repository_of(dir: &Path) -> Result<Option<PathBuf>> {
+pub(crate) fn repository_of(dir: &Path) -> Result<Option<PathBuf>> {
     match git::run(dir, ["rev-parse", "--show-toplevel"]) {
         Ok(top) => Ok(Some(files::real_path(Path::new(&top)).at("find", dir)?)),
         Err(error) if error.is_passing() => Err(error),
@@ -45,7 +45,7 @@ pub enum Published {
     Ignored,
 }
 
-pub struct Publisher<'a> {
+pub(crate) struct Publisher<'a> {
     root: &'a Path,
     /// Relative to the root, as git spells them.
     logs: BTreeSet<String>,
@@ -61,7 +61,7 @@ struct Upstream {
 
 impl<'a> Publisher<'a> {
     /// The paths have their links resolved.
-    pub fn new(root: &'a Path, logs: &[PathBuf]) -> Self {
+    pub(crate) fn new(root: &'a Path, logs: &[PathBuf]) -> Self {
         let relative = |log: &PathBuf| {
             let is_gone = matches!(log.try_exists(), Ok(false));
             let path = log.strip_prefix(root).ok().filter(|_| !is_gone)?.to_str()?.to_owned();
@@ -71,7 +71,7 @@ impl<'a> Publisher<'a> {
     }
 
     /// An error says why the logs are not pushed yet. They are on disk either way.
-    pub fn publish(&mut self) -> Result<Published> {
+    pub(crate) fn publish(&mut self) -> Result<Published> {
         let branch = self.quiet_branch()?;
         let listed =
             self.listed(&["ls-files", "-z", "--cached", "--others", "--exclude-standard"])?;

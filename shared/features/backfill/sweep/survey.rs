@@ -19,7 +19,7 @@ use crate::store::state::sessions::Record;
 use crate::transcript::Found;
 use crate::{Env, Result};
 
-pub struct Candidate {
+pub(crate) struct Candidate {
     pub found: Found,
     /// Where and when the session began.
     pub folder: PathBuf,

@@ -12,9 +12,9 @@ use crate::log::{Document, FORMAT, Item, Shape, task};
 use crate::redact::Redactor;
 
 /// For text that wrapup wrote: its `sum` before, and after.
-pub type Sums = HashMap<String, String>;
+pub(crate) type Sums = HashMap<String, String>;
 
-pub fn document(document: &mut Document, redactor: &Redactor, sums: &mut Sums) {
+pub(crate) fn document(document: &mut Document, redactor: &Redactor, sums: &mut Sums) {
     document.clean_frontmatter(|text| redactor.redact(text).into_owned());
     for item in &mut document.preamble {
         rewrite(item, keeping(&item.text, item.title_length(), redactor), sums);
@@ -83,7 +83,7 @@ fn rewrite(item: &mut Item, text: String, sums: &mut Sums) {
 }
 
 /// An edited turn is tied by its `sum` to the original in another file, and must stay so.
-pub fn follow_sums(document: &mut Document, sums: &Sums) {
+pub(crate) fn follow_sums(document: &mut Document, sums: &Sums) {
     let items = document.sections.iter_mut().flat_map(|section| &mut section.blocks);
     for mark in items.filter(|item| !item.is_pristine()).filter_map(|item| item.mark.as_mut()) {
         if let Some(new) = mark.sum.as_ref().and_then(|old| sums.get(old)) {
@@ -93,7 +93,7 @@ pub fn follow_sums(document: &mut Document, sums: &Sums) {
 }
 
 /// An entry's heading and its comment stay as they are.
-pub fn history(history: &mut History, redactor: &Redactor) {
+pub(crate) fn history(history: &mut History, redactor: &Redactor) {
     history.head = redactor.redact(&history.head).into_owned();
     for entry in &mut history.entries {
         entry.text = keeping(&entry.text, entry.frame_length(), redactor);
@@ -101,7 +101,7 @@ pub fn history(history: &mut History, redactor: &Redactor) {
 }
 
 /// Whether a text still reads as the document that it was rendered from.
-pub fn reads_as(text: &str, document: &Document) -> bool {
+pub(crate) fn reads_as(text: &str, document: &Document) -> bool {
     let outline = |document: &Document| {
         let items = document.preamble.iter().chain(document.all_items());
         (document.sections.len(), items.filter_map(|item| item.mark.clone()).collect::<Vec<_>>())

@@ -14,7 +14,7 @@ const GIT_LIMIT: Duration = Duration::from_secs(1);
 
 /// Marks the latest session of each branch if it left something to do that no merge has settled.
 /// `rows` are those of one store, newest first.
-pub fn mark_in_progress(space: &Workspace<'_>, rows: &mut [Row]) {
+pub(crate) fn mark_in_progress(space: &Workspace<'_>, rows: &mut [Row]) {
     let (git, mut seen) = (GitCheck::new(space, GIT_LIMIT), HashSet::new());
     let latest = rows.iter_mut().filter(|row| row.turns > 0 && seen.insert(row.branch.clone()));
     for (nth, row) in latest.filter(|row| row.has_work_left()).enumerate() {
@@ -25,7 +25,7 @@ pub fn mark_in_progress(space: &Workspace<'_>, rows: &mut [Row]) {
 }
 
 /// What a later session continued is no longer waiting. `rows` are newest first.
-pub fn mark_continued(rows: &mut [Row]) {
+pub(crate) fn mark_continued(rows: &mut [Row]) {
     let mut continued = HashSet::new();
     for row in rows {
         if row.token.as_ref().is_some_and(|token| continued.contains(token)) {

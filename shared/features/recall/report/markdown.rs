@@ -11,7 +11,7 @@ use crate::log::is_fold_tag;
 
 const WEB: [&str; 2] = ["https://", "http://"];
 
-pub fn to_html(markdown: &str) -> String {
+pub(crate) fn to_html(markdown: &str) -> String {
     let options =
         Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
     // For each link that is open, whether it was kept.

@@ -6,12 +6,12 @@ use crate::facts::model::Ending;
 use crate::features::recall::progress::Unfinished::{self, Ended, NotClosed, Running};
 use crate::session::catalog::State;
 
-pub const FAILING: &str = "failing";
-pub const OPEN_TASKS: &str = "open tasks";
-pub const CONTINUED: &str = "continued";
+pub(crate) const FAILING: &str = "failing";
+pub(crate) const OPEN_TASKS: &str = "open tasks";
+pub(crate) const CONTINUED: &str = "continued";
 
 #[derive(Serialize)]
-pub struct Mark {
+pub(crate) struct Mark {
     name: &'static str,
     /// The class that colours it.
     tone: &'static str,
@@ -19,7 +19,7 @@ pub struct Mark {
 }
 
 /// In the order of the page's filters.
-pub fn legend() -> Vec<Mark> {
+pub(crate) fn legend() -> Vec<Mark> {
     let mark = |name, tone, meaning| Mark { name, tone, meaning };
     let stopped = |why: Unfinished, meaning| mark(why.label(), "attention", meaning);
     vec![

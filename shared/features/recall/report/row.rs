@@ -18,7 +18,7 @@ use crate::store::names::{self, LogName};
 const LINE_CHARS: usize = 200;
 
 #[derive(Serialize)]
-pub struct Row {
+pub(crate) struct Row {
     /// Its name in the page's address, which stays the same from one report to the next.
     id: String,
     title: String,
@@ -50,7 +50,7 @@ pub struct Row {
 
 impl Row {
     /// Only an open session gets its text now, since it has no file to read it from later.
-    pub fn of(session: Listed) -> Self {
+    pub(crate) fn of(session: Listed) -> Self {
         let (log, state) = (&session.document, session.document.state());
         let unfinished = Unfinished::of(&session);
         let task = log
@@ -106,16 +106,16 @@ impl Row {
         }
     }
 
-    pub fn has_work_left(&self) -> bool {
+    pub(crate) fn has_work_left(&self) -> bool {
         self.unfinished || self.next.is_some()
     }
 
-    pub fn mark_continued(&mut self) {
+    pub(crate) fn mark_continued(&mut self) {
         self.marks.splice(..usize::from(self.unfinished), [marks::CONTINUED]);
         (self.unfinished, self.next) = (false, None);
     }
 
-    pub fn first_day(&self) -> Option<NaiveDate> {
+    pub(crate) fn first_day(&self) -> Option<NaiveDate> {
         self.days.keys().next().copied()
     }
 }
@@ -133,7 +133,7 @@ fn active_days(session: &Listed) -> BTreeMap<NaiveDate, String> {
 }
 
 /// The log without its title and header, which the page shows in its own way.
-pub fn html_of(mut log: Document) -> String {
+pub(crate) fn html_of(mut log: Document) -> String {
     log.set_unverified(false);
     let is_shown = |item: &Item| item.kind() == Some(Kind::Header) && item.is_pristine();
     log.preamble.retain(|item| !item.is_title() && !is_shown(item));

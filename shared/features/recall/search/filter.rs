@@ -38,7 +38,10 @@ pub struct Filter {
 }
 
 /// What an item is: by its mark, and by where it stands.
-pub fn kinds_of(section: Option<&Section>, item: &Item) -> impl Iterator<Item = &'static str> {
+pub(crate) fn kinds_of(
+    section: Option<&Section>,
+    item: &Item,
+) -> impl Iterator<Item = &'static str> {
     let placed = section.and_then(|section| section.known).and_then(|heading| match heading {
         Heading::Decisions => Some("decision"),
         Heading::Actions => Some("task"),

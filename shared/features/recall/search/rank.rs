@@ -11,11 +11,11 @@ const USUAL_ITEM_BYTES: f32 = 600.0;
 const RECENCY_BONUS: f32 = 0.25;
 const RECENCY_HALF_LIFE_DAYS: f32 = 30.0;
 /// How much a match in a session's title or branch adds to each of its items.
-pub const TITLE: f32 = 0.5;
+pub(crate) const TITLE: f32 = 0.5;
 /// Each further result from one session counts this much of the one before it.
-pub const REPEAT: f32 = 0.6;
+pub(crate) const REPEAT: f32 = 0.6;
 
-pub struct Scale {
+pub(crate) struct Scale {
     /// For each term, how rare it is.
     pub weights: Vec<f32>,
     usual_bytes: f32,
@@ -24,17 +24,17 @@ pub struct Scale {
 
 impl Scale {
     /// `having` says for each term how many of the `texts` have it.
-    pub fn new(having: &[usize], texts: usize, bytes: usize, today: NaiveDate) -> Self {
+    pub(crate) fn new(having: &[usize], texts: usize, bytes: usize, today: NaiveDate) -> Self {
         let rarity = |n: &usize| (1.0 + ((texts - n) as f32 + 0.5) / (*n as f32 + 0.5)).ln();
         let usual_bytes = (bytes / texts.max(1)).max(1) as f32;
         Self { weights: having.iter().map(rarity).collect(), usual_bytes, today }
     }
 
-    pub fn of_text(&self, frequencies: &[f32], bytes: usize) -> f32 {
+    pub(crate) fn of_text(&self, frequencies: &[f32], bytes: usize) -> f32 {
         self.bm25(frequencies, bytes as f32 / self.usual_bytes)
     }
 
-    pub fn of_item(&self, frequencies: &[f32], bytes: usize) -> f32 {
+    pub(crate) fn of_item(&self, frequencies: &[f32], bytes: usize) -> f32 {
         self.bm25(frequencies, bytes as f32 / USUAL_ITEM_BYTES)
     }
 
@@ -48,7 +48,7 @@ impl Scale {
         frequencies.iter().zip(&self.weights).map(score).sum::<f32>() * share.sqrt()
     }
 
-    pub fn recency(&self, day: Option<NaiveDate>) -> f32 {
+    pub(crate) fn recency(&self, day: Option<NaiveDate>) -> f32 {
         let age = day.map_or(f32::MAX, |day| (self.today - day).num_days().max(0) as f32);
         1.0 + RECENCY_BONUS * RECENCY_HALF_LIFE_DAYS / (RECENCY_HALF_LIFE_DAYS + age)
     }
@@ -56,7 +56,7 @@ impl Scale {
 
 /// What someone chose to write down counts for more than the lists of evidence, and than the
 /// state and the title, which repeat a turn.
-pub fn importance(section: Option<&Section>, item: &Item) -> f32 {
+pub(crate) fn importance(section: Option<&Section>, item: &Item) -> f32 {
     match (section.and_then(|section| section.known), item.kind()) {
         (_, Some(Kind::State | Kind::Header)) => 0.4,
         (Some(heading), _) if heading.is_evidence() => 0.5,

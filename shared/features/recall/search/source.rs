@@ -12,10 +12,10 @@ use crate::session::catalog::Listed;
 use crate::store::{Stored, names};
 
 pub const SESSION: &str = "session";
-pub const PAUSE: &str = "pause";
-pub const LABELLED: &str = "labelled";
+pub(crate) const PAUSE: &str = "pause";
+pub(crate) const LABELLED: &str = "labelled";
 
-pub enum Source {
+pub(crate) enum Source {
     Log(PathBuf),
     /// A session that has checkpoints, merged with its log.
     Open(Box<Listed>),
@@ -24,14 +24,14 @@ pub enum Source {
 }
 
 /// A session, a snapshot, or one entry of a labelled checkpoint.
-pub struct Part {
+pub(crate) struct Part {
     pub origin: Origin,
     pub source: &'static str,
     pub document: Document,
 }
 
 impl Source {
-    pub fn all(space: &Workspace<'_>) -> Result<Vec<Self>> {
+    pub(crate) fn all(space: &Workspace<'_>) -> Result<Vec<Self>> {
         let (open, logs) = open_and_closed(space)?;
         let mut sources: Vec<Self> = logs.into_iter().map(Self::Log).collect();
         sources.extend(open.into_iter().map(Box::new).map(Self::Open));
@@ -43,7 +43,7 @@ impl Source {
     }
 
     /// Its Markdown in UTF-8, unchecked: most files are rejected without being decoded.
-    pub fn bytes(&self) -> Result<Vec<u8>> {
+    pub(crate) fn bytes(&self) -> Result<Vec<u8>> {
         let path = match self {
             Self::Open(session) => return Ok(session.document.to_string().into_bytes()),
             Self::Log(path) | Self::Snapshot(path) | Self::Labelled(path) => path,
@@ -53,7 +53,7 @@ impl Source {
         Ok(if is_plain { bytes } else { files::decode(path, &bytes)?.0.into_bytes() })
     }
 
-    pub fn parts(&self, space: &Workspace<'_>) -> Result<Vec<Part>> {
+    pub(crate) fn parts(&self, space: &Workspace<'_>) -> Result<Vec<Part>> {
         let session = |origin, document| vec![Part { origin, source: SESSION, document }];
         let at = |path: &Path| Origin {
             project: space.project.name(),

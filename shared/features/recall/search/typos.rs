@@ -32,7 +32,7 @@ enum Sighting {
     Near(String),
 }
 
-pub fn corrections<'a>(
+pub(crate) fn corrections<'a>(
     query: &Query,
     sources: impl ParallelIterator<Item = &'a Source>,
 ) -> Vec<Correction> {

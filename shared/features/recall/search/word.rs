@@ -110,7 +110,7 @@ fn undoubled(stem: &str) -> &str {
 }
 
 /// Whether a word, or a part of an identifier, begins or ends here.
-pub fn is_boundary(source: &[u8], folded: &Folded, at: usize) -> bool {
+pub(crate) fn is_boundary(source: &[u8], folded: &Folded, at: usize) -> bool {
     let pair = |bytes: &[u8], at: usize| Some((*bytes.get(at.checked_sub(1)?)?, *bytes.get(at)?));
     let Some((before, after)) = pair(&folded.bytes, at) else { return true };
     if before.is_ascii_digit() && after.is_ascii_digit() {

@@ -4,9 +4,9 @@ use crate::base::git::Git;
 use crate::features::recall::Commit;
 use crate::{Error, Result};
 
-pub struct Repository(pub Git);
+pub(crate) struct Repository(pub Git);
 
-pub struct Committed {
+pub(crate) struct Committed {
     pub commit: Commit,
     /// In Unix seconds. An amend or a rebase keeps the first and moves the second.
     pub authored: i64,
@@ -14,7 +14,7 @@ pub struct Committed {
     pub files: Vec<String>,
 }
 
-pub struct Blamed {
+pub(crate) struct Blamed {
     /// None for a line that is not committed.
     pub sha: Option<String>,
     /// The file's name at that commit.
@@ -24,7 +24,7 @@ pub struct Blamed {
 
 impl Repository {
     /// The commit that a hash, a branch or any other revision names.
-    pub fn resolve(&self, name: &str) -> Result<Option<Committed>> {
+    pub(crate) fn resolve(&self, name: &str) -> Result<Option<Committed>> {
         let revision = format!("{name}^{{commit}}");
         match self.0.read(&["rev-parse", "--verify", "--end-of-options", &revision]) {
             Ok(sha) => self.log(&[&sha, "--full-diff", "--"]),
@@ -34,7 +34,7 @@ impl Repository {
     }
 
     /// The latest commit that changed `file`, of those that `revision` reaches.
-    pub fn last_change(&self, revision: &str, file: &str) -> Option<Committed> {
+    pub(crate) fn last_change(&self, revision: &str, file: &str) -> Option<Committed> {
         // The first commit has no parent, and a new repository no HEAD.
         self.log(&[revision, "--", file]).ok()?
     }
@@ -55,7 +55,7 @@ impl Repository {
         }))
     }
 
-    pub fn blame(&self, file: &str, line: u32) -> Result<Blamed> {
+    pub(crate) fn blame(&self, file: &str, line: u32) -> Result<Blamed> {
         let range = format!("{line},{line}");
         let options = ["blame", "--porcelain", "-w", "-L", &range, "--", file];
         let printed = self.0.read_files(&options)?;
@@ -69,7 +69,7 @@ impl Repository {
     }
 
     /// The file and line of each definition of a function, type or constant, those in tests last.
-    pub fn definitions(&self, name: &str) -> Vec<(String, u32)> {
+    pub(crate) fn definitions(&self, name: &str) -> Vec<(String, u32)> {
         let options =
             ["grep", "-zInwF", "--no-color", "--no-column", "--no-recurse-submodules", "-e", name];
         let printed = self.0.read_files(&options).unwrap_or_default();
@@ -85,7 +85,7 @@ impl Repository {
     }
 
     /// A file's name, and those that it had before.
-    pub fn names_of(&self, file: &str) -> Vec<String> {
+    pub(crate) fn names_of(&self, file: &str) -> Vec<String> {
         let options = ["log", "--follow", "-z", "--name-only", "--format=", "--", file];
         let printed = self.0.read(&options).unwrap_or_default();
         let names = printed.split('\0').map(|name| name.trim_matches('\n')).chain([file]);

@@ -25,16 +25,16 @@ pub(super) struct Inquiry<'a> {
 }
 
 impl Inquiry<'_> {
-    pub fn file(&mut self, given: &str) -> Result<Vec<Link>> {
+    pub(crate) fn file(&mut self, given: &str) -> Result<Vec<Link>> {
         self.file_in_logs(path_in_logs(self.space.env, given))
     }
 
-    pub fn line(&mut self, given: &str, line: u32) -> Result<Vec<Link>> {
+    pub(crate) fn line(&mut self, given: &str, line: u32) -> Result<Vec<Link>> {
         self.line_in_logs(path_in_logs(self.space.env, given), line)
     }
 
     /// A pull request or an issue.
-    pub fn number(&mut self, number: u32) -> Result<Vec<Link>> {
+    pub(crate) fn number(&mut self, number: u32) -> Result<Vec<Link>> {
         let spellings = ["#", "/pull/", "/pulls/", "/issues/", "/merge_requests/"];
         let spellings = spellings.map(|start| format!("{start}{number}"));
         let names_it = |text: &str| spellings.iter().any(|it| has_word(text, it));
@@ -54,7 +54,7 @@ impl Inquiry<'_> {
     }
 
     /// A commit, a function, or something that only the logs still have.
-    pub fn other(&mut self, target: &str) -> Result<Vec<Link>> {
+    pub(crate) fn other(&mut self, target: &str) -> Result<Vec<Link>> {
         let name = target.trim_end_matches("()");
         let is_name = !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_');
         if let Some(git) = self.repository {

@@ -32,14 +32,14 @@ pub enum Basis {
 }
 
 #[derive(Clone)]
-pub struct Turn {
+pub(crate) struct Turn {
     pub logged: LoggedTurn,
     /// In Unix seconds. A turn lasts until the next one starts.
     pub start: i64,
     end: i64,
 }
 
-pub fn turns_of(log: &Document) -> Vec<Turn> {
+pub(crate) fn turns_of(log: &Document) -> Vec<Turn> {
     let mut end = log.front.ended().map_or(i64::MAX, |time| time.timestamp());
     let turn = |logged: LoggedTurn| {
         let start = logged.at.map_or(0, |at| at.timestamp());
@@ -51,13 +51,13 @@ pub fn turns_of(log: &Document) -> Vec<Turn> {
 }
 
 /// A file of a change, with the commit that changed it before.
-pub struct Touched {
+pub(crate) struct Touched {
     pub file: String,
     pub previous: Option<Committed>,
 }
 
 /// A commit, or edits that are not committed yet.
-pub struct Change {
+pub(crate) struct Change {
     pub commit: Option<Commit>,
     /// From its first version to its last, in Unix seconds.
     pub made: (i64, i64),
@@ -69,7 +69,7 @@ fn is_same_hash(a: &str, b: &str) -> bool {
 }
 
 impl Turn {
-    pub fn holds(&self, time: i64) -> bool {
+    pub(crate) fn holds(&self, time: i64) -> bool {
         (self.start..=self.end).contains(&time)
     }
 
@@ -80,7 +80,7 @@ impl Turn {
 
 impl Change {
     /// Texts of which a log that has to do with it must hold one.
-    pub fn clues(&self) -> Vec<&str> {
+    pub(crate) fn clues(&self) -> Vec<&str> {
         let of_commit = self.commit.iter().flat_map(|Commit { sha, subject }| {
             let word =
                 subject.split(|c: char| !c.is_ascii_alphanumeric()).max_by_key(|it| it.len());
@@ -90,7 +90,7 @@ impl Change {
     }
 
     /// The turn that made the commit, in this version or an earlier one.
-    pub fn committing(&self, log: &Document, turns: &[Turn]) -> Option<(Basis, usize)> {
+    pub(crate) fn committing(&self, log: &Document, turns: &[Turn]) -> Option<(Basis, usize)> {
         let commit = self.commit.as_ref()?;
         let exact =
             turns.iter().position(|turn| turn.made(|sha, _| is_same_hash(sha, &commit.sha)));
@@ -117,7 +117,7 @@ impl Change {
     }
 
     /// The turns that changed one of the files between its previous commit and `until`.
-    pub fn editing(&self, turns: &[Turn], until: i64) -> Vec<Turn> {
+    pub(crate) fn editing(&self, turns: &[Turn], until: i64) -> Vec<Turn> {
         let is_since_previous = |at: usize, touched: &Touched| {
             touched.previous.as_ref().is_none_or(|Committed { commit, authored, .. }| {
                 let is_it = |sha: &str, subject: &str| {

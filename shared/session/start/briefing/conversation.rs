@@ -22,17 +22,17 @@ pub(super) struct Conversation {
 type Choice = Vec<usize>;
 
 impl Conversation {
-    pub fn of(log: &Document) -> Self {
+    pub(crate) fn of(log: &Document) -> Self {
         Self { quotes: quotes::of(log) }
     }
 
     /// The room that holds its ending and all that the user said.
-    pub fn needed_room(&self) -> usize {
+    pub(crate) fn needed_room(&self) -> usize {
         length(&self.lines(&self.up_to(Need::UserWords), 100))
     }
 
     /// The lines, oldest first, in at most `room` characters.
-    pub fn fitted(&self, room: usize) -> Vec<String> {
+    pub(crate) fn fitted(&self, room: usize) -> Vec<String> {
         // Where even the ending is too long for the room, it is shortened rather than left out.
         let ending = self.up_to(Need::Ending);
         let mut tight = SCALES.into_iter().filter(|scale| *scale <= 100);

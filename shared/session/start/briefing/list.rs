@@ -11,17 +11,17 @@ pub(super) struct List {
 }
 
 impl List {
-    pub fn new(label: &str, most: usize, entries: impl IntoIterator<Item = String>) -> Self {
+    pub(crate) fn new(label: &str, most: usize, entries: impl IntoIterator<Item = String>) -> Self {
         let entries = entries.into_iter().collect();
         Self { label: label.to_owned(), entries, most, separator: "; ", command: None }
     }
 
     /// A line that is given as it is, or not at all.
-    pub fn sentence(text: Option<String>) -> Self {
+    pub(crate) fn sentence(text: Option<String>) -> Self {
         Self::new("", 1, text)
     }
 
-    pub fn of_paths(
+    pub(crate) fn of_paths(
         label: &str,
         most: usize,
         paths: impl IntoIterator<Item = impl AsRef<str>>,
@@ -43,12 +43,12 @@ impl List {
         }
     }
 
-    pub fn shown_by(self, command: &'static str) -> Self {
+    pub(crate) fn shown_by(self, command: &'static str) -> Self {
         Self { command: Some(command), ..self }
     }
 
     /// The line, if its first entry fits. Its length is taken from `room`.
-    pub fn fitted(&self, room: &mut usize) -> Option<String> {
+    pub(crate) fn fitted(&self, room: &mut usize) -> Option<String> {
         let with = |shown: usize| {
             let and = if self.separator == ", " { " and" } else { "; and" };
             let more = match (self.entries.len() - shown, self.command) {

@@ -37,7 +37,7 @@ pub(super) enum Subject<'a> {
 
 impl Subject<'_> {
     /// Its own to-do items that are open, and that `added` does not list.
-    pub fn todos(&self, added: &Additions) -> Vec<String> {
+    pub(crate) fn todos(&self, added: &Additions) -> Vec<String> {
         let log = match self {
             Self::Work(work) if work.is_in_hand && !work.latest.now.is_settled => {
                 &work.latest.session.log

@@ -67,7 +67,7 @@ pub(super) struct Quote {
 
 impl Quote {
     /// The quote at so many percent of its usual length.
-    pub fn line(&self, scale: usize) -> String {
+    pub(crate) fn line(&self, scale: usize) -> String {
         let max = self.size.chars * scale / 100;
         match self.text.as_str() {
             "" => self.label.clone(),

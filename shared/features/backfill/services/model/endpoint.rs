@@ -16,14 +16,14 @@ const REASONING_TOKENS: usize = 8000;
 const OLDER_PARAMETERS: [&str; 2] = ["max_tokens", "temperature"];
 const MAX_MESSAGE_CHARS: usize = 300;
 
-pub struct Endpoint {
+pub(crate) struct Endpoint {
     url: String,
     open_ai: bool,
     pub name: String,
     config: Model,
 }
 
-pub struct Question<'a> {
+pub(crate) struct Question<'a> {
     pub instructions: &'a str,
     pub text: &'a str,
     pub schema: Value,
@@ -31,7 +31,7 @@ pub struct Question<'a> {
 }
 
 impl Endpoint {
-    pub fn new(name: &str, config: &Model, ollama_host: Option<&str>) -> Self {
+    pub(crate) fn new(name: &str, config: &Model, ollama_host: Option<&str>) -> Self {
         let base = base_url(config.url.as_deref().or(ollama_host).unwrap_or_default());
         let (path, query) = base.split_at(base.find('?').unwrap_or(base.len()));
         let open_ai = path.ends_with("/v1") || path.ends_with(OPEN_AI_ROUTE);
@@ -40,7 +40,7 @@ impl Endpoint {
         Self { url, open_ai, name: name.to_owned(), config: config.clone() }
     }
 
-    pub fn context(&self) -> usize {
+    pub(crate) fn context(&self) -> usize {
         // That protocol cannot ask for a size, and Ollama cuts silently at its default.
         const SAFE_UNASKED: usize = 4096;
         const USUAL: usize = 8192;
@@ -49,7 +49,7 @@ impl Endpoint {
     }
 
     /// The text of the model's whole answer.
-    pub fn ask(&self, question: &Question) -> Result<String, Failure> {
+    pub(crate) fn ask(&self, question: &Question) -> Result<String, Failure> {
         let mut request = self.request(question);
         let mut reply = self.post(&request)?;
         if self.open_ai && reply.status == 400 && refuses_older_parameters(&reply) {

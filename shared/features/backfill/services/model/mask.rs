@@ -76,7 +76,7 @@ impl Patterns {
 }
 
 #[derive(Default)]
-pub struct Mask {
+pub(crate) struct Mask {
     /// The user's own id patterns.
     ids: Vec<Regex>,
     /// Commands, paths and servers that the session is known to have used, longest first.
@@ -84,14 +84,14 @@ pub struct Mask {
 }
 
 impl Mask {
-    pub fn new(id_patterns: &[String], facts: impl IntoIterator<Item = String>) -> Self {
+    pub(crate) fn new(id_patterns: &[String], facts: impl IntoIterator<Item = String>) -> Self {
         let mut facts: Vec<_> = facts.into_iter().filter(|fact| fact.len() > 2).collect();
         facts.sort_by(|a, b| b.len().cmp(&a.len()).then(a.cmp(b)));
         facts.dedup();
         Self { ids: id_patterns.iter().filter_map(|id| Regex::new(id).ok()).collect(), facts }
     }
 
-    pub fn apply(&self, text: &str) -> String {
+    pub(crate) fn apply(&self, text: &str) -> String {
         let Some(patterns) = &*PATTERNS else { return String::new() };
         let mut text = text.to_owned();
         for (span, mask) in &patterns.spans {

@@ -6,12 +6,12 @@ fn cost(text: &str) -> usize {
 }
 
 /// A generous estimate of a text's tokens.
-pub fn tokens(text: &str) -> usize {
+pub(crate) fn tokens(text: &str) -> usize {
     cost(text).div_ceil(3)
 }
 
 /// Parts of at most `limit` tokens, cut between lines where a line fits.
-pub fn split(text: &str, limit: usize) -> Vec<String> {
+pub(crate) fn split(text: &str, limit: usize) -> Vec<String> {
     let (mut parts, mut part, mut used) = (Vec::new(), String::new(), 0);
     let mut add = |piece: &str| {
         if used + cost(piece) > limit * 3 && !part.is_empty() {
