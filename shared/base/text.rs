@@ -74,6 +74,12 @@ pub fn is_unspaced(c: char) -> bool {
         | '\u{20000}'..='\u{323AF}')
 }
 
+/// Whether the word is in a list of words that spaces or line ends separate.
+pub(crate) fn among(word: &str, list: &str) -> bool {
+    let mut listed = list.as_bytes().split(u8::is_ascii_whitespace);
+    !word.is_empty() && list.contains(word) && listed.any(|listed| listed == word.as_bytes())
+}
+
 /// "1 turn", "2 turns".
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

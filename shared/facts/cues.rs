@@ -2,6 +2,7 @@
 
 use super::rules::shortened;
 use crate::base::text;
+use crate::base::text::among;
 
 const FAREWELLS: &str = "bye goodbye goodnight night later tomorrow cya thanks thank thx ty cheers \
     done wrap wrapup wrapping save pause handoff end close finish stop quit exit day all";
@@ -22,22 +23,18 @@ pub(crate) fn words(text: &str) -> impl Iterator<Item = String> {
         .map(str::to_lowercase)
 }
 
-pub(crate) fn among(list: &str, word: &str) -> bool {
-    list.split_whitespace().any(|listed| listed == word)
-}
-
 /// "bye", "ok, let's wrap up", "save session": nothing is asked but an end.
 pub(crate) fn is_goodbye(request: &str) -> bool {
     let asks = request.contains('?') && !request.contains("wrap") && !request.contains("save");
     request.len() <= 80
         && !asks
-        && words(request).any(|word| among(FAREWELLS, &word))
-        && words(request).all(|word| among(FAREWELLS, &word) || among(FILLER, &word))
+        && words(request).any(|word| among(&word, FAREWELLS))
+        && words(request).all(|word| among(&word, FAREWELLS) || among(&word, FILLER))
 }
 
 /// Whether words typed after a refusal can say why, as "go on" or a goodbye cannot.
 pub(crate) fn may_be_reason(request: &str) -> bool {
-    let idle = |word: &String| [FILLER, POINTING, RESUMING].iter().any(|list| among(list, word));
+    let idle = |word: &String| [FILLER, POINTING, RESUMING].iter().any(|list| among(word, list));
     let meant = words(request).filter(|word| !idle(word)).count();
     (meant >= 2 || meant == 1 && has_five_words(request)) && !is_goodbye(request)
 }
@@ -49,7 +46,7 @@ pub(crate) fn skill_called(request: &str) -> Option<&str> {
 
 /// Too short to be understood without the reply before it.
 pub(crate) fn leans_on_reply(request: &str) -> bool {
-    let points = |word: String| among(POINTING, &word) || word.parse::<u8>().is_ok();
+    let points = |word: String| among(&word, POINTING) || word.parse::<u8>().is_ok();
     letter_named(request).is_some()
         || request.len() <= 50
             && match request.split_whitespace().count() {
@@ -57,7 +54,7 @@ pub(crate) fn leans_on_reply(request: &str) -> bool {
                 3..=7 => {
                     words(request).any(points)
                         || option_named(request).is_some()
-                        || words(request).all(|word| among(CHOOSING, &word) || word == "that")
+                        || words(request).all(|word| among(&word, CHOOSING) || word == "that")
                 }
                 _ => false,
             }
@@ -126,7 +123,7 @@ fn asks(line: &str) -> bool {
 
 /// The label in a request such as "let's do 2", "option B" or "the first one".
 fn option_named(request: &str) -> Option<String> {
-    let mut picks: Vec<_> = words(request).filter(|word| !among(CHOOSING, word)).collect();
+    let mut picks: Vec<_> = words(request).filter(|word| !among(word, CHOOSING)).collect();
     let pick = picks.pop().filter(|_| picks.is_empty())?;
     match ORDINALS.iter().position(|ordinal| *ordinal == pick) {
         Some(index) => Some((index + 1).to_string()),

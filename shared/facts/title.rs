@@ -6,6 +6,7 @@ use super::cues;
 use super::model::{Request, RequestKind};
 use super::rules::shortened;
 use crate::base::text;
+use crate::base::text::among;
 
 const MAX_CHARS: usize = 80;
 const COUNTED_FILES: usize = 8;
@@ -179,6 +180,6 @@ fn names_work(sentence: &str) -> bool {
 fn weight(sentence: &str) -> usize {
     let shown = text::head(sentence, MAX_CHARS);
     let prose = shown.split_whitespace().filter(|word| !word.contains("://"));
-    let words = prose.flat_map(cues::words).filter(|word| !cues::among(VAGUE, word));
+    let words = prose.flat_map(cues::words).filter(|word| !among(word, VAGUE));
     words.filter(|word| word.contains(char::is_alphabetic)).count()
 }

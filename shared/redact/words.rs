@@ -82,5 +82,5 @@ pub(super) fn parts(name: &str) -> impl Iterator<Item = &str> {
 
 /// The word equals one of the space-separated words, in any letter case.
 pub(super) fn among(word: &str, list: &str) -> bool {
-    list.split(' ').any(|listed| listed.eq_ignore_ascii_case(word))
+    list.as_bytes().split(|byte| *byte == b' ').any(|it| it.eq_ignore_ascii_case(word.as_bytes()))
 }

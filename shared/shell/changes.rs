@@ -1,6 +1,7 @@
 //! Programs that change something, beyond git, plain file writes and HTTP calls.
 
-use super::syntax::{Call, among};
+use super::syntax::Call;
+use crate::base::text::among;
 
 const ALWAYS: &str = "rm rmdir mv cp mkdir md ln chmod chown chgrp patch unlink del rd rename ren robocopy xcopy ssh scp sftp mosh plink at ansible-playbook useradd usermod userdel ssh-keygen ssh-copy-id mount umount reboot shutdown setx createdb dropdb pg_restore sendmail";
 

@@ -1,7 +1,8 @@
 //! Which programs test, lint or build, and which of them rewrite the files that they read.
 
 use super::CheckKind::{self, Build, Lint, Test};
-use super::syntax::{Call, among};
+use super::syntax::Call;
+use crate::base::text::among;
 
 const TESTERS: &str = "pytest py.test unittest tox nox jest vitest mocha ava rspec phpunit pest ctest bats gotestsum ginkgo invoke-pester";
 const LINTERS: &str = "eslint oxlint stylelint mypy pyright basedpyright flake8 pylint bandit shellcheck hadolint yamllint markdownlint markdownlint-cli2 actionlint staticcheck govulncheck rubocop phpstan psalm phpcs swiftlint ktlint clang-tidy tflint svelte-check invoke-scriptanalyzer";

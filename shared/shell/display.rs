@@ -1,7 +1,8 @@
 //! The command on one line. Parts are left out whole and never cut, since the caller has yet to
 //! redact it.
 
-use super::syntax::{Call, Edit, among};
+use super::syntax::{Call, Edit};
+use crate::base::text::among;
 use crate::base::text::one_line;
 
 /// A message's first line stands for it, unless even that is longer than this.

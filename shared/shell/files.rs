@@ -1,7 +1,8 @@
 //! The files that a program writes or removes, where its arguments say so plainly.
 
 use super::git;
-use super::syntax::{Call, Word, among};
+use super::syntax::{Call, Word};
+use crate::base::text::among;
 
 const PATH: &str = "-path -literalpath -filepath";
 const VALUED_PARAMETERS: &str = "-value -encoding -itemtype -type -name -destination -newname -erroraction -filter -include -exclude -inputobject -width -delimiter";

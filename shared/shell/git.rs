@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::Analysis;
-use super::syntax::{Call, Word, among};
+use super::syntax::{Call, Word};
+use crate::base::text::among;
 
 /// What one git call does to the index and the history. Each path is a file, a folder or a
 /// pattern. [`EVERYTHING`] also stands for paths that cannot be known.

@@ -1,7 +1,7 @@
 //! What one line of a runner's output says.
 
 use super::CheckKind::{self, Build, Lint, Test};
-use super::syntax::among;
+use crate::base::text::among;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Says {

@@ -1,7 +1,8 @@
 //! The servers that a command reaches, and whether an HTTP call writes.
 
 use super::git;
-use super::syntax::{Call, Word, among};
+use super::syntax::{Call, Word};
+use crate::base::text::among;
 
 #[derive(Default)]
 pub(crate) struct Reached {

@@ -1,7 +1,8 @@
 //! A command as a log shows it: without what only shaped its output, so that repeats look alike.
 
-use super::syntax::{Joint, Node, among};
+use super::syntax::{Joint, Node};
 use super::{Analysis, Dialect, display, lexer, wrappers};
+use crate::base::text::among;
 
 /// `dir` is the folder that the command starts in.
 pub fn plain(analysis: &Analysis, dialect: Dialect, dir: &str) -> String {

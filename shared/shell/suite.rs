@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::syntax::{Call, among};
+use super::syntax::Call;
 use super::{CheckKind, checks};
+use crate::base::text::among;
 
 /// Programs that run the same tests of one language.
 const FAMILIES: [&str; 6] = [

@@ -1,5 +1,7 @@
 //! A parsed command line, and the ways to read a call's arguments.
 
+use crate::base::text::among;
+
 use std::ops::Range;
 
 /// A simple command or a bracketed group, and what joins it to the next.
@@ -52,11 +54,6 @@ pub(crate) struct Script<'a> {
     pub edits: Vec<Edit>,
     /// Where each `2>&1` stands.
     pub merges: Vec<Range<usize>>,
-}
-
-/// The word is one of the space-separated `words`.
-pub(crate) fn among(word: &str, words: &str) -> bool {
-    words.split(' ').any(|listed| listed == word) && !word.is_empty()
 }
 
 /// A program and its arguments. Sets of flags are written as one space-separated string.

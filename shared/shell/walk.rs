@@ -1,8 +1,9 @@
 //! Visits each command of a script in order, knowing its folder and whether its exit status shows.
 
-use super::syntax::{Call, Edit, Joint, Node, Script, Word, among};
+use super::syntax::{Call, Edit, Joint, Node, Script, Word};
 use super::wrappers::{self, Inner};
 use super::{Analysis, Dialect, Suite, changes, checks, display, files, git, lexer, network};
+use crate::base::text::among;
 
 /// How many wrappers and nested scripts are followed.
 const MAX_NESTING: usize = 8;

@@ -1,7 +1,8 @@
 //! Sees through programs that only run another: `sudo`, `npx`, `uv run`, `bash -c`.
 
 use super::Dialect;
-use super::syntax::{Call, Word, among};
+use super::syntax::{Call, Word};
+use crate::base::text::among;
 
 pub(crate) enum Inner<'a> {
     Words(&'a [Word]),

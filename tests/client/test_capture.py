@@ -143,7 +143,7 @@ def test_clear_closes_the_log_and_briefs_the_new_session():
 
         before, after = (log.read_text() for log in world.logs())
         assert "The cache is in." in before and "Only the docs." not in before
-        assert "Only the docs." in after and "cache" not in after, after
+        assert "Only the docs." in after and after.count("\n### ") == 1, after
         assert "/clear" not in story(before) + story(after) and not world.checkpoints()
 
 
