@@ -3,14 +3,13 @@
 #![no_main]
 
 use wrapup::base::encoding::Encoding;
-use wrapup::log::turn::Told;
-use wrapup::log::{Document, Kind, body, escape};
+use wrapup::log::{Document, Frontmatter, Kind, body, plain_text};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Ok((text, _)) = Encoding::decode(bytes) else { return };
     let (first, second) = text.split_once('§').unwrap_or((&text, ""));
     let mut summary = body::parse(second, Kind::Wrap, Default::default());
-    summary.front.set("format", 1);
+    summary.front = Frontmatter::of_checkpoint("token", Default::default(), 1);
     let sources = [first, second, &summary.to_string()].map(Document::parse);
 
     let mut log =
@@ -19,7 +18,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let read_back = Document::parse(&log.to_string());
     assert_eq!(read_back.first_missing(&sources), None, "{log}");
 
-    read_back.all_items().for_each(|item| drop(Told::of(item)));
-    let _ = (sources[0].consumed(), sources[0].title(), read_back.checks_and_changes());
-    escape::unescape(&escape::inline(&text));
+    read_back.logged_turns().for_each(drop);
+    let _ = (sources[0].consumed(), sources[0].title(), read_back.state());
+    plain_text(&text);
 });

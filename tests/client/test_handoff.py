@@ -37,7 +37,8 @@ def test_clear_reloads_the_entry_in_that_client_alone():
 
         other.send("/clear")
         world.wait_event("SessionStart", 3)
-        assert STEP not in request_after(world, other, "Anything new?", "Nothing here.")
+        request = request_after(world, other, "Anything new?", "Nothing here.")
+        assert STEP in request and "The context was cleared" not in request  # Only its gist.
 
         ours.send("/clear")
         ours.wait("reloaded")
