@@ -244,7 +244,7 @@ fn nearby(text: &str, name_end: usize, holds: Holds) -> Option<Value<'_>> {
                 is_generated || word.len() >= 8 && variety(word) >= 3 && !is_named_else
             }
             Holds::Token => is_generated || word.len() >= 8 && variety(word) == 4,
-            Holds::Hint => word.len() >= 8 && variety(word) == 4,
+            Holds::Hint => word.len() >= 8 && variety(word) + usize::from(value.is_quoted) >= 4,
             Holds::Key => is_generated && between <= 3,
         };
         if is_plain && fits && !names_a_secret(word) {
@@ -276,7 +276,16 @@ fn cookies(text: &str, name_end: usize) -> Option<Range<usize>> {
 /// The password in `name:password@host`, or a token in a URL's place for the name.
 pub(super) fn login(text: &str, at_sign: usize) -> Option<Range<usize>> {
     let near = &text[text.ceil_char_boundary(at_sign.saturating_sub(2048))..at_sign];
-    let login = near.rsplit(|sign: char| sign <= ' ' || "/\"'`<>\\,".contains(sign)).next()?;
+    let word = near.rsplit(|sign: char| sign <= ' ' || "\"'`<>\\,".contains(sign)).next()?;
+    // After a host's colon comes a port. Anything else there is a password, even with a slash.
+    let has_password = |login: &&str| {
+        let start = login.split('/').next().and_then(|start| start.split_once(':'));
+        start.is_some_and(|(_, rest)| {
+            rest.starts_with(char::is_alphanumeric) && rest.contains(char::is_alphabetic)
+        })
+    };
+    let after_scheme = word.rsplit_once("://").map(|(_, login)| login).filter(has_password);
+    let login = after_scheme.or_else(|| word.rsplit('/').next())?;
     let in_url = near[..near.len() - login.len()].ends_with("://");
     let host = &text
         [at_sign + 1..run(text, at_sign + 1, 256, |byte| byte > b' ' && !b"/\"',".contains(&byte))];

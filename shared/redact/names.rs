@@ -75,7 +75,9 @@ fn of_word(word: &str) -> Option<Holds> {
             Holds::Token
         }
         b"pass" | b"pw" | b"pwd" | b"auth" | b"login" | b"clave" => Holds::Hint,
-        b"key" | b"sig" | b"signature" | b"salt" | b"cookie" | b"chave" | b"chiave" => Holds::Key,
+        b"key" | b"sk" | b"sig" | b"signature" | b"salt" | b"cookie" | b"chave" | b"chiave" => {
+            Holds::Key
+        }
         _ => return None,
     })
 }

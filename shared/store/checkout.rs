@@ -100,6 +100,18 @@ impl GitDir {
 
     /// The URL of the remote `origin`, or of the only remote. `upstream` is somebody else's.
     pub(crate) fn origin(&self) -> Result<Option<String>> {
+        let urls = self.remotes()?;
+        let only = urls.iter().find(|(name, _)| urls.len() == 1 && *name != "upstream");
+        Ok(urls.get("origin").or(only.map(|(_, url)| url)).cloned())
+    }
+
+    /// A remote under another name may be a starter that many projects share.
+    pub(crate) fn lacks_origin_remote(root: &Path) -> Result<bool> {
+        let remotes = Self::of(root)?.map(|dir| dir.remotes()).transpose()?;
+        Ok(remotes.is_some_and(|remotes| !remotes.contains_key("origin")))
+    }
+
+    fn remotes(&self) -> Result<BTreeMap<String, String>> {
         let config = if_readable(files::read(&self.0.join("config"), MAX_CONFIG_BYTES))?;
         let config = String::from_utf8_lossy(config.as_deref().unwrap_or_default());
         let (mut remote, mut urls) = (None, BTreeMap::new());
@@ -109,11 +121,10 @@ impl GitDir {
             } else if let Some((name, (key, url))) = remote.zip(line.split_once('='))
                 && key.trim().eq_ignore_ascii_case("url")
             {
-                urls.entry(name).or_insert(url.trim().trim_matches('"'));
+                urls.entry(name.to_owned()).or_insert(url.trim().trim_matches('"').to_owned());
             }
         }
-        let only = urls.iter().find(|(name, _)| urls.len() == 1 && **name != "upstream");
-        Ok(urls.get("origin").or(only.map(|(_, url)| url)).map(|url| (*url).to_owned()))
+        Ok(urls)
     }
 }
 

@@ -23,7 +23,7 @@ def is_briefed_from_claude_and_kept(kind, name):
         _, log = (path.read_text() for path in world.logs())
         for text in (f"client: {name}", "Add an index on the customer", "index.sql", "is added."):
             assert text in log, log
-        assert log.count("### ") == 1 and "schema" not in log, log
+        assert log.count("### ") == 1 and "Draft the schema" not in log, log
         assert not world.checkpoints()
         assert json.loads(world.wrapup("doctor", "--json"))["healthy"]
 

@@ -37,7 +37,8 @@ impl Holders {
         let saved = Watched::read(space.env, &space.project);
         let mut watched = saved.clone();
         watched.update(space.env, &space.store, &look)?;
-        let (notes, mut tasks) = (read(&watched.with_notes)?, read(&watched.with_tasks)?);
+        let (notes, mut tasks) =
+            (read(space, &watched.with_notes)?, read(space, &watched.with_tasks)?);
         tasks::keep_relevant(&mut tasks);
         tasks.truncate(TASK_FILES);
         watched.with_tasks = tasks.iter().map(|file| file.path.clone()).collect();
@@ -64,8 +65,9 @@ fn look(path: &Path) -> Result<Holds> {
     })
 }
 
-fn read(paths: &BTreeSet<PathBuf>) -> Result<Vec<Stored>> {
+fn read(space: &Workspace<'_>, paths: &BTreeSet<PathBuf>) -> Result<Vec<Stored>> {
     let mut files = Stored::read_all(paths.iter().cloned())?;
+    files.retain(|file| file.document.front.token().is_none_or(|it| !space.is_forgotten(&it)));
     files.sort_by_cached_key(|Stored { document, path, .. }| {
         let written = document.all_items().filter_map(log::Item::at);
         let times = written.chain(document.front.ended()).chain(document.front.snapshot_time());

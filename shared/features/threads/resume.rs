@@ -7,6 +7,8 @@ use serde::Serialize;
 
 use super::thread::{History, is_automatic, section, token_of};
 use super::{Slug, Thread};
+use crate::features::carried::next_step::Step;
+use crate::features::handoff::latest::Handoff;
 use crate::log::{Heading, plain_text};
 use crate::session::Session;
 use crate::session::Workspace;
@@ -62,14 +64,30 @@ pub fn resume(env: &Env, session: Option<&str>, slug: Option<&str>) -> Result<Re
     };
     let switched_from = thread.activate(&space, &lock)?;
     token.iter().try_for_each(|token| thread.note_resumed_by(&space, &lock, token))?;
-    let history = thread.history()?;
-    let resume_with = thread.step(&space, &history)?.map(|step| step.text);
+    let mut history = thread.history()?;
+    let step = thread.step(&space, &history)?;
+    history.warnings.extend(later_handoff(&space, &history, step.as_ref())?);
+    let resume_with = step.map(|step| step.text);
     Ok(Report {
         switched_from,
         others,
         resume_with,
         ..describe(&thread, history, token.as_deref())
     })
+}
+
+/// Other work on the thread's branch does not replace its step, but may have overtaken it.
+fn later_handoff(
+    space: &Workspace<'_>,
+    history: &History,
+    own: Option<&Step>,
+) -> Result<Option<String>> {
+    let branch = history.branch();
+    let handoff = Handoff::latest(&space.store, |entry| {
+        branch.as_ref().and_then(|branch| entry.is_on(branch)) != Some(false)
+    })?;
+    let later = handoff.and_then(|it| it.step()).filter(|it| own.is_none_or(|own| it.at > own.at));
+    Ok(later.map(|Step { origin, text, .. }| format!("since then, {origin} gave the step: {text}")))
 }
 
 fn describe(thread: &Thread, mut history: History, token: Option<&str>) -> Report {

@@ -104,6 +104,8 @@ impl<'a> Here<'a> {
             self.branch.iter().flat_map(|it| branches::logs_of(env, project, store, it));
         let mut logs = RecentLog::newest_first(recent.entries.into_iter().chain(of_branch));
         logs.retain(|entry| entry.token.is_empty() || entry.token != self.situation.token);
+        // Git may bring back the log of a session that was forgotten.
+        logs.retain(|entry| !space.is_forgotten(&entry.token));
         Ok(logs)
     }
 

@@ -12,6 +12,7 @@ use super::member::{Member, is_same_path, path_key};
 use super::record::Record;
 use super::{Project, Sighting, origin};
 use crate::base::{files, hash};
+use crate::store::checkout::GitDir;
 use crate::store::{Checkout, LogIndex};
 use crate::{Env, Result};
 
@@ -140,6 +141,7 @@ impl<'a> Finder<'a> {
         let project = match listed {
             Some((own, before)) if before.pinned || before.origin == now.origin => own.clone(),
             Some((own, before)) => self.after_new_origin(own, before, &now)?,
+            None if GitDir::lacks_origin_remote(root)? => self.unused(root, None)?,
             None => match self.with_origin(now.origin.as_ref(), |_| true)? {
                 Some(project) => project.clone(),
                 None => self.unused(root, now.origin.as_deref())?,
@@ -194,7 +196,8 @@ impl<'a> Finder<'a> {
             let mut has_it = project.record.members.is_none() && project.record.origin() == origin;
             for member in project.members() {
                 let is_source = Some(&origin::of_path(self.env, &member.path)) == origin;
-                has_it |= member.current_origin(self.env)?.as_ref() == origin
+                has_it |= (member.current_origin(self.env)?.as_ref() == origin
+                    && !GitDir::lacks_origin_remote(&member.path)?)
                     || (is_source && member.now(self.env)?.is_some());
             }
             found.extend(has_it.then_some(project));

@@ -103,6 +103,18 @@ fn two_clones_are_together_again_once_both_have_the_renamed_remote() {
 }
 
 #[test]
+fn clones_that_keep_their_starter_under_another_name_stay_apart() {
+    let home = Sandbox::new();
+    let clones = ["one", "two"].map(|name| {
+        let clone = repository(&home, name, name, Some(STARTER));
+        git(&home, &clone, &["remote", "rename", "origin", "starter"]);
+        work(&home, &clone, name);
+        clone
+    });
+    assert_eq!(clones.map(|clone| sessions(&home, &clone)), [["one"], ["two"]]);
+}
+
+#[test]
 fn repositories_mounted_in_turn_stay_apart_and_the_user_hears_of_it_once() {
     for origins in [[Some(ACME), Some(GLOBEX)], [None, None]] {
         let home = Sandbox::new();

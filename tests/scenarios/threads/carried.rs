@@ -145,3 +145,14 @@ fn a_merge_settles_the_to_dos_of_a_branch_and_not_the_tasks_of_its_wrap_up() {
     git(&home, &["merge", "-q", "limits"]);
     assert!(on("limits").contains("Tell the shop") && !on("limits").contains("Start Redis"));
 }
+
+#[test]
+fn a_forgotten_log_that_comes_back_is_not_briefed() {
+    let home = Sandbox::new();
+    remember(&home, "first", TABS);
+    let (path, text) = (home.logs().remove(0), home.only_log());
+    home.wrapup(&["forget", "--yes", "first"]).ok();
+    home.write(path, text);
+    let next = home.start_session("next");
+    assert!(!next.context().contains(TABS) && !next.context().contains("invoices"));
+}

@@ -139,3 +139,14 @@ fn a_summary_that_says_none_is_told_what_is_open() {
         serde_json::json!(["`cargo test` still fails", "Round half up"])
     );
 }
+
+#[test]
+fn resume_tells_of_a_later_handoff_by_other_work_on_the_branch() {
+    let home = Sandbox::new();
+    paused_thread(&home, "invoices");
+    home.pass_minutes(5);
+    hand_off(&mut home.start_session("other"), "Render the lines");
+    let report = home.wrapup(&["resume", "--json"]).json();
+    assert_eq!(report["resume_with"], "Step after invoices.");
+    assert_has(&report["warnings"].to_string(), &["Render the lines"]);
+}

@@ -59,12 +59,17 @@ pub(super) fn recorded(log: &Document, now: &StateNow) -> Vec<List> {
     let is_listed = |path: &&str| now.left_uncommitted.iter().any(|left| left == path);
     let mut changed: Vec<&str> = log.files_changed().rev().filter(|it| !is_listed(it)).collect();
     changed.sort_by_key(|path| Path::new(path).has_root());
+    // Git also tells of commits that the user or another session made meanwhile.
+    let made: Vec<Commit> = log.logged_turns().flat_map(|turn| turn.commits).collect();
+    let is_own = |it: &Commit| made.iter().any(|own| own.subject == it.subject);
+    let (own, others): (Vec<_>, Vec<_>) = log.commits().rev().partition(is_own);
     vec![
         pull_requests(log),
         List::new("Checks back then: ", 2, checks(&state, now).into_iter().take(2.max(failed))),
         List::sentence(changed_after_checks(&state, now)),
         List::new("Plan file: ", 1, log.plans().next_back().map(|path| short(path, 160))),
-        List::new("It committed: ", 2, log.commits().rev().map(|own| commit(&own))),
+        List::new("It committed: ", 2, own.iter().map(commit)),
+        List::new("Committed while it ran: ", 2, others.iter().map(commit)),
         List::of_paths("It changed: ", 4, changed),
     ]
 }
