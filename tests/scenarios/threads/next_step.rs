@@ -150,3 +150,11 @@ fn resume_tells_of_a_later_handoff_by_other_work_on_the_branch() {
     assert_eq!(report["resume_with"], "Step after invoices.");
     assert_has(&report["warnings"].to_string(), &["Render the lines"]);
 }
+
+#[test]
+fn gits_answer_at_the_end_makes_no_snapshot_after_a_pause() {
+    let home = Sandbox::new();
+    home.git_init();
+    paused_thread(&home, "invoices");
+    assert_eq!(snapshots(&home).len(), 1);
+}
