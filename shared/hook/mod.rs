@@ -3,7 +3,7 @@
 //! Invariant: a hook exits 0 whatever happens, and prints one JSON object or nothing. A failure
 //! goes to the error log, from which the next start tells the user.
 
-mod codex_windows;
+mod codex_daemon;
 mod handlers;
 mod input;
 mod payload;

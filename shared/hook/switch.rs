@@ -1,6 +1,6 @@
 //! Decides whether a hook may capture at all, and leaves the marker when it may not.
 
-use super::codex_windows::{self, Verdict};
+use super::codex_daemon::{self, Verdict};
 use super::{Call, Reply};
 use crate::base::client::Client;
 use crate::base::hash;
@@ -75,12 +75,12 @@ pub(super) fn unless_off(
 /// Whether capture is to be off, and what the user should hear of that.
 fn wish(env: &Env, call: &Call, is_launch: bool, was_off: bool) -> (bool, Option<&'static str>) {
     let is_shared = call.identity.client == Client::Codex
-        && call.owner_pid().is_some_and(codex_windows::is_shared_daemon);
+        && call.owner_pid().is_some_and(codex_daemon::is_shared_daemon);
     if !is_shared {
         return (env.hooks_disabled(), None);
     }
     // A turn can outlast its window, so only a launch turns capture on again.
-    let is_off = match codex_windows::verdict(env, &call.identity.session_id, &call.identity.folder)
+    let is_off = match codex_daemon::verdict(env, &call.identity.session_id, &call.identity.folder)
     {
         _ if was_off && !is_launch => true,
         Verdict::Disabled => true,

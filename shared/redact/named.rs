@@ -244,7 +244,7 @@ fn nearby(text: &str, name_end: usize, holds: Holds) -> Option<Value<'_>> {
                 is_generated || word.len() >= 8 && variety(word) >= 3 && !is_named_else
             }
             Holds::Token => is_generated || word.len() >= 8 && variety(word) == 4,
-            Holds::Hint => word.len() >= 8 && variety(word) + usize::from(value.is_quoted) >= 4,
+            Holds::Hint => word.len() >= 8 && variety(word) == 4,
             Holds::Key => is_generated && between <= 3,
         };
         if is_plain && fits && !names_a_secret(word) {

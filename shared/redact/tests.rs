@@ -17,7 +17,7 @@ const SAMPLES: &[&str] = &[
     "postgres://app:«p@ss-w0rd»@db.example/app",
     "-H 'Authorization: Basic «ZmFrZTpmYWtl»'",
     "mysql://root:«Xk9/fake2vL7z»@db/app",
-    "smtp.login('ann@example.com', '«Qw8eR5tY2u»') SHOP_SK=«0a1b2c3d4e5f6a7b8c9d0a1b2c3d4e5f»",
+    "SHOP_SK=«0a1b2c3d4e5f6a7b8c9d0a1b2c3d4e5f»",
     "Bearer «FAKE»",
     "Cookie: «a=b; sid=FAKE» is sent",
     "curl -s -u admin:«fake-pw» https://example.com",

@@ -133,7 +133,7 @@ pub fn rehearse(
         previous: work.as_ref().map(|work| &work.latest.session.log),
     };
     let subject = work.as_ref().map_or(Subject::Nothing, Subject::Work);
-    let taken = briefing::length(&[&token_line(&hash::token("")), SIGN_OFF_CUE]);
+    let taken = briefing::length(&[token_line(&hash::token("")).as_str(), SIGN_OFF_CUE]);
     Ok(briefing::lines(&start, &subject, &add(&start), taken))
 }
 

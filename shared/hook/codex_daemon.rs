@@ -170,12 +170,12 @@ mod system {
             system
         }
 
-        pub fn arguments(pid: u32) -> Vec<String> {
+        pub(crate) fn arguments(pid: u32) -> Vec<String> {
             let pid = Pid::from_u32(pid);
             details(&[pid]).process(pid).map_or(Vec::new(), |process| texts(process.cmd()))
         }
 
-        pub fn codex_processes() -> Vec<Process> {
+        pub(crate) fn codex_processes() -> Vec<Process> {
             let (mut all, names) = (System::new(), ProcessRefreshKind::nothing());
             all.refresh_processes_specifics(ProcessesToUpdate::All, true, names);
             let is_codex = |process: &&sysinfo::Process| {
