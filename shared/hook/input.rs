@@ -98,7 +98,7 @@ mod source {
     use std::sync::mpsc::{Receiver, sync_channel};
     use std::time::Duration;
 
-    pub struct Source(Receiver<Vec<u8>>);
+    pub(crate) struct Source(Receiver<Vec<u8>>);
 
     impl Default for Source {
         fn default() -> Self {
@@ -116,7 +116,11 @@ mod source {
     }
 
     impl Source {
-        pub fn read_more(&mut self, bytes: &mut Vec<u8>, wait: Duration) -> std::io::Result<bool> {
+        pub(crate) fn read_more(
+            &mut self,
+            bytes: &mut Vec<u8>,
+            wait: Duration,
+        ) -> std::io::Result<bool> {
             Ok(self.0.recv_timeout(wait).map(|more| bytes.extend(more)).is_ok())
         }
     }

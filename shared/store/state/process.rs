@@ -158,7 +158,7 @@ mod system {
     use super::{Place, Probe};
 
     /// Start times are absolute here, so a process from before a reboot never matches one after.
-    pub fn place() -> Place {
+    pub(crate) fn place() -> Place {
         // A Mac's host name changes with the network, but the moment of its set-up stays.
         let set_up =
             std::fs::metadata("/private/var/db/.AppleSetupDone").and_then(|it| it.created());
@@ -171,7 +171,7 @@ mod system {
         }
     }
 
-    pub fn probe(pid: u32) -> Probe {
+    pub(crate) fn probe(pid: u32) -> Probe {
         let (pid, mut system) = (Pid::from_u32(pid), System::new());
         system.refresh_processes_specifics(
             ProcessesToUpdate::Some(&[pid]),

@@ -13,7 +13,7 @@ use super::process::{Liveness, Process};
 use super::written_files::WrittenFiles;
 use super::{Lines, line_of, overwrite};
 use crate::base::client::Client;
-use crate::base::error::if_readable;
+use crate::base::error::{if_present, if_readable};
 use crate::base::files::{self, MAX_DOCUMENT_BYTES};
 use crate::facts::Cursor;
 use crate::store::{Lock, Project};
@@ -121,6 +121,11 @@ impl Record {
         let bytes = if_readable(files::read(&path(env, token), MAX_DOCUMENT_BYTES))?;
         let mut lines = Lines(bytes.as_deref());
         Ok(lines.next().map(|record| (record, lines.next::<Option<Progress>>().flatten())))
+    }
+
+    /// Fails for a record that is there, and that the other readers would take for absent.
+    pub(crate) fn check_readable(env: &Env, token: &str) -> Result<()> {
+        if_present(files::read(&path(env, token), MAX_DOCUMENT_BYTES)).map(drop)
     }
 
     pub(crate) fn tokens(env: &Env) -> Result<Vec<String>> {

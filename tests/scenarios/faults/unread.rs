@@ -148,7 +148,7 @@ fn among_many_subagents_a_locked_one_is_read_later_and_only_once() {
     stop_while_locked(&session);
     session.exit();
     let log = session.log();
-    let second = log.split_once(" Second\n").unwrap().1.split("\n## ").next().unwrap();
+    let second = log.rsplit_once(" Second\n").unwrap().1.split("\n## ").next().unwrap();
     assert!(
         log.contains("- `0.rs`") && second.contains("late.rs") && !second.contains("0.rs"),
         "{log}"
@@ -199,16 +199,16 @@ fn a_hook_keeps_to_what_the_user_excludes_and_redacts() {
 
 #[test]
 #[ignore = "needs strace"]
-fn a_config_on_a_failing_disk_stops_no_capture_and_the_user_is_told() {
+fn a_config_on_a_failing_disk_holds_capture_back_until_it_can_be_read() {
     let home = Sandbox::new();
     home.configure("[redact]\npatterns = ['ACME-[0-9]+']");
     let mut session = home.start_session("a");
-    session.user_says("One");
+    session.user_says("One ACME-12");
     let (stop, payload) = (session.command("wrapup-stop"), session.payload("Stop", json!({})));
     refused("EIO", &home, &stop, &home.wrapup_home.join("config.toml"), &payload).ok();
-    assert!(session.checkpoint_text().contains("One"));
-    let next = home.start_session("next");
-    assert!(next.banner().contains("without your exclusions and patterns"), "{}", next.banner());
+    assert_eq!(home.checkpoints().len(), 0);
+    session.stop_hook();
+    assert!(session.checkpoint_text().contains("One [REDACTED]"));
 }
 
 #[test]

@@ -55,7 +55,7 @@ impl Post<'_> {
     }
 
     #[cfg(not(feature = "http"))]
-    pub fn send(&self) -> Result<Reply, String> {
+    pub(crate) fn send(&self) -> Result<Reply, String> {
         let _ = (self.url, self.bearer, self.body, self.timeout);
         Err("this wrapup was built without the `http` feature".to_owned())
     }

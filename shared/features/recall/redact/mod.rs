@@ -117,6 +117,7 @@ impl Run<'_> {
     /// today's patterns, and doubles nothing.
     fn session_state(&mut self, token: &str) -> Result<()> {
         let lock = self.lock(token)?;
+        Record::check_readable(self.env, token)?;
         let Some((record, Some(progress))) = Record::read_with_progress(self.env, token)? else {
             return Ok(());
         };
