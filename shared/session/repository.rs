@@ -46,7 +46,15 @@ impl Session<'_> {
         self.keep_own_commits(&mut answers.commits, &checkpoint.document);
         let repository = self.describe_repository(answers, &root, &state, since);
         checkpoint.document.set_repository(&repository);
-        checkpoint.save()
+        // Its time tells when the session last did something, which a thread compares with a pause.
+        let worked_at = files::modified(&checkpoint.path);
+        checkpoint.save()?;
+        let file = std::fs::File::options().write(true).open(&checkpoint.path);
+        worked_at
+            .zip(file.ok())
+            .iter()
+            .for_each(|(at, file)| drop(file.set_modified((*at).into())));
+        Ok(())
     }
 
     fn checkpoint_with_state(&self) -> Result<Option<Stored>> {

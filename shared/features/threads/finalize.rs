@@ -109,15 +109,13 @@ fn has_nothing_new(
         || (thread.snapshots.is_empty() && began_later())
 }
 
-/// By what the files say, since a close adds git's answer to a checkpoint without any new work.
-/// Another tool's files go by their times.
+/// By the files' times; where a coarse clock makes them equal, by what the files say.
 fn is_newer(checkpoint: &Stored, snapshot: &Stored) -> bool {
-    let said =
-        since::last_active(&checkpoint.document).zip(snapshot.document.front.snapshot_time());
-    said.map_or_else(
-        || files::modified(&checkpoint.path) > files::modified(&snapshot.path),
-        |(active, written)| active > written,
-    )
+    let said = || {
+        let times = checkpoint.document.front.ended().zip(snapshot.document.front.snapshot_time());
+        times.map_or(std::cmp::Ordering::Equal, |(ended, written)| ended.cmp(&written))
+    };
+    files::modified(&checkpoint.path).cmp(&files::modified(&snapshot.path)).then_with(said).is_gt()
 }
 
 /// A failure here never keeps a session from its log, so it is only told.
