@@ -15,12 +15,6 @@ pub fn prefix(bytes: impl AsRef<[u8]>, digits: usize) -> String {
     String::from_utf8((0..digits).map(digit).collect()).unwrap_or_default()
 }
 
-/// Like `==`, and quicker for two hashes that differ in their first digits, as nearly all do.
-#[inline]
-pub(crate) fn same(one: &str, other: &str) -> bool {
-    one.as_bytes().first_chunk::<8>() == other.as_bytes().first_chunk() && one == other
-}
-
 /// The name under which a session's files are kept.
 pub fn token(session_id: &str) -> String {
     prefix(session_id, 16)

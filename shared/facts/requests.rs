@@ -109,7 +109,7 @@ impl Requests {
     }
 
     fn position(&self, turn_id: &str) -> Option<usize> {
-        self.recent.iter().position(|(seen, _)| hash::same(seen, turn_id))
+        self.recent.iter().position(|(seen, _)| seen == turn_id)
     }
 
     /// Some clients write earlier rows again on resuming. That starts with a prompt already seen.
@@ -124,9 +124,7 @@ impl Requests {
     /// Records which turns a new prompt replaces, or else which reply it answers.
     pub(crate) fn place(&mut self, current: &mut OpenTurn, parent: Option<&str>) {
         let parent = parent.map(|parent| hash::prefix(parent, 8));
-        let shares_parent = |(_, seen): &(_, Option<String>)| {
-            seen.as_ref().zip(parent.as_ref()).is_some_and(|(seen, own)| hash::same(seen, own))
-        };
+        let shares_parent = |(_, seen): &(_, Option<String>)| seen.is_some() && *seen == parent;
         self.rewind(self.recent.iter().position(shares_parent));
         self.recent.push((current.turn.id.clone(), parent));
         keep_last(&mut self.recent, RECENT_REQUESTS);

@@ -2,7 +2,7 @@
 
 use super::escape::inline;
 use super::{Document, Heading, Item, Kind, LoggedTurn, Mark, commit, plain_line};
-use crate::base::text::{count, head};
+use crate::base::text::{among, count, head};
 use crate::facts::cues::has_five_words;
 use crate::facts::model::Commit;
 
@@ -50,7 +50,7 @@ fn is_filler(sentence: &str) -> bool {
         made now of pass passes passing perfect s successfully summary tests the ve was what";
     let sentence = sentence.to_lowercase();
     let mut words = sentence.split(|c: char| !c.is_alphanumeric()).filter(|it| !it.is_empty());
-    words.all(|word| WORDS.split(' ').any(|filler| filler == word))
+    words.all(|word| among(word, WORDS))
 }
 
 /// "Committed `3fa91c2` Limit logins; `77aa0b1` Add a test; and 2 more."

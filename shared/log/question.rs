@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::escape::{inline, unescape};
 use super::plain_line;
 use super::syntax::bullet_content;
-use crate::base::text::{head, tail};
+use crate::base::text::{among, head, tail};
 use crate::facts::cues;
 
 const QUESTION_CHARS: usize = 400;
@@ -86,7 +86,7 @@ fn asking_sentences(line: &str) -> &str {
 
 fn has_word(text: &str, words: &str) -> bool {
     let text = text.to_lowercase();
-    text.split(|c: char| !c.is_alphabetic()).any(|word| words.split(' ').any(|it| it == word))
+    text.split(|c: char| !c.is_alphabetic()).any(|word| among(word, words))
 }
 
 /// The lines that call themselves options, or else a last list that is introduced as a choice.

@@ -1,6 +1,7 @@
 //! Joins tool calls to their results by id. Only a result makes a call a fact.
 
 use super::Builder;
+use crate::base::text::among;
 use crate::facts::calls::{Action, Call};
 use crate::facts::commands::ShellCall;
 use crate::facts::model::{ChangedFile, DecisionKind, Reference};
@@ -212,8 +213,11 @@ fn writes(tool: &str, rules: &Rules) -> bool {
     let spaced = tool.chars().flat_map(|c| c.is_uppercase().then_some('_').into_iter().chain([c]));
     let name = spaced.collect::<String>().to_lowercase();
     let verdict = |word: &str| {
-        let among = |verbs: &str| verbs.split_whitespace().any(|verb| verb == word);
-        if among(READING_VERBS) { Some(false) } else { among(WRITING_VERBS).then_some(true) }
+        if among(word, READING_VERBS) {
+            Some(false)
+        } else {
+            among(word, WRITING_VERBS).then_some(true)
+        }
     };
     rules.is_writing_command(tool) || name.split(['_', '-', '.']).find_map(verdict) == Some(true)
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
+use crate::base::text::among;
 use crate::{Error, Result};
 
 /// Leaves room in a file name for an archive's suffix.
@@ -118,7 +119,7 @@ impl Label {
 
     fn is_generic(&self) -> bool {
         let mut words = self.0.split(|c: char| c == '_' || c.is_numeric());
-        words.all(|word| word.is_empty() || GENERIC.split(' ').any(|generic| generic == word))
+        words.all(|word| word.is_empty() || among(word, GENERIC))
     }
 }
 

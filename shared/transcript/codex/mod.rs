@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 use super::event::{Closing, Event, Row, Sender, Time};
 use super::json::{Any, Raw};
 use crate::base::hash;
+use crate::base::text::among;
 use calls::Calls;
 pub(super) use calls::HARMLESS_TOOLS;
 pub(crate) use messages::reply_without_markup;
@@ -297,5 +298,5 @@ impl Memory {
 }
 
 fn unknown(kind: &str) -> Option<Event> {
-    (!IGNORED.split_whitespace().any(|it| it == kind)).then(|| Event::Unknown(kind.to_owned()))
+    (!among(kind, IGNORED)).then(|| Event::Unknown(kind.to_owned()))
 }

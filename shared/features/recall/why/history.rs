@@ -1,6 +1,7 @@
 //! What git knows of a commit, a line a function and a file's earlier names.
 
 use crate::base::git::Git;
+use crate::base::text::among;
 use crate::features::recall::Commit;
 use crate::{Error, Result};
 
@@ -102,17 +103,16 @@ fn defines(line: &str, name: &str) -> bool {
         interface type module const let var val static";
     const STATEMENTS: &str =
         "return await if else while for switch match new throw assert defer go";
-    let among = |list: &str, word: &str| list.split(' ').any(|listed| listed == word);
     let line = line.trim();
     line.match_indices(name).any(|(at, _)| {
         let (before, after) = (&line[..at], &line[at + name.len()..]);
         let words: Vec<_> = before.split_whitespace().collect();
         let is_plain = !before.contains(['=', '.', '/', '#', '"']) && !before.ends_with('(');
         let is_alone = !after.starts_with(|c: char| c.is_alphanumeric() || c == '_');
-        let after_keyword = is_plain && words.last().is_some_and(|word| among(KEYWORDS, word));
+        let after_keyword = is_plain && words.last().is_some_and(|word| among(word, KEYWORDS));
         let after_receiver = before.starts_with("func (") && before.ends_with(") ");
         let opens_block = is_plain
-            && !words.iter().any(|word| among(STATEMENTS, word))
+            && !words.iter().any(|word| among(word, STATEMENTS))
             && after.starts_with('(')
             && line.ends_with('{')
             && after.matches('(').count() == after.matches(')').count();

@@ -6,6 +6,8 @@
 use once_cell::sync::Lazy;
 use regex::{Captures, Regex};
 
+use crate::base::text::among;
+
 const COMMAND: &str = "[command]";
 const PROGRAMS: &str = "apt apt-get aws az brew bun bundle cargo cat cd chmod chown cp curl deno \
     docker dotnet find gcloud gh git go gradle grep helm kill kubectl ls make mise mkdir mv mvn \
@@ -127,7 +129,7 @@ fn replace_words(text: &str, fact: &str, mask: &str) -> String {
 fn mask_commands(line: &str) -> String {
     let listed = |list: &str, word: &str| {
         let word = word.trim_matches(['"', '\'', '(', ')', '*', ',', '.', ';', ':', '!', '?']);
-        list.split(' ').any(|entry| entry == word)
+        among(word, list)
     };
     let ends_clause = |word: &str| word.ends_with([',', '.', '!', '?']) && word.len() > 1;
     let (mut kept, mut words) = (Vec::new(), line.split_whitespace().peekable());
