@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Rules;
 use super::builder::Builder;
-use super::model::{Ending, SessionState, Turn};
+use super::model::{Commit, Ending, SessionState, Turn};
 use super::timeline::Timeline;
 use crate::base::client::Client;
 use crate::kept_out::{Filter, FilterState, KeptOut};
@@ -66,6 +66,13 @@ impl Cursor {
 
     pub fn state(&self) -> SessionState {
         self.timeline.state()
+    }
+
+    /// The title that the session has without these commits.
+    pub fn title_without(&self, dropped: &[Commit]) -> Option<String> {
+        let mut timeline = self.timeline.clone();
+        dropped.iter().for_each(|commit| timeline.titles.withdraw_commit(&commit.subject));
+        timeline.state().title
     }
 
     /// Takes a hook's word for how the turn ended, since its last rows may not be on disk yet.

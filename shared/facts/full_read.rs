@@ -76,6 +76,8 @@ pub struct Summary {
     pub files_changed: Vec<String>,
     pub commands: Vec<Run>,
     pub commits: Vec<Commit>,
+    /// Those of `commits` that a reset or an amend took off the branch.
+    pub dropped_commits: Vec<Commit>,
     pub pull_requests: Vec<String>,
     pub open_todos: Vec<Todo>,
     pub urls: Vec<String>,
@@ -164,6 +166,8 @@ impl Summary {
         let files = turn.files.iter().map(|file| &file.path);
         self.files_changed.extend(files.chain(&turn.side_files).cloned());
         self.commands.extend(turn.commands.iter().map(run));
+        self.dropped_commits.retain(|old| !turn.commits.iter().any(|new| new.covers(old)));
+        self.dropped_commits.extend(turn.dropped_commits.iter().cloned());
         for commit in turn.commits.iter().chain(&turn.trial_commits) {
             add_once(&mut self.commits, commit.clone());
         }

@@ -22,6 +22,7 @@ mod requests;
 mod rules;
 mod tasks;
 mod timeline;
+mod tip;
 mod title;
 mod uncommitted;
 

@@ -37,6 +37,8 @@ pub struct Turn {
     /// Each command that changed or checked something once, with its latest outcome.
     pub commands: Vec<Command>,
     pub commits: Vec<Commit>,
+    /// The commits, of this turn or an earlier one, that a reset or an amend took off the branch.
+    pub dropped_commits: Vec<Commit>,
     pub pull_requests: Vec<String>,
     pub references: Vec<Reference>,
     /// The tasks whose state this turn changed, going stale included.
@@ -78,7 +80,7 @@ pub enum RequestKind {
     CarriedPlan,
     /// A timer sent a stored prompt.
     Scheduled,
-    /// The client set the model to work on a state goal.
+    /// The client set the model to work on a standing goal.
     Goal,
     /// It came through a chat app, a webhook or a plugin.
     Channel,
@@ -192,6 +194,13 @@ pub struct Commit {
     pub subject: String,
 }
 
+impl Commit {
+    /// Whether both name one commit, and this has at least as much of its hash.
+    pub fn covers(&self, other: &Self) -> bool {
+        self.subject == other.subject && self.sha.starts_with(&other.sha)
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Reference {
     /// A plan file that the session wrote or followed.
@@ -291,6 +300,8 @@ pub struct Repository {
     pub head: Option<Commit>,
     /// The commits made in the checkout while the session ran, oldest first.
     pub commits: Vec<Commit>,
+    /// Those that a reset or an amend took off their branch again. They are not in `commits`.
+    pub dropped_commits: Vec<Commit>,
     /// Some of the uncommitted files, those in `changed` first.
     pub uncommitted: Vec<String>,
     /// How many files are uncommitted in all.

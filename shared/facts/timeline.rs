@@ -10,6 +10,7 @@ use super::places::Places;
 use super::replies::Promise;
 use super::requests::{self, Requests};
 use super::tasks::Tasks;
+use super::tip::Tip;
 use super::title::Titles;
 use super::uncommitted::Uncommitted;
 
@@ -27,6 +28,7 @@ pub(crate) struct Timeline {
     pub(super) tasks: Tasks,
     pub(super) checks: Checks,
     pub(super) uncommitted: Uncommitted,
+    pub(super) tip: Tip,
     /// The time of the row being read, or of the last one that had a time.
     pub(super) now: Time,
     rev: u64,

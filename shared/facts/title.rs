@@ -5,8 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::cues;
 use super::model::{Request, RequestKind};
 use super::rules::shortened;
-use crate::base::text;
-use crate::base::text::among;
+use crate::base::text::{self, among};
 
 const MAX_CHARS: usize = 80;
 const COUNTED_FILES: usize = 8;
@@ -82,6 +81,10 @@ impl Titles {
     pub(crate) fn offer_commit(&mut self, subject: Option<String>) {
         let tells = |subject: &String| !subject.starts_with("Merge ");
         self.commit = self.commit.take().or_else(|| fitted(&subject.filter(tells)?));
+    }
+
+    pub(crate) fn withdraw_commit(&mut self, subject: &str) {
+        self.commit.take_if(|title| fitted(subject).as_ref() == Some(title));
     }
 
     /// The `paste` speaks only for words that say nothing, such as "take a look at this".

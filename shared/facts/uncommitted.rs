@@ -70,6 +70,7 @@ impl Uncommitted {
             GitStep::Commit { paths, .. } | GitStep::Discard(paths) => {
                 self.files.retain(|file| !among(paths, file));
             }
+            GitStep::Rewind(_) | GitStep::MoveBranch => {}
         }
     }
 

@@ -1,10 +1,13 @@
 //! A turn's facts as the items of each section, and the lists of files and references read back.
 
+use std::fmt;
+
 use super::escape::{code, inline, split_code, unescape};
 use super::{Document, Heading, Item, command, commit, decision, task, turn};
 use crate::facts::model::{Commit, Reference, Repository, Turn};
 
 const COMMIT: &str = "Commit ";
+const DROPPED: &str = "Dropped commit ";
 const PULL_REQUEST: &str = "Pull request ";
 const PLAN: &str = "Plan ";
 const MEMORY: &str = "Memory ";
@@ -33,7 +36,9 @@ pub(crate) fn add_turn(document: &mut Document, facts: &Turn) -> usize {
     };
     facts.files.iter().for_each(|file| bullet(Heading::Files, "", code(&file.shown)));
     facts.commands.iter().for_each(|run| bullet(Heading::Commands, "", command::write(run)));
-    facts.commits.iter().for_each(|made| bullet(Heading::References, COMMIT, commit::write(made)));
+    for text in commit_bullets(&facts.commits, &facts.dropped_commits) {
+        bullet(Heading::References, "", text);
+    }
     for url in &facts.pull_requests {
         bullet(Heading::References, PULL_REQUEST, inline(url));
     }
@@ -56,16 +61,41 @@ pub(super) fn of_repository(git: &Repository) -> Document {
     for path in &git.changed {
         document.push(Heading::Files, Item::plain(format!("- {}", code(path))));
     }
-    for made in &git.commits {
-        document
-            .push(Heading::References, Item::plain(format!("- {COMMIT}{}", commit::write(made))));
+    for text in commit_bullets(&git.commits, &git.dropped_commits) {
+        document.push(Heading::References, Item::plain(format!("- {text}")));
     }
     document
 }
 
-/// The commit of a bullet under References, unless someone has added lines to it.
-pub(super) fn commit_in(item: &Item) -> Option<Commit> {
-    commit::read(item.content().strip_prefix(COMMIT).filter(|text| !text.contains('\n'))?)
+/// The dropped ones come first, since a commit that stays may have the subject of one.
+fn commit_bullets(made: &[Commit], dropped: &[Commit]) -> Vec<String> {
+    let kept = made.iter().filter(|made| !dropped.iter().any(|gone| made.covers(gone)));
+    let dropped = dropped.iter().map(|gone| Listed { commit: gone.clone(), is_dropped: true });
+    let kept = kept.map(|made| Listed { commit: made.clone(), is_dropped: false });
+    dropped.chain(kept).map(|listed| listed.to_string()).collect()
+}
+
+/// A commit under References.
+pub(super) struct Listed {
+    pub commit: Commit,
+    pub is_dropped: bool,
+}
+
+impl Listed {
+    /// None too if someone has added lines to the bullet.
+    pub(super) fn read(item: &Item) -> Option<Self> {
+        let line = Some(item.content()).filter(|text| !text.contains('\n'))?;
+        let dropped = line.strip_prefix(DROPPED);
+        let commit = commit::read(dropped.or(line.strip_prefix(COMMIT))?)?;
+        Some(Self { commit, is_dropped: dropped.is_some() })
+    }
+}
+
+impl fmt::Display for Listed {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let label = if self.is_dropped { DROPPED } else { COMMIT };
+        write!(out, "{label}{}", commit::write(&self.commit))
+    }
 }
 
 impl Document {
@@ -75,6 +105,7 @@ impl Document {
             .map(|text| split_code(text).map_or(text, |(path, _)| path))
     }
 
+    /// Without those that were dropped.
     pub fn commits(&self) -> impl DoubleEndedIterator<Item = Commit> {
         self.references(COMMIT).filter_map(commit::read)
     }

@@ -30,8 +30,8 @@ fn identity(section: Option<Heading>, item: &Item) -> Identity<'_> {
         (section == Some(Heading::Commands)).then(|| command::replaceable(item)).flatten()
     {
         Identity::Command(command)
-    } else if let Some(commit) = evidence::commit_in(item) {
-        Identity::Commit(commit.subject)
+    } else if let Some(listed) = evidence::Listed::read(item) {
+        Identity::Commit(listed.commit.subject)
     } else {
         Identity::Text(wording(item))
     }
@@ -278,18 +278,26 @@ fn update_turn(old: &mut Item, new: &Item) -> Option<Item> {
 
 /// Whether both bullets name one commit, and the first has at least as much of its hash.
 fn covers_commit(longer: &Item, shorter: &Item) -> bool {
-    let both = evidence::commit_in(longer).zip(evidence::commit_in(shorter));
-    both.is_some_and(|(a, b)| a.subject == b.subject && a.sha.starts_with(&b.sha))
+    let both = evidence::Listed::read(longer).zip(evidence::Listed::read(shorter));
+    both.is_some_and(|(longer, shorter)| longer.commit.covers(&shorter.commit))
 }
 
-/// Says whether the bullets name one commit, and keeps the one that has its hash.
+/// Says whether the bullets name one commit, and keeps its longer hash and its later fate.
 fn update_commit(old: &mut Item, new: &Item) -> bool {
-    let is_known = covers_commit(old, new);
-    let completes = !is_known && covers_commit(new, old);
-    if completes {
-        old.text.clone_from(&new.text);
+    let both = evidence::Listed::read(old).zip(evidence::Listed::read(new));
+    let Some((was, now)) = both else { return false };
+    // A quiet commit with the subject of a dropped one is a new attempt.
+    let is_another = was.is_dropped && !now.is_dropped && now.commit.sha.is_empty();
+    if now.commit.covers(&was.commit) {
+        if (&now.commit, now.is_dropped) != (&was.commit, was.is_dropped) {
+            old.text.clone_from(&new.text);
+        }
+    } else if is_another || !was.commit.covers(&now.commit) {
+        return false;
+    } else if was.is_dropped != now.is_dropped {
+        old.text = format!("- {}", evidence::Listed { commit: was.commit, ..now });
     }
-    is_known || completes
+    true
 }
 
 /// Gives a task its later state. One with another due date or other details is kept beside it.

@@ -28,7 +28,7 @@ const MAX_EXAMINED: usize = 5000;
 struct Answers {
     status: git::Status,
     head: Option<git::Commit>,
-    commits: Vec<git::Commit>,
+    made: git::MadeHere,
 }
 
 impl Session<'_> {
@@ -43,9 +43,13 @@ impl Session<'_> {
         // A resumed session did not run between its sittings.
         let since = if self.record.greeted.is_some() { self.record.listed_at } else { started };
         let Some(mut answers) = ask(&root, since) else { return Ok(()) };
-        self.keep_own_commits(&mut answers.commits, &checkpoint.document);
+        self.keep_own_commits(&mut answers.made.kept, &checkpoint.document);
         let repository = self.describe_repository(answers, &root, &state, since);
         checkpoint.document.set_repository(&repository);
+        if let Some(progress) = &self.progress {
+            let title = progress.cursor.title_without(&repository.dropped_commits);
+            checkpoint.document.front.set_title(title);
+        }
         // Its time tells when the session last did something, which a thread compares with a pause.
         let worked_at = files::modified(&checkpoint.path);
         checkpoint.save()?;
@@ -76,7 +80,7 @@ impl Session<'_> {
 
     fn describe_repository(
         &self,
-        Answers { status, head, mut commits }: Answers,
+        Answers { status, head, made }: Answers,
         root: &Path,
         state: &SessionState,
         since: Time,
@@ -89,7 +93,10 @@ impl Session<'_> {
 
         // What changed beside a session that only talked and read is someone else's work.
         let acted = state.changed || state.ran_commands;
-        commits.retain(|commit| acted && commit.at <= now);
+        let [commits, dropped] = [made.kept, made.dropped].map(|mut commits| {
+            commits.retain(|commit| acted && commit.at <= now);
+            commits
+        });
         let is_recent = |file: &String| {
             let modified = files::modified(&root.join(file));
             acted && modified.is_some_and(|at| since <= at && at <= now)
@@ -114,6 +121,7 @@ impl Session<'_> {
             head: head.as_ref().map(commit),
             shared: !(commits.is_empty() && changed.is_empty()) && self.shared(root, since),
             commits: commits.iter().map(commit).collect(),
+            dropped_commits: dropped.iter().map(commit).collect(),
             uncommitted: shown(&[&changed[..], &earlier].concat()),
             uncommitted_count,
             changed: shown(&changed),
@@ -154,6 +162,6 @@ fn ask(root: &Path, since: Time) -> Option<Answers> {
         let (head, commits) = (head.join().ok()?, commits.join().ok()?);
         // Before the first commit, having no head is the answer.
         let is_answered = head.is_some() == status.head.is_some();
-        is_answered.then(|| Answers { status, head, commits: commits.unwrap_or_default() })
+        is_answered.then(|| Answers { status, head, made: commits.unwrap_or_default() })
     })
 }

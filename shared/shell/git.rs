@@ -18,16 +18,24 @@ pub enum GitStep {
         subject: Option<String>,
         /// With none, it commits what is staged.
         paths: Vec<String>,
+        #[serde(default)]
+        amends: bool,
     },
+    /// A reset takes so many commits off the branch.
+    Rewind(usize),
+    /// HEAD goes somewhere that the words do not tell, or another name is given to its commit.
+    MoveBranch,
 }
 
 impl GitStep {
-    pub fn paths_mut(&mut self) -> &mut Vec<String> {
-        let (Self::Stage(paths)
-        | Self::Unstage(paths)
-        | Self::Discard(paths)
-        | Self::Commit { paths, .. }) = self;
-        paths
+    pub fn paths_mut(&mut self) -> &mut [String] {
+        match self {
+            Self::Stage(paths)
+            | Self::Unstage(paths)
+            | Self::Discard(paths)
+            | Self::Commit { paths, .. } => paths,
+            Self::Rewind(_) | Self::MoveBranch => &mut [],
+        }
     }
 }
 
@@ -77,6 +85,30 @@ pub(crate) fn keeps_files(call: &Call) -> bool {
         || call.is("git") && subcommand(call).is("add commit push tag branch config remote notes")
 }
 
+/// What a call other than `commit` does to the branch. It comes before its [`step`].
+pub(crate) fn branch_step(call: &Call) -> Option<GitStep> {
+    if call.is("gh glab") {
+        return call.verb().verb().is("checkout merge").then_some(GitStep::MoveBranch);
+    }
+    let git = call.is("git").then(|| subcommand(call)).filter(is_change)?;
+    let keeps_head = "add rm mv restore stash clean apply config remote push commit";
+    match git.operands("")[..] {
+        _ if git.is(keeps_head) || git.has_word("--") => None,
+        [] | [_, _, ..] if git.is("reset") => None,
+        [target] if git.is("reset") => {
+            Some(commits_back(&target.text).map_or(GitStep::MoveBranch, GitStep::Rewind))
+        }
+        _ => Some(GitStep::MoveBranch),
+    }
+}
+
+/// 2 for `HEAD~2` or `HEAD^^`.
+fn commits_back(revision: &str) -> Option<usize> {
+    let steps = revision.strip_prefix("HEAD").or(revision.strip_prefix('@'))?;
+    let are_single = steps.bytes().all(|step| matches!(step, b'^' | b'~'));
+    are_single.then_some(steps.len()).or_else(|| steps.strip_prefix('~')?.parse().ok())
+}
+
 /// `locate` spells a path from the command's first folder. `written` gives the text that the
 /// command itself wrote to a file.
 pub(crate) fn step(
@@ -115,7 +147,7 @@ pub(crate) fn step(
             let valued = valued.chain([COMMIT_VALUED]).collect::<Vec<_>>().join(" ");
             let all = git.has("--all") || clusters().any(|flags| flags.contains('a'));
             let paths = if all { everything() } else { paths(git.operands(&valued)) };
-            GitStep::Commit { subject: subject(&git, written), paths }
+            GitStep::Commit { subject: subject(&git, written), paths, amends: git.has("--amend") }
         }
         _ => return None,
     })

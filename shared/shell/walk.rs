@@ -203,7 +203,9 @@ impl Walk {
             self.documents.iter().rfind(|(name, _)| name == file).map(|(_, text)| text.clone())
         };
         let step = git::step(call, |word| scope.locate(word), written);
-        self.found.git_steps.extend(step.filter(|_| self.found.git_steps.len() < MAX_LISTED));
+        if self.found.git_steps.len() < MAX_LISTED {
+            self.found.git_steps.extend(git::branch_step(call).into_iter().chain(step));
+        }
         let is_change = git::record(call, &mut self.found)
             || reached.writes
             || changes::is_change(call)

@@ -4,6 +4,7 @@
 //! settings, and are for work that the user ordered, such as a commit or a push.
 
 mod read;
+mod reflog;
 #[cfg(all(test, unix))]
 mod tests;
 
@@ -13,6 +14,7 @@ use std::process::Command;
 use std::time::Duration;
 
 pub use read::{Commit, Git, Status};
+pub use reflog::MadeHere;
 
 use crate::base::{process, text};
 use crate::{Error, Result};

@@ -14,7 +14,7 @@ use crate::base::process;
 use crate::{Error, Result};
 
 /// The most commits in one answer.
-const MAX_COMMITS: &str = "--max-count=1000";
+pub(super) const MAX_COMMITS: &str = "--max-count=1000";
 
 const SETTINGS: [&str; 5] = [
     // Empty, since git before 2.36 would take `false` for a program's name.
@@ -105,24 +105,6 @@ impl Git {
         self.log(&[MAX_COMMITS, &format!("--max-age={}", time.timestamp() + 1), "HEAD"])
     }
 
-    /// The commits that were made in this checkout from `time` on, on any branch, oldest first.
-    /// One that was pulled is not among them, nor one that an amend replaced.
-    pub fn commits_made_here(&self, time: DateTime<Utc>) -> Option<Vec<Commit>> {
-        let since = format!("--max-age={}", time.timestamp());
-        let format = "--format=%gs%x00%H %ct %s";
-        let args = ["log", "--walk-reflogs", MAX_COMMITS, &since, format, "HEAD", "--"];
-        let (mut made, mut amended) = (Vec::new(), false);
-        for line in self.read(&args).ok()?.lines() {
-            let (action, commit) = line.split_once('\0')?;
-            if makes_commit(action) && !amended {
-                made.push(parse_commit(commit)?);
-            }
-            amended = action.starts_with("commit (amend)");
-        }
-        made.reverse();
-        Some(made)
-    }
-
     /// Whether all kinds of work meet on this branch.
     pub fn is_default_branch(&self, branch: &str) -> bool {
         match self.read(&["symbolic-ref", "-q", "refs/remotes/origin/HEAD"]) {
@@ -197,18 +179,7 @@ impl Git {
     }
 }
 
-/// Whether a line of the reflog, such as `commit (amend): Subject`, tells of a new commit.
-fn makes_commit(action: &str) -> bool {
-    let (command, result) = action.split_once(": ").unwrap_or((action, ""));
-    match command.split(' ').next() {
-        Some("commit" | "revert" | "am") => true,
-        Some("cherry-pick") => result != "fast-forward",
-        Some("merge" | "pull") => result.starts_with("Merge made"),
-        _ => false,
-    }
-}
-
-fn parse_commit(line: &str) -> Option<Commit> {
+pub(super) fn parse_commit(line: &str) -> Option<Commit> {
     let mut fields = line.splitn(3, ' ');
     let sha = fields.next()?.to_owned();
     let at = DateTime::from_timestamp(fields.next()?.parse().ok()?, 0)?;

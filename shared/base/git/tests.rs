@@ -82,8 +82,35 @@ fn commits_are_found_by_hash_by_time_and_by_where_they_were_made() {
     assert_eq!(subjects(git.commits_since(&first[..7])), ["Amended"]);
     assert_eq!(subjects(git.commits_after(DateTime::UNIX_EPOCH)), ["Amended", "Pulled"]);
     assert_eq!(git.commits_after(head.at), Some(Vec::new()));
-    assert_eq!(subjects(git.commits_made_here(DateTime::UNIX_EPOCH)), ["Amended", "Aside"]);
-    assert_eq!(git.commits_made_here(head.at + Duration::from_secs(3600)), Some(Vec::new()));
+    let made = git.commits_made_here(DateTime::UNIX_EPOCH).unwrap();
+    assert_eq!(subjects(Some(made.kept)), ["Amended", "Aside"]);
+    assert_eq!(subjects(Some(made.dropped)), ["Mistyped"]);
+    assert_eq!(
+        git.commits_made_here(head.at + Duration::from_secs(3600)),
+        Some(Default::default())
+    );
+}
+
+#[test]
+fn a_reset_drops_only_the_commits_that_nothing_holds() {
+    let repository = Repository::new();
+    let reset = |to| repository.git(&["reset", "-q", "--hard", to]);
+    for subject in ["Stays", "First try", "Second try"] {
+        repository.commit("a", subject);
+    }
+    reset("HEAD~1");
+    reset("HEAD~1");
+    repository.commit("a", "Moved");
+    repository.git(&["branch", "side"]);
+    reset("HEAD~1");
+    repository.commit("a", "Fetched back");
+    reset("HEAD~1");
+    reset("ORIG_HEAD");
+
+    let made = repository.ask().commits_made_here(DateTime::UNIX_EPOCH).unwrap();
+
+    assert_eq!(subjects(Some(made.kept)), ["Stays", "Moved", "Fetched back"]);
+    assert_eq!(subjects(Some(made.dropped)), ["First try", "Second try"]);
 }
 
 #[test]

@@ -152,12 +152,17 @@ impl Builder<'_> {
                 step => timeline.uncommitted.apply(step, checkout),
             }
         }
+        let dropped = timeline.tip.follow(checkout, &call.analysis.git_steps, &made, failed);
+        dropped.iter().for_each(|commit| timeline.titles.withdraw_commit(&commit.subject));
         for commit in made.commits {
-            timeline.titles.offer_commit(Some(commit.subject.clone()).filter(|_| self.main));
+            let can_name = self.main && !dropped.contains(&commit);
+            timeline.titles.offer_commit(can_name.then(|| commit.subject.clone()));
             let current = timeline.current();
+            current.turn.dropped_commits.retain(|old| !commit.covers(old));
             current.refer(references::in_text(&commit.subject, self.rules));
             add_once(&mut current.turn.commits, commit);
         }
+        timeline.current().turn.dropped_commits.extend(dropped);
     }
 
     /// A later `git log` in the turn gives a quiet commit its hash.

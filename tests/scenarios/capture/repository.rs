@@ -112,3 +112,37 @@ fn without_an_answer_or_after_a_crash_only_the_transcript_speaks() {
         assert!(log.contains("No commit followed") && !log.contains("Ended on"), "{log}");
     }
 }
+
+#[test]
+fn a_commit_that_the_session_dropped_is_neither_its_work_nor_its_title() {
+    // Only git can tell what the second one drops, and after a crash only the transcript speaks.
+    for (reset, crashes) in [("HEAD~1", false), ("HEAD~1", true), ("start", false)] {
+        let home = repository();
+        git(&home, &["tag", "start"]);
+        home.pass_minutes(1);
+        let mut session = home.start_session("a");
+        session.user_says("Speed up the importer");
+        write(&home, "cache.py", 0);
+        commit(&home, "cache.py", "Add a cache");
+        session.claude_runs("git commit -qam 'Add a cache'", "", true);
+        session.claude_says("Committed.");
+        session.stop_hook();
+        session.user_says("It is slower, undo that");
+        git(&home, &["reset", "-q", "--hard", reset]);
+        session.claude_runs(&format!("git reset -q --hard {reset}"), "", true);
+        session.claude_says("Undone.");
+        session.stop_hook();
+        if crashes {
+            session.kill();
+            home.start_session("b");
+        } else {
+            session.exit();
+        }
+
+        let log = shown(&home, &session);
+        assert!(log.contains("**Speed up the importer**"), "{log}");
+        assert!(log.contains("- Dropped commit ") && !log.contains("- Commit "), "{log}");
+        assert!(!log.contains("**Done:** Committed") && !log.contains("1 commit"), "{log}");
+        assert!(!home.wrapup(&["brief"]).ok().contains("Add a cache"));
+    }
+}

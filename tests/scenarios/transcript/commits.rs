@@ -59,3 +59,33 @@ fn a_commit_clears_only_its_own_files() {
         assert_eq!(state.uncommitted.join(" "), left, "{commands:?}");
     }
 }
+
+#[test]
+fn a_reset_or_an_amend_drops_commits_unless_the_branch_has_moved() {
+    for (commands, dropped, title) in [
+        (&["git reset --hard HEAD^"][..], "Two", "One"),
+        (&["git reset --soft HEAD~2 && git commit -qm Both"], "One Two", "Both"),
+        (&["git reset HEAD~1", "git commit -qam Two"], "", "One"),
+        (&["git commit -q --amend -m Second"], "Two", "One"),
+        (&["git commit -q --amend --no-edit"], "", "One"),
+        (
+            &["git reset HEAD~1 -- a.rs", "git reset HEAD~1 a.rs", "git reset --hard HEAD"],
+            "",
+            "One",
+        ),
+        (&["git branch side && git reset --hard HEAD~2"], "", "One"),
+        (&["git switch main", "git reset --hard HEAD~1"], "", "One"),
+        (&["git -C /another/repository reset --hard HEAD~1"], "", "One"),
+    ] {
+        let (turn, state) = turn_of(|session| {
+            session.claude_runs("git commit -qam One && git commit -qam Two", "", true);
+            commands.iter().for_each(|command| session.claude_runs(command, "", true));
+        });
+        let subjects: Vec<_> = turn.dropped_commits.iter().map(|it| it.subject.as_str()).collect();
+        assert_eq!(
+            (&*subjects.join(" "), state.title.as_deref()),
+            (dropped, Some(title)),
+            "{commands:?}"
+        );
+    }
+}
