@@ -53,7 +53,8 @@ pub fn additions(start: &Start<'_>) -> Additions {
 
 /// Whether something that was given on `branch` is about the work here.
 fn is_here(start: &Start<'_>, branch: Option<&str>) -> bool {
-    branch.zip(start.branch).is_none_or(|(then, now)| then == now)
+    let had_name = |(then, now)| start.space.renames().names_of(now).any(|name| name == then);
+    branch.zip(start.branch).is_none_or(had_name)
 }
 
 fn ago(start: &Start<'_>, time: DateTime<Local>) -> String {
@@ -168,7 +169,7 @@ fn add_thread(
 /// The latest handoff of the work here, unless a wrap-up or time has overtaken it.
 fn current_handoff(start: &Start<'_>) -> Option<Handoff> {
     let latest = Handoff::latest(&start.space.store, |entry| {
-        start.branch.and_then(|branch| entry.is_on(branch)) != Some(false)
+        start.branch.and_then(|branch| entry.is_on(start.space, branch)) != Some(false)
     });
     noted(start.space.env, latest)?.filter(|handoff| {
         let is_wrapped = start.previous.is_some_and(|log| {

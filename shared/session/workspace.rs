@@ -1,13 +1,14 @@
 //! What every flow starts from: one project, its store and the settings in force there.
 
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use crate::base::files;
 use crate::config::Config;
 use crate::facts::Rules;
 use crate::kept_out::Markers;
 use crate::log::FORMAT;
-use crate::store::{Checkout, LogIndex, Project, Store};
+use crate::store::{Checkout, LogIndex, Project, Renames, Store};
 use crate::{Env, Error, Result};
 
 #[derive(Debug, Clone)]
@@ -16,6 +17,7 @@ pub struct Workspace<'a> {
     pub project: Project,
     pub store: Store,
     pub config: Config,
+    pub(crate) renames: OnceLock<Renames>,
 }
 
 impl<'a> Workspace<'a> {
@@ -30,7 +32,7 @@ impl<'a> Workspace<'a> {
 
     pub fn of(env: &'a Env, project: Project) -> Result<Self> {
         let config = Config::load(env, Some(&project.root))?;
-        Ok(Self { env, store: project.store(), config, project })
+        Ok(Self { env, store: project.store(), config, project, renames: OnceLock::new() })
     }
 
     /// This project, or with `all` every project.
@@ -68,6 +70,17 @@ impl<'a> Workspace<'a> {
     pub(crate) fn log_index(&self) -> Result<LogIndex> {
         let logs = self.with_scopes().into_iter().map(|space| space.store.logs());
         LogIndex::of(&logs.collect::<Result<Vec<_>>>()?.concat())
+    }
+
+    /// Git's record of renamed branches. A document has the name that its branch had then.
+    pub fn renames(&self) -> &Renames {
+        let read = || Checkout::find(&self.project.root).map(|checkout| checkout.renames());
+        self.renames.get_or_init(|| read().unwrap_or_default())
+    }
+
+    /// The name that a stored branch has now.
+    pub fn branch_now(&self, stored: Option<String>) -> Option<String> {
+        stored.map(|branch| self.renames().name_now(branch))
     }
 
     /// Whether its store is a scope's folder.

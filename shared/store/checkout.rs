@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use super::Renames;
 use crate::Result;
 use crate::base::error::if_readable;
 use crate::base::files::{self, MAX_CONFIG_BYTES};
@@ -77,6 +78,10 @@ impl Checkout {
             .strip_prefix("ref: refs/heads/")
             .filter(|branch| *branch != ".invalid")
             .map(str::to_owned)
+    }
+
+    pub fn renames(&self) -> Renames {
+        Renames::read(&self.common_dir.join("logs/refs/heads"))
     }
 }
 

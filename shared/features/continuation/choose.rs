@@ -113,10 +113,11 @@ fn latest_on_branch<'a>(
     let mut found = Vec::new();
     for space in spaces {
         let on_it = |session: Listed| {
-            (session.branch.as_deref() == Some(branch) && !is_days_notes(&session))
+            (session.is_on(Some(branch)) && !is_days_notes(&session))
                 .then(|| (session.recency(), super::name_of(&session)))
         };
-        let all = map_sessions(space, |text| text.contains(branch), on_it, warnings)?;
+        let names_it = |text: &str| space.renames().names_of(branch).any(|it| text.contains(it));
+        let all = map_sessions(space, names_it, on_it, warnings)?;
         if let Some((_, name)) = all.into_iter().max() {
             found.push(Candidate::of(space, catalog::find(space, &name)?));
         }

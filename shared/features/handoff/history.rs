@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use crate::base::frontmatter::RawFrontmatter;
 use crate::log::{FORMAT, escape};
+use crate::session::Workspace;
 
 const MARK: &str = "<!-- wrapup-entry ";
 const LINK_MARK: &str = "<!-- wrapup-archive -->";
@@ -55,8 +56,9 @@ impl HandoffEntry {
     }
 
     /// Whether it was saved on this branch. None if it names no branch.
-    pub fn is_on(&self, branch: &str) -> Option<bool> {
-        self.branch().map(|own| own == escape::inline(branch))
+    pub fn is_on(&self, space: &Workspace<'_>, branch: &str) -> Option<bool> {
+        let own = self.branch()?;
+        Some(space.renames().names_of(branch).any(|name| own == escape::inline(name)))
     }
 
     /// What follows the heading and the header's fields.

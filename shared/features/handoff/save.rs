@@ -84,7 +84,7 @@ pub fn save(env: &Env, request: &Request) -> Result<Saved> {
     let lock = super::lock(env)?;
     let mut found = Found::in_store(&space.store);
     memories.iter().for_each(|(kind, memory)| found.add(*kind, &**memory));
-    let label = work.label(env, given, &found, &mut saved.warnings)?;
+    let label = work.label(&space, given, &found, &mut saved.warnings)?;
     let originals = Originals::of(&space.store);
     let original = LabelRecord::find(&originals, &label, &[])?;
     saved.prepare_serena(&space, &work, &memories)?;

@@ -74,7 +74,7 @@ impl Work {
 
     pub(crate) fn label(
         &self,
-        env: &Env,
+        space: &Workspace<'_>,
         given: Option<Label>,
         found: &Found,
         warnings: &mut Vec<String>,
@@ -82,11 +82,11 @@ impl Work {
         let of_session = || {
             let token = self.token.as_deref()?;
             let saved = found.latest(|entry| entry.token.as_deref() == Some(token));
-            saved.cloned().or_else(|| reload::label_of(env, token))
+            saved.cloned().or_else(|| reload::label_of(space.env, token))
         };
         let of_branch = || {
             let branch = self.git.as_ref()?.topic_branch()?;
-            found.latest(|entry| entry.is_on(branch) == Some(true)).cloned()
+            found.latest(|entry| entry.is_on(space, branch) == Some(true)).cloned()
         };
         let label = given
             .or_else(|| self.plan.as_ref()?.label())

@@ -42,7 +42,8 @@ pub struct Branch {
 }
 
 pub fn of(space: &Workspace<'_>, name: &str) -> Result<Branch> {
-    let listing = catalog::list(space, usize::MAX, |session| session.is_on(Some(name)))?;
+    let name = space.renames().name_now(name.to_owned());
+    let listing = catalog::list(space, usize::MAX, |session| session.is_on(Some(&name)))?;
     let entries: Vec<RecentLog> = listing.sessions.iter().filter_map(entry_of).collect();
     // This reading of every log also finds those that a start's bounded one did not reach.
     let _ = branches::note(space.env, &space.project, &entries);
@@ -64,7 +65,7 @@ pub fn of(space: &Workspace<'_>, name: &str) -> Result<Branch> {
     let commits = commits.chain(logs().flat_map(|log| log.commits().rev()));
     let state = if now.is_settled { Default::default() } else { latest.document.state() };
     Ok(Branch {
-        name: name.to_owned(),
+        name,
         goal: goal(&first.document),
         sessions: listing.sessions.iter().map(Origin::of).collect(),
         decisions: distinct(

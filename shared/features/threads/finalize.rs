@@ -78,11 +78,13 @@ fn has_change(checkpoint: &Stored) -> bool {
 /// Outside git, and for a thread that names no branch, any change counts. One from before the last
 /// deliberate pause does not: whoever paused has said where the work stood after it.
 fn changed_its_branch(space: &Workspace<'_>, history: &History, checkpoints: &[Stored]) -> bool {
-    let branch = history.branch().filter(|_| Workspace::checkout_of(&space.project.root).is_some());
+    let branch = space
+        .branch_now(history.branch())
+        .filter(|_| Workspace::checkout_of(&space.project.root).is_some());
     let paused_at = history.latest_manual().and_then(time_of);
     checkpoints.iter().any(|checkpoint| {
         has_change(checkpoint)
-            && (branch.is_none() || checkpoint.document.front.branch() == branch)
+            && (branch.is_none() || space.branch_now(checkpoint.document.front.branch()) == branch)
             && since::last_active(&checkpoint.document).is_none_or(|time| Some(time) >= paused_at)
     })
 }

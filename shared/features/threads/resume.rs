@@ -82,9 +82,9 @@ fn later_handoff(
     history: &History,
     own: Option<&Step>,
 ) -> Result<Option<String>> {
-    let branch = history.branch();
+    let branch = space.branch_now(history.branch());
     let handoff = Handoff::latest(&space.store, |entry| {
-        branch.as_ref().and_then(|branch| entry.is_on(branch)) != Some(false)
+        branch.as_ref().and_then(|branch| entry.is_on(space, branch)) != Some(false)
     })?;
     let later = handoff.and_then(|it| it.step()).filter(|it| own.is_none_or(|own| it.at > own.at));
     Ok(later.map(|Step { origin, text, .. }| format!("since then, {origin} gave the step: {text}")))

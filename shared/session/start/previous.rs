@@ -89,7 +89,8 @@ impl<'a> Here<'a> {
         branch: Option<&str>,
     ) -> Self {
         let checkout = Workspace::checkout_of(situation.folder);
-        let branch = branch.map(str::to_owned).or_else(|| checkout.as_ref()?.branch());
+        let named = space.branch_now(branch.map(str::to_owned));
+        let branch = named.or_else(|| checkout.as_ref()?.branch());
         Self { situation, checkout, branch, horizon: (space.env.now + CLOCK_SLACK).timestamp() }
     }
 
@@ -100,9 +101,10 @@ impl<'a> Here<'a> {
         if !recent.entries.iter().all(RecentLog::is_current) {
             recent.refresh(env, project, store)?;
         }
-        let of_branch =
-            self.branch.iter().flat_map(|it| branches::logs_of(env, project, store, it));
+        let names = self.branch.iter().flat_map(|branch| space.renames().names_of(branch));
+        let of_branch = names.flat_map(|name| branches::logs_of(env, project, store, name));
         let mut logs = RecentLog::newest_first(recent.entries.into_iter().chain(of_branch));
+        logs.iter_mut().for_each(|entry| entry.branch = space.branch_now(entry.branch.take()));
         logs.retain(|entry| entry.token.is_empty() || entry.token != self.situation.token);
         // Git may bring back the log of a session that was forgotten.
         logs.retain(|entry| !space.is_forgotten(&entry.token));

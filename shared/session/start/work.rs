@@ -219,8 +219,10 @@ impl Unclosed<'_> {
             let group = groups.iter().find(|it| Some(&it.token) == listed.token.as_ref())?;
             // Another tool's checkpoints do not say when, or on what branch.
             listed.ended?;
+            let mut entry = RecentLog::of(&group.files.last()?.path, &listed.document);
+            entry.branch = listed.branch;
             Some(Previous {
-                entry: RecentLog::of(&group.files.last()?.path, &listed.document),
+                entry,
                 log: listed.document,
                 presence: match group.verdict {
                     Verdict::Alive => Presence::Open,

@@ -72,8 +72,8 @@ impl<'a> GitCheck<'a> {
     }
 
     pub fn state_now(&self, session: &Document) -> StateNow {
-        let Some((checkout, recorded)) = self.checkout_of(session).zip(Recorded::of(session))
-        else {
+        let recorded = Recorded::of(self.space, session);
+        let Some((checkout, recorded)) = self.checkout_of(session).zip(recorded) else {
             return StateNow { on_default_branch: true, ..StateNow::default() };
         };
         let git = Git::new(&checkout.root, self.limit);
@@ -150,11 +150,11 @@ fn joined<T>(thread: std::io::Result<thread::ScopedJoinHandle<'_, T>>) -> Option
 }
 
 impl Recorded {
-    fn of(session: &Document) -> Option<Self> {
+    fn of(space: &Workspace<'_>, session: &Document) -> Option<Self> {
         // A crashed session is closed later, perhaps on a commit that it never saw.
         let was_closed_in_time = session.front.status() != Status::Recovered;
         Some(Self {
-            branch: session.front.branch(),
+            branch: space.branch_now(session.front.branch()),
             ended: session.front.ended()?,
             head: session.state().commit.filter(|sha| was_closed_in_time && is_hash(sha)),
             commits: session.commits().collect(),

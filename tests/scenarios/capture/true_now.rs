@@ -137,6 +137,30 @@ fn a_deleted_branch_is_said_to_be_gone() {
 }
 
 #[test]
+fn a_renamed_branch_keeps_its_history_until_its_old_name_is_used_again() {
+    let home = repository();
+    left_open(&home);
+    commit(&home, "Try a limit");
+    git(&home, &["branch", "-m", "rate"]);
+    git(&home, &["branch", "-m", "auth/rate"]);
+    let told = home.wrapup(&["brief"]).ok();
+    assert!(told.contains("on branch auth/rate") && told.contains("awaiting an answer"), "{told}");
+    assert!(told.contains("1 commit since then") && !told.contains("gone"), "{told}");
+    for command in [
+        &["branch"][..],
+        &["branch", "limits"],
+        &["list", "--branch"],
+        &["search", "logins", "--branch", "auth/rate"],
+        &["digest", "--branch"],
+    ] {
+        assert!(home.wrapup(command).ok().contains("Limit the logins"), "{command:?}");
+    }
+
+    git(&home, &["branch", "limits"]);
+    assert!(!home.wrapup(&["list", "--branch"]).ok().contains("Limit the logins"));
+}
+
+#[test]
 fn without_an_answer_from_git_nothing_is_claimed() {
     let home = repository();
     left_open(&home);

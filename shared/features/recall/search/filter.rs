@@ -3,6 +3,7 @@
 use super::source::{LABELLED, PAUSE, Part};
 use crate::features::recall::{Period, days_of};
 use crate::log::{Heading, Item, Kind, LoggedTurn, Section};
+use crate::session::Workspace;
 
 /// What `--kind` takes.
 pub const KINDS: [&str; 18] = [
@@ -58,19 +59,22 @@ pub(crate) fn kinds_of(
 
 impl Filter {
     /// False only if no item of this text can pass, which spares parsing it.
-    pub(super) fn may_pass(&self, bytes: &[u8]) -> bool {
-        let name = self.file.as_deref().and_then(|path| path.rsplit(['/', '\\']).next());
-        [self.branch.as_deref(), name].into_iter().flatten().all(|text| {
+    pub(super) fn may_pass(&self, space: &Workspace<'_>, bytes: &[u8]) -> bool {
+        let holds = |text: &str| {
             let has = |window: &[u8]| window.eq_ignore_ascii_case(text.as_bytes());
             text.is_empty()
                 || memchr::memmem::find(bytes, text.as_bytes()).is_some()
                 || bytes.windows(text.len()).any(has)
-        })
+        };
+        let name = self.file.as_deref().and_then(|path| path.rsplit(['/', '\\']).next());
+        name.is_none_or(holds)
+            && self.branch.as_ref().is_none_or(|it| space.renames().names_of(it).any(holds))
     }
 
     pub(super) fn admits(&self, Part { origin, document, .. }: &Part) -> bool {
         let is_on = |branch: &String| {
-            origin.branch.as_ref().is_some_and(|own| own.eq_ignore_ascii_case(branch))
+            let mut names = origin.branch.clone().into_iter().chain(document.front.branch());
+            names.any(|own| own.eq_ignore_ascii_case(branch))
         };
         self.period.overlaps(days_of(document, origin.date))
             && self.branch.as_ref().is_none_or(is_on)

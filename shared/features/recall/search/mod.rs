@@ -124,7 +124,7 @@ impl Search<'_> {
         let mut warn = |error: Error| {
             found.warnings.extend((!error.is_not_found()).then(|| error.to_string()));
         };
-        let scan = |folded: &mut Folded, (_, source): &Placed<'_>| self.scan(source, folded);
+        let scan = |folded: &mut Folded, source: &Placed<'_>| self.scan(source, folded);
         let scans: Vec<_> = sources.par_iter().map_init(Folded::default, scan).collect();
         let scans: Vec<_> = (sources.iter().zip(scans))
             .filter_map(|(source, scan)| Some((source, scan.map_err(&mut warn).ok()?)))
@@ -162,7 +162,7 @@ impl Search<'_> {
         found
     }
 
-    fn scan(&self, source: &Source, folded: &mut Folded) -> Result<Scanned> {
+    fn scan(&self, (space, source): &Placed<'_>, folded: &mut Folded) -> Result<Scanned> {
         let (bytes, filter) = (source.bytes()?, &self.options.filter);
         let (body, day) = body_and_day(&bytes);
         folded.fill(body);
@@ -171,7 +171,7 @@ impl Search<'_> {
         let is_over = |since| day.and_then(|day| day.succ_opt()).is_some_and(|next| next < since);
         let is_candidate = self.query.is_met_by(&frequencies)
             && !filter.period.since.is_some_and(is_over)
-            && filter.may_pass(&bytes);
+            && filter.may_pass(space, &bytes);
         Ok(Scanned { frequencies, bytes: body.len(), day, is_candidate })
     }
 

@@ -74,17 +74,17 @@ impl Source {
                     token: front.token(),
                     title: front.snapshot_thread().or(named.map(|(_, slug, _)| slug.to_owned())),
                     date: front.day().or(named.map(|(date, ..)| date)),
-                    branch: front.branch(),
+                    branch: space.branch_now(front.branch()),
                     ..at(path)
                 };
                 vec![Part { origin, source: PAUSE, document }]
             }
-            Self::Labelled(path) => labelled_parts(path, &at(path))?,
+            Self::Labelled(path) => labelled_parts(space, path, &at(path))?,
         })
     }
 }
 
-fn labelled_parts(path: &Path, file: &Origin) -> Result<Vec<Part>> {
+fn labelled_parts(space: &Workspace<'_>, path: &Path, file: &Origin) -> Result<Vec<Part>> {
     let history = History::parse(&files::read_text(path, MAX_DOCUMENT_BYTES)?);
     let title = path.file_stem().map(|label| label.to_string_lossy().into_owned());
     let file = Origin { title, ..file.clone() };
@@ -95,7 +95,7 @@ fn labelled_parts(path: &Path, file: &Origin) -> Result<Vec<Part>> {
         let origin = Origin {
             token: entry.token.clone(),
             date: Some(entry.time.date_naive()),
-            branch: entry.branch().map(str::to_owned),
+            branch: space.branch_now(entry.branch().map(str::to_owned)),
             ..file.clone()
         };
         parts.push(part(origin, entry.readable().split_once('\n').map_or("", |(_, body)| body)));
