@@ -59,7 +59,7 @@ enum Command {
     Logs(logs::Command),
     #[command(flatten)]
     Threads(threads::Command),
-    /// Save, list and show labelled checkpoints
+    /// Save, list and show handoffs, each under a label
     #[command(subcommand, after_help = "Example:\n  wrapup checkpoint save fix-login")]
     Checkpoint(checkpoint::Command),
     #[command(flatten)]

@@ -15,7 +15,7 @@ pub fn run(Context { env, out }: &Context) -> Result<ExitCode> {
     found.problems.iter().for_each(warn);
     out.report(&found.list(), |labels| {
         if labels.is_empty() {
-            say!("No labelled checkpoints here yet. /handoff saves one.");
+            say!("No handoffs here yet. /handoff saves one.");
         }
         let widest = labels.iter().map(|line| line.label.name().width()).max().unwrap_or(0);
         for line in labels {

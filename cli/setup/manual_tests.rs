@@ -102,23 +102,33 @@ fn every_command_and_flag_that_a_text_names_exists() {
     }
 }
 
+/// A flag is documented by its `--help`.
 #[test]
-fn every_command_and_flag_is_in_the_manual() {
+fn every_command_is_in_the_manual_and_every_flag_has_help() {
     let cli = cli();
-    let code = |page: &String| format!("{}\n{}", code_spans(page).join("\n"), scripts(page));
-    let pages: Vec<String> = pages(&["docs"]).iter().map(code).collect();
+    let manual = pages(&["docs"]).join("\n");
+    let code = format!("{}\n{}", code_spans(&manual).join("\n"), scripts(&manual));
     for command in commands(&cli) {
         let name = command.get_bin_name().unwrap().trim_start_matches("wrapup ");
         let named = regex::Regex::new(&format!(r"(?m)^(wrapup )?{name}\b")).unwrap();
-        let about: Vec<&String> = pages.iter().filter(|page| named.is_match(page)).collect();
-        assert!(!about.is_empty(), "no page names {name}");
-        let own = command.get_arguments().filter(|arg| !arg.is_global_set());
-        // `--session` is the same for every command.
-        for flag in
-            own.filter_map(|arg| arg.get_long()).filter(|f| !["help", "session"].contains(f))
-        {
-            let flag = format!("--{flag}");
-            assert!(about.iter().any(|page| page.contains(&flag)), "no page has {name} {flag}");
+        assert!(named.is_match(&code), "no page names {name}");
+        for arg in command.get_arguments().filter(|arg| !arg.is_hide_set()) {
+            assert!(arg.get_help().is_some(), "{name}: {arg} has no help");
+        }
+    }
+}
+
+#[test]
+fn every_link_leads_to_a_file_and_a_heading() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let link = regex::Regex::new(r"\]\(([^):#]*)#?([^):]*)\)").unwrap();
+    for (folder, page) in [("", "README.md"), ("docs", "docs")] {
+        for found in link.captures_iter(&pages(&[page]).join("\n")) {
+            let file = Path::new(folder).join(&found[1]);
+            assert!(root.join(&file).exists(), "{}", &found[0]);
+            let target = pages(&[file.to_str().unwrap()]).join("\n").to_lowercase();
+            let heading = format!("# {}\n", found[2].replace('-', " "));
+            assert!(found[2].is_empty() || target.contains(&heading), "{}", &found[0]);
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Settings of the memories that labelled checkpoints are copied to.
+//! Settings of the memories that handoffs are copied to.
 
 use serde::{Deserialize, Serialize};
 

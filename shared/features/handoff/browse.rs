@@ -1,4 +1,4 @@
-//! Reads labelled checkpoints, from the store and from the memories.
+//! Reads handoffs, from the store and from the memories.
 
 use std::cmp::Reverse;
 use std::path::{Path, PathBuf};

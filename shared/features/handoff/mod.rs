@@ -1,4 +1,4 @@
-//! Labelled checkpoints: one running record for a piece of work, in the store and in each memory.
+//! Handoffs: one running record for a piece of work, in the store and in each memory.
 //!
 //! The store holds the original. One lock covers every write on this machine, since projects can
 //! share a memory.

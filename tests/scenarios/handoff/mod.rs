@@ -1,4 +1,4 @@
-//! Labelled checkpoints.
+//! Handoffs.
 
 mod basic_memory;
 mod labels;

@@ -1,4 +1,7 @@
-//! Real Serena and real Basic Memory read what was saved. See docs/compatibility.md.
+//! Real Serena and real Basic Memory read what was saved.
+//!
+//! Install each into a venv, `serena` and `basic-memory`, under `$WRAPUP_MEMORIES`. Then run
+//! `unshare -rn cargo test --offline --test scenarios real_memories -- --ignored`.
 
 use std::time::Instant;
 

@@ -1,4 +1,4 @@
-//! The memories that a labelled checkpoint is copied to: Serena, Basic Memory and auto-memory.
+//! The memories that a handoff is copied to: Serena, Basic Memory and auto-memory.
 //!
 //! An adapter knows where its memory keeps files, how it names them and what metadata it wants.
 //! It knows nothing of entries, and it starts none of the memory's programs during a save.

@@ -50,7 +50,7 @@ pub struct Found {
     pub loosened: bool,
     /// Nothing has these words as they were typed, so the results are for others.
     pub corrected: Vec<Correction>,
-    /// How many sessions, snapshots and labelled checkpoints were read.
+    /// How many sessions, snapshots and handoffs were read.
     pub searched: usize,
     pub warnings: Vec<String>,
 }

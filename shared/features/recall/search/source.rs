@@ -23,7 +23,7 @@ pub(crate) enum Source {
     Labelled(PathBuf),
 }
 
-/// A session, a snapshot, or one entry of a labelled checkpoint.
+/// A session, a snapshot, or one handoff.
 pub(crate) struct Part {
     pub origin: Origin,
     pub source: &'static str,
