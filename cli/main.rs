@@ -25,7 +25,8 @@ use wrapup::base::error::IoContext;
 use wrapup::base::files;
 use wrapup::features::projects;
 use wrapup::features::relay::relayed_for;
-use wrapup::store::Project;
+use wrapup::session::Workspace;
+use wrapup::session::catalog::{self, Listed};
 use wrapup::{Env, Result};
 
 use output::Output;
@@ -107,12 +108,14 @@ fn run(cli: Cli) -> Result<ExitCode> {
     }
 }
 
-/// A bare `wrapup`. Outside any project, it gives the help.
+/// A bare `wrapup`: the branch's work, else the project's sessions, else the help.
 fn show_where_the_work_stands(context: &Context) -> Result<ExitCode> {
-    let env = &context.env;
-    if branch::named_or_current(env, None).is_ok() {
+    let space = Workspace::here(&context.env)?;
+    let branch = branch::named_or_current(&context.env, None).ok();
+    let is_here = |session: &Listed| session.is_on(branch.as_deref());
+    if branch.is_some() && !catalog::list(&space, 1, is_here)?.sessions.is_empty() {
         context.run(&["branch"])
-    } else if Project::around(env, &env.cwd)?.home.exists() {
+    } else if branch.is_some() || space.project.home.exists() {
         context.run(&["list"])
     } else {
         say!("{}", help::command().render_help().ansi().to_string().trim_end());

@@ -69,4 +69,6 @@ fn a_bare_wrapup_shows_the_work_in_a_project_and_the_help_elsewhere() {
     assert!(home.wrapup(&[]).ok().contains("Fix the rounding in invoices"));
     home.git_init();
     assert_eq!(home.wrapup(&[]).ok(), home.wrapup(&["branch"]).ok());
+    home.git(&["switch", "-qc", "untouched"]);
+    assert_eq!(home.wrapup(&[]).ok(), home.wrapup(&["list"]).ok());
 }
