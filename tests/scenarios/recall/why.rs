@@ -158,3 +158,21 @@ fn what_names_nothing_is_an_error() {
     assert!(home.wrapup(&["why", "--", "--all"]).fails(1).contains("no file or commit"));
     assert!(home.wrapup(&["why", &format!("{FILE}:9")]).fails(1).contains("has only 1 line"));
 }
+
+#[test]
+fn a_wrap_ups_decision_explains_a_file_only_if_the_session_changed_nothing_else() {
+    for (changes_more, expected) in [(false, "Five a minute"), (true, "")] {
+        let home = repository();
+        let mut session = home.start_session("a");
+        session.work("Limit the tries", FILE, "Done.");
+        session.chat("What time is it?", "Ten.");
+        if changes_more {
+            session.work("Fix the footer", "footer.html", "Done.");
+        }
+        home.write("summary.md", "## Key Decisions\n- Five a minute\n");
+        home.wrapup(&["save", "--session", &session.token, "--body", "summary.md"]).ok();
+
+        let report = home.wrapup(&["why", "--json", FILE]).json();
+        assert_eq!(each(&report["sessions"][0]["decisions"], "").join(" "), expected);
+    }
+}

@@ -95,8 +95,10 @@ fn split_line(target: &str) -> Option<(&str, u32)> {
 
 fn cause(session: &Listed, basis: Basis, turns: Vec<Turn>, line: &str) -> Cause {
     let log = &session.document;
-    // A decision that someone wrote down belongs to no turn, so it can only speak for all of them.
-    let is_all = turns.is_empty() || turns.len() == session.turns;
+    // A decision that someone wrote down belongs to no turn, so it speaks only for all the work.
+    let has_changes = log.logged_turns().any(|turn| !turn.files.is_empty());
+    let mut work = log.logged_turns().filter(|turn| !(has_changes && turn.files.is_empty()));
+    let is_all = turns.is_empty() || work.all(|it| turns.iter().any(|turn| turn.logged == it));
     let decisions = log.decisions().filter(|decision| {
         let is_here = |turn: &Turn| turn.logged.decisions.contains(decision);
         !matches!(decision.kind, Some(DecisionKind::Refusal { said: None, .. }))
