@@ -59,7 +59,7 @@ fn row(name: &str, value: impl Display) {
 
 fn in_words(saved: &Saved) {
     let verb = if saved.repeated { "Already saved" } else { "Saved" };
-    say!("{verb} checkpoint {}\n\nReload", styled(STRONG, &saved.label));
+    say!("{verb} handoff {}\n\nReload", styled(STRONG, &saved.label));
     for written in &saved.written {
         row(
             written.memory.title(),

@@ -176,7 +176,7 @@ impl Found {
                 || "see `wrapup checkpoint list`".to_owned(),
                 |near| format!("did you mean `{near}`?"),
             );
-            let missing = Error::failed(format!("no checkpoint has the label `{label}`"), hint);
+            let missing = Error::failed(format!("no handoff has the label `{label}`"), hint);
             return Err(self.problems.into_iter().find(is_wanted).unwrap_or(missing));
         };
         let Labelled { label, path, mut history, .. } = self.documents.swap_remove(at);

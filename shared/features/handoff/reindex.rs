@@ -39,7 +39,7 @@ pub fn start(env: &Env, project: &str) -> Result<bool> {
 /// Does the work. A failure also goes to the error log, since nobody is watching.
 pub fn run(env: &Env, project: &str) -> Result<()> {
     queue_and_run(env, project).or_else(|error| {
-        errors::record(env, &format!("Basic Memory's search may lack a checkpoint: {error}"))?;
+        errors::record(env, &format!("Basic Memory's search may lack a handoff: {error}"))?;
         Err(error)
     })
 }

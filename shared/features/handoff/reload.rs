@@ -127,11 +127,11 @@ pub fn on_restart(
         Flag { compaction_told: true, ..flag }.write(&path)?;
         return Ok(Some(Reloaded {
             context: format!(
-                "The context was compacted. If the summary lacks something, this prints the last checkpoint: {}",
+                "The context was compacted. If the summary lacks something, this prints the last handoff: {}",
                 command(&label)
             ),
             banner: format!(
-                "wrapup: the context was compacted; checkpoint {label} still reloads at the next /clear"
+                "wrapup: the context was compacted; handoff {label} still reloads at the next /clear"
             ),
         }));
     }
@@ -143,7 +143,7 @@ pub fn on_restart(
     Ok(History::parse(&document.unwrap_or_default()).entries.first().map(|entry| Reloaded {
         context: briefing(&label, entry),
         banner: format!(
-            "wrapup: reloaded checkpoint {label} after /clear; send a message to carry on"
+            "wrapup: reloaded handoff {label} after /clear; send a message to carry on"
         ),
     }))
 }
@@ -157,7 +157,7 @@ fn briefing(label: &Label, entry: &HandoffEntry) -> String {
     });
     let shown = text::head(&whole, fitting.count());
     let mut lines = vec![format!(
-        "The context was cleared with /clear. This is the newest entry of the checkpoint {label}, \
+        "The context was cleared with /clear. This is the newest entry of the handoff {label}, \
          saved so that the work can go on when the user asks:"
     )];
     lines.push(text::printable(&shown).into_owned());
