@@ -42,7 +42,10 @@ pub enum Command {
     /// Print a shell's completion script
     #[command(after_help = "Example:\n  mkdir -p ~/.config/fish/completions\n  \
             wrapup completions fish > ~/.config/fish/completions/wrapup.fish")]
-    Completions { shell: clap_complete::Shell },
+    Completions {
+        /// The shell that it is for
+        shell: clap_complete::Shell,
+    },
     /// Print the manual page
     #[command(after_help = "Example:\n  mkdir -p ~/.local/share/man/man1\n  \
             wrapup man > ~/.local/share/man/man1/wrapup.1")]
