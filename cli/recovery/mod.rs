@@ -21,7 +21,7 @@ pub enum Command {
         after_help = "Example:\n  wrapup recover --list\n  wrapup recover --uuid 4f0c --auto"
     )]
     Recover(recover::Args),
-    /// Give every past session that changed something a log
+    /// Give a log to each past session that changed something or had three turns
     #[command(after_help = "Example:\n  wrapup sweep --all --dry-run")]
     Sweep(sweep::Args),
     /// Mark a rebuilt or drafted log as checked by a person

@@ -5,6 +5,7 @@
 use std::io::ErrorKind::{NotADirectory, NotFound};
 use std::path::{Component, Path, PathBuf};
 
+use regex::Regex;
 use serde::Deserialize;
 use serde_json::Value as Yaml;
 use toml::{Table, Value};
@@ -64,9 +65,22 @@ pub(super) fn load(env: &Env, root: Option<&Path>) -> Result<Config> {
         .try_into()
         .map_err(|error: toml::de::Error| Error::bad_file(file, error.message(), MEND))?;
     let mut config = Config { origins, problems, vault, ..settings };
+    check_patterns(file, &config.redact.patterns)?;
     let useless = config.exclude.iter().filter_map(|entry| exclude::problem(env, entry));
     config.problems.extend(useless.map(|problem| format!("{}: {problem}", file.display())));
     Ok(config)
+}
+
+/// One that does not compile would let its secrets through. It is not quoted, as it may hold one.
+fn check_patterns(file: &Path, patterns: &[String]) -> Result<()> {
+    for (pattern, number) in patterns.iter().zip(1..) {
+        if let Err(error) = Regex::new(pattern).map_err(|error| error.to_string()) {
+            let cause = error.lines().last().unwrap_or_default().trim_start_matches("error: ");
+            let problem = format!("`redact.patterns`: number {number} does not compile: {cause}");
+            return Err(Error::bad_file(file, problem, MEND));
+        }
+    }
+    Ok(())
 }
 
 /// A file that is not there has no settings, but a link that leads nowhere once had some.

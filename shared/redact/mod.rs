@@ -98,11 +98,6 @@ impl Redactor {
         !secrets.is_empty()
     }
 
-    /// The user's patterns that do not compile, and so protect nothing, each with the cause.
-    pub fn problems(&self) -> Vec<String> {
-        self.patterns.iter().filter_map(Pattern::problem).collect()
-    }
-
     /// In order of their starts; a user's pattern may overlap another secret.
     fn secrets(&self, text: &str) -> Vec<Found> {
         let mut secrets = built_in(text);
@@ -203,11 +198,5 @@ impl Pattern {
             }));
             offset += piece.len() + MARK.len();
         }
-    }
-
-    fn problem(&self) -> Option<String> {
-        let error = self.compiled().as_ref().err()?.to_string();
-        let cause = error.lines().last().unwrap_or_default().trim_start_matches("error: ");
-        Some(format!("the redaction pattern `{}` does not compile: {cause}", self.source))
     }
 }

@@ -291,16 +291,6 @@ fn the_users_patterns_apply_and_leave_marks_alone() {
 }
 
 #[test]
-fn a_bad_pattern_is_named_and_costs_only_itself() {
-    let redactor = redactor(&["(open", "ACME-1"]);
-    assert_eq!(
-        redactor.problems(),
-        ["the redaction pattern `(open` does not compile: unclosed group"]
-    );
-    assert_eq!(redactor.redact("(open ACME-1"), "(open [REDACTED]");
-}
-
-#[test]
 fn a_pattern_is_not_compiled_until_its_literal_is_seen() {
     let redactor = redactor(&[r"\bACME-\d+"]);
     redactor.redact("a token, a key");

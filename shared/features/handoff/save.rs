@@ -68,10 +68,7 @@ pub fn save(env: &Env, request: &Request) -> Result<Saved> {
     let redactor = Redactor::new(&space.config.redact);
     let given = request.label.as_ref().filter(|text| !text.trim().is_empty());
     let given = given.map(|text| Label::given(&redactor.redact(text))).transpose()?;
-    let mut saved = Saved {
-        warnings: [space.config.problems.clone(), redactor.problems()].concat(),
-        ..Saved::default()
-    };
+    let mut saved = Saved { warnings: space.config.problems.clone(), ..Saved::default() };
     let (session, plan) = (request.session.as_deref(), request.plan.as_deref());
     let work = Work::gather(env, session, plan, redactor, &mut saved.warnings)?;
     let body = work.body(request.body.as_deref(), &mut saved.warnings);

@@ -113,7 +113,7 @@ pub(super) fn said_once(
 }
 
 fn bad_config(space: &Workspace<'_>, notices: &mut Notices) -> Vec<String> {
-    let problems = space.config.problems.iter().cloned().chain(space.rules().redactor.problems());
+    let problems = space.config.problems.iter().cloned();
     let line = |problem: String| {
         format!("wrapup: config: {} → wrapup doctor", head(&one_line(&problem), CAUSE_CHARS))
     };

@@ -11,6 +11,10 @@ fn nothing_is_stored_under_a_broken_config_and_it_catches_up_once_mended() {
         (good.replace("d+']", "d+").into_bytes(), "config.toml: line 3"),
         (good.replace("secret'", "secret', 5").into_bytes(), "`exclude`: invalid type"),
         (good.replace("[redact]\npatterns", "redact").into_bytes(), "`redact`: invalid type"),
+        (
+            good.replace("ACME-", "(?<=ACME-)").into_bytes(),
+            "number 1 does not compile: look-around",
+        ),
         ([b"# caf\xE9\n", good.as_bytes()].concat(), "line 1 is not UTF-8"),
     ] {
         let home = Sandbox::new();

@@ -76,8 +76,7 @@ pub fn redact(env: &Env, dry_run: bool) -> Result<Report> {
         return Err(Error::failed("your config turns redaction off", hint));
     }
     let redactor = Redactor::new(&config.redact);
-    let mut failures = config.problems;
-    failures.extend(redactor.problems());
+    let failures = config.problems;
     let mut run = Run { env, redactor, report: Report { dry_run, failures, ..Report::default() } };
     // First, or the next Stop would write the old text again.
     for token in Record::tokens(env).map_err(|error| run.note(Err(error))).unwrap_or_default() {
