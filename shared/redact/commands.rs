@@ -2,13 +2,14 @@
 //!
 //! The text is often no whole command, so its words are read loosely and not parsed.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use super::named::{is_given_password, is_prose};
 use super::values::{Value, is_stand_in, looks_generated, quote_at, quoted};
 use super::words::{ahead, among, line_before, run, skip};
 
-/// How far from its program, or from the password before it, a password is looked for.
+/// How far from its program, its last flag or its last string a command is taken to go on.
 const REACH: usize = 400;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -52,8 +53,13 @@ fn flags_of(program: &str) -> Option<(&'static [&'static str], Style)> {
     })
 }
 
-/// The passwords in the command whose program is the word at `name`.
-pub(super) fn find(text: &str, name: Range<usize>) -> Vec<Range<usize>> {
+/// The passwords in the command whose program is the word at `name`. `read` has how far each
+/// program's commands were read: a long stretch is not read twice, which keeps the time linear.
+pub(super) fn find<'a>(
+    text: &'a str,
+    name: Range<usize>,
+    read: &mut HashMap<&'a str, usize>,
+) -> Vec<Range<usize>> {
     let program = text[name.clone()].trim_start_matches('-');
     if program == "echo" {
         return Vec::from_iter(piped(text, name.end));
@@ -61,19 +67,22 @@ pub(super) fn find(text: &str, name: Range<usize>) -> Vec<Range<usize>> {
     let (mut found, mut has_user) = (Vec::new(), false);
     let Some((flags, style)) = flags_of(program) else { return found };
     let Some(mut at) = arguments_start(text, name) else { return found };
-    let mut limit = at + REACH;
+    let read_to = read.entry(program).or_default();
+    let (mut limit, is_unread) = (at + REACH, at >= *read_to);
     while let Some(word) = next_word(text, at).filter(|word| word.start < limit) {
         at = word.end;
         let password = flags.iter().find_map(|flag| password(text, word.clone(), flag, style));
-        if let Some(span) = password.filter(|_| has_user || style != Style::WithUser) {
-            limit = span.end + REACH;
-            found.push(span);
+        found.extend(password.filter(|_| has_user || style != Style::WithUser));
+        let word = &text[word];
+        if is_unread && (word.starts_with('-') || word.ends_with(['"', '\''])) {
+            limit = at + REACH;
         }
-        has_user |= among(&text[word], "-u --username --host admin");
+        has_user |= among(word, "-u --username --host admin");
         if style == Style::First {
             break;
         }
     }
+    *read_to = at.max(*read_to);
     found
 }
 
@@ -169,7 +178,7 @@ fn next_word(text: &str, from: usize) -> Option<Range<usize>> {
         at += match (quote_at(text, at), sign) {
             // It closes a string that the command lies in.
             (Some(quote), _) if text[at + quote.len()..].starts_with([';', ' ', ',']) => break,
-            (Some(quote), _) => match quoted(ahead(text, at + quote.len(), 4096), quote) {
+            (Some(quote), _) => match quoted(&text[at + quote.len()..], quote) {
                 Some(inside) => inside.len() + 2 * quote.len(),
                 None => break,
             },

@@ -5,12 +5,13 @@
 //!
 //! The built-in rules use no regular expression, because compiling one costs a large part of a
 //! hook. They are a table of [`prefixes`], a [`named`] value, a [`random`] string, the passwords of
-//! some [`commands`], and [`blocks`].
+//! some [`commands`], [`positional`] passwords, and [`blocks`].
 
 mod blocks;
 mod commands;
 mod named;
 mod names;
+mod positional;
 mod prefixes;
 mod random;
 #[cfg(test)]
@@ -19,11 +20,13 @@ mod values;
 mod words;
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::OnceLock;
 
 use regex::Regex;
 
+use crate::base::text::canonical;
 use crate::config;
 
 /// What stands in a secret's place.
@@ -49,8 +52,12 @@ struct Found {
 
 impl Redactor {
     pub fn new(config: &config::Redact) -> Self {
-        let pattern = |source: &String| Pattern { source: source.clone(), regex: OnceLock::new() };
-        Self { enabled: config.enabled, patterns: config.patterns.iter().map(pattern).collect() }
+        // A pasted pattern may have split accents or no-break spaces, and the text the usual ones.
+        let spellings = config.patterns.iter().flat_map(|it| [it.clone(), canonical(it).into()]);
+        let mut sources: Vec<String> = spellings.collect();
+        sources.dedup();
+        let pattern = |source| Pattern { source, regex: OnceLock::new() };
+        Self { enabled: config.enabled, patterns: sources.into_iter().map(pattern).collect() }
     }
 
     /// The text with each secret replaced by [`MARK`]; borrowed when there is none.
@@ -122,11 +129,15 @@ fn built_in(text: &str) -> Vec<Found> {
     }
     let logins = memchr::memchr_iter(b'@', text.as_bytes()).filter_map(|at| named::login(text, at));
     secrets.extend(logins.map(of("password in a URL")));
-    let mut taken = 0;
+    let colons = memchr::memchr_iter(b':', text.as_bytes());
+    secrets.extend(colons.filter_map(|at| positional::last_field(text, at)).map(of("password")));
+    let (mut taken, mut read) = (0, HashMap::new());
     for word in words::words(text) {
         if word.start >= taken {
             let before = secrets.len();
-            secrets.extend(commands::find(text, word.clone()).into_iter().map(of("password")));
+            let of_command = commands::find(text, word.clone(), &mut read).into_iter();
+            let of_call = positional::arguments(text, word.clone());
+            secrets.extend(of_command.chain(of_call).map(of("password")));
             secrets.extend(named::find(text, word).map(of("named secret")));
             // No word within a secret is a name, or a long one would be read over and over.
             let long = secrets[before..].iter().filter(|found| found.span.len() > 256);

@@ -5,10 +5,10 @@
 use std::ops::Range;
 
 use super::MARK;
-use super::names::{Holds, classify, names_a_secret};
+use super::names::{ABOUT, Holds, classify, names_a_secret};
 use super::values::{
     Value, has_digit, has_words, is_expression, is_identifier, is_no_word, is_stand_in,
-    is_upper_case, looks_generated, quote_at, variety,
+    is_type_name, is_upper_case, looks_generated, quote_at, variety,
 };
 use super::words::{ahead, among, is_token, line_before, parts, run, runs, skip};
 
@@ -17,6 +17,9 @@ const CLOSERS: &str = "\"'`\\]*?";
 const BLANKS: &str = " \t";
 const SIGNS: [&str; 8] = [":=", "=>", "?=", ":**", "=", ":", "：", "＝"];
 const SCHEMES: &str = "bearer basic token bot apikey api-key key negotiate ntlm oauth ssws";
+const PROSE: &str = "flag flags option options argument arg parameter switch is was and or to for \
+    with in if when the instead on as that which will can must should does has takes of by from \
+    a an at be not it this your are too only never here via used using minimum characters";
 /// How many words may lie between a name and its value in prose.
 const NEARBY: usize = 6;
 
@@ -43,6 +46,11 @@ pub(super) fn find(text: &str, name: Range<usize>) -> Option<Range<usize>> {
     if word.eq_ignore_ascii_case("cookie") || word.ends_with("-Cookie") {
         return cookies(text, name.end);
     }
+    if holds == Holds::Password
+        && let Some(words) = passphrase(text, name.clone())
+    {
+        return Some(words);
+    }
     let found = match given(text, name.clone()).or_else(|| given(text, paired(text, name.end)?)) {
         Some((value, place)) if is_secret(holds, &value, place) => value,
         Some((value, _)) if value.text.starts_with(MARK.trim_end_matches(']')) => return None,
@@ -53,6 +61,33 @@ pub(super) fn find(text: &str, name: Range<usize>) -> Option<Range<usize>> {
         && found.text.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'))
         && among(word.trim_start_matches('-'), "token session_token session-token");
     (!is_session).then(|| found.span(text))
+}
+
+/// Several words that are given to a password's name, and do not read like a sentence. A name that
+/// asks for a phrase takes more: `NAME=word` is otherwise followed by a command, and "is" by prose.
+fn passphrase(text: &str, name: Range<usize>) -> Option<Range<usize>> {
+    let is_phrase = text[name.clone()].to_ascii_lowercase().ends_with("phrase");
+    let sign_at = skip(text, skip(text, name.end, "*\"'"), BLANKS);
+    let signs = &[":** ", ": ", "= ", "=", "is "][..if is_phrase { 5 } else { 3 }];
+    let sign = signs.iter().find(|sign| text[sign_at..].starts_with(*sign))?;
+    let value = Value::at(text, skip(text, sign_at + sign.len(), BLANKS))?.with_next_words(text)?;
+    let is_ordinary = |word: &&str| {
+        among(word, PROSE) || is_stand_in(word) || names_a_secret(word) || word.starts_with('-')
+    };
+    let words: Vec<&str> = value.text.split_whitespace().collect();
+    let ordinary = words.iter().copied().filter(is_ordinary).count();
+    // "Cannot read password: …" is a message, and "password: stored …" a description.
+    let is_field = || {
+        let before = line_before(text, name.start).split_whitespace();
+        before.filter(|word| word.contains(char::is_alphabetic)).count() <= 1
+            && !words[0].ends_with("ed")
+    };
+    let fits = words.len() >= 3
+        && match is_phrase {
+            true => ordinary * 4 <= words.len(),
+            false => ordinary == 0 && is_field() && is_given_password(&value),
+        };
+    fits.then(|| value.end() - value.text.len()..value.end())
 }
 
 /// The value that some syntax gives to the name.
@@ -151,9 +186,7 @@ fn paired(text: &str, name_end: usize) -> Option<Range<usize>> {
 
 /// Prose names flags too.
 pub(super) fn is_prose(value: &Value) -> bool {
-    const WORDS: &str = "flag flags option options argument arg parameter switch is was and or to \
-        for with in if when the instead on as that which will can must should does has takes";
-    !value.is_quoted && among(value.text, WORDS)
+    !value.is_quoted && among(value.text, PROSE)
 }
 
 /// For a place that takes nothing but a password.
@@ -210,6 +243,8 @@ fn nearby(text: &str, name_end: usize, holds: Holds) -> Option<Value<'_>> {
     let line_end = near.find('\n').unwrap_or(near.len());
     let is_part = |byte: u8| byte.is_ascii_graphic() && !b"\"'`\\".contains(&byte);
     let (mut is_next, mut is_named_else, mut between) = (true, false, 0);
+    // "Password reset" is a topic, and a name out of the code may follow it.
+    let is_topic = near.split([' ', ':']).nth(1).is_some_and(|word| among(word, ABOUT));
     for word in runs(near, is_part) {
         let start = skip(text, name_end + word.start, "(*:=,").min(name_end + word.end);
         let Some(value) = Value::at(text, start)
@@ -228,6 +263,7 @@ fn nearby(text: &str, name_end: usize, holds: Holds) -> Option<Value<'_>> {
             && !is_expression(word)
             && !is_identifier(word)
             && !has_words(word)
+            && (is_next || !is_topic || !is_type_name(word))
             && !word.trim_end_matches('=').contains(['=', ':', '(', '<', '>', '|']);
         // One letter case is what hashes and ids have.
         let is_generated = looks_generated(word, 16)

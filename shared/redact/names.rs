@@ -24,7 +24,7 @@ const TOKEN_IN_OTHER_SCRIPTS: &str =
 const SECRET_KEYS: &str = "api secret access private priv auth encryption signing master account \
     license subscription client service preshared shared app admin root deploy";
 /// After the secret's word, these make the name one for something about it.
-const ABOUT: &str = "url uri path file dir name names id ids type kind length len size min max \
+pub(super) const ABOUT: &str = "url uri path file dir name names id ids type kind length len size min max \
     count limit field label input header endpoint policy reset ttl expiry expires timeout hash \
     regex pattern prefix error message hint placeholder ref arn usage format algorithm method mode \
     provider store manager env var command cmd title prompt text from stdin";

@@ -41,6 +41,17 @@ const SAMPLES: &[&str] = &[
     "Secret access key\n«0a1b2c3d4e5f6a7b8c9d»",
     "Passwort: «hunter2», пароль: «hunter2», 密码：«hunter2», mot de passe : «hunter2»",
     "auth=(\"ann\", \"«Sw0rd!fish»\"), app:«swordfish»@tcp(db:3306)/app",
+    "auth=('ann','«Zx9cV6bN3m»'), smtp.login(self.user, '«swordfish»'), login(u, \"«Zx9cV6bN3m»\")",
+    "signIn(page,\n  'ann@example.com',\n  '«sword fish»'); 'auth' => ['ann', '«Zx9cV6bN3m»']",
+    "changePassword(email, \"«swordfish»\", \"«catfish»\")",
+    "Passphrase: «The Quick Brown Fox», \"passphrase\": \"«Correct Horse Battery»\"",
+    "passphrase: «correct horse battery staple»",
+    "wifi:\n  password: «Tr0ub4dor horse staple» # since May\n  ssid: home",
+    "My passphrase is «correct horse battery staple». BORG_PASSPHRASE=«correct horse battery»",
+    "PGPASSWORD=«swordfish» psql shop ann",
+    "db.example.com:5432:shop:ann:«swordfish»\n*:*:*:ann:«sword\\:fish;»",
+    "echo \"10.0.0.7:25060:shop:ann:«Zx9cV6bN3m»\" >> .pgpass",
+    "password reset to «BlueHorse7», and password reset for ann: «BlueHorse2024»",
     "htpasswd -b users ann «Sw0rd!fish»",
     "db:\n  password: «swordfish»\r\n  user: ann",
     "> POSTGRES_PASSWORD: «Swordfish»\n> next",
@@ -148,6 +159,16 @@ const ORDINARY: &[&str] = &[
     "password = os.environ[\"X\"]",
     "the password is required",
     "password reset",
+    "password reset flow: ResetPasswordV2",
+    "password: hashed with bcrypt\nPassword: at least 8 characters\npassphrase: leave it empty",
+    "failed to read password: inappropriate ioctl device\nPassword: stored securely elsewhere",
+    "passphrase: the secret that unlocks a key\nprint(\"Passphrase: \" + name + \"!\")",
+    "requireAuth('admin', 'editor'), get_password('mail', 'ann'), auth: ['basic', 'digest']",
+    "the password is stored somewhere else\npassword = await ask user()",
+    "login(request, user), login(page, 'ann@example.com'), login('ann', password), auth('jwt')",
+    "login(\"ann\", \"$PW\"), login (\"once\", \"twice\"), create_token(user, \"refresh\")",
+    "hostname:port:database:username:password localhost:5432:shop:ann:<password>",
+    "src/a.rs:1234:17:error:unused1 user:1234:cart:items:total 2001:4860:abcd:ef01:ab12cd:1",
     "it is identified by name",
     "<password>${env.PW}</password>",
     "TestInstallHooks_PreservesUserHooksOnSameType, **Password Reset** (seemed complete)",
@@ -267,6 +288,20 @@ fn a_secret_longer_than_is_judged_goes_whole() {
 }
 
 #[test]
+fn length_hides_neither_a_flag_nor_a_closing_quote() {
+    let (sql, flags) = ("select 1; ".repeat(900), "--ignore-table shop.log ".repeat(300));
+    for sample in [
+        format!("mysql -e '{sql}' -p«swordfish» app"),
+        format!("docker exec mongo mysqldump {flags}-p«swordfish» app"),
+        format!("password: \"«{}»\" end", "sword fish\\n".repeat(900)),
+    ] {
+        assert_eq!(redactor(&[]).redact(&assemble(&sample)), expected(&sample));
+    }
+    let prose = format!("The login {} so run mkdir -p build", "keeps on failing ".repeat(30));
+    assert_eq!(redactor(&[]).find(&prose), None);
+}
+
+#[test]
 fn no_secret_stays_however_many_uncover_one_another() {
     let long = FAKE.repeat(6);
     for (lead, secret) in [
@@ -288,6 +323,12 @@ fn the_users_patterns_apply_and_leave_marks_alone() {
     let redactor = redactor(&[r"ACME-\d+", "[A-Z]{8}", "x*", "colou?r9", "(?i)müller"]);
     assert_eq!(redactor.redact("ACME-12, color9, MÜLLER"), "[REDACTED], [REDACTED], [REDACTED]");
     assert!(matches!(redactor.redact("a [REDACTED] b"), Cow::Borrowed(_)));
+}
+
+#[test]
+fn a_pattern_matches_however_its_accents_and_spaces_were_saved() {
+    let saved = "Mu\u{308}ller\u{A0}AG";
+    assert_eq!(redactor(&[saved]).redact(&format!("Müller AG, {saved}")), "[REDACTED], [REDACTED]");
 }
 
 #[test]

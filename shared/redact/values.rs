@@ -2,11 +2,10 @@
 
 use std::ops::Range;
 
-use super::words::{ahead, among, is_token, run};
+use super::words::{ahead, among, is_token, parts, run};
 
 /// How much of a bare value is judged, which keeps the time linear on any input.
 const JUDGED: usize = 256;
-const MAX_QUOTED: usize = 4096;
 
 pub(super) struct Value<'a> {
     start: usize,
@@ -20,9 +19,22 @@ impl<'a> Value<'a> {
     pub(crate) fn at(text: &'a str, at: usize) -> Option<Self> {
         let quote = quote_at(text, at);
         let start = at + quote.map_or(0, str::len);
-        let quoted = quote.and_then(|quote| quoted(ahead(text, start, MAX_QUOTED), quote));
+        let quoted = quote.and_then(|quote| quoted(&text[start..], quote));
         let value = quoted.unwrap_or_else(|| bare(ahead(text, start, JUDGED)));
         (!value.is_empty()).then_some(Self { start, text: value, is_quoted: quoted.is_some() })
+    }
+
+    /// The words from this one on, where they reach the end of their line, sentence or string.
+    pub(crate) fn with_next_words(self, text: &'a str) -> Option<Self> {
+        if self.is_quoted {
+            return Some(self);
+        }
+        let near = ahead(text, self.start, JUDGED);
+        let is_part = |sign: char| sign.is_alphanumeric() || " -!@$%&".contains(sign);
+        let (words, after) = near.split_at(near.find(|sign| !is_part(sign)).unwrap_or(near.len()));
+        let next = after.trim_start_matches(['.', ',', ';']).chars().next();
+        next.is_none_or(|next| next <= ' ' || "#\"`\\".contains(next))
+            .then_some(Self { text: words.trim_end(), ..self })
     }
 
     /// Where the judged part ends.
@@ -40,9 +52,13 @@ impl<'a> Value<'a> {
     }
 }
 
-/// The quote that opens here, which within another string is escaped.
+/// The quote that opens here, which within another string is escaped. None opens after a
+/// backslash, so each would close the one before it, and no stretch is searched twice for its end.
 pub(super) fn quote_at(text: &str, at: usize) -> Option<&'static str> {
-    ["\"", "'", "`", "\\\"", "\\'"].into_iter().find(|quote| text[at..].starts_with(quote))
+    ["\"", "'", "`", "\\\"", "\\'"]
+        .into_iter()
+        .find(|quote| text[at..].starts_with(quote))
+        .filter(|_| !text[..at].ends_with('\\'))
 }
 
 /// What comes before the closing quote on this line.
@@ -127,6 +143,13 @@ pub(super) fn is_identifier(value: &str) -> bool {
         |part: &&str| part.len() >= 3 && part.bytes().all(|byte| byte.is_ascii_alphabetic());
     parts().filter(is_word).count() >= 2 && !parts().any(|part| looks_generated(part, 12))
         || value.starts_with("0x") && value.len() <= 10
+}
+
+/// Words in `CamelCase` with at most a version's digit, such as `ResetFlowV2`.
+pub(super) fn is_type_name(value: &str) -> bool {
+    value.bytes().all(|byte| byte.is_ascii_alphanumeric())
+        && count(value, u8::is_ascii_digit) <= 1
+        && parts(value).filter(|part| part.len() >= 4).count() >= 2
 }
 
 /// Two of its parts are small words, as in a path or a cache key, whatever the others are.
