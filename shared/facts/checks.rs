@@ -97,7 +97,7 @@ impl Checks {
             Some(first) => (first.report.command, first.edits_at_first),
             None => (run.command.text.clone(), run.edits),
         };
-        let failure = Failure { command, diagnostics, passed_after: None };
+        let failure = Failure { command, diagnostics, passed_after: None, is_repeat: false };
         let mut report = failure.clone();
         report.diagnostics.truncate(1);
         open.push(OpenFailure { last: run.clone(), report, edits_at_first });
@@ -111,6 +111,7 @@ impl Checks {
         let closed: Vec<_> = checks.chain(others).collect();
         let with_fix = |it: OpenFailure| Failure {
             passed_after: Some(self.edited_since(it.edits_at_first)),
+            is_repeat: true,
             ..it.report
         };
         closed.into_iter().map(with_fix).collect()

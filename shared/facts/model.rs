@@ -183,8 +183,10 @@ pub struct Failure {
     /// The lines that say what went wrong.
     pub diagnostics: Vec<String>,
     /// Set once the command passes: the shown paths of the files changed in between, if any.
-    /// When that is in a later turn, that turn repeats the failure with its first line.
     pub passed_after: Option<Vec<String>>,
+    /// It failed in an earlier turn and passed in this one, which repeats its first line.
+    #[serde(default)]
+    pub is_repeat: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -220,6 +222,9 @@ pub struct Task {
     pub status: TaskStatus,
     /// Open, and untouched for many turns.
     pub stale: bool,
+    /// An earlier turn worded it, and this one only changed its state.
+    #[serde(default)]
+    pub is_repeat: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

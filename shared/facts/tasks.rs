@@ -69,7 +69,7 @@ impl TrackedTask {
     }
 
     fn task(&self, stale: bool) -> Task {
-        Task { text: self.text.clone(), status: self.status, stale }
+        Task { text: self.text.clone(), status: self.status, stale, is_repeat: true }
     }
 }
 
@@ -102,7 +102,7 @@ impl Tasks {
         match change {
             TaskChange::List(list) => self.replace_list(list, changed),
             TaskChange::Create(text) if made.is_some() => {
-                report(changed, &text, TaskStatus::Pending);
+                report(changed, &text, TaskStatus::Pending, false);
                 self.entries.retain(|entry| entry.id != made);
                 self.entries.push(TrackedTask {
                     id: made,
@@ -117,11 +117,14 @@ impl Tasks {
                 let Some(entry) = self.entries.iter_mut().find(|entry| entry.id == id) else {
                     return;
                 };
-                if let Some(text) = text.filter(|text| *text != entry.text) {
-                    report(changed, &std::mem::replace(&mut entry.text, text), TaskStatus::Dropped);
+                let reworded = text.filter(|text| *text != entry.text);
+                let is_repeat = reworded.is_none();
+                if let Some(text) = reworded {
+                    let old = std::mem::replace(&mut entry.text, text);
+                    report(changed, &old, TaskStatus::Dropped, true);
                 }
                 (entry.status, entry.touched) = (status.unwrap_or(entry.status), touched);
-                report(changed, &entry.text, entry.status);
+                report(changed, &entry.text, entry.status, is_repeat);
             }
         }
         while self.entries.len() > MAX_TASKS {
@@ -134,13 +137,13 @@ impl Tasks {
         let old: Vec<_> = self.entries.extract_if(.., |entry| entry.id.is_none()).collect();
         for entry in old.iter().filter(|entry| entry.is_open()) {
             if !list.iter().any(|(text, _)| *text == entry.text) {
-                report(changed, &entry.text, TaskStatus::Dropped);
+                report(changed, &entry.text, TaskStatus::Dropped, true);
             }
         }
         for (text, status) in list {
             let same = old.iter().find(|entry| entry.text == text && entry.status == status);
             if same.is_none() {
-                report(changed, &text, status);
+                report(changed, &text, status, old.iter().any(|entry| entry.text == text));
             }
             let touched = same.map_or(self.turn, |entry| entry.touched);
             self.entries.push(TrackedTask { id: None, text, status, touched });
@@ -148,9 +151,9 @@ impl Tasks {
     }
 }
 
-fn report(changed: &mut Vec<Task>, text: &str, status: TaskStatus) {
+fn report(changed: &mut Vec<Task>, text: &str, status: TaskStatus, is_repeat: bool) {
     match changed.iter_mut().find(|task| task.text == text) {
         Some(task) => task.status = status,
-        None => changed.push(Task { text: text.to_owned(), status, stale: false }),
+        None => changed.push(Task { text: text.to_owned(), status, stale: false, is_repeat }),
     }
 }

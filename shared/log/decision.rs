@@ -63,6 +63,20 @@ fn read(content: &str) -> Option<(DecisionKind, &str, NaiveTime)> {
     Some((kind, words, NaiveTime::parse_from_str(time, "%H:%M").ok()?))
 }
 
+/// What a decision quotes from the turn before its own: the option that `request` chooses, or the
+/// call whose refusal it explains.
+pub(super) fn repeated(kind: &DecisionKind, request: &str) -> Option<String> {
+    match kind {
+        DecisionKind::Choice { option } => Some(inline(option)),
+        DecisionKind::Refusal { what, said: Some(said) }
+            if request.starts_with(said.trim_end_matches('…')) =>
+        {
+            Some(write_call(what).split_once(' ')?.1.to_owned())
+        }
+        _ => None,
+    }
+}
+
 pub(super) fn write_call(what: &str) -> String {
     match what.split_once(' ') {
         Some((verb, subject)) if VERBS.contains(&verb) => {

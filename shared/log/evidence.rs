@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::escape::{code, inline, split_code, unescape};
-use super::{Document, Heading, Item, command, commit, decision, task, turn};
+use super::{Document, Heading, Item, Kind, Mark, command, commit, decision, task, turn};
 use crate::facts::model::{Commit, Reference, Repository, Turn};
 
 const COMMIT: &str = "Commit ";
@@ -27,7 +27,10 @@ pub(crate) fn add_turn(document: &mut Document, facts: &Turn) -> usize {
         document.push(heading, item);
     };
     add(Heading::WorkedOn, turn::write(facts));
-    facts.tasks.iter().for_each(|state| add(Heading::Actions, Item::plain(task::write(state))));
+    for todo in &facts.tasks {
+        let mark = todo.is_repeat.then(|| Mark::of(Kind::Repeat));
+        add(Heading::Actions, Item { text: task::write(todo), mark });
+    }
     for made in &facts.decisions {
         add(Heading::Decisions, decision::write(made, &facts.id));
     }

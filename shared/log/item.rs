@@ -47,6 +47,9 @@ pub enum Kind {
     Header,
     /// What the person decided in the turn that the id names.
     Decision,
+    /// In a checkpoint, a to-do that an earlier turn worded. It may update a bullet, but does not
+    /// bring back one that a person took out.
+    Repeat,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -63,7 +66,7 @@ pub struct Mark {
 }
 
 impl Kind {
-    const NAMES: [(Self, &str); 11] = [
+    const NAMES: [(Self, &str); 12] = [
         (Self::Turn, "turn"),
         (Self::Wrap, "wrap"),
         (Self::Note, "note"),
@@ -75,6 +78,7 @@ impl Kind {
         (Self::State, "state"),
         (Self::Header, "header"),
         (Self::Decision, "decision"),
+        (Self::Repeat, "repeat"),
     ];
 
     pub fn name(self) -> &'static str {

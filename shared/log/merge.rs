@@ -8,7 +8,7 @@ use std::hash::{BuildHasher, RandomState};
 
 use super::item::significant_lines;
 use super::task::{self, Task};
-use super::{Document, Heading, Item, Kind, Section, Shape, command, evidence};
+use super::{Document, Heading, Item, Kind, Section, Shape, command, evidence, removed};
 
 /// What makes two items of one section the same item.
 #[derive(PartialEq, Eq, Hash)]
@@ -152,7 +152,9 @@ impl Document {
                 }
                 // It is made of the other items.
                 _ if item.kind() == Some(Kind::Header) && item.is_pristine() => true,
-                Identity::Text(_) => false,
+                // An earlier turn stored it, and only a person can have taken it out.
+                _ if item.kind() == Some(Kind::Repeat) => true,
+                Identity::Text(_) => self.all_items().any(|own| removed::stands_for(own, item)),
                 Identity::Commit(_) => self.all_items().any(|own| covers_commit(own, item)),
                 other => revs.contains_key(&other) && has_details(item),
             };
@@ -318,6 +320,9 @@ fn update_task(old: &mut Item, new: &Item) -> bool {
     if was.is_open() || !now.stale {
         old.text = if only_sign { task::with_sign(&old.text, now.sign) } else { new.text.clone() };
     }
-    old.mark = old.mark.take().or_else(|| new.mark.clone());
+    if new.kind() != Some(Kind::Repeat) {
+        old.mark.take_if(|mark| mark.kind == Kind::Repeat);
+        old.mark = old.mark.take().or_else(|| new.mark.clone());
+    }
     true
 }

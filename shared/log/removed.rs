@@ -1,12 +1,13 @@
 //! Keeps out of a log the words that a person took out of it.
 //!
 //! A resumed session repeats some of its past: the state names old commands and may quote an old
-//! reply, and a short request quotes the question before it. Those come from the transcript, which
-//! nobody edited. So in an edited log, a repeat may use only words that stand elsewhere in it.
+//! reply, a short request quotes the question before it, and a turn names the old to-dos and errors
+//! that it settles. Those come from the transcript, which nobody edited. So in an edited log, a
+//! repeat may use only words that stand elsewhere in it.
 
 use std::collections::HashSet;
 
-use super::{Document, Heading, Item, Kind, turn};
+use super::{Document, Heading, Item, Kind, LoggedTurn, Task, decision, turn};
 
 const REMOVED: &str = "[removed]";
 /// A shorter word is no secret, and may be a line number or a count.
@@ -18,40 +19,97 @@ pub fn keep_removed_out(logs: &[&Document], sources: &mut [Document]) {
     if let Some(retitled) = logs.iter().rfind(|log| log.is_retitled()) {
         sources.iter_mut().for_each(|source| source.front.set_title(retitled.stated_title()));
     }
-    if !logs.iter().any(|log| log.is_edited()) {
-        return;
+    let lost = lost_todos(logs, sources);
+    // A to-do has no sum, so its loss is the sign of an edit. But a fork's may be its parent's.
+    let had_todos = |log: &Document| log.turns().count() > 0 && log.front.forked_from().is_none();
+    if logs.iter().any(|log| log.is_edited() || !lost.is_empty() && had_todos(log)) {
+        for source in &mut *sources {
+            let is_lost = |item: &Item| repeated_todo(item).is_some_and(|it| lost.contains(&it));
+            source.retain(Heading::Actions, |item| !is_lost(item));
+        }
+        mask_repeats(logs, sources, &lost);
     }
+    for item in sources.iter_mut().flat_map(Document::items_mut) {
+        item.mark.take_if(|mark| mark.kind == Kind::Repeat);
+    }
+}
+
+/// Whether `own` is the decision `item`, but for the words that were kept out of it.
+pub(super) fn stands_for(own: &Item, item: &Item) -> bool {
+    own.kind() == Some(Kind::Decision)
+        && own.mark == item.mark
+        && own.text.contains(REMOVED)
+        && own.text.split(REMOVED).all(|piece| item.text.contains(piece))
+}
+
+fn repeated_todo(item: &Item) -> Option<String> {
+    (item.kind() == Some(Kind::Repeat)).then(|| Task::parse(&item.text))?.map(Task::identity)
+}
+
+/// The to-dos that the checkpoints only repeat, and that no log has.
+fn lost_todos(logs: &[&Document], sources: &[Document]) -> HashSet<String> {
+    let listed = || sources.iter().flat_map(|source| source.items(Heading::Actions));
+    let mut lost: HashSet<String> = listed().filter_map(repeated_todo).collect();
+    if !lost.is_empty() {
+        let new = listed().filter(|item| item.kind() != Some(Kind::Repeat));
+        let new = new.filter_map(|item| Task::parse(item.first_line()));
+        for task in new.chain(logs.iter().flat_map(|log| log.tasks())) {
+            lost.remove(&task.identity());
+        }
+    }
+    lost
+}
+
+fn mask_repeats(logs: &[&Document], sources: &mut [Document], lost: &HashSet<String>) {
     let own = logs.iter().flat_map(|log| log.preamble.iter().chain(log.all_items()));
-    let own = own.map(|item| item.text.clone());
-    let new = sources.iter().flat_map(Document::all_items).map(|item| match item.kind() {
-        Some(Kind::State) => String::new(),
-        _ => item.text.replacen(repeated_in(item), "", 1),
-    });
-    let kept = own.chain(new).collect::<Vec<_>>().join("\n");
-    for source in sources {
-        let repeats = repeats_in(source);
-        let words = repeats.iter().flat_map(|text| text.split(|c: char| !c.is_alphanumeric()));
-        let gone: HashSet<&str> =
-            words.filter(|word| word.len() >= SHORTEST_WORD && !kept.contains(word)).collect();
-        for item in source.items_mut().filter(|item| item.is_pristine()) {
-            let repeat =
-                if item.kind() == Some(Kind::State) { &item.text } else { repeated_in(item) };
-            item.rewrite(item.text.replacen(repeat, &without(repeat, &gone), 1));
+    let mut kept: Vec<String> = own.map(|item| item.text.clone()).collect();
+    let mut repeats = Vec::new();
+    for source in &*sources {
+        let old = repeats_in_turns(source, lost);
+        let items = source.all_items().filter(|item| item.kind() != Some(Kind::State));
+        let text = items.map(|item| item.text.as_str()).collect::<Vec<_>>().join("\n");
+        kept.push(old.iter().fold(text, |new, old| new.replacen(old, " ", 1)));
+        repeats.extend(old.into_iter().chain(repeats_in_state(source)));
+    }
+    let kept = kept.join("\n");
+    let words = repeats.iter().flat_map(|text| text.split(|c: char| !c.is_alphanumeric()));
+    let gone: HashSet<&str> =
+        words.filter(|word| word.len() >= SHORTEST_WORD && !kept.contains(word)).collect();
+    for item in sources.iter_mut().flat_map(Document::items_mut) {
+        if item.is_pristine() || item.kind() == Some(Kind::Decision) {
+            item.rewrite(without(&item.text, &gone));
         }
     }
 }
 
-fn repeated_in(item: &Item) -> &str {
-    if item.kind() == Some(Kind::Turn) { turn::quoted_question(&item.text) } else { "" }
+/// What a checkpoint's turns take from earlier ones, without wrapup's own wording.
+fn repeats_in_turns(source: &Document, lost: &HashSet<String>) -> Vec<String> {
+    let questions = source.turns().map(|item| turn::quoted_question(&item.text));
+    let todos = source.closed_todos().filter(|todo| lost.contains(&todo.identity()));
+    let quoted = questions.filter(|text| !text.is_empty()).chain(todos.map(|todo| todo.text));
+    let mut texts: Vec<String> = quoted.map(str::to_owned).collect();
+    for LoggedTurn { request, decisions, failures, .. } in source.logged_turns() {
+        let kinds = decisions.iter().filter_map(|decision| decision.kind.as_ref());
+        texts.extend(kinds.filter_map(|kind| decision::repeated(kind, &request.text)));
+        for failure in failures.into_iter().filter(|it| it.is_repeat) {
+            texts.push(failure.command);
+            texts.extend(failure.diagnostics);
+            texts.extend(failure.passed_after.unwrap_or_default());
+        }
+    }
+    texts
 }
 
-/// The texts of a checkpoint that may come from before it, without wrapup's own wording.
-fn repeats_in(source: &Document) -> Vec<String> {
+/// The same for a checkpoint's state, all of which may come from before it.
+fn repeats_in_state(source: &Document) -> Vec<String> {
     let state = source.state();
-    let mut texts: Vec<String> = source.turns().map(|turn| repeated_in(turn).to_owned()).collect();
-    texts.extend(source.quoted_in_state().map(str::to_owned));
+    let mut texts: Vec<String> = source.quoted_in_state().map(str::to_owned).collect();
     texts.extend(state.question.map(|question| question.line()));
-    texts.extend(state.checks.into_iter().map(|check| check.command));
+    texts.extend(state.uncommitted.named.into_iter().filter(|_| !state.from_git));
+    for check in state.checks {
+        texts.push(check.command);
+        texts.extend(check.changed_since.named);
+    }
     let failed = state.failing.into_iter().chain(state.not_run_again);
     texts.extend(failed.flat_map(|command| [command.text, command.result]));
     texts

@@ -152,10 +152,10 @@ proptest! {
         (files, commits, pull_requests) in (lines(3), vec(commit(), 0..3), lines(1)),
         (command, decision, rejected) in (command(), decision(), line()),
         explanations in lines(2),
-        failures in vec((line(), lines(2), option::of(lines(2))), 0..3),
+        failures in vec((line(), lines(2), option::of(lines(2)), any::<bool>()), 0..3),
     ) {
         let rejected = format!("running {rejected}");
-        let failure = |(command, diagnostics, passed_after)| Failure { command, diagnostics, passed_after };
+        let failure = |(command, diagnostics, passed_after, is_repeat)| Failure { command, diagnostics, passed_after, is_repeat };
         let turn = Turn {
             id: "a".into(),
             files: files.iter().map(|path| ChangedFile { path: path.clone(), shown: path.clone() }).collect(),

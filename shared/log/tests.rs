@@ -190,6 +190,7 @@ fn action_items_keep_a_persons_tick_and_not_the_models() {
             text: text.into(),
             status,
             stale: false,
+            is_repeat: false,
         };
         checkpoint(&Turn {
             tasks: tasks.iter().map(task).collect(),

@@ -8,6 +8,7 @@ use crate::log::{Task, quote, task};
 
 const SUMMARY: &str = "On the way: ";
 const FAILED: &str = " failed";
+const EARLIER: &str = " earlier";
 const PASSED: &str = ", then passed";
 const AFTER: &str = " after changes to ";
 
@@ -53,12 +54,15 @@ fn write_failure(failure: &Failure) -> String {
         Some(paths) => format!("{PASSED}{AFTER}{}", code_list(paths)),
     };
     let lines = failure.diagnostics.iter().map(|line| format!("\n  - {}", code(line.trim())));
-    format!("- {}{FAILED}{mended}{}", code(&failure.command), String::from_iter(lines))
+    let when = if failure.is_repeat { EARLIER } else { "" };
+    format!("- {}{FAILED}{when}{mended}{}", code(&failure.command), String::from_iter(lines))
 }
 
 fn read_failure(content: &str) -> Option<Failure> {
     let (command, rest) = split_code(content)?;
-    let passed = rest.strip_prefix(FAILED)?.strip_prefix(PASSED);
+    let rest = rest.strip_prefix(FAILED)?;
+    let (is_repeat, passed) =
+        (rest.starts_with(EARLIER), rest.trim_start_matches(EARLIER).strip_prefix(PASSED));
     let passed_after = passed.map(|rest| split_code_list(rest.trim_start_matches(AFTER)).0);
-    Some(Failure { command: command.to_owned(), diagnostics: Vec::new(), passed_after })
+    Some(Failure { command: command.to_owned(), diagnostics: Vec::new(), passed_after, is_repeat })
 }

@@ -9,6 +9,7 @@ mod lifecycle;
 mod privacy;
 mod projects;
 mod protocol;
+mod removed;
 mod repository;
 mod rollback;
 mod transcripts;
