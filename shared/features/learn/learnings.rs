@@ -21,7 +21,7 @@ pub(super) const TITLE: &str = "# Learnings\n";
 pub(super) const HASH_DIGITS: usize = 12;
 const MAX_LESSONS: usize = 20;
 const LABELS: [&str; 5] =
-    ["Scope: ", "Lesson: ", "Failure/limit: ", "Source session: ", "Export line hashes: "];
+    ["Scope:", "Lesson:", "Failure/limit:", "Source session:", "Export line hashes:"];
 
 /// A field is empty if a person has removed its line.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -41,7 +41,7 @@ pub struct Lesson {
 impl Lesson {
     /// `fields` are in the order of [`LABELS`].
     pub(super) fn new(id: &str, fields: [&str; 5]) -> Self {
-        let lines = LABELS.iter().zip(fields).map(|(label, value)| format!("{label}{value}"));
+        let lines = LABELS.iter().zip(fields).map(|(label, value)| format!("{label} {value}"));
         Self::read(&format!("## {id}"), &Vec::from_iter(lines))
     }
 
@@ -141,7 +141,7 @@ fn decode(bytes: &[u8]) -> Parsed<(String, Encoding)> {
 fn parse(text: &str) -> Parsed<(String, BTreeMap<String, Lesson>)> {
     let text = if text.is_empty() { TITLE } else { text };
     let lines: Vec<&str> = text.lines().collect();
-    if lines.first() != Some(&TITLE.trim_end()) {
+    if lines.first().map(|line| text::one_line(line)).as_deref() != Some(TITLE.trim_end()) {
         return Err(format!("line 1 is not `{}`", TITLE.trim_end()));
     }
     let starts = headings(&lines);

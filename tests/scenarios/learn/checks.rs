@@ -67,6 +67,12 @@ b  not checked yet
 }
 
 #[test]
+fn a_label_may_be_followed_by_a_no_break_space() {
+    let case = Case::on(file_of(&["a"]).replace(": ", ":\u{A0}"));
+    assert_eq!(list(&case)["lessons"][0]["lesson"], "Start Redis first.");
+}
+
+#[test]
 fn a_check_needs_a_present_lesson_and_a_different_session() {
     let case = Case::on(file_of(&["a"]));
     case.holds("has no lesson \"b\"", |case| check(case, "b", "s-2", "used", &[]));

@@ -47,6 +47,7 @@ fn a_lesson_that_a_person_reworded_is_kept_as_it_is() {
     for saved in [
         file.replace("Lesson: ", "Rule: "),
         file.replace("s-1", "s 1 "),
+        file.replacen('\n', "  \n", 1),
         format!("{file}\nA note.  \n### Why\n"),
         "# Learnings\n\n## a\n".to_owned(),
         "# Learnings\n\n## Testing tips \n\n- Start Redis\n```\n## z\n```\n".to_owned(),
