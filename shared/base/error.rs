@@ -21,6 +21,9 @@ pub enum Error {
     /// Another process kept a lock for longer than the caller would wait.
     #[error("another wrapup process is working on {0}")]
     Busy(String),
+    /// Git or a backup brought back a file of a forgotten session. It counts as not there.
+    #[error("session {0} was forgotten; `wrapup forget {0}` removes what has come back of it")]
+    Forgotten(String),
     #[error("{what}")]
     Failed { what: String, hint: String },
 }
@@ -51,7 +54,7 @@ impl Error {
     }
 
     pub fn is_not_found(&self) -> bool {
-        self.io_kind() == Some(io::ErrorKind::NotFound)
+        self.io_kind() == Some(io::ErrorKind::NotFound) || matches!(self, Self::Forgotten(_))
     }
 
     /// Whether the same call might succeed next time, so that nothing may be concluded from it.
@@ -76,7 +79,7 @@ impl Error {
                 Some(hint.as_str()).filter(|hint| !hint.is_empty())
             }
             Self::Busy(_) => Some("try again in a moment"),
-            Self::Hold(_) => None,
+            Self::Hold(_) | Self::Forgotten(_) => None,
         }
     }
 }

@@ -18,7 +18,7 @@ use crate::session::fold::Closing;
 use crate::session::{ReadLimit, Session, TurnEnd};
 pub use crate::store::names::is_days_log;
 use crate::store::names::{DAY_DIGITS, first_day_token};
-use crate::store::{LockWait, LogIndex, Store, Stored};
+use crate::store::{LockWait, LogIndex, Stored};
 use crate::{Env, Error, Result};
 
 const LISTING: &str = "notes: ";
@@ -70,11 +70,11 @@ pub fn record(env: &Env, request: &Request<'_>) -> Result<Report> {
 
 /// The token under which a day's notes from outside any session are kept. Once it is forgotten the
 /// day goes on under another, which differs only in its end.
-fn day_token(store: &Store, date: NaiveDate) -> String {
+fn day_token(space: &Workspace<'_>, date: NaiveDate) -> String {
     let first = first_day_token(date);
     let later = (0..=u16::MAX).map(|number| format!("{}{number:04x}", &first[..DAY_DIGITS]));
     let mut tokens = std::iter::once(first.clone()).chain(later);
-    tokens.find(|token| !store.is_forgotten(token)).unwrap_or_else(|| first.clone())
+    tokens.find(|token| !space.is_forgotten(token)).unwrap_or_else(|| first.clone())
 }
 
 fn in_the_days_log(space: &Workspace<'_>, request: &Request<'_>) -> Result<Report> {
@@ -87,7 +87,7 @@ fn in_the_days_log(space: &Workspace<'_>, request: &Request<'_>) -> Result<Repor
 /// Gives the log, and the fold's warnings.
 fn add_to_today(space: &Workspace<'_>, notes: Document) -> Result<(Option<PathBuf>, Vec<String>)> {
     let today = space.env.today();
-    let mut session = Session::of_token(space, &day_token(&space.store, today), LockWait::Command)?;
+    let mut session = Session::of_token(space, &day_token(space, today), LockWait::Command)?;
     let index = LogIndex::of(&space.store.logs_between(today, today)?)?;
     session.share_index(&index);
     session.add(notes, false)?;

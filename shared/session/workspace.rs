@@ -103,9 +103,18 @@ impl<'a> Workspace<'a> {
         self.config.excludes(self.env, &self.project.root) || self.config.excludes(self.env, folder)
     }
 
-    /// By the marker in the store, which travels with it, or by this machine's own.
+    /// By the marker in a store, which travels with it, or by this machine's own.
     pub fn is_forgotten(&self, token: &str) -> bool {
-        self.store.is_forgotten(token) || Markers::new(self.env).is_forgotten(token)
+        self.store.is_forgotten(token)
+            || Store { root: self.project.home.clone() }.is_forgotten(token)
+            || Markers::new(self.env).is_forgotten(token)
+    }
+
+    /// Refuses what is stored of a forgotten session, which git or a backup may bring back.
+    pub fn admit(&self, token: Option<String>) -> Result<()> {
+        // It comes out of a file, and will name a marker.
+        let token = token.filter(|it| it.bytes().all(|byte| byte.is_ascii_alphanumeric()));
+        token.filter(|it| self.is_forgotten(it)).map_or(Ok(()), |it| Err(Error::Forgotten(it)))
     }
 
     /// Leaves the marker in the store. A project whose logs have moved into its repository gets one

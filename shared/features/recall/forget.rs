@@ -61,6 +61,7 @@ impl<'a> Forgetting<'a> {
         let mut forgetting = Self { space, session: Origin::default(), token: Some(token) };
         let session = match found {
             Ok(session) => session,
+            Err(Error::Forgotten(token)) => return Ok(Self { token: Some(token), ..forgetting }),
             // Only a snapshot or a labelled entry is left of it, or a first try was cut short.
             Err(_) if is_held => return Ok(forgetting),
             Err(error) => return Err(error),

@@ -84,6 +84,7 @@ fn add_snapshots(space: &Workspace<'_>, listing: &mut Listing, period: Period) -
         let title = Some(format!("pause: {slug}"));
         match Listed::of_log(space, &path) {
             Ok(read) => listing.sessions.push(Listed { title, date: Some(date), ..read }),
+            Err(error) if error.is_not_found() => {}
             Err(error) => listing.warnings.push(error.to_string()),
         }
     }

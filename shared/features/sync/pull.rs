@@ -17,6 +17,7 @@ use crate::config::Config;
 use crate::features::backfill::renumber;
 use crate::features::note;
 use crate::features::recall::{redact, report};
+use crate::kept_out::Markers;
 use crate::log::Frontmatter;
 use crate::redact::Redactor;
 use crate::store::project::record::Record;
@@ -122,9 +123,12 @@ pub(crate) fn take_in(
 
 impl Taker<'_> {
     fn settle(&mut self, file: &Versions) -> Result<()> {
+        // A store that was restored from a backup has lost its marker, but this machine has not.
+        let is_marked = |token: String| {
+            self.forgotten.contains(token.as_str()) || Markers::new(self.env).is_forgotten(&token)
+        };
         let is_forgotten = |bytes: &Vec<u8>| {
-            !file.name.starts_with(LABELLED)
-                && token_of(bytes).is_some_and(|token| self.forgotten.contains(token.as_str()))
+            !file.name.starts_with(LABELLED) && token_of(bytes).is_some_and(is_marked)
         };
         let [ours, base, theirs] = [&file.ours, &file.base, &file.theirs]
             .map(|version| version.as_ref().filter(|bytes| !is_forgotten(bytes)));

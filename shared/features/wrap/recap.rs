@@ -57,6 +57,7 @@ fn backlog(space: &Workspace<'_>) -> Result<Backlog> {
     let (mut backlog, since) = (Backlog::default(), space.env.today() - WINDOW);
     for path in space.store.logs()? {
         match files::read_text(&path, MAX_DOCUMENT_BYTES).map(|text| Frontmatter::split(&text).0) {
+            Ok(front) if space.admit(front.token()).is_err() => {}
             Ok(front) if front.is_recapped() => {
                 backlog.newest_stamp = backlog.newest_stamp.max(front.recapped_on())
             }

@@ -65,6 +65,7 @@ fn find_in_store(space: &Workspace<'_>, name: &str) -> Result<Listed> {
 }
 
 fn of_token(space: &Workspace<'_>, index: &LogIndex, token: &str) -> Result<Listed> {
+    space.admit(Some(token.to_owned()))?;
     let logs = index.logs_of(token);
     let open = orphans::survey(space, &Record::all(space.env)?)?
         .into_iter()

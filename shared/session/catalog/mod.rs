@@ -103,6 +103,7 @@ impl Listed {
 
     pub fn of_log(space: &Workspace<'_>, path: &Path) -> Result<Self> {
         let Stored { document, path, .. } = Stored::read(path)?;
+        space.admit(document.front.token())?;
         let state = State::of_log(&document);
         Ok(Self::new(space, Some(path), document, state))
     }
@@ -151,6 +152,7 @@ pub(super) fn read_open<'g>(
 ) -> Vec<Listed> {
     let recent = Recent::hints(space.env, &space.project);
     let open = |group: &orphans::Group| {
+        space.admit(Some(group.token.clone())).ok()?;
         let checkpoints: Vec<Document> = group
             .files
             .iter()

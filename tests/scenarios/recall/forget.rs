@@ -41,6 +41,49 @@ fn a_forgotten_session_leaves_nothing_and_never_comes_back() {
 }
 
 #[test]
+fn what_git_brings_back_of_a_forgotten_session_is_left_out_and_can_be_forgotten_again() {
+    let home = Sandbox::new();
+    home.git_init();
+    home.wrapup(&["init", "--logs", "logs"]).ok();
+    past_session(&home, "kept", "Paint the shed", "a.rs", "Painted.");
+    let mut session = home.start_session("a");
+    session.work("Feed the otter", "a.rs", "Fed the otter.");
+    session.wrapup(&["note", "--kind", "remember", "Never wake the otter"], "").ok();
+    session.wrapup(&["checkpoint", "save", "zoo", "--body", "-"], "Wash the otter").ok();
+    session.wrapup(&["save", "--body", "-"], "## Action Items\n- [ ] Weigh the otter").ok();
+    session.exit();
+    home.wrapup(&["note", "The otter bites"]).ok();
+    home.write("a.rs", "fn feed() {}\n");
+    home.git(&["add", "."]);
+    home.git(&["commit", "-m", "Keep the logs"]);
+    home.git(&["branch", "older"]);
+    let logs = ["2026-03-04-session-02", "2026-03-04-session-03"];
+    logs.iter().for_each(|log| drop(home.wrapup(&["forget", "-y", log]).ok()));
+    home.git(&["add", "."]);
+    home.git(&["commit", "-m", "Forget two"]);
+    home.git(&["checkout", "older"]);
+    assert_eq!(home.logs().len(), 3);
+
+    let report = home.home.join("report.html");
+    home.wrapup(&["report", "--out", report.to_str().unwrap()]).ok();
+    let mut shown = vec![read(&report), home.start_session("b").context().to_owned()];
+    remove(&report);
+    for command in ["search the", "list", "show", "digest", "tasks", "why a.rs", "notes", "recap"] {
+        shown.push(home.wrapup(&command.split(' ').collect::<Vec<_>>()).ok());
+    }
+    for text in shown {
+        assert!(!text.contains("otter") && logs.iter().all(|log| !text.contains(log)), "{text}");
+    }
+    for name in [logs[0], &session.token[..6]] {
+        assert!(home.wrapup(&["show", name]).fails(1).contains("was forgotten"));
+    }
+
+    home.wrapup(&["forget", "-y", &session.token]).ok();
+    home.wrapup(&["forget", "-y", logs[1]]).ok();
+    assert!(home.only_log().contains("shed") && files_with(&home, "otter").is_empty());
+}
+
+#[test]
 fn only_a_log_of_the_store_is_removed_and_a_shared_token_takes_no_other() {
     let home = Sandbox::new();
     let outside = home.write("notes.md", "---\nsession_token: 0123456789abcdef\n---\nMine");

@@ -40,6 +40,21 @@ fn logs(home: &Sandbox) -> Vec<(String, String)> {
 }
 
 #[test]
+fn a_forgotten_log_that_a_backup_restores_is_not_sent() {
+    let (machines, _) = &machines();
+    let [desktop, laptop] = machines;
+    let token = work(desktop, "one", "Feed the otter");
+    let (log, text) = (desktop.logs().remove(0), desktop.only_log());
+    desktop.wrapup(&["forget", "-y", &token]).ok();
+    remove(&desktop.store().join("forgotten"));
+    desktop.write(log, text);
+
+    sync_both(machines);
+
+    assert_eq!((logs(desktop), logs(laptop)), (vec![], vec![]));
+}
+
+#[test]
 fn the_laptop_is_briefed_from_the_desktop_and_leaves_its_sleeping_session_alone() {
     let (machines, remote) = &machines();
     let [desktop, laptop] = machines;

@@ -60,7 +60,7 @@ impl Source {
             path: Some(path.to_owned()),
             ..Origin::default()
         };
-        Ok(match self {
+        let mut parts = match self {
             Self::Open(open) => session(Origin::of(open), open.document.clone()),
             Self::Log(path) => {
                 let log = Listed::of_log(space, path)?;
@@ -80,7 +80,9 @@ impl Source {
                 vec![Part { origin, source: PAUSE, document }]
             }
             Self::Labelled(path) => labelled_parts(space, path, &at(path))?,
-        })
+        };
+        parts.retain(|part| space.admit(part.origin.token.clone()).is_ok());
+        Ok(parts)
     }
 }
 
