@@ -62,8 +62,12 @@ class Codex(Headless):
             if str(self.world.project) not in config.read():
                 config.write(f'\n[projects."{self.world.project}"]\ntrust_level = "trusted"\n')
         terminal = Terminal(self.world, program="codex", ready="Trust all and continue")
-        terminal.keys("Down")
-        terminal.wait("› 2.")
+
+        def is_chosen() -> bool:  # A key that comes just after the menu is drawn can be lost.
+            terminal.keys("2")
+            return "› 2." in terminal.screen()
+
+        wait_for(is_chosen, "the hooks to be trusted")
         terminal.keys("Enter")
         terminal.wait("for shortcuts")
         terminal.wait("mock default")  # The rest is drawn before the session has its id.
