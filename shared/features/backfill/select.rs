@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
+use chrono::TimeDelta;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -86,6 +87,13 @@ pub fn latest<'a>(projects: &ProjectCache<'a>) -> Result<PastSession<'a>> {
     let mut missed = Vec::new();
     let mut others = newest_first(env, &mut missed);
     others.retain(|found| !askers.contains(&Some(&found.session_id)));
+    // Gemini names no session to its commands, but has just written to the one that asks.
+    let is_geminis = |found: &Found| found.client == Client::Gemini && is_here(projects, found);
+    if env.tool_call_of(&[Client::Gemini]).is_some()
+        && let Some(asker) = others.iter().position(is_geminis)
+    {
+        others.remove(asker);
+    }
     for found in others.iter().filter(|found| is_here(projects, found)) {
         let mut past = PastSession::of(projects, found)?;
         if turns_of(&past) > 0 {
@@ -105,11 +113,9 @@ pub fn list(projects: &ProjectCache) -> (Vec<Listed>, Vec<Error>) {
     let running = running(projects.env);
     let describe = |found: Found| {
         let past = PastSession::of(projects, &found)?;
-        let state = if running.contains(&hash::token(&found.session_id)) {
-            State::Running
-        } else {
-            past.state
-        };
+        let is_running = running.contains(&hash::token(&found.session_id))
+            || may_run_unseen(projects.env, &found);
+        let state = if is_running { State::Running } else { past.state };
         let title = past.full.state.title.clone().filter(|_| past.state != State::Forgotten);
         Ok(Listed {
             turns: turns_of(&past),
@@ -132,6 +138,14 @@ pub fn list(projects: &ProjectCache) -> (Vec<Listed>, Vec<Error>) {
     let with_hint = |cause: &Error| Error::failed(unseen(cause), cause.hint().unwrap_or_default());
     errors.extend(missed.iter().map(with_hint));
     (listed, errors)
+}
+
+/// A sandbox hides the clients' processes, the one that asks among them.
+fn may_run_unseen(env: &Env, found: &Found) -> bool {
+    let is_hidden = |owner: &Process| owner.liveness() == Liveness::Unknown;
+    env.now.to_utc() - found.modified < TimeDelta::hours(1)
+        && Record::read(env, &hash::token(&found.session_id))
+            .is_some_and(|record| record.owners.iter().any(is_hidden))
 }
 
 /// Claude Code's own note of a running client, which outlives a `kill -9`.
