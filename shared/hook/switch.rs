@@ -5,6 +5,7 @@ use super::{Call, Reply};
 use crate::base::client::Client;
 use crate::base::hash;
 use crate::config::Config;
+use crate::features::relay;
 use crate::kept_out::{Marker, Markers};
 use crate::session::start::{self, Source};
 use crate::session::{self, waiting};
@@ -16,6 +17,8 @@ const OFF_IN_CODEX: &str =
     "wrapup: this session is not kept, since Codex was started with WRAPUP_DISABLE.";
 const ON_IN_CODEX: &str = "wrapup: this session IS kept; WRAPUP_DISABLE seems to be another \
     Codex window's. To keep this one out, send $private.";
+const CONFINED_IN_GEMINI: &str = "wrapup: this session is not kept, since Gemini's --sandbox \
+    confines the hooks too. Its setting security.toolSandboxing confines only the tools.";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Moment {
@@ -31,6 +34,12 @@ pub(super) fn unless_off(
     moment: Moment,
     capture: fn(&Env, &Call) -> Result<Reply>,
 ) -> Result<Reply> {
+    let is_in_geminis_sandbox =
+        call.identity.client == Client::Gemini && env.var("SANDBOX").is_some();
+    if is_in_geminis_sandbox && relay::is_confined(env) {
+        let banner = (moment == Moment::Start).then(|| CONFINED_IN_GEMINI.to_owned());
+        return Ok(Reply { banner: Vec::from_iter(banner), ..Reply::default() });
+    }
     let (markers, token) = (Markers::new(env), hash::token(&call.identity.session_id));
     let marker = markers.read(&token)?;
     let was_off = marker.as_ref().is_some_and(Marker::is_off);
