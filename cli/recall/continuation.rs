@@ -74,11 +74,11 @@ pub fn run(args: &Args, Context { env, out }: &Context) -> Result<ExitCode> {
     if can_ask && !launch.warnings.is_empty() && !agrees()? {
         return Ok(ExitCode::FAILURE);
     }
-    launch.prepare(env)?;
+    let ticket = launch.prepare(env)?;
     anstream::eprintln!("{}", description(&launch));
     let mut command = Command::new(&program);
     command.args(&launch.command[1..]).current_dir(&launch.folder).env("PWD", &launch.folder);
-    hand_over(&mut command).at("run", &program)
+    hand_over(command.envs(ticket)).at("run", &program)
 }
 
 fn description(launch: &Launch) -> String {

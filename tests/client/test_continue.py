@@ -67,17 +67,20 @@ def test_a_deleted_transcript_becomes_a_new_session():
         assert not list(world.config.glob(f"projects/*/{session}*.jsonl"))
 
 
-def test_claude_code_to_codex_through_its_daemon():
+def test_claude_code_to_codex_among_other_windows():
     with World() as world:
         _, token = earlier_session(world)
         codex = Codex(world)
-        codex.api.script(Text("Another matter."), Text("Started."), Text("Again."))
+        codex.api.script(Text("Another matter."), Text("A third matter."), Text("Started."))
         # This window starts the daemon, and is the first to call the hook.
         older = codex.terminal()
         terminal = Terminal(world, "continue", token, "--in", "codex", program="wrapup",
                             ready="Ask Codex")
         older.send("Something else")
         older.wait("Another matter.")
+        newer = Terminal(world, program="codex", ready="mock default")
+        newer.send("Yet another thing")
+        newer.wait("A third matter.")
         assert not codex.api.saw("End of the record")
         terminal.send("Yes, start")
         terminal.wait("Started.")
@@ -92,10 +95,6 @@ def test_claude_code_to_gemini():
         gemini.api.script(Text("Started."))
         terminal = Terminal(world, "continue", token, "--in", "gemini", program="wrapup",
                             ready="this session continues")
-        asked = "Do you trust the following folders"  # The one for drafts, which install adds.
-        wait_for(lambda: re.search(f"{asked}|Type your message", terminal.screen()), "Gemini")
-        if asked in terminal.screen():
-            terminal.keys("Enter")
         terminal.wait("Type your message")
         terminal.send("Yes, start")
         wait_for(lambda: gemini.api.calls, "the request")

@@ -73,8 +73,12 @@ impl Launch {
         if let Some((then, now)) = session.branch.as_ref().zip(branch).filter(|(a, b)| *a != b) {
             warnings.push(format!("it was on branch {then}, and {shown} is on {now} now"));
         }
-        let command =
-            resume.filter(|_| new_because.is_none()).unwrap_or_else(|| vec![client.name().into()]);
+        let command = match resume.filter(|_| new_because.is_none()) {
+            Some(resume) => resume,
+            // Its shared daemon would run the start hook with another window's variables.
+            None if client == Client::Codex => vec![client.name().into(), "--no-daemon".into()],
+            None => vec![client.name().into()],
+        };
         let (title, session) = (session.title.clone(), name_of(session));
         Ok(Self { session, title, client, folder, command, new_because, warnings })
     }
@@ -84,12 +88,11 @@ impl Launch {
         format!("cd {} && {}", shell_word(&self.folder.to_string_lossy()), self.command.join(" "))
     }
 
-    /// Has the start hook give the old session to a new one. It holds while this process lives.
-    pub fn prepare(&self, env: &Env) -> Result<()> {
-        match self.new_because {
-            Some(_) => Ticket::issue(env, self.client, &self.folder, &self.session),
-            None => Ok(()),
-        }
+    /// Has the start hook give the old session to a new one. It holds while this process lives,
+    /// for a client that is started with the variable returned.
+    pub fn prepare(&self, env: &Env) -> Result<Option<(&'static str, String)>> {
+        let issue = || Ticket::issue(env, self.client, &self.folder, &self.session);
+        self.new_because.is_some().then(issue).transpose()
     }
 }
 

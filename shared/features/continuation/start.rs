@@ -16,8 +16,7 @@ pub(crate) fn add_to_start(start: &Start<'_>, additions: &mut Additions) -> Resu
     if start.source != Source::Startup || start.is_rehearsal {
         return Ok(());
     }
-    let Some(ticket) = Ticket::take(start.space.env, start.client, start.folder, start.token)?
-    else {
+    let Some(ticket) = Ticket::take(start.space.env, start.client, start.folder)? else {
         return Ok(());
     };
     let old = catalog::find(start.space, &ticket.session)?;

@@ -76,16 +76,16 @@ fn without_a_transcript_one_new_session_is_given_the_old_and_links_to_it() {
 
     let (client, ran) = launch(&home, &[&old.token]);
     assert_eq!(ran, "[home]/project");
+    let another_window = home.start_session("another");
+    home.set_var("WRAPUP_TICKET", client.id().to_string());
     let mut elsewhere = home.session_in("elsewhere", home.home.join("tmp"));
     elsewhere.start_hook("startup");
-    // Its id, a UUID of version 7, says that its window was opened in February.
-    let older = home.start_session("019c4a00-0000-7000-8000-000000000000");
     let mut new = home.start_session("new");
     insta::assert_snapshot!(
         "continued",
         home.masked(&format!("{}\n{}", new.banner(), new.context()))
     );
-    for other in [elsewhere, older, home.start_session("next")] {
+    for other in [elsewhere, another_window, home.start_session("next")] {
         assert!(!other.context().contains("End of the record"));
     }
     client.wait_with_output().unwrap();
@@ -95,7 +95,9 @@ fn without_a_transcript_one_new_session_is_given_the_old_and_links_to_it() {
     assert_ne!(plan(&home, &[])["session"], old.token, "it is no longer waiting");
 
     // The user left this client before it had started a session.
-    launch(&home, &[&old.token]).0.wait_with_output().unwrap();
+    let (client, _) = launch(&home, &[&old.token]);
+    home.set_var("WRAPUP_TICKET", client.id().to_string());
+    client.wait_with_output().unwrap();
     assert!(!home.start_session("unrelated").context().contains("End of the record"));
 }
 
@@ -114,6 +116,7 @@ fn a_long_session_fills_the_start_and_keeps_its_beginning_and_end() {
     }
     delete_transcripts(&home);
     let (client, _) = launch(&home, &[&old.token]);
+    home.set_var("WRAPUP_TICKET", client.id().to_string());
     let new = home.start_session("new");
     client.wait_with_output().unwrap();
     assert!((8_000..=10_000).contains(&new.context().encode_utf16().count()), "{}", new.context());
