@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use wrapup::base::client::Client;
 use wrapup::base::error::IoContext;
 use wrapup::base::files::{self, MAX_DOCUMENT_BYTES};
-use wrapup::features::relay;
+use wrapup::features::{drafts, relay};
 use wrapup::log::check_limits;
 use wrapup::{Env, Result};
 
@@ -57,9 +57,7 @@ impl BodyArg {
     /// Once a skill's draft is stored, its unredacted copy has no reason to stay.
     pub fn discard_draft(&self, env: &Env) {
         let Some(path) = self.body.as_ref().map(|path| env.resolve(path)) else { return };
-        if files::parent_of(&path) == env.drafts_dir()
-            && let Err(error) = files::discard(&path)
-        {
+        if let Err(error) = drafts::discard(env, &path) {
             crate::output::warn(error);
         }
     }

@@ -49,10 +49,17 @@ impl CommandLine {
         }
         let body = BodyArg::named(self.value_of("--body")).read(env)?.unwrap_or_default();
         let token = Session::current_id(env).or(self.value_of("--session")).map(token_of);
-        let handed_over = relay::leave(env, token.as_deref(), &self.0, body).map_err(|error| {
-            let what = format!("wrapup's folders are read-only here: {error}");
-            Error::failed(what, "in a client's sandbox, `wrapup doctor` tells what to open")
-        })?;
+        let handed_over = match relay::leave(env, token.as_deref(), &self.0, &body) {
+            Ok(mention) => mention,
+            Err(_) if env.tool_call_of(&[Client::Gemini]).is_some() => {
+                relay::checksum(env, &self.0, &body)
+            }
+            Err(error) => {
+                let what = format!("wrapup's folders are read-only here: {error}");
+                let hint = "in a client's sandbox, `wrapup doctor` tells what to open";
+                return Err(Error::failed(what, hint));
+            }
+        };
         let in_words = |report: &Report| {
             say!(
                 "Handed to wrapup's next hook, which runs outside the sandbox ({}). \
@@ -112,8 +119,7 @@ impl CommandLine {
     }
 
     fn value_of(&self, flag: &str) -> Option<&str> {
-        let joined = self.options().find_map(|word| word.strip_prefix(flag)?.strip_prefix('='));
-        joined.or_else(|| self.options().skip_while(|word| *word != flag).nth(1))
+        relay::value_of(&self.0, flag)
     }
 }
 

@@ -10,11 +10,13 @@ use toml_edit::{Array, value};
 use wrapup::base::client::Client;
 use wrapup::{Env, Result};
 
+use super::plan::is_registered;
 use super::skills::Skill;
 use super::target::{Scope, Target};
 use super::toml_list::TomlList;
 
 pub const DRAFTS: &str = "~/.wrapup/drafts";
+pub const CLAUDE_WRITABLE: &str = "/sandbox/filesystem/allowWrite";
 /// The briefing offers these in any turn, outside a skill.
 const BRIEFING_COMMANDS: [&str; 3] = ["branch", "show", "tasks"];
 
@@ -48,14 +50,15 @@ impl Grants {
 
     pub fn gemini_policy(&self, env: &Env) -> String {
         // Gemini matches a pattern against the arguments as JSON, with a NUL before each key.
-        let folder = serde_json::Value::from(env.drafts_dir().join("").to_string_lossy());
-        let folder = regex::escape(folder.to_string().trim_matches('"'));
+        let temporary = serde_json::Value::from(env.gemini_dir().join("tmp").to_string_lossy());
+        let temporary = regex::escape(temporary.to_string().trim_matches('"'));
+        let draft = [&temporary, r"[\w-]+", r"\.wrapup", "drafts", r"[\w.-]+"].join(r"[/\\]+");
         let skills = Vec::from_iter(self.skills.iter().copied()).join("|");
         let commands = self.commands.iter().map(|command| format!("wrapup {command}"));
         let rules = [
             ("run_shell_command", "commandPrefix", value(Array::from_iter(commands))),
             ("activate_skill", "argsPattern", value(format!(r#"\x00"name":"({skills})""#))),
-            ("write_file", "argsPattern", value(format!(r#"\x00"file_path":"{folder}[\w.-]+""#))),
+            ("write_file", "argsPattern", value(format!(r#"\x00"file_path":"{draft}""#))),
         ];
         // With the lowest priority, so that any rule of the user's wins.
         let rules = rules.map(|(tool, key, condition)| {
@@ -68,24 +71,15 @@ impl Grants {
     }
 }
 
-/// The list in the settings file that gets [`DRAFTS`].
-pub fn settings_list(client: Client) -> Option<&'static str> {
+/// The list in the settings file that may name the drafts folder, and how it does so.
+pub fn settings_entry(env: &Env, client: Client) -> Option<(&'static str, String)> {
     match client {
-        Client::Claude => Some("/sandbox/filesystem/allowWrite"),
+        Client::Claude => Some((CLAUDE_WRITABLE, DRAFTS.to_owned())),
         Client::Codex => None,
-        // Its file tools refuse any path outside the workspace.
-        Client::Gemini => Some("/context/includeDirectories"),
-    }
-}
-
-/// How the settings name the drafts folder, if they should.
-pub fn settings_entry(env: &Env, target: &Target) -> Option<String> {
-    match (target.client, target.scope) {
-        // Gemini takes `~` for GEMINI_CLI_HOME.
-        (Client::Gemini, Scope::User) => Some(env.drafts_dir().to_string_lossy().into_owned()),
-        // It does not start without the folder, which another machine may lack.
-        (Client::Gemini, _) => None,
-        _ => Some(DRAFTS.to_owned()),
+        // Only ever taken back: with it Gemini asks at each start, and fails without the folder.
+        Client::Gemini => {
+            Some(("/context/includeDirectories", env.drafts_dir().to_string_lossy().into_owned()))
+        }
     }
 }
 
@@ -100,4 +94,17 @@ pub fn sandbox_list(env: &Env, client: Client) -> Result<Option<TomlList>> {
 pub fn gemini_policy_file(env: &Env, target: &Target) -> Option<PathBuf> {
     let applies = target.client == Client::Gemini && target.scope == Scope::User;
     applies.then(|| env.gemini_dir().join("policies").join("wrapup.toml"))
+}
+
+/// What the skills still lack after a project's install, since only the user's files can give it.
+pub fn left_to_user_scope(env: &Env, target: &Target) -> Result<Option<String>> {
+    let user = Target::new(env, target.client, Scope::User)?;
+    let lack = match target.client {
+        _ if target.scope == Scope::User || is_registered(&user) => return Ok(None),
+        Client::Claude => return Ok(None),
+        Client::Codex => "open codex's sandbox, so a skill cannot save from it",
+        Client::Gemini => "grant gemini's permissions, so it asks at each step of a skill",
+    };
+    let install = user.invocation("install");
+    Ok(Some(format!("a project's settings do not {lack}. `{install}` does")))
 }

@@ -70,6 +70,7 @@ impl Plan {
         }
         plan.steps.extend(skill_steps);
         plan.drafts = Some(env.drafts_dir());
+        plan.notes.extend(access::left_to_user_scope(env, &plan.target)?);
         if programs::on_path(env, "wrapup").is_none() {
             plan.notes.push(
                 "`wrapup` is not on PATH. Capture works, but the skills need it there".into(),
@@ -195,9 +196,9 @@ impl Plan {
         if client == Client::Claude {
             settings.allow_only(&grants.map(Grants::claude_rules).unwrap_or_default())?;
         }
-        if let Some(list) = access::settings_list(client) {
-            let entry = grants.and_then(|_| access::settings_entry(env, &self.target));
-            settings.open_only(list, &BTreeSet::from_iter(entry))?;
+        if let Some((list, entry)) = access::settings_entry(env, client) {
+            let is_wanted = grants.is_some() && client == Client::Claude;
+            settings.open_only(list, &BTreeSet::from_iter(is_wanted.then_some(entry)))?;
         }
         if let Some(file) = access::gemini_policy_file(env, &self.target) {
             let old = if_present(files::read_text(&file, MAX_CONFIG_BYTES))?;
@@ -316,7 +317,8 @@ fn open(env: &Env, target: &Target) -> Result<Settings> {
         Some(receipt) if settings.has_hooks(target) => settings.receipt = receipt,
         None if settings.has_hooks(target) => {
             settings.receipt.rules = Grants::for_skills(Skill::all()).claude_rules();
-            settings.receipt.folders = BTreeSet::from_iter(access::settings_entry(env, target));
+            let opened = access::settings_entry(env, target.client);
+            settings.receipt.folders = opened.into_iter().map(|(_, entry)| entry).collect();
         }
         // The hooks were removed by hand, or never added. The rest may be left.
         earlier => settings.start_receipt(earlier.unwrap_or_default()),

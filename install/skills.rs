@@ -15,7 +15,9 @@ static SKILLS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/install/skills");
 const SEAL: &str = "# Written by wrapup install, which leaves an edited copy alone. Seal ";
 const OTHER_CLIENTS: &str = "Give `--session TOKEN` to each `wrapup` command that writes for this \
     session. TOKEN is on the line `wrapup session token:` in your context; never guess it. \
-    Run a command shown as !`…` yourself. Give a file tool the home folder in full, not as `~`.";
+    Run a command shown as !`…` yourself. Give a file tool the home folder in full, not as `~`. \
+    In Gemini CLI only, the `~` of `~/.wrapup/drafts` stands for the project's temporary \
+    directory: write that in full, in commands too.";
 /// These clients ignore `disable-model-invocation`.
 const USER_ONLY: &str = " Go on only if the user asked for this skill by its name.";
 

@@ -90,8 +90,7 @@ fn settings_summary(plan: &Plan) -> &'static str {
     match plan.target.client {
         _ if !plan.is_install() => REMOVED,
         Client::Claude => "hooks, the skills' permissions, and sandbox access to ~/.wrapup/drafts",
-        Client::Codex => "hooks",
-        Client::Gemini => "hooks, and access to ~/.wrapup/drafts",
+        Client::Codex | Client::Gemini => "hooks",
     }
 }
 

@@ -90,8 +90,8 @@ fn print_next_step(changes: &Changes) {
         Client::Claude => "Start Claude Code and work as usual.",
         Client::Codex => "Start Codex and trust wrapup's hooks: until then it skips them.",
         Client::Gemini => {
-            "Start Gemini CLI in a folder that you trust: elsewhere it runs no hooks. \
-             When it asks about ~/.wrapup/drafts, have it remember a yes."
+            "Start Gemini CLI in a folder that you trust, and without `--sandbox`: \
+             otherwise nothing is kept."
         }
     };
     say!("\n{next} In a project, `wrapup` shows where the work stands.");

@@ -19,28 +19,20 @@ const CHECK: &str = "sandbox";
 /// `files` are the settings of one client that runs the hooks.
 pub fn examine(env: &Env, client: Client, files: &[&File]) -> Result<Vec<Finding>> {
     let name = client.name();
-    let is_on = |pointer| in_force::<Value>(files, pointer).is_some_and(|(on, _)| on != false);
-    if client == Client::Gemini && is_on("/tools/sandbox") {
-        let message = "`tools.sandbox` confines all of gemini, so its hooks cannot keep a session";
-        let remedy = "use `security.toolSandboxing` instead, which confines only its commands";
-        return Ok(vec![Finding::problem(CHECK, message, remedy)]);
-    }
-    if client == Client::Gemini && is_on("/security/toolSandboxing") {
-        let message = "with `security.toolSandboxing`, gemini's skills can read but not save";
-        return Ok(vec![Finding::warning(CHECK, message, "turn it off to use them")]);
+    if client == Client::Gemini {
+        return Ok(Vec::from_iter(examine_gemini(env, files)?));
     }
     let list = access::sandbox_list(env, client)?;
     let mode = list.as_ref().and_then(|list| list.get(&["sandbox_mode"])).and_then(Item::as_str);
-    let is_confined = match client {
-        Client::Claude => is_on("/sandbox/enabled"),
-        Client::Codex => mode != Some("danger-full-access"),
-        Client::Gemini => false,
+    let is_confined = match &list {
+        Some(_) => mode != Some("danger-full-access"),
+        None => is_on(files, "/sandbox/enabled"),
     };
     if !is_confined {
         return Ok(Vec::new());
     }
     let in_settings =
-        |(_, settings): &&File| settings.json.get::<Vec<String>>(access::settings_list(client)?);
+        |(_, settings): &&File| settings.json.get::<Vec<String>>(access::CLAUDE_WRITABLE);
     let opened: Vec<String> = match &list {
         Some(list) => list.entries().into_iter().map(str::to_owned).collect(),
         None => files.iter().filter_map(in_settings).flatten().collect(),
@@ -71,6 +63,33 @@ pub fn examine(env: &Env, client: Client, files: &[&File]) -> Result<Vec<Finding
     Ok(findings)
 }
 
+/// No folder is opened for Gemini: its saving commands need only the hook.
+fn examine_gemini(env: &Env, files: &[&File]) -> Result<Option<Finding>> {
+    let confined_by = match env.var("GEMINI_SANDBOX") {
+        Some(value) => (!matches!(value, "0" | "false")).then_some("GEMINI_SANDBOX"),
+        None => is_on(files, "/tools/sandbox").then_some("`tools.sandbox`"),
+    };
+    Ok(if let Some(switch) = confined_by {
+        let message = format!("{switch} confines all of gemini, so no hook can keep a session");
+        let remedy = "use `security.toolSandboxing` instead, which confines only its commands";
+        Some(Finding::problem(CHECK, message, remedy))
+    } else if !is_on(files, "/security/toolSandboxing") {
+        None
+    } else if has_hook_after_tools(files) {
+        Some(Finding::ok(CHECK, "gemini's skills save through the hook after a command"))
+    } else {
+        Some(cannot_save(env, Client::Gemini, files, "has no hook after a command")?)
+    })
+}
+
+/// A switch may also be a program's name, or an object with `enabled`.
+fn is_on(files: &[&File], pointer: &str) -> bool {
+    in_force::<Value>(files, pointer).is_some_and(|(value, _)| match value {
+        Value::String(program) => !matches!(&*program, "" | "0" | "false"),
+        _ => value == true || value["enabled"] == true,
+    })
+}
+
 fn has_hook_after_tools(files: &[&File]) -> bool {
     let is_in = |(target, settings): &&File| {
         let mut events = target.events().iter().filter(|event| event.tools.is_some());
@@ -81,9 +100,9 @@ fn has_hook_after_tools(files: &[&File]) -> bool {
 
 fn cannot_save(env: &Env, client: Client, files: &[&File], cause: &str) -> Result<Finding> {
     let message = format!("skills cannot save, since {}'s sandbox {cause}", client.name());
-    // Only Claude Code takes all that is needed from a project's settings.
+    // Codex's sandbox is opened only in the user's settings.
     let registered = files.iter().find(|(target, settings)| settings.has_hooks(target));
-    let can_mend = |target: &&Target| client == Client::Claude || target.scope == Scope::User;
+    let can_mend = |target: &&Target| client != Client::Codex || target.scope == Scope::User;
     Ok(match registered.map(|(target, _)| target).filter(can_mend) {
         Some(target) => {
             Finding::warning(CHECK, message, format!("run `{}`", target.invocation("install")))

@@ -5,6 +5,7 @@ pub mod adopt;
 pub mod backfill;
 pub mod carried;
 pub mod continuation;
+pub mod drafts;
 pub mod handoff;
 pub mod learn;
 pub mod note;

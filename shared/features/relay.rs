@@ -4,6 +4,9 @@
 //! session's next hook, which runs outside, has `wrapup` do the work. Opening the stores instead
 //! would let any sandboxed command plant links there, for the hooks to write through.
 //!
+//! Gemini's sandbox can be opened for no folder. There the command prints a checksum of its
+//! request, and the hook rebuilds the request from the command line that the model typed.
+//!
 //! Invariant: any sandboxed command can write a request, so nothing in one is trusted. The hook
 //! chooses the program, the environment and the project, and `wrapup` checks the arguments.
 
@@ -15,6 +18,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::client::Client;
 use crate::base::error::{IoContext, if_present};
 use crate::base::files::{self, MAX_DOCUMENT_BYTES};
 use crate::base::{hash, process};
@@ -26,6 +30,8 @@ const FORMAT: u32 = 1;
 const FILE_PREFIX: &str = "request-";
 /// Holds the session's token for a command that a hook runs from a request.
 const RELAYED: &str = "WRAPUP_RELAYED";
+const CHECKSUM_LABEL: &str = "wrapup-request:";
+const CHECKSUM_DIGITS: usize = 16;
 const TIME_LIMIT: Duration = Duration::from_secs(50);
 
 #[derive(Serialize, Deserialize)]
@@ -35,6 +41,16 @@ struct Request {
     args: Vec<String>,
     /// Read inside the sandbox, so that a request cannot name a file that the sandbox hides.
     body: String,
+}
+
+/// A shell command that a client has run.
+#[derive(Debug, Default)]
+pub struct ToolCall {
+    pub line: String,
+    /// Where it ran, relative to the session's folder.
+    pub folder: PathBuf,
+    /// What it printed, as JSON.
+    pub output: String,
 }
 
 /// Whether this process is kept from writing wrapup's own files.
@@ -52,8 +68,9 @@ pub fn relayed_for(env: &Env) -> Option<&str> {
 }
 
 /// Leaves a request, and gives the words that the command must print for a hook to know it by.
-pub fn leave(env: &Env, token: Option<&str>, args: &[String], body: String) -> Result<String> {
-    let request = Request { format: FORMAT, cwd: env.cwd.clone(), args: args.to_vec(), body };
+pub fn leave(env: &Env, token: Option<&str>, args: &[String], body: &str) -> Result<String> {
+    let (args, body) = (args.to_vec(), body.to_owned());
+    let request = Request { format: FORMAT, cwd: env.cwd.clone(), args, body };
     let json = serde_json::to_vec(&request)
         .map_err(|error| Error::failed(format!("cannot write the request: {error}"), ""))?;
     // Names sort in the order of the commands.
@@ -65,6 +82,20 @@ pub fn leave(env: &Env, token: Option<&str>, args: &[String], body: String) -> R
         }
         serial += 1;
     }
+}
+
+/// The words that a command must print for the hook to run its command line again.
+pub fn checksum(env: &Env, args: &[String], body: &str) -> String {
+    // The hook sees the words before the shell has expanded `~`.
+    let args = args.join("\0").replace(&*env.home.to_string_lossy(), "~");
+    format!("{CHECKSUM_LABEL}{}", hash::prefix([&args, body].join("\0"), CHECKSUM_DIGITS))
+}
+
+/// The value of a flag among the words before a `--`, after which all is text.
+pub fn value_of<'a>(args: &'a [String], flag: &str) -> Option<&'a str> {
+    let options = || args.iter().map(String::as_str).take_while(|word| *word != "--");
+    let joined = options().find_map(|word| word.strip_prefix(flag)?.strip_prefix('='));
+    joined.or_else(|| options().skip_while(|word| *word != flag).nth(1))
 }
 
 /// The id of each request that no hook has taken, oldest first.
@@ -86,12 +117,33 @@ fn mention_of(id: &str) -> String {
 
 /// Runs the requests that name this session, or that its last tool call printed, and gives each
 /// one's report.
-pub fn carry_out(env: &Env, session: &Identity, tool_output: &str) -> Result<Vec<Result<String>>> {
+pub fn carry_out(env: &Env, session: &Identity, call: &ToolCall) -> Result<Vec<Result<String>>> {
     let token = hash::token(&session.session_id);
-    let is_due = |id: &&String| id.ends_with(&token) || tool_output.contains(&mention_of(id));
+    let is_due = |id: &&String| id.ends_with(&token) || call.output.contains(&mention_of(id));
     let ids = waiting(env)?;
     let taken = ids.iter().filter(is_due).filter_map(|id| take(&file_of(env, id)).transpose());
-    Ok(taken.map(|request| run(&request?, session, &token)).collect())
+    let requests = taken.chain(as_typed(env, session, call));
+    Ok(requests.map(|request| run(&request?, session, &token)).collect())
+}
+
+/// Printed text chooses no argument, so a file or a web page cannot make a request. The checksum
+/// shows that the shell read the line as we do, and that the sandbox let it read the body.
+fn as_typed(env: &Env, session: &Identity, call: &ToolCall) -> Option<Result<Request>> {
+    let printed = call.output.get(call.output.find(CHECKSUM_LABEL)?..)?;
+    let rebuild = || {
+        let words = shlex::split(&call.line)?;
+        let (program, args) = words.split_first()?;
+        let mut there = env.clone();
+        there.cwd = session.folder.join(&call.folder);
+        let read = |file| files::read_text(&there.resolve(Path::new(file)), MAX_DOCUMENT_BYTES);
+        let body = value_of(args, "--body").map(read).transpose().ok()?.unwrap_or_default();
+        let is_proved = Path::new(program).file_stem()? == "wrapup"
+            && printed.starts_with(&checksum(env, args, &body));
+        is_proved.then(|| Request { format: FORMAT, cwd: there.cwd, args: args.to_vec(), body })
+    };
+    let refusal = "nothing was saved. In this sandbox, run `wrapup` alone, with no pipe, variable \
+                   or second command, and name a file after --body";
+    (session.client == Client::Gemini).then(|| rebuild().ok_or_else(|| Error::failed(refusal, "")))
 }
 
 /// Of two hooks that race for a request, only one can delete it. The draft stays until it is saved.

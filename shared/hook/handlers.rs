@@ -4,7 +4,7 @@ use super::switch::{self, Moment};
 use super::{Call, Reply};
 use crate::facts::model::Ending;
 use crate::features::recall::forget;
-use crate::features::relay;
+use crate::features::relay::{self, ToolCall};
 use crate::features::threads::finalize;
 use crate::session::{Closed, Identity, ReadLimit, Session, TurnEnd};
 use crate::session::{start, waiting};
@@ -15,8 +15,8 @@ use crate::{Env, Result, features};
 
 /// Stop, StopFailure and Interrupt: adds the turn to the session's open checkpoint.
 pub fn on_stop(env: &Env, call: &Call) -> Result<Reply> {
-    if let Some(output) = &call.tool_output {
-        return after_command(env, call, output);
+    if let Some(tool) = &call.tool {
+        return after_command(env, call, tool);
     }
     switch::unless_off(env, call, Moment::Stop, checkpoint)
 }
@@ -41,12 +41,12 @@ fn checkpoint(env: &Env, call: &Call) -> Result<Reply> {
 }
 
 /// PostToolUse, which shares Stop's program: does what the command left for outside the sandbox.
-fn after_command(env: &Env, call: &Call, output: &str) -> Result<Reply> {
+fn after_command(env: &Env, call: &Call, tool: &ToolCall) -> Result<Reply> {
     let in_words = |report: Result<String>| match report {
         Ok(report) => format!("wrapup's report:\n{report}"),
         Err(error) => format!("The wrapup command failed:\n{error}"),
     };
-    let reports = relay::carry_out(env, &call.identity, output)?;
+    let reports = relay::carry_out(env, &call.identity, tool)?;
     Ok(Reply { after_tool: reports.into_iter().map(in_words).collect(), ..Reply::default() })
 }
 
@@ -65,8 +65,8 @@ pub fn on_session_end(env: &Env, call: &Call) -> Result<Reply> {
 }
 
 fn close(env: &Env, call: &Call) -> Result<Reply> {
-    let relayed = relay::carry_out(env, &call.identity, "").unwrap_or_else(|it| vec![Err(it)]);
-    for error in relayed.into_iter().filter_map(Result::err) {
+    let relayed = relay::carry_out(env, &call.identity, &ToolCall::default());
+    for error in relayed.unwrap_or_else(|it| vec![Err(it)]).into_iter().filter_map(Result::err) {
         // The fold matters more than a note that cannot be written.
         let _ = errors::record(env, &format!("a save from the sandbox failed: {error}"));
     }

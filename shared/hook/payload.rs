@@ -3,10 +3,12 @@
 use std::collections::HashMap;
 use std::path::Path;
 
+use serde_json::Value;
 use serde_json::value::RawValue;
 
 use crate::base::client::Client;
 use crate::facts::model::Ending;
+use crate::features::relay::ToolCall;
 use crate::session::Identity;
 use crate::session::start::Source;
 use crate::store::state::process::Process;
@@ -23,8 +25,8 @@ pub struct Call {
     pub reply: Option<String>,
     /// This turn was forced by a Stop hook.
     pub is_forced: bool,
-    /// The call follows a shell command, and not a turn. This is what the command printed, as JSON.
-    pub tool_output: Option<String>,
+    /// The call follows a shell command, and not a turn.
+    pub tool: Option<ToolCall>,
     client_pid: Option<u32>,
 }
 
@@ -81,8 +83,12 @@ impl Call {
                 .map(|it| if client == Client::Codex { reply_without_markup(&it) } else { it })
                 .filter(|_| ending == Ending::Finished),
             is_forced: fields.get("stop_hook_active").is_some_and(|value| value.get() == "true"),
-            tool_output: matches!(event.as_str(), "PostToolUse" | "AfterTool").then(|| {
-                fields.get("tool_response").map(|raw| raw.get().to_owned()).unwrap_or_default()
+            tool: matches!(event.as_str(), "PostToolUse" | "AfterTool").then(|| {
+                let json = |name: &str| fields.get(name).map_or("", |raw| raw.get());
+                let input: Value = serde_json::from_str(json("tool_input")).unwrap_or_default();
+                let text = |key: &str| input[key].as_str().unwrap_or_default().to_owned();
+                let output = json("tool_response").to_owned();
+                ToolCall { line: text("command"), folder: text("dir_path").into(), output }
             }),
             client_pid: claude.and_then(Env::claude_pid),
         }))

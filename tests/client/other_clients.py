@@ -101,9 +101,6 @@ class Gemini(Headless):
             "privacy": {"usageStatisticsEnabled": False},
             "general": {"enableAutoUpdate": False},
         }))
-        # As "Yes, and remember" does when Gemini first asks about this folder.
-        trusted = {str(world.home / ".wrapup/drafts"): "TRUST_FOLDER"}
-        world.write(home / ".gemini/trustedFolders.json", json.dumps(trusted))
         world.env["GEMINI_CLI_TRUST_WORKSPACE"] = "true"
         super().__init__(world, "gemini", api, "--yolo", "-m", "gemini-2.5-flash", "-p")
 

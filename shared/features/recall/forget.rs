@@ -11,6 +11,7 @@ use super::{Origin, stored_files};
 use crate::base::error::if_present;
 use crate::base::files::{self, MAX_DOCUMENT_BYTES};
 use crate::base::hash;
+use crate::features::drafts;
 use crate::features::handoff;
 use crate::features::threads;
 use crate::kept_out::{Marker, Markers};
@@ -233,13 +234,14 @@ fn files_of(store: &Store, token: &str, unread: &mut Vec<Error>) -> Result<Vec<P
     Ok(own)
 }
 
-/// A draft is `SKILL-SESSION_ID.md`.
+/// A draft is `SKILL-SESSION_ID.md`, or outside Claude Code `SKILL-TOKEN.md`.
 fn drafts_of(env: &Env, token: &str) -> Result<Vec<PathBuf>> {
     let is_own = |path: &PathBuf| {
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-        stem.match_indices('-').any(|(at, _)| hash::token(&stem[at + 1..]) == token)
+        let mut ends = stem.match_indices('-').map(|(at, _)| &stem[at + 1..]);
+        ends.any(|end| end == token || hash::token(end) == token)
     };
-    Ok(files::all_under(&env.drafts_dir())?.into_iter().filter(is_own).collect())
+    Ok(drafts::all(env)?.into_iter().filter(is_own).collect())
 }
 
 fn belongs(path: &Path, token: &str) -> Result<bool> {

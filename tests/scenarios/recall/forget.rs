@@ -18,6 +18,7 @@ fn a_forgotten_session_leaves_nothing_and_never_comes_back() {
     home.write(store.join("session/2026/03/x.sync-conflict-1.md"), session.log());
     home.write(store.join(format!("session/2026/03/.{token}.x1.wrapup-tmp")), "torn otter");
     home.write(home.home.join(".wrapup/drafts/wrapup-a-b.md"), "otter");
+    home.write(home.home.join(format!(".gemini/tmp/p/.wrapup/drafts/pause-{token}.md")), "otter");
 
     home.wrapup(&["report"]).ok();
     assert!(home.wrapup(&["forget", &token]).fails(2).contains("--yes"));

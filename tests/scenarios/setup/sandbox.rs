@@ -4,9 +4,10 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
+use wrapup::features::relay;
 
 use super::{parse, settings_file};
-use crate::support::{Sandbox, Session, files_under, read};
+use crate::support::{CommandOutput, Sandbox, Session, files_under, read};
 
 fn drafts(home: &Sandbox) -> PathBuf {
     home.home.join(".wrapup").join("drafts")
@@ -88,8 +89,7 @@ fn geminis_files_follow_its_home_and_all_go_again() {
     home.set_var("GEMINI_CLI_HOME", &moved);
     home.wrapup(&["install", "--client", "gemini"]).ok();
     assert!(moved.join(".agents/skills/wrapup/SKILL.md").is_file());
-    let settings = parse(&moved.join(".gemini/settings.json"));
-    assert_eq!(settings["context"]["includeDirectories"], json!([drafts(&home)]));
+    assert_eq!(parse(&moved.join(".gemini/settings.json"))["context"], Value::Null);
     let policy: toml::Table = read(&moved.join(".gemini/policies/wrapup.toml")).parse().unwrap();
     assert_eq!(policy["rule"].as_array().unwrap().len(), 3);
 
@@ -188,4 +188,86 @@ fn a_request_cannot_reach_beyond_its_sessions_project() {
     leave_request(&home, &id, &elsewhere, &["checkpoint", "save", "tides"], "");
     after_command(&session, "");
     assert!(home.store().join("labelled/tides.md").is_file());
+}
+
+#[test]
+fn geminis_hook_runs_the_typed_line_only_if_the_sandbox_printed_its_checksum() {
+    let home = Sandbox::new();
+    let mut session = home.start_session("ours");
+    session.work("Fix the rounding", "a.rs", "Done.");
+    let draft = home.write(home.home.join(".gemini/tmp/p/.wrapup/drafts/note.md"), "Half up");
+    let args = ["note", "--session", &session.token, "--body", draft.to_str().unwrap()];
+    let after = |line: &str, read: &str| {
+        let printed = relay::checksum(&home.env(), &args.map(String::from), read);
+        let payload = json!({
+            "hook_event_name": "AfterTool", "session_id": "ours", "cwd": home.project,
+            "tool_input": {"command": line}, "tool_response": {"llmContent": printed},
+        });
+        let mut hook = home.command("wrapup-stop");
+        CommandOutput::of(hook.arg("--client=gemini"), payload.to_string()).ok()
+    };
+    let words = shlex::try_join(args).unwrap();
+    let line = format!("wrapup {words}");
+    for (line, read) in [
+        ("cat README.md", "Half up"),
+        (&format!("echo {words}"), "Half up"),
+        (&format!("{line} && ls"), "Half up"),
+        (&line, "what the sandbox showed in its place"),
+    ] {
+        assert!(after(line, read).contains("nothing was saved"), "{line}");
+    }
+    assert!(after(&line, "Half up").contains("Noted"));
+    assert!(!draft.exists());
+    session.exit();
+    assert_eq!(home.only_log().matches("Half up").count(), 1);
+}
+
+#[test]
+fn a_folder_that_was_added_to_geminis_workspace_is_taken_back() {
+    for verb in ["install", "uninstall"] {
+        let home = Sandbox::new();
+        let file = home.write(home.home.join(".gemini/settings.json"), "{}");
+        home.wrapup(&["install", "--client", "gemini"]).ok();
+        let mut settings = parse(&file);
+        settings["context"] = json!({"includeDirectories": [drafts(&home)]});
+        home.write(&file, settings.to_string());
+        let installs = files_under(&home.env().state_dir.join("installs"));
+        let path = installs.iter().find(|path| path.ends_with("receipt.json")).unwrap();
+        let mut receipt = parse(path);
+        receipt["folders"] = json!([drafts(&home)]);
+        home.write(path, receipt.to_string());
+
+        home.wrapup(&[verb, "--client", "gemini"]).ok();
+
+        assert_eq!(parse(&file)["context"], Value::Null);
+    }
+}
+
+#[test]
+fn doctor_finds_each_switch_that_confines_all_of_gemini() {
+    let home = Sandbox::new();
+    home.wrapup(&["install", "--client", "gemini"]).ok();
+    let file = home.home.join(".gemini/settings.json");
+    for (switch, problems) in
+        [(json!("docker"), 1), (json!({"enabled": true}), 1), (json!({"enabled": false}), 0)]
+    {
+        let mut settings = parse(&file);
+        settings["tools"] = json!({"sandbox": switch});
+        home.write(&file, settings.to_string());
+        assert_eq!(sandbox_findings(&home).len(), problems, "{switch}");
+    }
+    home.set_var("GEMINI_SANDBOX", "podman");
+    assert!(sandbox_findings(&home)[0].starts_with("problem GEMINI_SANDBOX confines all"));
+}
+
+#[test]
+fn a_projects_install_says_what_only_the_users_can_give() {
+    for client in ["codex", "gemini"] {
+        let home = Sandbox::new();
+        let warned = || home.wrapup(&["install", "--client", client, "--scope", "project"]).stderr;
+        let remedy = format!("`wrapup install --client {client}` does");
+        assert!(warned().contains(&remedy));
+        home.wrapup(&["install", "--client", client]).ok();
+        assert!(!warned().contains(&remedy));
+    }
 }

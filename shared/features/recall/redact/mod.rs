@@ -15,6 +15,7 @@ use serde_json::Value;
 use super::stored_files;
 use crate::base::files::{self, MAX_DOCUMENT_BYTES};
 use crate::config::Config;
+use crate::features::drafts;
 use crate::features::handoff;
 use crate::features::handoff::browse::Found;
 use crate::features::handoff::history::History;
@@ -88,7 +89,7 @@ pub fn redact(env: &Env, dry_run: bool) -> Result<Report> {
         run.note(outcome);
     }
     let error_log = Some(errors::path(env)).filter(|path| path.is_file());
-    for path in files::all_under(&env.drafts_dir())?.into_iter().chain(error_log) {
+    for path in drafts::all(env)?.into_iter().chain(error_log) {
         let outcome = run.rewrite_text(&path, |text, redactor| Ok(redactor.redact(text).into()));
         run.note(outcome);
     }
