@@ -64,7 +64,7 @@ pub fn is_mixed(project: &Project) -> bool {
 fn related(env: &Env, project: &Project) -> Result<Vec<Related>> {
     let mut related = Vec::new();
     for (other, reason) in project.relatives(env)? {
-        let store = other.store();
+        let store = other.restored_as(project).as_ref().unwrap_or(&other).store();
         let is_out_of_reach = other.is_adopted() && store.root == other.home;
         let has_sessions = store.session_dir().is_dir() || store.checkpoint_dir().is_dir();
         if !project.record.apart && !other.record.apart && has_sessions && !is_out_of_reach {

@@ -96,6 +96,10 @@ pub fn join(env: &Env, other: &str, only: &[String]) -> Result<Moved> {
     if from.id == to.id {
         return Ok(Moved { from: from.id, to: to.id, sessions: 0 });
     }
+    if let Some(restored) = from.restored_as(&to).filter(|_| only.is_empty()) {
+        // The logs are in this folder already, so their project is the one that goes on.
+        (from, to) = (to, restored);
+    }
     if only.is_empty() && from.is_adopted() && from.root.is_dir() && from.store() != to.store() {
         let folder = env.display(&from.store().root);
         let hint = format!("run `wrapup project join {}` there instead", to.id);

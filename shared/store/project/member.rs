@@ -73,15 +73,11 @@ impl Member {
     pub(super) fn is_still(&self, found: &Self) -> bool {
         let (own, other) = (&self.fingerprint, &found.fingerprint);
         let same_origin = equal(&self.origin, &found.origin);
-        let same_copy = match (own.is_repository, other.is_repository) {
-            (false, false) => None,
-            (true, true) => match (equal(&own.git_dir, &other.git_dir), same_origin) {
-                // Two copies of one starter share a reflog.
-                (Some(false), Some(false)) => Some(false),
-                (Some(true), _) => Some(true),
-                (born, _) => equal(&own.reflog, &other.reflog).or(born),
-            },
-            _ => equal(&own.folder, &other.folder),
+        let same_copy = if own.is_repository && other.is_repository {
+            // Copies of one starter share a reflog, so it decides only where no birth is known.
+            equal(&own.git_dir, &other.git_dir).or(equal(&own.reflog, &other.reflog))
+        } else {
+            equal(&own.folder, &other.folder)
         };
         is_same_path(&self.path, &found.path)
             && (same_origin == Some(true) || same_copy.or(same_origin).unwrap_or(true))
@@ -91,8 +87,9 @@ impl Member {
     pub(super) fn has_moved_to(&self, env: &Env, found: &Self) -> Result<bool> {
         let (own, other) = (&self.fingerprint, &found.fingerprint);
         let is_alike = if own.is_repository {
-            equal(&own.git_dir, &other.git_dir) == Some(true)
-                || (self.shares_history(found) && self.origin == found.origin)
+            let born = equal(&own.git_dir, &other.git_dir);
+            let is_copy = self.shares_history(found) && self.origin == found.origin;
+            born == Some(true) || (is_copy && (born.is_none() || self.origin.is_some()))
         } else {
             equal(&own.folder, &other.folder) == Some(true)
         };

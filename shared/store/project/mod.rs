@@ -89,6 +89,16 @@ impl Project {
         Ok(self)
     }
 
+    /// This project in the folder of `copy`, if that has taken its place and holds its logs, as
+    /// one that was restored from a backup does.
+    pub(crate) fn restored_as(&self, copy: &Self) -> Option<Self> {
+        let now = copy.sighting.clone().filter(|_| self.is_displaced && !copy.is_adopted())?.now;
+        let before = self.members().iter().find(|member| member.path == now.path)?.clone();
+        let sighting = Some(Sighting { now, before: Some(before) });
+        let restored = Self { sighting, ..self.at(&copy.root) };
+        restored.store().session_dir().is_dir().then_some(restored)
+    }
+
     /// Every project that this version can read, each at its newest copy that exists.
     pub fn all(env: &Env) -> Result<Vec<Self>> {
         let mut all = Self::with_joined(env)?;

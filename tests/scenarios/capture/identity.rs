@@ -215,7 +215,7 @@ fn a_store_that_the_first_release_mixed_opens_and_can_be_parted() {
     let [acme, globex] = ["acme", "globex"].map(|it| repository(&home, it, it, Some(STARTER)));
     work(&home, &acme, "a1");
     work(&home, &globex, "g1");
-    let record = home.wrapup_home.join("stores").join(id_of(&home, &acme)).join("project.json");
+    let record = record_of(&home, &acme);
     let origins =
         ["org/starter", "acme/portal", "globex/shop"].map(|it| format!("example.com/{it}"));
     home.write(
@@ -234,4 +234,90 @@ fn a_store_that_the_first_release_mixed_opens_and_can_be_parted() {
     assert_eq!([sessions(&home, &acme), sessions(&home, &globex)], [["a1"], ["g1"]]);
     assert_eq!(wrapup(&home, &acme, &["project", "--json"]).json()["mixed"], false);
     assert!(read(&record).contains("\"checkouts\""));
+}
+
+/// Copies a folder as `cp -r` does.
+fn copy(from: &Path, to: &Path) {
+    for file in files_under(from) {
+        let copy = to.join(file.strip_prefix(from).unwrap());
+        std::fs::create_dir_all(copy.parent().unwrap()).unwrap();
+        std::fs::copy(file, copy).unwrap();
+    }
+}
+
+fn record_of(home: &Sandbox, folder: &Path) -> PathBuf {
+    home.wrapup_home.join("stores").join(id_of(home, folder)).join("project.json")
+}
+
+#[test]
+fn a_new_folder_at_an_old_path_is_another_project_until_the_user_joins_them() {
+    for is_repository in [false, true] {
+        let home = Sandbox::new();
+        let (starter, app) = (repository(&home, "starter", "Start", None), home.home.join("app"));
+        let make = || is_repository.then(|| copy(&starter, &app));
+        make();
+        work(&home, &app, "payroll");
+        let old = id_of(&home, &app);
+        remove(&app);
+        make();
+
+        let banner = work(&home, &app, "game");
+        assert!(banner.contains("kept apart, though it was at this path"), "{is_repository}");
+        assert_eq!(work(&home, &app, "game-again"), "");
+        assert!(!wrapup(&home, &app, &["brief"]).ok().contains("payroll"));
+        files_under(&home.claude_dir).iter().for_each(|path| home.age_file(path, 600));
+        wrapup(&home, &app, &["sweep"]).ok();
+        assert_eq!(sessions(&home, &app), ["game", "game-again"]);
+
+        wrapup(&home, &app, &["project", "join", &old]).ok();
+        assert_eq!(sessions(&home, &app), ["game", "game-again", "payroll"]);
+    }
+}
+
+#[test]
+fn a_copy_of_a_starter_does_not_inherit_from_one_that_was_deleted() {
+    let home = Sandbox::new();
+    let starter = repository(&home, "starter", "Start", None);
+    let [acme, globex] = ["acme", "globex"].map(|name| home.home.join(name));
+    copy(&starter, &acme);
+    work(&home, &acme, "a1");
+    remove(&acme);
+    copy(&starter, &globex);
+    assert!(work(&home, &globex, "g1").contains("one is a copy of the other"));
+    assert_eq!(sessions(&home, &globex), ["g1"]);
+}
+
+#[test]
+fn a_plain_folder_keeps_its_history_without_a_birth_time_and_after_git_init() {
+    let home = Sandbox::new();
+    let app = home.home.join("app");
+    work(&home, &app, "s1");
+    let path = record_of(&home, &app);
+    let mut unborn: Value = serde_json::from_str(&read(&path)).unwrap();
+    unborn["checkouts"][0]["fingerprint"]["folder"] = Value::Null;
+    let first_release = json!({"format": 1, "paths": [app], "origins": []});
+    for (record, id) in [(unborn, "s2"), (first_release, "s3")] {
+        home.write(&path, record.to_string());
+        assert_eq!(work(&home, &app, id), "");
+    }
+    git(&home, &app, &["init", "-q"]);
+    assert_eq!(work(&home, &app, "s4"), "");
+    assert_eq!(sessions(&home, &app), ["s1", "s2", "s3", "s4"]);
+}
+
+#[test]
+fn a_restored_folder_is_told_of_the_logs_in_it_and_a_join_takes_them_up() {
+    let home = Sandbox::new();
+    let (app, backup) = (home.home.join("app"), home.home.join("backup"));
+    work(&home, &app, "s1");
+    wrapup(&home, &app, &["init", "--logs", "logs"]).ok();
+    let old = id_of(&home, &app);
+    copy(&app, &backup);
+    remove(&app);
+    copy(&backup, &app);
+
+    assert!(work(&home, &app, "s2").contains("kept apart, though it was at this path"));
+    wrapup(&home, &app, &["project", "join", &old]).ok();
+    assert_eq!(sessions(&home, &app), ["s1", "s2"]);
+    assert_eq!(files_under(&app.join("logs/session")).len(), 2);
 }
