@@ -256,7 +256,9 @@ impl<'a> Finder<'a> {
         loop {
             let id = format!("{name}-{}", hash::prefix(&identity, 10));
             let record = Record::read(&self.env.stores_dir.join(&id))?;
-            if record.is_empty() {
+            // Another process may have registered this very project since they were listed.
+            let is_new = record.joined.is_none() && self.all.iter().all(|known| known.id != id);
+            if record.is_empty() || is_new {
                 return Ok(Project::new(self.env, &id, root, record));
             }
             identity.push('+');
