@@ -4,7 +4,7 @@ use std::io;
 use std::process::ExitCode;
 
 use wrapup::base::text::{count, one_line};
-use wrapup::features::threads::{closing, overview};
+use wrapup::features::threads::{Thread, closing};
 use wrapup::features::wrap::recap::Reminder;
 use wrapup::features::wrap::summary::Part;
 use wrapup::features::wrap::{self, Report, Request, routing};
@@ -57,8 +57,8 @@ pub fn run(args: &Args, Context { env, out }: &Context) -> Result<ExitCode> {
 }
 
 fn asks_to_close(env: &Env) -> Result<bool> {
-    let Some(thread) = overview::active(&Workspace::here(env)?)? else { return Ok(false) };
-    let extent = crate::threads::extent(thread.snapshots, thread.first_date);
+    let Some(thread) = Thread::active(&Workspace::here(env)?.store)? else { return Ok(false) };
+    let extent = crate::threads::extent(thread.snapshots.len(), thread.first_date());
     input::agrees(io::stdout(), &format!("Close the thread {} ({extent})?", thread.slug))
 }
 

@@ -27,26 +27,27 @@ pub fn additions(start: &Start<'_>) -> Additions {
     let (env, mut additions) = (start.space.env, Additions::default());
     let holders = noted(env, Holders::find(start.space)).unwrap_or_default();
     add_notes(start, &holders, &mut additions);
-    let thread = noted(env, overview::active(start.space)).flatten();
+    let handoffs = noted(env, Handoff::recent(&start.space.store)).unwrap_or_default();
+    let thread = noted(env, overview::active(start.space, &handoffs)).flatten();
     let thread = thread.filter(|thread| concerns(start, thread));
-    let handoff = start.source.is_fresh().then(|| current_handoff(start)).flatten();
+    let handoff = start.source.is_fresh().then(|| current_handoff(start, &handoffs)).flatten();
 
     let mut step = None;
     if start.source != Source::Resume {
         let of_wrap_up = add_tasks(start, &holders, &mut additions);
         let here = thread.as_ref().filter(|thread| is_here(start, thread.branch.as_deref()));
         let of_thread = here.and_then(|thread| thread.step.clone());
-        step = Step::newest([of_wrap_up, of_thread, handoff.as_ref().and_then(Handoff::step)]);
+        step = Step::newest([of_wrap_up, of_thread, handoff.and_then(Handoff::step)]);
     }
     thread.iter().for_each(|thread| add_thread(start, thread, step.as_ref(), &mut additions));
-    add_handoff(start, handoff.as_ref(), step.as_ref(), &mut additions);
+    add_handoff(start, handoff, step.as_ref(), &mut additions);
     additions.next_step = step.map(|step| next_step(start, step));
     noted(env, continuation::add_to_start(start, &mut additions));
 
     if start.attended && start.source.is_fresh() && !start.is_rehearsal {
         additions.banner.extend(with_notices(start, |notices| low_rate(start, notices)));
         additions.previous_is_saved =
-            start.previous.is_some_and(|log| ended_put_aside(start, log, handoff.as_ref()));
+            start.previous.is_some_and(|log| ended_put_aside(start, log, handoff));
     }
     additions
 }
@@ -79,7 +80,7 @@ fn add_notes(start: &Start<'_>, holders: &Holders, additions: &mut Additions) {
     let (own, others): (Vec<_>, Vec<_>) = all.into_iter().partition(|note| note.own);
     let is_seen =
         start.attended && !start.is_rehearsal && start.space.config.briefing != Briefing::Off;
-    if is_seen && !holders.notes.is_empty() {
+    if is_seen && !(own.is_empty() && others.is_empty()) {
         let new = noted(start.space.env, notes::announce(start.space, &own)).unwrap_or_default();
         let line = |text| format!("wrapup: remembering {} → wrapup notes", quoted(text, 100));
         additions.banner.extend(new.iter().take(NEW_NOTES_SHOWN).map(|note| line(&note.text)));
@@ -167,11 +168,11 @@ fn add_thread(
 }
 
 /// The latest handoff of the work here, unless a wrap-up or time has overtaken it.
-fn current_handoff(start: &Start<'_>) -> Option<Handoff> {
-    let latest = Handoff::latest(&start.space.store, |entry| {
+fn current_handoff<'h>(start: &Start<'_>, handoffs: &'h [Handoff]) -> Option<&'h Handoff> {
+    let latest = Handoff::latest(handoffs, |entry| {
         start.branch.and_then(|branch| entry.is_on(start.space, branch)) != Some(false)
     });
-    noted(start.space.env, latest)?.filter(|handoff| {
+    latest.filter(|handoff| {
         let is_wrapped = start.previous.is_some_and(|log| {
             log.front.status() == Status::Wrapped && log.front.ended() > Some(handoff.at())
         });

@@ -23,9 +23,24 @@ impl Store {
     /// Every log, anywhere under `session/`, oldest first by name.
     pub fn logs(&self) -> Result<Vec<PathBuf>> {
         let mut found = Vec::new();
-        collect(self, &self.session_dir(), 0, &mut found)?;
+        collect(self, &self.session_dir(), &mut found)?;
         found.sort_unstable();
         Ok(found.into_iter().map(|(_, path)| path).collect())
+    }
+
+    /// The Markdown files in one of its folders, and the folders there that may hold more.
+    pub(super) fn entries_of(&self, dir: &Path) -> Result<(Vec<PathBuf>, Vec<PathBuf>)> {
+        let depth = dir.components().count().saturating_sub(self.root.components().count());
+        let (names, mut documents, mut folders) = (files::names_in(dir)?, Vec::new(), Vec::new());
+        for name in &names {
+            let path = dir.join(name);
+            if names::is_document(name, &names) {
+                documents.push(path);
+            } else if depth <= MAX_DEPTH && !name.starts_with('.') && files::is_folder(&path)? {
+                folders.push(path);
+            }
+        }
+        Ok((documents, folders))
     }
 
     /// The logs of some days, in their usual place and under their usual names.
@@ -51,24 +66,14 @@ impl Store {
     }
 }
 
-fn collect(
-    store: &Store,
-    dir: &Path,
-    depth: usize,
-    found: &mut Vec<(Option<LogName>, PathBuf)>,
-) -> Result<()> {
-    let names = files::names_in(dir)?;
-    for name in &names {
-        let path = dir.join(name);
-        if names::is_document(name, &names) {
-            if store.is_own(&path)? {
-                found.push((LogName::parse(name), path));
-            }
-        } else if depth < MAX_DEPTH && !name.starts_with('.') && files::is_folder(&path)? {
-            collect(store, &path, depth + 1, found)?;
+fn collect(store: &Store, dir: &Path, found: &mut Vec<(Option<LogName>, PathBuf)>) -> Result<()> {
+    let (documents, folders) = store.entries_of(dir)?;
+    for path in documents {
+        if store.is_own(&path)? {
+            found.push((LogName::parse(&files::name_of(&path)), path));
         }
     }
-    Ok(())
+    folders.iter().try_for_each(|folder| collect(store, folder, found))
 }
 
 /// Which logs belong to which session, from one reading of some logs. Threads may share it.

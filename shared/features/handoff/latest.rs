@@ -27,11 +27,8 @@ pub(crate) struct Handoff {
 }
 
 impl Handoff {
-    /// The latest of the records' newest entries that is `wanted`.
-    pub(crate) fn latest(
-        store: &Store,
-        wanted: impl Fn(&HandoffEntry) -> bool,
-    ) -> Result<Option<Self>> {
+    /// The newest entry of each record that was written lately.
+    pub(crate) fn recent(store: &Store) -> Result<Vec<Self>> {
         let dir = store.labelled_dir();
         let all = files::names_in(&dir)?;
         let documents = all.iter().filter(|name| names::is_document(name, &all));
@@ -42,9 +39,13 @@ impl Handoff {
         for path in paths.iter().take(RECORDS_READ) {
             let history = if_readable(record::read(path))?.map(|(history, _)| history);
             let entry = history.and_then(|history| history.entries.into_iter().next());
-            found.extend(entry.filter(&wanted).map(|entry| Self { label: label_of(path), entry }));
+            found.extend(entry.map(|entry| Self { label: label_of(path), entry }));
         }
-        Ok(found.into_iter().rev().max_by_key(|handoff| handoff.entry.time))
+        Ok(found)
+    }
+
+    pub(crate) fn latest(recent: &[Self], wanted: impl Fn(&HandoffEntry) -> bool) -> Option<&Self> {
+        recent.iter().rev().filter(|it| wanted(&it.entry)).max_by_key(|it| it.entry.time)
     }
 
     pub(crate) fn at(&self) -> DateTime<Local> {

@@ -49,7 +49,8 @@ pub fn run(session: &Session<'_>, wait: LockWait) -> Result<Option<PathBuf>> {
     let step = match composer.standing_step().filter(|_| is_overtaken || !is_member) {
         Some(theirs) => theirs,
         None => {
-            let handoff = Handoff::latest(&space.store, |it| it.token.as_deref() == Some(token))?;
+            let handoffs = Handoff::recent(&space.store)?;
+            let handoff = Handoff::latest(&handoffs, |it| it.token.as_deref() == Some(token));
             composer.step_at_close(handoff.and_then(|handoff| handoff.step()))
         }
     };

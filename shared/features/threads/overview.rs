@@ -12,6 +12,7 @@ use crate::base::error::if_present;
 use crate::base::files::{self, MAX_CONFIG_BYTES};
 use crate::base::text::one_line;
 use crate::features::carried::next_step::Step;
+use crate::features::handoff::latest::Handoff;
 use crate::log::Document;
 use crate::session::Workspace;
 use crate::store::Stored;
@@ -36,9 +37,14 @@ pub struct Overview {
 }
 
 impl Overview {
-    fn of(space: &Workspace<'_>, thread: Thread, active: bool) -> Result<Self> {
+    fn of(
+        space: &Workspace<'_>,
+        thread: Thread,
+        active: bool,
+        handoffs: &[Handoff],
+    ) -> Result<Self> {
         let history = thread.history()?;
-        let (latest, step) = (history.snapshots.last(), thread.step(space, &history)?);
+        let (latest, step) = (history.snapshots.last(), thread.step(space, &history, handoffs));
         Ok(Self {
             active,
             snapshots: thread.snapshots.len(),
@@ -55,16 +61,19 @@ impl Overview {
 }
 
 /// With no thread active, this costs one failed look at the pointer.
-pub fn active(space: &Workspace<'_>) -> Result<Option<Overview>> {
-    Thread::active(&space.store)?.map(|thread| Overview::of(space, thread, true)).transpose()
+pub(crate) fn active(space: &Workspace<'_>, handoffs: &[Handoff]) -> Result<Option<Overview>> {
+    Thread::active(&space.store)?
+        .map(|thread| Overview::of(space, thread, true, handoffs))
+        .transpose()
 }
 
 /// The active thread first, then the latest.
 pub fn all(space: &Workspace<'_>) -> Result<Vec<Overview>> {
     let active = Thread::active_slug(&space.store)?;
+    let handoffs = Handoff::recent(&space.store)?;
     let overview = |thread: Thread| {
         let is_active = Some(&thread.slug) == active.as_ref();
-        Overview::of(space, thread, is_active)
+        Overview::of(space, thread, is_active, &handoffs)
     };
     let mut all =
         Thread::all(&space.store)?.into_iter().map(overview).collect::<Result<Vec<_>>>()?;

@@ -65,8 +65,9 @@ pub fn resume(env: &Env, session: Option<&str>, slug: Option<&str>) -> Result<Re
     let switched_from = thread.activate(&space, &lock)?;
     token.iter().try_for_each(|token| thread.note_resumed_by(&space, &lock, token))?;
     let mut history = thread.history()?;
-    let step = thread.step(&space, &history)?;
-    history.warnings.extend(later_handoff(&space, &history, step.as_ref())?);
+    let handoffs = Handoff::recent(&space.store)?;
+    let step = thread.step(&space, &history, &handoffs);
+    history.warnings.extend(later_handoff(&space, &handoffs, &history, step.as_ref()));
     let resume_with = step.map(|step| step.text);
     Ok(Report {
         switched_from,
@@ -79,15 +80,16 @@ pub fn resume(env: &Env, session: Option<&str>, slug: Option<&str>) -> Result<Re
 /// Other work on the thread's branch does not replace its step, but may have overtaken it.
 fn later_handoff(
     space: &Workspace<'_>,
+    handoffs: &[Handoff],
     history: &History,
     own: Option<&Step>,
-) -> Result<Option<String>> {
+) -> Option<String> {
     let branch = space.branch_now(history.branch());
-    let handoff = Handoff::latest(&space.store, |entry| {
+    let handoff = Handoff::latest(handoffs, |entry| {
         branch.as_ref().and_then(|branch| entry.is_on(space, branch)) != Some(false)
-    })?;
+    });
     let later = handoff.and_then(|it| it.step()).filter(|it| own.is_none_or(|own| it.at > own.at));
-    Ok(later.map(|Step { origin, text, .. }| format!("since then, {origin} gave the step: {text}")))
+    later.map(|Step { origin, text, .. }| format!("since then, {origin} gave the step: {text}"))
 }
 
 fn describe(thread: &Thread, mut history: History, token: Option<&str>) -> Report {

@@ -13,9 +13,9 @@ use crate::base::files::{self, MAX_CONFIG_BYTES};
 use crate::base::hash;
 use crate::features::carried::next_step::Step;
 use crate::features::handoff::latest::Handoff;
-use crate::log::{Document, FORMAT, Frontmatter, Heading, SnapshotKeys, plain_text};
+use crate::log::{Document, Frontmatter, Heading, SnapshotKeys, plain_text};
 use crate::session::Workspace;
-use crate::store::{Lock, LockWait, Store, Stored, names};
+use crate::store::{Lock, LockWait, Store, Stored, names, state};
 use crate::{Error, Result};
 
 /// `DATE-{slug}-pause-NN.md`
@@ -114,11 +114,16 @@ impl Thread {
     }
 
     /// Its Resume With, or the step of a later handoff by one of its own sessions.
-    pub(super) fn step(&self, space: &Workspace<'_>, history: &History) -> Result<Option<Step>> {
+    pub(super) fn step(
+        &self,
+        space: &Workspace<'_>,
+        history: &History,
+        handoffs: &[Handoff],
+    ) -> Option<Step> {
         let is_members = |token: &str| self.has_member(space, history, token);
         let handoff =
-            Handoff::latest(&space.store, |entry| entry.token.as_deref().is_some_and(is_members))?;
-        Ok(Step::newest([handoff.and_then(|handoff| handoff.step()), self.resume_with(history)]))
+            Handoff::latest(handoffs, |entry| entry.token.as_deref().is_some_and(is_members));
+        Step::newest([handoff.and_then(Handoff::step), self.resume_with(history)])
     }
 
     fn resume_with(&self, history: &History) -> Option<Step> {
@@ -187,7 +192,7 @@ impl Thread {
 
     /// A machine-local hint, one token a line: resuming must leave the store's content as it is.
     fn resumers_file(&self, space: &Workspace<'_>) -> PathBuf {
-        let dir = space.env.state_dir.join(format!("v{FORMAT}")).join("resumed");
+        let dir = state::dir(space.env).join("resumed");
         dir.join(format!("{}-{}", space.project.id, hash::prefix(self.slug.as_str(), 16)))
     }
 

@@ -25,7 +25,7 @@ use crate::log::FORMAT;
 use crate::{Env, Error, Result};
 
 /// Each format has a folder of its own, so that versions never touch one another's hints.
-fn dir(env: &Env) -> PathBuf {
+pub(crate) fn dir(env: &Env) -> PathBuf {
     env.state_dir.join(format!("v{FORMAT}"))
 }
 

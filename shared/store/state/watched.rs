@@ -10,13 +10,11 @@ use serde::{Deserialize, Serialize};
 
 use super::{Lines, line_of, overwrite};
 use crate::base::files;
-use crate::store::{Project, Store, names};
+use crate::store::{Project, Store};
 use crate::{Env, Result};
 
 /// Some file systems keep times no finer than this, so a later change may leave a time as it was.
 const COARSEST_SECONDS: i64 = 2;
-/// An end to a loop of links.
-const MAX_DEPTH: usize = 8;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Watched {
@@ -88,7 +86,7 @@ impl Watched {
         while let Some(dir) = due.pop() {
             let (before, now) = (self.folders.remove(&dir).unwrap_or_default(), modified(&dir));
             if !before.is_settled || before.modified != now {
-                due.extend(self.list(&dir, before.modified, look)?);
+                due.extend(self.list(store, &dir, before.modified, look)?);
             }
             let is_settled = now.is_none_or(|time| time + COARSEST_SECONDS < env.now.timestamp());
             self.folders.insert(dir, Folder { modified: now, is_settled });
@@ -99,21 +97,17 @@ impl Watched {
     /// Reads what changed in a folder `since` a time, and gives its new subfolders.
     fn list(
         &mut self,
+        store: &Store,
         dir: &Path,
         since: Option<i64>,
         look: &dyn Fn(&Path) -> Result<Holds>,
     ) -> Result<Vec<PathBuf>> {
-        let (all, mut subfolders) = (files::names_in(dir)?, Vec::new());
+        let (documents, mut subfolders) = store.entries_of(dir)?;
         for set in [&mut self.with_notes, &mut self.with_tasks] {
             set.retain(|file| file.parent() != Some(dir) || file.exists());
         }
-        let depth = dir.components().count().saturating_sub(self.store.components().count());
-        for name in all.iter().filter(|name| !name.starts_with('.')) {
-            let path = dir.join(name);
-            if !names::is_document(name, &all) {
-                let is_new = depth < MAX_DEPTH && !self.folders.contains_key(&path);
-                subfolders.extend((is_new && path.is_dir()).then_some(path));
-            } else if changed(&path).is_none_or(|time| Some(time + COARSEST_SECONDS) >= since) {
+        for path in documents {
+            if changed(&path).is_none_or(|time| Some(time + COARSEST_SECONDS) >= since) {
                 let Holds { notes, tasks } = look(&path)?;
                 for (set, holds) in [(&mut self.with_notes, notes), (&mut self.with_tasks, tasks)] {
                     if holds {
@@ -124,6 +118,7 @@ impl Watched {
                 }
             }
         }
+        subfolders.retain(|folder| !self.folders.contains_key(folder));
         Ok(subfolders)
     }
 }
