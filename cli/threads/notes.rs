@@ -76,5 +76,12 @@ fn list(notes: &[StandingNote]) {
 
 fn print(note: &StandingNote) {
     let day = note.at.map(|at| format!("{}  ", at.date_naive())).unwrap_or_default();
-    say!("{}  {}{}", styled(NOTICE, &note.id), styled(FAINT, day), plain(one_line(&note.text)));
+    let branch = note.branch.as_ref().map(|branch| format!("  (its log is on branch {branch})"));
+    say!(
+        "{}  {}{}{}",
+        styled(NOTICE, &note.id),
+        styled(FAINT, day),
+        plain(one_line(&note.text)),
+        styled(FAINT, branch.unwrap_or_default())
+    );
 }

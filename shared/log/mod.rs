@@ -52,6 +52,7 @@ pub use heading::Heading;
 pub use item::{Item, Kind, Mark, Shape, without_marks};
 pub use parse::check_limits;
 pub use plain::{plain_line, plain_text};
+pub(crate) use prose::STANDING_SIGNS;
 pub use prose::{LoggedNote, may_hold_notes_or_tasks};
 pub use question::Question;
 pub use removed::keep_removed_out;

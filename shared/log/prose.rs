@@ -21,12 +21,17 @@ pub struct LoggedNote {
 
 const RETIRED: &str = " _(retired)_";
 
+/// The line of a standing note has one of these.
+pub(crate) const STANDING_SIGNS: [&str; 2] = ["wrapup remember", "wrapup methodology"];
+
 /// False only if a file has neither a standing note nor a task, which spares parsing it.
 pub fn may_hold_notes_or_tasks(bytes: &[u8]) -> bool {
     // A NUL means UTF-16, in which these signs are spelled otherwise.
-    let signs =
-        ["wrapup remember", "wrapup methodology", "[ ] ", "[/] ", "[x] ", "[X] ", "[-] ", "\0"];
-    signs.iter().any(|sign| memchr::memmem::find(bytes, sign.as_bytes()).is_some())
+    let signs = ["[ ] ", "[/] ", "[x] ", "[X] ", "[-] ", "\0"];
+    STANDING_SIGNS
+        .iter()
+        .chain(&signs)
+        .any(|sign| memchr::memmem::find(bytes, sign.as_bytes()).is_some())
 }
 
 impl Document {
@@ -43,6 +48,17 @@ impl Document {
                 })
             })
         })
+    }
+
+    /// A document of its notes alone.
+    pub(crate) fn only_notes(&self) -> Self {
+        let mut notes = Self::default();
+        for section in &self.sections {
+            for item in section.items().filter(|item| item.kind().is_some_and(Kind::is_note)) {
+                notes.push(section.known.unwrap_or(Heading::WorkedOn), item.clone());
+            }
+        }
+        notes
     }
 
     /// What a wrap-up, a person or another tool wrote of the work, as plain text.

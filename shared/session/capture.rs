@@ -63,6 +63,7 @@ struct Reading {
 impl Session<'_> {
     /// Adds to the checkpoints whatever the transcript has that they lack.
     pub fn catch_up(&mut self, limit: ReadLimit, end: TurnEnd<'_>) -> Result<CaughtUp> {
+        self.restore_notes()?;
         let Some(path) = self.find_transcript() else {
             return Ok(CaughtUp { at_end: true, ..CaughtUp::default() });
         };
@@ -150,6 +151,7 @@ impl Session<'_> {
 
     /// Stores the turns of a transcript that was read whole, as far as the store lacks them.
     pub fn take_in(&mut self, path: &Path, whole: &FullRead) -> Result<()> {
+        self.restore_notes()?;
         let written = self.write_whole(path, whole, Mode::Bulk)?;
         self.note_written(written).map(drop)
     }

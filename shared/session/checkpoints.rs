@@ -78,7 +78,7 @@ impl<'s, 'a> Writer<'s, 'a> {
         // A transcript without times gives its turns the epoch.
         let known_at = Some(turn.at).filter(|at| at.timestamp() > 0);
         let now = self.session.space.env.now;
-        let at = || known_at.map_or(now, |at| at.with_timezone(&Local));
+        let at = known_at.map_or(now, |at| at.with_timezone(&Local));
         let open = self.open_or_create(at)?;
         let (added, bytes) = match rendered {
             Some(added) => {
@@ -159,10 +159,10 @@ impl<'s, 'a> Writer<'s, 'a> {
         });
     }
 
-    fn open_or_create(&mut self, first_at: impl Fn() -> DateTime<Local>) -> Result<&mut Open> {
+    fn open_or_create(&mut self, first_at: DateTime<Local>) -> Result<&mut Open> {
         let open = match self.open.take() {
             Some(open) => open,
-            None => self.create(first_at())?,
+            None => self.create(first_at)?,
         };
         Ok(self.open.insert(open))
     }
@@ -230,10 +230,11 @@ impl<'s, 'a> Writer<'s, 'a> {
 }
 
 impl Open {
-    fn touch(&mut self, at: impl Fn() -> DateTime<Local>, changed: bool) {
+    fn touch(&mut self, at: DateTime<Local>, changed: bool) {
         let front = &mut self.stored.document.front;
-        if front.started().is_none() {
-            front.set_started(at());
+        // Turns that are read again may be older than a note that was restored before them.
+        if front.started().is_none_or(|started| at < started) {
+            front.set_started(at);
         }
         front.set_changed(changed || front.changed() == Some(true));
         self.dirty = true;
@@ -244,19 +245,29 @@ impl Session<'_> {
     /// Stores something that a person or a model wrote, which must be redacted already.
     /// With `is_change`, the session then owes a wrap-up as if it had changed a file.
     pub fn add(&mut self, written: Document, is_change: bool) -> Result<()> {
-        let now = self.space.env.now;
+        self.add_at(written, is_change, self.space.env.now)
+    }
+
+    pub(super) fn add_at(
+        &mut self,
+        written: Document,
+        is_change: bool,
+        at: DateTime<Local>,
+    ) -> Result<()> {
         let mut writer = Writer::new(self, self.identity_front(), Mode::Live);
         writer.has_note = true;
         writer.load_last();
-        let open = writer.open_or_create(|| now)?;
-        open.touch(|| now, is_change);
+        let open = writer.open_or_create(at)?;
+        open.touch(at, is_change);
         open.additions.push(written);
         if is_change {
-            open.stored.document.front.set_ended(now);
+            open.stored.document.front.set_ended(at);
         }
         writer.flush()?;
         let written = writer.written;
-        self.note_written(written).map(drop)
+        self.note_written(written)?;
+        self.spare_notes();
+        Ok(())
     }
 
     /// Closes the open checkpoint, so that the next turn opens another with fresh counters.

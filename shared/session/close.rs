@@ -81,6 +81,7 @@ impl Session<'_> {
 
     /// Folds the session's checkpoints into its log.
     pub fn fold(&mut self, closing: Closing) -> Result<Folded> {
+        self.restore_notes()?;
         let checkpoints = self.checkpoints()?;
         if checkpoints.is_empty()
             && closing.snapshots.is_empty()
@@ -137,6 +138,7 @@ impl Session<'_> {
         if let Some(log) = &folded.log {
             self.record.log = Some(log.clone());
             self.record.checkpoint = None;
+            self.drop_spent_spares();
         }
         folded
     }

@@ -10,12 +10,14 @@ mod naming;
 pub mod orphans;
 mod private;
 mod repository;
+mod spare_notes;
 pub mod start;
 pub mod state_now;
 mod stored_turns;
 pub(crate) mod waiting;
 mod workspace;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 pub use capture::{CaughtUp, ReadLimit, TurnEnd};
@@ -151,6 +153,7 @@ impl<'a> Session<'a> {
             checkpoint: None,
             captured_at: None,
             continued_from: None,
+            spare_notes: BTreeMap::new(),
         };
         Self { listed: false, ..Self::listed(space, record, None, lock) }
     }

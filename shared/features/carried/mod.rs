@@ -6,6 +6,7 @@
 mod choice;
 pub mod next_step;
 pub mod notes;
+mod other_branches;
 pub mod tasks;
 
 use std::cmp::Reverse;
@@ -55,7 +56,7 @@ fn look(path: &Path) -> Result<Holds> {
     if !log::may_hold_notes_or_tasks(&bytes) {
         return Ok(Holds::default());
     }
-    let Some(Stored { document, .. }) = if_readable(Stored::read(path))? else {
+    let Some(Stored { document, .. }) = if_readable(Stored::parse(path, bytes))? else {
         return Ok(Holds::default());
     };
     Ok(Holds {

@@ -51,6 +51,9 @@ pub struct Record {
     pub captured_at: Option<DateTime<Utc>>,
     /// The token of the session that `wrapup continue` gave it at its start.
     pub continued_from: Option<String>,
+    /// The Markdown of the notes in its checkpoints, by file name, in case git removes one.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub spare_notes: BTreeMap<String, String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

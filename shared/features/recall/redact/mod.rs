@@ -118,10 +118,16 @@ impl Run<'_> {
     fn session_state(&mut self, token: &str) -> Result<()> {
         let lock = self.lock(token)?;
         Record::check_readable(self.env, token)?;
-        let Some((record, Some(progress))) = Record::read_with_progress(self.env, token)? else {
+        let Some((mut record, progress)) = Record::read_with_progress(self.env, token)? else {
             return Ok(());
         };
-        if self.has_secret(&serde_json::to_value(progress).unwrap_or_default()) {
+        let mut has_secret = self.has_secret(&serde_json::to_value(progress).unwrap_or_default());
+        for spare in record.spare_notes.values_mut() {
+            if let Some(clean) = redacted(spare.as_bytes(), false, &self.redactor) {
+                (*spare, has_secret) = (String::from_utf8_lossy(&clean).into_owned(), true);
+            }
+        }
+        if has_secret {
             lock.map(|lock| record.save(self.env, &lock, None)).transpose()?;
             self.report.states_reset.push(token.to_owned());
         }
