@@ -15,10 +15,10 @@ use crate::log::Document;
 use crate::log::session_log::Status;
 use crate::session::Workspace;
 use crate::session::orphans::{self, Verdict};
-use crate::store::Stored;
 use crate::store::names::LogName;
 use crate::store::state::recent::Recent;
 use crate::store::state::sessions::Record;
+use crate::store::{LogIndex, Stored};
 use crate::{Env, Error, Result, transcript};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -200,15 +200,56 @@ impl Listing {
     }
 }
 
+/// A store's logs, and which of them a listing has come to.
+struct Logs<'a> {
+    space: &'a Workspace<'a>,
+    all: Vec<PathBuf>,
+    /// It reads every log, so it waits for a session that has several.
+    index: Option<LogIndex>,
+    seen: HashSet<PathBuf>,
+}
+
+impl<'a> Logs<'a> {
+    fn of(space: &'a Workspace<'a>) -> Result<Self> {
+        Ok(Self { space, all: space.store.logs()?, index: None, seen: HashSet::new() })
+    }
+
+    /// The session with those of its logs that are not listed yet, if it went on in another.
+    fn whole(&mut self, mut session: Listed) -> Result<Listed> {
+        self.seen.extend(session.path.clone());
+        let Some(token) = session.token.as_ref().filter(|_| session.document.front.is_later_part())
+        else {
+            return Ok(session);
+        };
+        let index = self.index.take().map_or_else(|| LogIndex::of(&self.all), Ok)?;
+        let mut others = self.index.insert(index).logs_of(token);
+        others.retain(|path| self.seen.insert(path.clone()));
+        let body = |log: Stored| Document { preamble: Vec::new(), ..log.document };
+        session.document.absorb(Stored::read_all(others)?.into_iter().map(body).collect());
+        Ok(Listed::new(self.space, session.path, session.document, session.state))
+    }
+}
+
+/// Of logs that come newest first, makes those of one session one.
+pub(crate) fn joined(space: &Workspace<'_>, parts: Vec<Listed>) -> Result<Vec<Listed>> {
+    let (mut logs, mut sessions) = (Logs::of(space)?, Vec::new());
+    for part in parts {
+        if part.path.as_ref().is_none_or(|path| !logs.seen.contains(path)) {
+            sessions.push(logs.whole(part)?);
+        }
+    }
+    Ok(sessions)
+}
+
 /// The newest `limit` sessions that are `wanted`.
 pub fn list(
     space: &Workspace<'_>,
     limit: usize,
     wanted: impl Fn(&Listed) -> bool,
 ) -> Result<Listing> {
-    let mut listing = Listing { sessions: open_sessions(space)?, ..Listing::default() };
-    let mut seen: HashSet<PathBuf> =
-        listing.sessions.iter().filter_map(|open| open.path.clone()).collect();
+    let mut logs = Logs::of(space)?;
+    let open = open_sessions(space)?.into_iter().map(|session| logs.whole(session));
+    let mut listing = Listing { sessions: open.collect::<Result<_>>()?, ..Listing::default() };
     listing.sessions.retain(&wanted);
     // A session that was resumed lately may have a log with an old name.
     let mut lately: Vec<PathBuf> = Vec::new();
@@ -217,15 +258,15 @@ pub fn list(
         lately.extend(recent.entries.into_iter().map(|entry| entry.path));
     }
     let (at_least, mut taken) = (lately.len(), 0);
-    for (at, path) in lately.into_iter().chain(space.store.logs()?.into_iter().rev()).enumerate() {
-        if !seen.insert(path.clone()) {
+    for (at, path) in lately.into_iter().chain(logs.all.clone().into_iter().rev()).enumerate() {
+        if !logs.seen.insert(path.clone()) {
             continue;
         }
         if taken >= limit && at >= at_least {
             listing.is_partial = true;
             break;
         }
-        match Listed::of_log(space, &path) {
+        match Listed::of_log(space, &path).and_then(|log| logs.whole(log)) {
             Ok(log) if wanted(&log) => {
                 taken += 1;
                 listing.sessions.push(log);

@@ -221,3 +221,26 @@ fn a_standing_note_on_another_branch_ends_as_any_other() {
         }
     }
 }
+
+#[test]
+fn a_session_with_several_logs_is_one_row() {
+    let home = repository("docs/sessions");
+    let rows = |args: &[&str]| {
+        let listed = home.wrapup(&[&["list", "--json"], args].concat()).json();
+        let row = |it: &serde_json::Value| format!("{} {}", it["state"], it["turns"]);
+        listed.as_array().unwrap().iter().map(row).collect::<Vec<_>>()
+    };
+    let mut session = home.start_session("a");
+    for turns in 1..=3 {
+        session.work(&format!("Turn {turns}"), "a.rs", "Done.");
+        assert_eq!(rows(&[]), [format!("\"running\" {turns}")]);
+        session.exit();
+        for args in [&[][..], &["-n", "1"]] {
+            assert_eq!(rows(args), [format!("\"auto-saved\" {turns}")]);
+        }
+        commit_all(&home);
+        session.resume();
+    }
+    assert_eq!(home.logs().len(), 3);
+    assert!(home.wrapup(&["digest"]).ok().contains("1 session"));
+}

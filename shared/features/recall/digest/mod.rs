@@ -12,7 +12,7 @@ use crate::base::text::{head, one_line};
 use crate::facts::model::Commit;
 use crate::log::{Document, Heading, Item, LoggedTurn, report_of};
 use crate::session::Workspace;
-use crate::session::catalog::Listed;
+use crate::session::catalog::{self, Listed};
 use crate::session::state_now::{Fate, GitCheck};
 
 const SUMMARY_CHARS: usize = 240;
@@ -82,7 +82,8 @@ pub fn digest(spaces: &[Workspace<'_>], period: Period, branch: Option<&str>) ->
         let is_wanted = |session: &Listed| session.is_on(branch) && is_active(session, onwards);
         let listing = sessions_where(space, |_| true, is_wanted)?;
         digest.warnings.extend(listing.warnings);
-        digest.projects.extend(project(space, &listing.sessions, period));
+        let sessions = catalog::joined(space, listing.sessions)?;
+        digest.projects.extend(project(space, &sessions, period));
     }
     Ok(digest)
 }
