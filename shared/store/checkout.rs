@@ -58,6 +58,10 @@ impl Checkout {
         self.root != self.primary
     }
 
+    pub(crate) fn has_remote(&self) -> bool {
+        GitDir(self.common_dir.clone()).remotes().is_ok_and(|remotes| !remotes.is_empty())
+    }
+
     /// The hash of the commit that is checked out. Git may have packed away an older one.
     pub fn head(&self) -> Option<String> {
         let head = read(&self.git_dir.join("HEAD"))?;

@@ -30,17 +30,21 @@ impl Fold<'_> {
         (is_ordered || !self.code_checkout().is_some_and(is_tracked)).then_some(log)
     }
 
-    /// Takes the day's next number. Off the default branch the name also has the session's token.
+    /// Takes the day's next number. Where another branch or clone may take it too, the name also
+    /// has the session's token.
     pub(super) fn new_log(&self, index: &LogIndex, date: NaiveDate) -> Result<(LogName, PathBuf)> {
         let space = self.space;
         // Today's other logs may be on another branch, or in a stash.
         let used = self.checkout().map_or(0, |_| numbers::highest(space.env, &space.project, date));
         let name = index.take_number(&space.store, date, used)?;
-        let is_side_branch = self.code_checkout().is_some_and(|checkout| {
+        // A sweep that commits its logs renumbers them as it pushes.
+        let is_renumbered = self.closing.scope.is_some() && space.config.sweep.commit;
+        let may_clash = self.code_checkout().is_some_and(|checkout| {
             let git = Git::new(&checkout.root, GIT_LIMIT);
-            checkout.branch().is_none_or(|branch| !git.is_default_branch(&branch))
+            (!is_renumbered && checkout.has_remote())
+                || checkout.branch().is_none_or(|branch| !git.is_default_branch(&branch))
         });
-        let file_name = if is_side_branch { name.with_token(self.token) } else { name.to_string() };
+        let file_name = if may_clash { name.with_token(self.token) } else { name.to_string() };
         Ok((name, space.store.month_dir(date).join(file_name)))
     }
 

@@ -244,3 +244,21 @@ fn a_session_with_several_logs_is_one_row() {
     assert_eq!(home.logs().len(), 3);
     assert!(home.wrapup(&["digest"]).ok().contains("1 session"));
 }
+
+#[test]
+fn two_machines_that_commit_logs_to_the_default_branch_on_one_day_can_pull() {
+    let first = repository("docs/sessions");
+    let second = Sandbox::new();
+    let remote = first.home.join("remote.git").to_str().unwrap().to_owned();
+    first.git(&["clone", "-q", "--bare", ".", &remote]);
+    first.git(&["remote", "add", "origin", &remote]);
+    second.git(&["clone", "-q", &remote, "."]);
+    second.wrapup(&["init", "--logs", "docs/sessions"]).ok();
+    for (home, id) in [(&first, "a"), (&second, "b")] {
+        work(home, id);
+        commit_all(home);
+    }
+    first.git(&["push", "-q", "origin", "main"]);
+    second.git(&["pull", "-q", "--rebase"]);
+    assert_eq!(second.wrapup(&["list", "--json"]).json().as_array().unwrap().len(), 2);
+}
