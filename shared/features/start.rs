@@ -27,7 +27,7 @@ pub fn additions(start: &Start<'_>) -> Additions {
     let (env, mut additions) = (start.space.env, Additions::default());
     let holders = noted(env, Holders::find(start.space)).unwrap_or_default();
     add_notes(start, &holders, &mut additions);
-    let handoffs = noted(env, Handoff::recent(&start.space.store)).unwrap_or_default();
+    let handoffs = noted(env, Handoff::recent(start.space)).unwrap_or_default();
     let thread = noted(env, overview::active(start.space, &handoffs)).flatten();
     let thread = thread.filter(|thread| concerns(start, thread));
     let handoff = start.source.is_fresh().then(|| current_handoff(start, &handoffs)).flatten();

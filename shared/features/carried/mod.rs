@@ -68,7 +68,7 @@ fn look(path: &Path) -> Result<Holds> {
 
 fn read(space: &Workspace<'_>, paths: &BTreeSet<PathBuf>) -> Result<Vec<Stored>> {
     let mut files = Stored::read_all(paths.iter().cloned())?;
-    files.retain(|file| file.document.front.token().is_none_or(|it| !space.is_forgotten(&it)));
+    files.retain(|file| space.admit(file.document.front.token()).is_ok());
     files.sort_by_cached_key(|Stored { document, path, .. }| {
         let written = document.all_items().filter_map(log::Item::at);
         let times = written.chain(document.front.ended()).chain(document.front.snapshot_time());

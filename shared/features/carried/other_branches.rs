@@ -40,6 +40,6 @@ pub(super) fn logs(space: &Workspace<'_>) -> Option<Vec<BranchLog>> {
             }
         }
     }
-    logs.retain(|log| log.document.front.token().is_none_or(|it| !space.is_forgotten(&it)));
+    logs.retain(|log| space.admit(log.document.front.token()).is_ok());
     Some(logs)
 }

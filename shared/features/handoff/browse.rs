@@ -56,7 +56,12 @@ impl Found {
 
     /// The store's documents, then this project's in each memory, whoever wrote them.
     pub fn everywhere(space: &Workspace<'_>) -> Self {
-        Self::gather(space, is_original).0
+        let (mut found, _) = Self::gather(space, is_original);
+        found.documents.retain_mut(|Labelled { history, is_archive, .. }| {
+            history.entries.retain(|entry| space.admit(entry.token.clone()).is_ok());
+            *is_archive || !history.entries.is_empty()
+        });
+        found
     }
 
     /// The same with backups and conflict copies, for what must reach every trace of a text.

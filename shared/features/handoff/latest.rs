@@ -13,8 +13,9 @@ use crate::base::error::if_readable;
 use crate::base::files;
 use crate::features::carried::next_step::Step;
 use crate::log::{self, Document, Heading, Kind, Task, body};
+use crate::session::Workspace;
 use crate::session::start::quote::{quoted, short};
-use crate::store::{Store, names};
+use crate::store::names;
 
 /// A start reads at most so many records, those that were written last.
 const RECORDS_READ: usize = 16;
@@ -28,8 +29,8 @@ pub(crate) struct Handoff {
 
 impl Handoff {
     /// The newest entry of each record that was written lately.
-    pub(crate) fn recent(store: &Store) -> Result<Vec<Self>> {
-        let dir = store.labelled_dir();
+    pub(crate) fn recent(space: &Workspace<'_>) -> Result<Vec<Self>> {
+        let dir = space.store.labelled_dir();
         let all = files::names_in(&dir)?;
         let documents = all.iter().filter(|name| names::is_document(name, &all));
         let mut paths: Vec<_> = documents.map(|name| dir.join(name)).collect();
@@ -38,7 +39,8 @@ impl Handoff {
         let mut found = Vec::new();
         for path in paths.iter().take(RECORDS_READ) {
             let history = if_readable(record::read(path))?.map(|(history, _)| history);
-            let entry = history.and_then(|history| history.entries.into_iter().next());
+            let mut entries = history.into_iter().flat_map(|history| history.entries);
+            let entry = entries.find(|entry| space.admit(entry.token.clone()).is_ok());
             found.extend(entry.map(|entry| Self { label: label_of(path), entry }));
         }
         Ok(found)

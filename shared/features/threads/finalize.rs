@@ -31,7 +31,7 @@ pub fn run(session: &Session<'_>, wait: LockWait) -> Result<Option<PathBuf>> {
     let Some(mut thread) = Thread::active(&space.store)? else { return Ok(None) };
     let files = space.store.checkpoints_of(token)?;
     let checkpoints = Stored::read_all(files.into_iter().map(|file| file.path))?;
-    let history = thread.history()?;
+    let history = thread.history(space)?;
     let own = history.latest_of(Some(token));
     let is_member = thread.has_member(space, &history, token);
     let belongs = is_member || own.is_some() || changed_its_branch(space, &history, &checkpoints);
@@ -49,7 +49,7 @@ pub fn run(session: &Session<'_>, wait: LockWait) -> Result<Option<PathBuf>> {
     let step = match composer.standing_step().filter(|_| is_overtaken || !is_member) {
         Some(theirs) => theirs,
         None => {
-            let handoffs = Handoff::recent(&space.store)?;
+            let handoffs = Handoff::recent(space)?;
             let handoff = Handoff::latest(&handoffs, |it| it.token.as_deref() == Some(token));
             composer.step_at_close(handoff.and_then(|handoff| handoff.step()))
         }

@@ -38,7 +38,7 @@ pub(super) fn finish(space: &Workspace<'_>, lock: &Lock, logs: &[Stored]) -> Res
     // The run that published a log may have died before making its name durable.
     logs.iter().try_for_each(|log| files::sync_dir(files::parent_of(&log.path)))?;
     let (proof, _) = Proof::from_logs(lock, logs.iter().copied());
-    for snapshot in thread.history()?.snapshots {
+    for snapshot in thread.history(space)?.snapshots {
         if proof.covers(&snapshot.path, &snapshot.bytes) {
             proof.delete(&snapshot.path)?;
         }

@@ -43,7 +43,7 @@ impl Overview {
         active: bool,
         handoffs: &[Handoff],
     ) -> Result<Self> {
-        let history = thread.history()?;
+        let history = thread.history(space)?;
         let (latest, step) = (history.snapshots.last(), thread.step(space, &history, handoffs));
         Ok(Self {
             active,
@@ -70,7 +70,7 @@ pub(crate) fn active(space: &Workspace<'_>, handoffs: &[Handoff]) -> Result<Opti
 /// The active thread first, then the latest.
 pub fn all(space: &Workspace<'_>) -> Result<Vec<Overview>> {
     let active = Thread::active_slug(&space.store)?;
-    let handoffs = Handoff::recent(&space.store)?;
+    let handoffs = Handoff::recent(space)?;
     let overview = |thread: Thread| {
         let is_active = Some(&thread.slug) == active.as_ref();
         Overview::of(space, thread, is_active, &handoffs)

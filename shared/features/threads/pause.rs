@@ -70,7 +70,7 @@ pub fn pause(env: &Env, request: &Request<'_>) -> Result<Report> {
         refuse_secret(&space, typed)?;
     }
     space.project.register()?;
-    let mut history = thread.history()?;
+    let mut history = thread.history(&space)?;
     let compose = |history: &History| {
         Composer { session: &facts, token: origin.token, history }.manual(body.clone())
     };
@@ -110,7 +110,7 @@ fn suggest(space: &Workspace<'_>, facts: &Document, token: Option<&str>) -> Resu
     let refusal = |what: String| Error::usage(what, "name one: wrapup pause SLUG");
     let slug = facts.title().and_then(|title| Slug::suggested_by(&title));
     let slug = slug.ok_or_else(|| refusal("no thread is active".to_owned()))?;
-    let history = Thread::named(&space.store, slug.clone())?.history()?;
+    let history = Thread::named(&space.store, slug.clone())?.history(space)?;
     if history.snapshots.is_empty() || history.latest_of(token).is_some() {
         Ok(slug)
     } else {

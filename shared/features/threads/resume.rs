@@ -64,8 +64,8 @@ pub fn resume(env: &Env, session: Option<&str>, slug: Option<&str>) -> Result<Re
     };
     let switched_from = thread.activate(&space, &lock)?;
     token.iter().try_for_each(|token| thread.note_resumed_by(&space, &lock, token))?;
-    let mut history = thread.history()?;
-    let handoffs = Handoff::recent(&space.store)?;
+    let mut history = thread.history(&space)?;
+    let handoffs = Handoff::recent(&space)?;
     let step = thread.step(&space, &history, &handoffs);
     history.warnings.extend(later_handoff(&space, &handoffs, &history, step.as_ref()));
     let resume_with = step.map(|step| step.text);

@@ -28,8 +28,9 @@ pub struct Snapshot {
 }
 
 impl Snapshot {
-    fn read(&self) -> Result<Stored> {
+    fn read(&self, space: &Workspace<'_>) -> Result<Stored> {
         let stored = Stored::read(&self.path)?;
+        space.admit(stored.document.front.token())?;
         if stored.bytes.is_empty() {
             // A sync tool's placeholder must not hide the state in the snapshot before it.
             return Err(Error::bad_file(&self.path, "it is empty", "restore or delete it"));
@@ -101,10 +102,10 @@ impl Thread {
         self.snapshots.iter().map(|snapshot| snapshot.date).min()
     }
 
-    pub(super) fn history(&self) -> Result<History> {
+    pub(super) fn history(&self, space: &Workspace<'_>) -> Result<History> {
         let mut history = History::default();
         for snapshot in &self.snapshots {
-            match snapshot.read() {
+            match snapshot.read(space) {
                 Ok(stored) => history.snapshots.push(stored),
                 Err(error) if error.is_passing() => return Err(error),
                 Err(error) => history.warnings.push(error.to_string()),

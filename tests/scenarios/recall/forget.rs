@@ -51,6 +51,7 @@ fn what_git_brings_back_of_a_forgotten_session_is_left_out_and_can_be_forgotten_
     session.work("Feed the otter", "a.rs", "Fed the otter.");
     session.wrapup(&["note", "--kind", "remember", "Never wake the otter"], "").ok();
     session.wrapup(&["checkpoint", "save", "zoo", "--body", "-"], "Wash the otter").ok();
+    session.wrapup(&["pause", "zoo", "--body", "-"], "## Resume With\nWalk the otter").ok();
     session.wrapup(&["save", "--body", "-"], "## Action Items\n- [ ] Weigh the otter").ok();
     session.exit();
     home.wrapup(&["note", "The otter bites"]).ok();
@@ -72,6 +73,8 @@ fn what_git_brings_back_of_a_forgotten_session_is_left_out_and_can_be_forgotten_
     for command in ["search the", "list", "show", "digest", "tasks", "why a.rs", "notes", "recap"] {
         shown.push(home.wrapup(&command.split(' ').collect::<Vec<_>>()).ok());
     }
+    shown.extend([&["threads"][..], &["resume", "zoo"]].map(|args| home.wrapup(args).ok()));
+    shown.push(home.wrapup(&["checkpoint", "show", "zoo"]).fails(1));
     for text in shown {
         assert!(!text.contains("otter") && logs.iter().all(|log| !text.contains(log)), "{text}");
     }
