@@ -148,8 +148,20 @@ pub fn snapshot(home: &Sandbox) -> impl Fn() {
     let saved = home.home.with_file_name("saved");
     copy(&home.home, &saved);
     move || {
-        remove(&home.home);
-        copy(&saved, &home.home);
+        empty(&home.home, &saved);
+        copy(&saved.join("."), &home.home);
+    }
+}
+
+/// Leaves only the folders that are `saved` too, since one that is made anew is another project.
+fn empty(folder: &Path, saved: &Path) {
+    for entry in std::fs::read_dir(folder).unwrap().map(Result::unwrap) {
+        let saved = saved.join(entry.file_name());
+        if entry.file_type().unwrap().is_dir() && saved.is_dir() && !saved.is_symlink() {
+            empty(&entry.path(), &saved);
+        } else {
+            remove(&entry.path());
+        }
     }
 }
 
