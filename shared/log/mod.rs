@@ -55,7 +55,7 @@ pub use plain::{plain_line, plain_text};
 pub(crate) use prose::STANDING_SIGNS;
 pub use prose::{LoggedNote, may_hold_notes_or_tasks};
 pub use question::Question;
-pub use removed::keep_removed_out;
+pub use removed::{keep_removed_out, without_removed};
 pub use searchable::{body_and_day, fold_label, is_fold_tag};
 pub use session_log::Status;
 pub use state::LoggedState;

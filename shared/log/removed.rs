@@ -34,6 +34,20 @@ pub fn keep_removed_out(logs: &[&Document], sources: &mut [Document]) {
     }
 }
 
+/// A later version of a turn, without the words that its `logged` version had and the `logs` lack.
+pub fn without_removed(logs: &[&Document], logged: &Document, mut later: Document) -> Document {
+    let kept: String = logs.iter().map(|log| log.readable()).collect();
+    let logged = logged.readable();
+    let gone = missing_words([logged.as_str()], &kept);
+    later.items_mut().for_each(|item| item.rewrite(without(&item.text, &gone)));
+    later
+}
+
+fn missing_words<'a>(texts: impl IntoIterator<Item = &'a str>, kept: &str) -> HashSet<&'a str> {
+    let words = texts.into_iter().flat_map(|text| text.split(|c: char| !c.is_alphanumeric()));
+    words.filter(|word| word.len() >= SHORTEST_WORD && !kept.contains(word)).collect()
+}
+
 /// Whether `own` is the decision `item`, but for the words that were kept out of it.
 pub(super) fn stands_for(own: &Item, item: &Item) -> bool {
     own.kind() == Some(Kind::Decision)
@@ -71,10 +85,7 @@ fn mask_repeats(logs: &[&Document], sources: &mut [Document], lost: &HashSet<Str
         kept.push(old.iter().fold(text, |new, old| new.replacen(old, " ", 1)));
         repeats.extend(old.into_iter().chain(repeats_in_state(source)));
     }
-    let kept = kept.join("\n");
-    let words = repeats.iter().flat_map(|text| text.split(|c: char| !c.is_alphanumeric()));
-    let gone: HashSet<&str> =
-        words.filter(|word| word.len() >= SHORTEST_WORD && !kept.contains(word)).collect();
+    let gone = missing_words(repeats.iter().map(String::as_str), &kept.join("\n"));
     for item in sources.iter_mut().flat_map(Document::items_mut) {
         if item.is_pristine() || item.kind() == Some(Kind::Decision) {
             item.rewrite(without(&item.text, &gone));
@@ -129,7 +140,7 @@ fn without(text: &str, gone: &HashSet<&str>) -> String {
 
 impl Document {
     /// Whether someone changed what wrapup wrote. An edited state lives on without its mark.
-    fn is_edited(&self) -> bool {
+    pub(crate) fn is_edited(&self) -> bool {
         let was_generated =
             |item: &&Item| item.mark.as_ref().is_some_and(|mark| mark.sum.is_some());
         self.all_items().filter(was_generated).any(|item| !item.is_pristine())

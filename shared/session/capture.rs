@@ -94,8 +94,11 @@ impl Session<'_> {
         let root =
             cursor.root().map_or_else(|| root_of(&path), |root| Ok(Some(root.to_owned())))?;
         let mut writer = Writer::new(self, self.facts_front(root.as_deref(), known), Mode::Live);
+        let (has_log, mut is_first) = (known.until > 0, true);
         let at_end = reading.read(&path, &rules, limit, end, &mut |turn, added| {
-            writer.add_turn(turn, Some(added))
+            let edited =
+                std::mem::take(&mut is_first).then(|| self.edited_turn(&path, turn, has_log));
+            writer.add_turn(turn, edited.transpose()?.flatten().or(Some(added)))
         })?;
         if reading.progress.cursor.is_private() {
             return private::discard(self).and(Err(private::refusal()));
@@ -163,7 +166,8 @@ impl Session<'_> {
         let mut last = None;
         for turn in whole.turns.iter().filter(|turn| !turn.housekeeping) {
             if !known.has(turn) && !known.was_deleted(turn) {
-                writer.add_turn(turn, None)?;
+                let edited = last.is_none().then(|| self.edited_turn(path, turn, known.until > 0));
+                writer.add_turn(turn, edited.transpose()?.flatten())?;
                 last = Some(turn);
             }
         }

@@ -5,6 +5,7 @@ pub mod catalog;
 mod checkpoints;
 mod close;
 mod describe;
+mod edited_turn;
 pub mod fold;
 mod naming;
 pub mod orphans;

@@ -97,3 +97,46 @@ fn the_reason_for_a_refusal_does_not_bring_it_back() {
     let log = edited_between(is_refused, |session| session.chat("no, use staging instead", "OK."));
     assert!(log.contains("Refused running `deploy [removed]`: “no, use staging"), "{log}");
 }
+
+fn uses_it(session: &mut Session) {
+    session.claude_runs("deploy --key zqotter7 && git push", "", true);
+    session.claude_says("Deploying with zqotter7.");
+}
+
+fn is_woken(session: &mut Session) {
+    session.user_says("<task-notification>\n<status>completed</status>\n</task-notification>");
+    session.claude_says("The rollout has finished.");
+}
+
+#[test]
+fn a_last_turn_that_goes_on_does_not_bring_it_back() {
+    let log = edited_between(uses_it, |session| {
+        is_woken(session);
+        session.stop_hook();
+        session.claude_edits("notes.md");
+        session.claude_says("Noted.");
+    });
+    assert!(
+        log.contains("Deploying with xxx.") && log.contains("Deploying with [removed]."),
+        "{log}"
+    );
+    assert!(log.contains("The rollout has finished.") && log.contains("notes.md"), "{log}");
+}
+
+#[test]
+fn nor_does_a_recovery_of_that_turn() {
+    let home = Sandbox::new();
+    let mut session = home.start_session("a");
+    session.user_says("Begin");
+    uses_it(&mut session);
+    session.exit();
+    home.write(&home.logs()[0], session.log().replace("zqotter7", "xxx"));
+    is_woken(&mut session);
+    session.user_says("And tidy up");
+    session.claude_edits("a.rs");
+
+    home.wrapup(&["recover", "--latest", "--auto"]).ok();
+
+    let log = session.log();
+    assert!(log.contains("The rollout has finished.") && !log.contains("zqotter7"), "{log}");
+}
