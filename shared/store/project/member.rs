@@ -3,7 +3,7 @@
 //! A path alone does not say which copy is there, since copies move and are mounted in turn. So a
 //! copy is also known by a fingerprint, which is read from it. Nothing is written into it.
 
-use std::fs::File;
+use std::fs::{File, Metadata};
 use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
@@ -139,16 +139,28 @@ fn origin_of(env: &Env, root: &Path, git: &GitDir) -> Result<Option<String>> {
     Ok(Some(inherited.map_or_else(own, |url| origin::normalize(env, &url))))
 }
 
+/// Some file systems, and Wine, give the time of the last change for a birth. So it counts only
+/// where the two differ, for this folder or for the one that it was made in.
 fn birth(folder: &Path) -> Result<Option<String>> {
-    let found = if_readable(folder.metadata().at("read", folder))?;
-    Ok(found.and_then(|found| {
-        let born = found.created().ok()?.duration_since(UNIX_EPOCH).ok()?.as_nanos();
-        #[cfg(unix)]
-        let inode = std::os::unix::fs::MetadataExt::ino(&found);
-        #[cfg(not(unix))]
-        let inode = 0;
-        (born > 0).then(|| hash::prefix(format!("{born} {inode}"), 12))
-    }))
+    let read = |folder: &Path| if_readable(folder.metadata().at("read", folder));
+    let Some(own) = read(folder)? else { return Ok(None) };
+    let parent = read(files::parent_of(folder))?.filter(|parent| ids(parent).0 == ids(&own).0);
+    let is_real = parent.iter().chain([&own]).any(|it| it.created().ok() != it.modified().ok());
+    let born = own.created().ok().and_then(|at| at.duration_since(UNIX_EPOCH).ok());
+    let born = born.filter(|born| is_real && !born.is_zero());
+    Ok(born.map(|born| hash::prefix(format!("{} {}", born.as_nanos(), ids(&own).1), 12)))
+}
+
+/// The device and the inode.
+#[cfg(unix)]
+fn ids(folder: &Metadata) -> (u64, u64) {
+    use std::os::unix::fs::MetadataExt;
+    (folder.dev(), folder.ino())
+}
+
+#[cfg(not(unix))]
+fn ids(_: &Metadata) -> (u64, u64) {
+    (0, 0)
 }
 
 fn first_line(path: &Path) -> Result<Option<String>> {
