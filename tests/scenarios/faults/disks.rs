@@ -32,7 +32,7 @@ fn run(program: &str, args: &[&str], disk: &Path) {
 
 /// Every hook keeps its protocol, reading works, and a write fails with this advice.
 fn end_on_a_bad_disk(home: &Sandbox, mut session: Session<'_>, advice: &str) {
-    let before = (home.only_log(), session.checkpoint_text());
+    let (log, checkpoints) = (home.only_log(), session.checkpoint_text());
     session.stop_hook();
     // A session's command would take a read-only state folder for a sandbox.
     let said = home.wrapup(&["note", "From outside"]).fails(1);
@@ -41,7 +41,9 @@ fn end_on_a_bad_disk(home: &Sandbox, mut session: Session<'_>, advice: &str) {
     let next = home.start_session("meanwhile");
     assert!(next.context().contains(&next.token) && next.context().contains("Latest session"));
     assert!(home.wrapup(&["search", "One"]).ok().contains("One"));
-    assert_eq!((home.only_log(), session.checkpoint_text()), before);
+    assert_eq!(home.only_log(), log);
+    // A hint that shrinks may free a block for one more checkpoint.
+    assert!(session.checkpoint_text().starts_with(&checkpoints));
 }
 
 #[test]
