@@ -5,6 +5,7 @@
 
 mod read;
 mod reflog;
+mod status;
 #[cfg(all(test, unix))]
 mod tests;
 
@@ -13,8 +14,9 @@ use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
-pub use read::{Commit, Git, Status};
+pub use read::{Commit, Git};
 pub use reflog::MadeHere;
+pub use status::Status;
 
 use crate::base::{process, text};
 use crate::{Error, Result};

@@ -38,7 +38,7 @@ const REDIRECTS: [&str; 6] = [
 /// Threads may share one, to ask side by side. Paths are relative to the checkout's top folder.
 #[derive(Debug)]
 pub struct Git {
-    root: PathBuf,
+    pub(super) root: PathBuf,
     deadline: Instant,
 }
 
@@ -49,16 +49,6 @@ pub struct Commit {
     pub subject: String,
     /// When it was committed, to the second.
     pub at: DateTime<Utc>,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Status {
-    /// `None` when HEAD is detached.
-    pub branch: Option<String>,
-    /// The full hash; `None` before the first commit.
-    pub head: Option<String>,
-    /// Each file that is changed, staged, removed or untracked.
-    pub uncommitted: Vec<String>,
 }
 
 impl Commit {
@@ -76,22 +66,6 @@ impl Git {
     /// The commit that is checked out.
     pub fn head(&self) -> Option<Commit> {
         self.log(&["--max-count=1", "HEAD"])?.pop()
-    }
-
-    /// The one question whose cost grows with the number of files.
-    pub fn status(&self) -> Option<Status> {
-        let printed = self.read_files(&[
-            "status",
-            "--porcelain=v2",
-            "-z",
-            "--branch",
-            "--no-ahead-behind",
-            "--no-renames",
-            "--untracked-files=all",
-            // Looking inside a submodule would run git under that repository's settings.
-            "--ignore-submodules=dirty",
-        ]);
-        Some(parse_status(&printed.ok()?))
     }
 
     /// The commits that HEAD has and `sha` has not, newest first.
@@ -123,8 +97,12 @@ impl Git {
 
     /// Like [`Self::read`], for a command that opens the checkout's files, as `blame` does.
     pub fn read_files(&self, args: &[&str]) -> Result<String> {
+        self.read_without(&self.filters()?, args)
+    }
+
+    pub(super) fn read_without(&self, filters: &[String], args: &[&str]) -> Result<String> {
         let mut git = self.command();
-        for filter in self.filters()? {
+        for filter in filters {
             for setting in ["clean=", "smudge=", "process=", "required=false"] {
                 git.arg("-c").arg(format!("{filter}.{setting}"));
             }
@@ -133,7 +111,7 @@ impl Git {
     }
 
     /// Each `filter.NAME` that is configured. Git has no switch that turns them all off.
-    fn filters(&self) -> Result<Vec<String>> {
+    pub(super) fn filters(&self) -> Result<Vec<String>> {
         let mut git = self.command();
         git.args(["config", "-z", "--name-only", "--get-regexp", r"^filter\."]);
         let output = process::run(&mut git, b"", self.time_left()?)?;
@@ -184,26 +162,4 @@ pub(super) fn parse_commit(line: &str) -> Option<Commit> {
     let sha = fields.next()?.to_owned();
     let at = DateTime::from_timestamp(fields.next()?.parse().ok()?, 0)?;
     Some(Commit { sha, at, subject: fields.next().unwrap_or_default().to_owned() })
-}
-
-fn parse_status(printed: &str) -> Status {
-    let mut status = Status::default();
-    for entry in printed.split('\0') {
-        let field = |index: usize| entry.splitn(index + 1, ' ').nth(index).map(str::to_owned);
-        match entry.split_once(' ') {
-            Some(("#", header)) if header.starts_with("branch.oid ") => {
-                status.head = field(2).filter(|sha| sha != "(initial)");
-            }
-            Some(("#", header)) if header.starts_with("branch.head ") => {
-                status.branch = field(2).filter(|name| name != "(detached)");
-            }
-            Some(("1", _)) => status.uncommitted.extend(field(8)),
-            Some(("u", _)) => status.uncommitted.extend(field(10)),
-            Some(("?", _)) => status.uncommitted.extend(field(1)),
-            _ => {}
-        }
-    }
-    status.uncommitted.sort();
-    status.uncommitted.dedup();
-    status
 }

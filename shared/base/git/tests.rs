@@ -151,6 +151,8 @@ fn no_program_of_the_repository_runs_and_nothing_is_written() {
     let index = fs::read(repository.root().join(".git/index")).unwrap();
 
     let git = repository.ask();
+    assert_eq!(git.status(), None, "only its filter could tell whether `a` has changed");
+    repository.write("a", "Longer");
     assert_eq!(git.status().unwrap().uncommitted, ["a"]);
     git.read(&["log", "-p"]).unwrap();
     git.read_files(&["blame", "a"]).unwrap();
