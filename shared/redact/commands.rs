@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::named::{is_given_password, is_prose};
 use super::values::{Value, is_stand_in, looks_generated, quote_at, quoted};
-use super::words::{ahead, among, line_before, run, skip};
+use super::words::{ahead, is_listed, line_before, run, skip};
 
 /// How far from its program, its last flag or its last string a command is taken to go on.
 const REACH: usize = 400;
@@ -77,7 +77,7 @@ pub(super) fn find<'a>(
         if is_unread && (word.starts_with('-') || word.ends_with(['"', '\''])) {
             limit = at + REACH;
         }
-        has_user |= among(word, "-u --username --host admin");
+        has_user |= is_listed(word, "-u --username --host admin");
         if style == Style::First {
             break;
         }
@@ -131,7 +131,7 @@ fn after_user(text: &str, value: &Value, sign: char) -> Option<Range<usize>> {
 /// `echo password | sudo -S …`.
 fn piped(text: &str, echo_end: usize) -> Option<Range<usize>> {
     let mut word = next_word(text, echo_end)?;
-    if among(&text[word.clone()], "-n -e") {
+    if is_listed(&text[word.clone()], "-n -e") {
         word = next_word(text, word.end)?;
     }
     let mut at = skip_gap(text, word.end);
@@ -150,7 +150,7 @@ fn piped(text: &str, echo_end: usize) -> Option<Range<usize>> {
     if reader.contains(&"chpasswd") {
         return after_user(text, &value, ':');
     }
-    let asks = reader.iter().any(|word| among(word, "--password-stdin --with-token secret"));
+    let asks = reader.iter().any(|word| is_listed(word, "--password-stdin --with-token secret"));
     ((asks || is_sudo_that_asks(&reader)) && is_given_password(&value)).then(|| value.span(text))
 }
 

@@ -10,7 +10,7 @@ use super::values::{
     Value, has_digit, has_words, is_expression, is_identifier, is_no_word, is_stand_in,
     is_type_name, is_upper_case, looks_generated, quote_at, variety,
 };
-use super::words::{ahead, among, is_token, line_before, parts, run, runs, skip};
+use super::words::{ahead, is_listed, is_token, line_before, parts, run, runs, skip};
 
 /// What may close a name before its sign.
 const CLOSERS: &str = "\"'`\\]*?";
@@ -59,7 +59,7 @@ pub(super) fn find(text: &str, name: Range<usize>) -> Option<Range<usize>> {
     // wrapup's own name for a session opens nothing.
     let is_session = found.text.len() == 16
         && found.text.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'))
-        && among(word.trim_start_matches('-'), "token session_token session-token");
+        && is_listed(word.trim_start_matches('-'), "token session_token session-token");
     (!is_session).then(|| found.span(text))
 }
 
@@ -68,24 +68,24 @@ pub(super) fn find(text: &str, name: Range<usize>) -> Option<Range<usize>> {
 fn passphrase(text: &str, name: Range<usize>) -> Option<Range<usize>> {
     let is_phrase = text[name.clone()].to_ascii_lowercase().ends_with("phrase");
     let sign_at = skip(text, skip(text, name.end, "*\"'"), BLANKS);
-    let signs = &[":** ", ": ", "= ", "=", "is "][..if is_phrase { 5 } else { 3 }];
-    let sign = signs.iter().find(|sign| text[sign_at..].starts_with(*sign))?;
+    let of_phrase = ["=", "is "].into_iter().filter(|_| is_phrase);
+    let mut signs = [":** ", ": ", "= "].into_iter().chain(of_phrase);
+    let sign = signs.find(|sign| text[sign_at..].starts_with(sign))?;
     let value = Value::at(text, skip(text, sign_at + sign.len(), BLANKS))?.with_next_words(text)?;
     let is_ordinary = |word: &&str| {
-        among(word, PROSE) || is_stand_in(word) || names_a_secret(word) || word.starts_with('-')
+        is_listed(word, PROSE) || is_stand_in(word) || names_a_secret(word) || word.starts_with('-')
     };
     let words: Vec<&str> = value.text.split_whitespace().collect();
     let ordinary = words.iter().copied().filter(is_ordinary).count();
-    // "Cannot read password: …" is a message, and "password: stored …" a description.
-    let is_field = || {
-        let before = line_before(text, name.start).split_whitespace();
-        before.filter(|word| word.contains(char::is_alphabetic)).count() <= 1
-            && !words[0].ends_with("ed")
-    };
-    let fits = words.len() >= 3
+    // Three plain words are more often a remark: "password: needs better validation".
+    let is_plainly_given = value.is_quoted || sign == "=" || is_no_word(words.first()?);
+    // "Wrong password: …" is a message, and "password: stored …" a description.
+    let is_field = !line_before(text, name.start).contains(char::is_alphabetic)
+        && !words.first()?.ends_with("ed");
+    let fits = words.len() >= if is_plainly_given { 3 } else { 4 }
         && match is_phrase {
             true => ordinary * 4 <= words.len(),
-            false => ordinary == 0 && is_field() && is_given_password(&value),
+            false => ordinary == 0 && is_field && is_given_password(&value),
         };
     fits.then(|| value.end() - value.text.len()..value.end())
 }
@@ -162,13 +162,13 @@ fn value_start(text: &str, sign_end: usize, is_colon: bool) -> usize {
     let scheme_at = at + quote_at(text, at).map_or(0, str::len);
     let scheme_end = run(text, scheme_at, 16, is_token);
     let has_scheme =
-        among(&text[scheme_at..scheme_end], SCHEMES) && text[scheme_end..].starts_with(' ');
+        is_listed(&text[scheme_at..scheme_end], SCHEMES) && text[scheme_end..].starts_with(' ');
     if has_scheme { scheme_end + 1 } else { at }
 }
 
 fn is_after_scheme(text: &str, at: usize) -> bool {
     let before = line_before(text, at).trim_end();
-    among(before.rsplit([' ', '"', '\'', ':']).next().unwrap_or_default(), "basic bearer")
+    is_listed(before.rsplit([' ', '"', '\'', ':']).next().unwrap_or_default(), "basic bearer")
 }
 
 /// The field that holds the value, where the name is itself a value: `name: X` and then `value: Y`.
@@ -176,17 +176,17 @@ fn paired(text: &str, name_end: usize) -> Option<Range<usize>> {
     let near = ahead(text, name_end, 120);
     let near = near.split(['}', '>', '.']).next()?;
     let words =
-        runs(near, is_token).take(8).take_while(|word| !among(&near[word.clone()], "name key"));
+        runs(near, is_token).take(8).take_while(|word| !is_listed(&near[word.clone()], "name key"));
     let mut words = words.map(|word| name_end + word.start..name_end + word.end);
     let is_name_closed = near.starts_with(['"', '\'', '\r', '\n', ',']) || near.starts_with(" --");
     words
-        .find(|word| among(&text[word.clone()], "value default ParameterValue --value"))
+        .find(|word| is_listed(&text[word.clone()], "value default ParameterValue --value"))
         .filter(|_| is_name_closed)
 }
 
 /// Prose names flags too.
 pub(super) fn is_prose(value: &Value) -> bool {
-    !value.is_quoted && among(value.text, PROSE)
+    !value.is_quoted && is_listed(value.text, PROSE)
 }
 
 /// For a place that takes nothing but a password.
@@ -214,7 +214,7 @@ fn is_secret(holds: Holds, value: &Value, place: Place) -> bool {
         // A passphrase, unless it reads like a label or a message.
         (Holds::Password, _) if spaces > 0 => {
             !text.split(' ').any(|word| {
-                among(word, "is be not the a to at your please") || names_a_secret(word)
+                is_listed(word, "is be not the a to at your please") || names_a_secret(word)
             }) && (text.starts_with(char::is_lowercase) || has_digit(text))
         }
         _ if spaces > 0 => false,
@@ -244,7 +244,7 @@ fn nearby(text: &str, name_end: usize, holds: Holds) -> Option<Value<'_>> {
     let is_part = |byte: u8| byte.is_ascii_graphic() && !b"\"'`\\".contains(&byte);
     let (mut is_next, mut is_named_else, mut between) = (true, false, 0);
     // "Password reset" is a topic, and a name out of the code may follow it.
-    let is_topic = near.split([' ', ':']).nth(1).is_some_and(|word| among(word, ABOUT));
+    let is_topic = near.split([' ', ':']).nth(1).is_some_and(|word| is_listed(word, ABOUT));
     for word in runs(near, is_part) {
         let start = skip(text, name_end + word.start, "(*:=,").min(name_end + word.end);
         let Some(value) = Value::at(text, start)
@@ -286,11 +286,11 @@ fn nearby(text: &str, name_end: usize, holds: Holds) -> Option<Value<'_>> {
         if is_plain && fits && !names_a_secret(word) {
             return Some(value);
         }
-        if parts(word).last().is_some_and(|part| among(part, "id")) {
+        if parts(word).last().is_some_and(|part| is_listed(part, "id")) {
             return None;
         }
-        is_next = among(word, LINKS);
-        is_named_else |= among(word, OTHER_THINGS);
+        is_next = is_listed(word, LINKS);
+        is_named_else |= is_listed(word, OTHER_THINGS);
         between += 1;
     }
     None

@@ -1,7 +1,7 @@
 //! Which names sound like a secret's.
 
 use super::values::is_upper_case;
-use super::words::{among, parts};
+use super::words::{is_listed, parts};
 
 /// How much a name says about its value.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -38,18 +38,20 @@ pub(super) fn classify(name: &str) -> Option<Holds> {
         let is_qualified =
             || index > 0 || is_upper_case(name) || name == "Pwd" || name.starts_with('-');
         found = match of_word(part) {
-            Some(Holds::Key) if parts(name).take(index).any(|word| among(word, SECRET_KEYS)) => {
+            Some(Holds::Key)
+                if parts(name).take(index).any(|word| is_listed(word, SECRET_KEYS)) =>
+            {
                 Some(Holds::Token)
             }
             Some(Holds::Hint) if is_qualified() && part.starts_with(['p', 'P']) => {
                 Some(Holds::Password)
             }
             Some(holds) if Some(holds) > found => Some(holds),
-            None if found.is_some() && among(part, ABOUT) => None,
+            None if found.is_some() && is_listed(part, ABOUT) => None,
             _ => found,
         };
     }
-    found.filter(|_| !parts(name).any(|word| among(word, NOT_SECRET))).or_else(|| {
+    found.filter(|_| !parts(name).any(|word| is_listed(word, NOT_SECRET))).or_else(|| {
         let name = (!name.is_ascii()).then(|| name.to_lowercase())?;
         let has = |list: &str| list.split(' ').any(|word| name.contains(word));
         let token = || has(TOKEN_IN_OTHER_SCRIPTS).then_some(Holds::Token);

@@ -4,10 +4,12 @@ use std::ops::Range;
 
 use super::named::is_given_password;
 use super::values::{Value, is_no_word};
-use super::words::{ahead, among, is_token, line_before, parts, run, skip};
+use super::words::{ahead, is_listed, is_token, line_before, parts, run, skip};
 
 const TAKES_A_LOGIN: &str = "login auth authenticate signin credential credentials password";
-const LOOKS_UP: &str = "get require oauth";
+/// Other calls take the names of roles and services, which are plain words too.
+const TAKES_A_PLAIN_WORD: &str = "login auth authenticate signin sign_in changepassword \
+    change_password setpassword set_password";
 const USERS: &str = "user username name login email account";
 const MAX_ARGUMENTS: usize = 4;
 
@@ -21,9 +23,7 @@ pub(super) fn arguments(text: &str, name: Range<usize>) -> Vec<Range<usize>> {
     if !TAKES_A_LOGIN.split(' ').any(|ending| name.ends_with(ending)) {
         return found;
     }
-    // A list or a look-up holds the names of roles and services, which are plain words too.
-    let takes_words = text[at..].starts_with('(')
-        && !LOOKS_UP.split(' ').any(|beginning| name.starts_with(beginning));
+    let takes_words = text[at..].starts_with('(') && is_listed(&name, TAKES_A_PLAIN_WORD);
     let mut follows_user = false;
     for index in 0..MAX_ARGUMENTS {
         let start = skip(text, at + 1, " \t\r\n");
@@ -31,18 +31,25 @@ pub(super) fn arguments(text: &str, name: Range<usize>) -> Vec<Range<usize>> {
             let fits = follows_user && takes_words
                 || index > 0
                     && is_no_word(value.text)
+                    && !is_path_or_rule(value.text)
                     && (follows_user || !value.text.contains('@'));
             found.extend((fits && is_given_password(&value)).then(|| value.span(text)));
-            (follows_user, at) = (true, skip(text, value.end(), "\\\"'`"));
+            follows_user |= value.text.contains('@') || is_listed(&name, "login auth");
+            at = skip(text, value.end(), "\\\"'`");
         } else {
             at = run(text, start, 80, |byte| is_token(byte) || b".$".contains(&byte));
-            follows_user = parts(&text[start..at]).any(|part| among(part, USERS));
+            follows_user = parts(&text[start..at]).any(|part| is_listed(part, USERS));
         }
         if !text[at..].starts_with(',') {
             break;
         }
     }
     found
+}
+
+/// `src/login2.ts`, or a validator's `max:255`.
+fn is_path_or_rule(value: &str) -> bool {
+    value.contains(['/', ':']) && !value.contains(char::is_uppercase)
 }
 
 /// The last field of `host:port:database:user:password`, as in `.pgpass`, given its first colon.
@@ -65,11 +72,11 @@ pub(super) fn last_field(text: &str, colon: usize) -> Option<Range<usize>> {
     let start = port_end + database.len() + user.len() + 3;
     // A line number or a cache key looks the same, so a plain word counts only after a usual port.
     let is_entry = !host.is_empty()
-        && !host.contains(':')
+        && !host.contains([':', '/'])
         && is_name(database)
         && is_name(user)
         && !password.replace("\\:", "").contains(':')
-        && (port == "*" || port.contains("543") || is_no_word(password))
+        && (port == "*" || port.starts_with("543") || is_no_word(password))
         && is_given_password(&Value::at(text, start)?);
     is_entry.then_some(start..start + password.len())
 }

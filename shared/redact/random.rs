@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use super::values::has_words;
-use super::words::{among, is_token, line_before, parts, runs};
+use super::words::{is_listed, is_token, line_before, parts, runs};
 
 const MIN_LENGTH: usize = 32;
 /// Longer than any key is data, such as an image.
@@ -63,7 +63,9 @@ fn is_labelled_harmless(before: &str, value: &str) -> bool {
         || value.starts_with('/') && value.matches('/').count() > 2;
     is_located
         || label == "h1"
-        || parts(label).chain(prefix.into_iter().flat_map(parts)).any(|word| among(word, HARMLESS))
+        || parts(label)
+            .chain(prefix.into_iter().flat_map(parts))
+            .any(|word| is_listed(word, HARMLESS))
 }
 
 /// Between the lines of a PEM block. A private one has a rule of its own.

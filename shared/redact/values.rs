@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::words::{ahead, among, is_token, parts, run};
+use super::words::{ahead, is_listed, is_token, parts, run};
 
 /// How much of a bare value is judged, which keeps the time linear on any input.
 const JUDGED: usize = 256;
@@ -52,8 +52,8 @@ impl<'a> Value<'a> {
     }
 }
 
-/// The quote that opens here, which within another string is escaped. None opens after a
-/// backslash, so each would close the one before it, and no stretch is searched twice for its end.
+/// The quote that opens here; within another string it is escaped. A quote after a further
+/// backslash opens nothing, or a run of them would each be searched to the line's end.
 pub(super) fn quote_at(text: &str, at: usize) -> Option<&'static str> {
     ["\"", "'", "`", "\\\"", "\\'"]
         .into_iter()
@@ -118,7 +118,7 @@ pub(super) fn is_stand_in(value: &str) -> bool {
     let is_constant = value.contains('_') && is_upper_case(value) && !looks_generated(value, 8);
     let is_path = value.starts_with('/') && !value.split('/').any(|part| looks_generated(part, 12));
     is_placeholder(value)
-        || among(value, WORDS)
+        || is_listed(value, WORDS)
         || is_constant
         || is_path
         || ["./", "../", "~/", "http://", "https://"].iter().any(|root| value.starts_with(root))

@@ -81,6 +81,6 @@ pub(super) fn parts(name: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The word equals one of the space-separated words, in any letter case.
-pub(super) fn among(word: &str, list: &str) -> bool {
+pub(super) fn is_listed(word: &str, list: &str) -> bool {
     list.as_bytes().split(|byte| *byte == b' ').any(|it| it.eq_ignore_ascii_case(word.as_bytes()))
 }
