@@ -24,6 +24,8 @@ pub(crate) struct Made {
     pub commits: Vec<Commit>,
     /// The command's `git commit` calls worked.
     pub worked: bool,
+    /// Where a hard reset said that it left HEAD.
+    pub head: Option<Commit>,
 }
 
 /// `reported` is the hash that the client saw. `succeeded` is about the command as a whole.
@@ -63,7 +65,8 @@ pub(crate) fn made_by(
     add_reported(&mut commits, reported.filter(|sha| is_hash(sha)), output);
     // Quiet and announced commits may be mixed.
     commits.sort_by_key(|commit| subjects.iter().position(|it| *it == Some(&commit.subject)));
-    Made { commits, worked }
+    let head = output.lines().rev().find_map(|line| listed(line.strip_prefix("HEAD is now at ")?));
+    Made { commits, worked, head }
 }
 
 fn subject_of(step: &GitStep) -> Option<Option<&str>> {

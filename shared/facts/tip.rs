@@ -1,7 +1,8 @@
 //! The session's own commits at the tip of its branch, to know which a reset or an amend drops.
 //!
 //! Invariant: once HEAD may have moved in any other way, they are forgotten, so that no commit is
-//! called dropped on a guess.
+//! called dropped on a guess. The person may commit between two turns, so they outlast their turn
+//! only if a reset then shows that HEAD has gone below them.
 
 use serde::{Deserialize, Serialize};
 
@@ -15,6 +16,7 @@ const MAX_COMMITS: usize = 20;
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Tip {
     checkout: String,
+    turn: String,
     /// Oldest first.
     commits: Vec<Commit>,
 }
@@ -23,14 +25,20 @@ impl Tip {
     /// Follows one command's steps, and gives the commits that they dropped.
     pub(crate) fn follow(
         &mut self,
-        checkout: &str,
+        (checkout, turn): (&str, &str),
         steps: &[GitStep],
         made: &Made,
         failed: bool,
     ) -> Vec<Commit> {
-        if self.checkout != checkout && !steps.is_empty() {
-            *self = Self { checkout: checkout.to_owned(), commits: Vec::new() };
+        if steps.is_empty() && made.commits.is_empty() {
+            return Vec::new();
         }
+        let top = made.head.as_ref().zip(self.commits.last());
+        let is_below = top.is_some_and(|(head, top)| head.subject != top.subject);
+        if self.checkout != checkout || self.turn != turn && !is_below {
+            self.commits.clear();
+        }
+        (self.checkout, self.turn) = (checkout.to_owned(), turn.to_owned());
         let (mut new, mut dropped) = (made.commits.iter().cloned(), Vec::new());
         for step in steps {
             match step {
@@ -49,7 +57,7 @@ impl Tip {
                 _ => {}
             }
         }
-        // A script made these.
+        // Those of a merge or a cherry-pick, which have no step of their own.
         self.commits.extend(new);
         keep_last(&mut self.commits, MAX_COMMITS);
         dropped.retain(|old| !self.commits.iter().any(|kept| kept.covers(old)));

@@ -79,6 +79,7 @@ fn commit_bullets(made: &[Commit], dropped: &[Commit]) -> Vec<String> {
 }
 
 /// A commit under References.
+#[derive(PartialEq)]
 pub(super) struct Listed {
     pub commit: Commit,
     pub is_dropped: bool,

@@ -289,15 +289,17 @@ fn update_commit(old: &mut Item, new: &Item) -> bool {
     let both = evidence::Listed::read(old).zip(evidence::Listed::read(new));
     let Some((was, now)) = both else { return false };
     // A quiet commit with the subject of a dropped one is a new attempt.
-    let is_another = was.is_dropped && !now.is_dropped && now.commit.sha.is_empty();
-    if now.commit.covers(&was.commit) {
-        if (&now.commit, now.is_dropped) != (&was.commit, was.is_dropped) {
-            old.text.clone_from(&new.text);
-        }
-    } else if is_another || !was.commit.covers(&now.commit) {
+    let is_new_attempt = was.is_dropped && !now.is_dropped && now.commit.sha.is_empty();
+    let commit = if now.commit.covers(&was.commit) {
+        &now.commit
+    } else if was.commit.covers(&now.commit) && !is_new_attempt {
+        &was.commit
+    } else {
         return false;
-    } else if was.is_dropped != now.is_dropped {
-        old.text = format!("- {}", evidence::Listed { commit: was.commit, ..now });
+    };
+    let merged = evidence::Listed { commit: commit.clone(), ..now };
+    if merged != was {
+        old.text = format!("- {merged}");
     }
     true
 }

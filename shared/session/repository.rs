@@ -47,7 +47,9 @@ impl Session<'_> {
         let repository = self.describe_repository(answers, &root, &state, since);
         checkpoint.document.set_repository(&repository);
         if let Some(progress) = &self.progress {
-            let title = progress.cursor.title_without(&repository.dropped_commits);
+            let mut gone = repository.dropped_commits;
+            gone.retain(|old| repository.commits.iter().all(|kept| kept.subject != old.subject));
+            let title = progress.cursor.title_without(&gone);
             checkpoint.document.front.set_title(title);
         }
         // Its time tells when the session last did something, which a thread compares with a pause.

@@ -91,7 +91,7 @@ pub(crate) fn branch_step(call: &Call) -> Option<GitStep> {
         return call.verb().verb().is("checkout merge").then_some(GitStep::MoveBranch);
     }
     let git = call.is("git").then(|| subcommand(call)).filter(is_change)?;
-    let keeps_head = "add rm mv restore stash clean apply config remote push commit";
+    let keeps_head = "add rm mv restore stash clean apply config remote commit";
     match git.operands("")[..] {
         _ if git.is(keeps_head) || git.has_word("--") => None,
         [] | [_, _, ..] if git.is("reset") => None,

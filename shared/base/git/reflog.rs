@@ -1,5 +1,7 @@
 //! Which commits were made in a checkout, by its reflog, and which of them were dropped again.
 
+use std::collections::HashSet;
+
 use chrono::{DateTime, Utc};
 
 use super::read::{Commit, Git, MAX_COMMITS, parse_commit};
@@ -17,17 +19,17 @@ impl Git {
         let since = format!("--max-age={}", since.timestamp());
         let format = "--format=%gs%x00%H %ct %s";
         let args = ["log", "--walk-reflogs", MAX_COMMITS, &since, format, "HEAD", "--"];
-        let (mut made, mut dropped, mut before) = (Vec::new(), String::new(), None::<String>);
+        let (mut made, mut dropped, mut head) = (Vec::new(), HashSet::new(), String::new());
         for line in self.read(&args).ok()?.lines().rev() {
             let (action, commit) = line.split_once('\0')?;
             let commit = parse_commit(commit)?;
-            let before = before.replace(commit.sha.clone()).filter(|sha| *sha != commit.sha);
             let may_drop = action.starts_with("reset: ") || action.starts_with("commit (amend)");
-            if let Some(before) = before.filter(|_| may_drop && !made.is_empty()) {
+            if may_drop && !made.is_empty() && head != commit.sha {
                 let holders = [&commit.sha, "HEAD", "--branches", "--tags", "--remotes", "--"];
-                let args = [&["rev-list", MAX_COMMITS, &before, "--not"][..], &holders].concat();
-                dropped += &(self.read(&args).ok()? + "\n");
+                let args = [&["rev-list", MAX_COMMITS, &head, "--not"][..], &holders].concat();
+                dropped.extend(self.read(&args).ok()?.lines().map(str::to_owned));
             }
+            head.clone_from(&commit.sha);
             made.extend(makes_commit(action).then_some(commit));
         }
         let (dropped, kept) = made.into_iter().partition(|commit| dropped.contains(&commit.sha));

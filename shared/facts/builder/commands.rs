@@ -152,7 +152,11 @@ impl Builder<'_> {
                 step => timeline.uncommitted.apply(step, checkout),
             }
         }
-        let dropped = timeline.tip.follow(checkout, &call.analysis.git_steps, &made, failed);
+        let turn = &mut timeline.current.get_or_insert_default().turn;
+        // A reset may fetch back what an earlier one dropped.
+        turn.dropped_commits.retain(|old| made.head.as_ref().is_none_or(|head| !head.covers(old)));
+        let dropped =
+            timeline.tip.follow((checkout, &turn.id), &call.analysis.git_steps, &made, failed);
         dropped.iter().for_each(|commit| timeline.titles.withdraw_commit(&commit.subject));
         for commit in made.commits {
             let can_name = self.main && !dropped.contains(&commit);

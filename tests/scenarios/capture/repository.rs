@@ -128,8 +128,8 @@ fn a_commit_that_the_session_dropped_is_neither_its_work_nor_its_title() {
         session.claude_says("Committed.");
         session.stop_hook();
         session.user_says("It is slower, undo that");
-        git(&home, &["reset", "-q", "--hard", reset]);
-        session.claude_runs(&format!("git reset -q --hard {reset}"), "", true);
+        let said = git(&home, &["reset", "--hard", reset]);
+        session.claude_runs(&format!("git reset --hard {reset}"), &said, true);
         session.claude_says("Undone.");
         session.stop_hook();
         if crashes {
@@ -144,5 +144,39 @@ fn a_commit_that_the_session_dropped_is_neither_its_work_nor_its_title() {
         assert!(log.contains("- Dropped commit ") && !log.contains("- Commit "), "{log}");
         assert!(!log.contains("**Done:** Committed") && !log.contains("1 commit"), "{log}");
         assert!(!home.wrapup(&["brief"]).ok().contains("Add a cache"));
+    }
+}
+
+#[test]
+fn undoing_the_users_commit_or_amending_keeps_the_sessions_own() {
+    for (is_by_hand, undo) in [
+        (true, &["reset", "--hard", "HEAD~1"][..]),
+        (true, &["reset", "--soft", "HEAD~1"]),
+        (false, &["commit", "-q", "--amend", "--no-edit"]),
+    ] {
+        let home = repository();
+        let mut session = home.start_session("a");
+        session.user_says("Do it");
+        write(&home, "cache.py", 0);
+        commit(&home, "cache.py", "Add a cache");
+        session.claude_runs("git commit -qam 'Add a cache'", "", true);
+        session.claude_says("Committed.");
+        session.stop_hook();
+        home.pass_minutes(1);
+        if is_by_hand {
+            session.exit();
+            write(&home, "typo.txt", 0);
+            commit(&home, "typo.txt", "By hand");
+            home.pass_minutes(1);
+            session.resume();
+        }
+        session.user_says("Fix that");
+        session.claude_runs(&format!("git {}", undo.join(" ")), &git(&home, undo), true);
+        session.claude_says("Fixed.");
+        session.stop_hook();
+        session.exit();
+
+        let log = shown(&home, &session);
+        assert!(log.contains("**Add a cache**") && log.contains("· 1 commit"), "{undo:?}\n{log}");
     }
 }

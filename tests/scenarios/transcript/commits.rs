@@ -74,6 +74,7 @@ fn a_reset_or_an_amend_drops_commits_unless_the_branch_has_moved() {
             "One",
         ),
         (&["git branch side && git reset --hard HEAD~2"], "", "One"),
+        (&["git push origin HEAD:side && git reset --hard HEAD~1"], "", "One"),
         (&["git switch main", "git reset --hard HEAD~1"], "", "One"),
         (&["git -C /another/repository reset --hard HEAD~1"], "", "One"),
     ] {
