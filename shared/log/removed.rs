@@ -20,7 +20,7 @@ pub fn keep_removed_out(logs: &[&Document], sources: &mut [Document]) {
         sources.iter_mut().for_each(|source| source.front.set_title(retitled.stated_title()));
     }
     let lost = lost_todos(logs, sources);
-    // A to-do has no sum, so its loss is the sign of an edit. But a fork's may be its parent's.
+    // A to-do has no sum, so only its absence shows an edit. A fork's log never had its parent's.
     let had_todos = |log: &Document| log.turns().count() > 0 && log.front.forked_from().is_none();
     if logs.iter().any(|log| log.is_edited() || !lost.is_empty() && had_todos(log)) {
         for source in &mut *sources {
@@ -37,8 +37,10 @@ pub fn keep_removed_out(logs: &[&Document], sources: &mut [Document]) {
 /// A later version of a turn, without the words that its `logged` version had and the `logs` lack.
 pub fn without_removed(logs: &[&Document], logged: &Document, mut later: Document) -> Document {
     let kept: String = logs.iter().map(|log| log.readable()).collect();
-    let logged = logged.readable();
-    let gone = missing_words([logged.as_str()], &kept);
+    // An older release worded a turn otherwise, but an edit to a bullet leaves no sign.
+    let is_edited = logs.iter().any(|log| log.is_edited());
+    let compared = logged.all_items().filter(|item| is_edited || item.mark.is_none());
+    let gone = missing_words(compared.map(|item| item.text.as_str()), &kept);
     later.items_mut().for_each(|item| item.rewrite(without(&item.text, &gone)));
     later
 }
@@ -140,7 +142,7 @@ fn without(text: &str, gone: &HashSet<&str>) -> String {
 
 impl Document {
     /// Whether someone changed what wrapup wrote. An edited state lives on without its mark.
-    pub(crate) fn is_edited(&self) -> bool {
+    fn is_edited(&self) -> bool {
         let was_generated =
             |item: &&Item| item.mark.as_ref().is_some_and(|mark| mark.sum.is_some());
         self.all_items().filter(was_generated).any(|item| !item.is_pristine())

@@ -9,28 +9,33 @@ use crate::facts::Cursor;
 use crate::facts::model::Turn;
 use crate::kept_out::Markers;
 use crate::log::{Document, evidence, without_removed};
-use crate::store::Stored;
+use crate::store::{LogIndex, Stored};
 use crate::{Result, transcript};
 
 impl Session<'_> {
-    /// The items of a turn that began in an edited log, without those words. None for any other turn.
+    /// The items of a turn that began in a log, without those words. None for any other turn.
     ///
-    /// `has_log` counts where no log is on record.
+    /// A session that a sweep reads has no log on record, so the caller says whether it `has_log`.
     pub(super) fn edited_turn(
         &self,
         path: &Path,
         turn: &Turn,
         has_log: bool,
     ) -> Result<Option<Document>> {
-        let is_older = |log: &Path| files::modified(log).is_none_or(|written| turn.at <= written);
-        if !self.record.log.as_deref().map_or(has_log, is_older) {
+        let began_before = |log: &Path| files::modified(log).is_none_or(|at| turn.at <= at);
+        if !self.record.log.as_deref().map_or(has_log, began_before) {
             return Ok(None);
         }
-        let logs =
-            stored_turns::with_index(self, |index| Stored::read_all(index.logs_of(self.token())))?;
+        let read = |index: &LogIndex| Stored::read_all(index.logs_of(self.token()));
+        let logs = stored_turns::with_index(self, read)?;
         let logs: Vec<&Document> = logs.iter().map(|log| &log.document).collect();
-        let latest = logs.iter().max_by_key(|log| log.state_rev()).filter(|log| log.is_edited());
-        let Some(row) = latest.and_then(|log| log.front.through()) else { return Ok(None) };
+        let latest = logs.iter().max_by_key(|log| log.state_rev());
+        let reaches_it = |log: &&&Document| {
+            log.front.ended().is_some_and(|end| turn.at.timestamp() <= end.timestamp())
+        };
+        let Some(row) = latest.filter(reaches_it).and_then(|log| log.front.through()) else {
+            return Ok(None);
+        };
         let logged = self.open_turn_after(path, &row)?.filter(|logged| logged.id == turn.id);
         Ok(logged.map(|logged| {
             without_removed(&logs, &evidence::of_turn(&logged), evidence::of_turn(turn))

@@ -140,3 +140,12 @@ fn nor_does_a_recovery_of_that_turn() {
     let log = session.log();
     assert!(log.contains("The rollout has finished.") && !log.contains("zqotter7"), "{log}");
 }
+
+#[test]
+fn nor_does_that_turn_if_only_a_command_had_the_word() {
+    let runs_it = |session: &mut Session| {
+        session.claude_runs("npm install zqotter7", "", true);
+        session.claude_says("Installed.");
+    };
+    assert!(edited_between(runs_it, is_woken).contains("The rollout has finished."));
+}
