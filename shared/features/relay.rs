@@ -130,6 +130,10 @@ pub fn carry_out(env: &Env, session: &Identity, call: &ToolCall) -> Result<Vec<R
 /// shows that the shell read the line as we do, and that the sandbox let it read the body.
 fn as_typed(env: &Env, session: &Identity, call: &ToolCall) -> Option<Result<Request>> {
     let printed = call.output.get(call.output.find(CHECKSUM_LABEL)?..)?;
+    let digits = printed[CHECKSUM_LABEL.len()..].bytes().take_while(u8::is_ascii_hexdigit).count();
+    if digits != CHECKSUM_DIGITS || !call.line.contains("wrapup ") {
+        return None;
+    }
     let rebuild = || {
         let words = shlex::split(&call.line)?;
         let (program, args) = words.split_first()?;

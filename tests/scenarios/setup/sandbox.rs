@@ -208,9 +208,9 @@ fn geminis_hook_runs_the_typed_line_only_if_the_sandbox_printed_its_checksum() {
     };
     let words = shlex::try_join(args).unwrap();
     let line = format!("wrapup {words}");
+    assert_eq!(after("cat README.md", "Half up").trim(), "{}");
     for (line, read) in [
-        ("cat README.md", "Half up"),
-        (&format!("echo {words}"), "Half up"),
+        (&format!("echo {line}"), "Half up"),
         (&format!("{line} && ls"), "Half up"),
         (&line, "what the sandbox showed in its place"),
     ] {
