@@ -19,7 +19,8 @@ pub(super) struct BranchLog {
     pub document: Document,
 }
 
-/// Each as its branch has it now, the newest first. A log that is checked out speaks for itself.
+/// Each as its branch has it now, the newest first. One that this branch has, or had, is left out:
+/// a person may have deleted it here after a squash.
 pub(super) fn logs(space: &Workspace<'_>) -> Option<Vec<BranchLog>> {
     let root = space.project.checkout_of_store()?.root;
     let git = Git::new(&root, GIT_LIMIT);
@@ -32,7 +33,9 @@ pub(super) fn logs(space: &Workspace<'_>) -> Option<Vec<BranchLog>> {
     for (branch, names) in printed.split('\0').filter_map(|commit| commit.split_once('\n')) {
         for name in names.lines().filter(|name| !name.is_empty() && seen.insert(*name)) {
             let (path, object) = (root.join(name), format!("refs/heads/{branch}:{name}"));
+            let last_change = || git.read(&["log", "-1", "--format=%h", "HEAD", "--", name]);
             if !path.exists()
+                && last_change().is_ok_and(|commit| commit.is_empty())
                 && let Ok(text) = git.read(&["cat-file", "blob", &object])
             {
                 let document = Document::parse(&text);

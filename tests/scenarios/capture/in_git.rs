@@ -51,7 +51,9 @@ fn logs_of_one_day_on_three_branches_merge_even_from_other_machines() {
         commit_all(&home);
         crate::support::remove(&home.wrapup_home.join("state"));
     }
-    home.git(&["merge", "-q", "--no-edit", "one", "two"]);
+    for branch in ["one", "two"] {
+        home.git(&["merge", "-q", "--no-edit", branch]);
+    }
     assert_eq!(home.wrapup(&["list", "--json"]).json().as_array().unwrap().len(), 3);
     assert!(home.logs().iter().any(|log| name_of(log) == "2026-03-04-session-01.md"));
 }
@@ -139,6 +141,11 @@ fn a_note_that_was_taken_out_does_not_come_back_with_its_checkpoint() {
                 home.write(&home.checkpoints()[0], kept.join("\n"));
                 session.stop_hook();
             }
+            "squash and delete" => {
+                home.git(&["merge", "-q", "--squash", "feature"]);
+                commit_all(&home);
+                crate::support::remove(&home.logs()[0]);
+            }
             "retire" => drop(home.wrapup(&["notes", "retire", "kestrel"]).ok()),
             "redact" => {
                 home.configure("redact.patterns = ['Kestr[e]l']");
@@ -186,7 +193,9 @@ fn a_standing_note_that_is_committed_on_one_branch_stands_on_the_others() {
 
 #[test]
 fn a_standing_note_on_another_branch_ends_as_any_other() {
-    for how in ["edit", "reword", "squash and edit", "retire", "redact", "forget"] {
+    for how in
+        ["edit", "reword", "squash and edit", "squash and delete", "retire", "redact", "forget"]
+    {
         let home = with_a_note_on_a_branch();
         let edit = |to: &str| {
             let log = home.logs().remove(0);
