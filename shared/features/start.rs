@@ -54,8 +54,7 @@ pub fn additions(start: &Start<'_>) -> Additions {
 
 /// Whether something that was given on `branch` is about the work here.
 fn is_here(start: &Start<'_>, branch: Option<&str>) -> bool {
-    let had_name = |(then, now)| start.space.renames().names_of(now).any(|name| name == then);
-    branch.zip(start.branch).is_none_or(had_name)
+    branch.zip(start.branch).is_none_or(|(then, now)| then == now)
 }
 
 fn ago(start: &Start<'_>, time: DateTime<Local>) -> String {
@@ -106,7 +105,7 @@ fn add_tasks(start: &Start<'_>, holders: &Holders, additions: &mut Additions) ->
         let own = open.next(start.space, document, tasks::deliberate(document));
         let listed =
             own.iter().map(|(id, task)| OpenTask { id: id.clone(), text: task.plain_text() });
-        if is_here(start, document.front.branch().as_deref()) {
+        if is_here(start, start.space.branch_of(&document.front).as_deref()) {
             additions.tasks.extend(listed);
             let is_open = |task: Task<'_>| own.iter().any(|(_, open)| *open == task);
             step = step.or_else(|| Step::of_wrap_up(document, is_open));

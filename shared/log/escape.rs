@@ -101,7 +101,7 @@ pub fn quote(pieces: &[String]) -> String {
 }
 
 /// Escaped text as it was typed.
-pub(super) fn unescape(text: &str) -> String {
+pub(crate) fn unescape(text: &str) -> String {
     let typed = |(text, is_fenced): (String, bool)| {
         if is_fenced {
             return text;

@@ -7,7 +7,7 @@ use crate::base::files;
 use crate::config::Config;
 use crate::facts::Rules;
 use crate::kept_out::Markers;
-use crate::log::FORMAT;
+use crate::log::{FORMAT, Frontmatter};
 use crate::store::{Checkout, LogIndex, Project, Renames, Store};
 use crate::{Env, Error, Result};
 
@@ -78,9 +78,10 @@ impl<'a> Workspace<'a> {
         self.renames.get_or_init(|| read().unwrap_or_default())
     }
 
-    /// The name that a stored branch has now.
-    pub fn branch_now(&self, stored: Option<String>) -> Option<String> {
-        stored.map(|branch| self.renames().name_now(branch))
+    /// The name that a document's branch has now.
+    pub fn branch_of(&self, front: &Frontmatter) -> Option<String> {
+        let began = front.started().or(front.snapshot_time()).map_or(0, |time| time.timestamp());
+        front.branch().map(|branch| self.renames().name_now(branch, began))
     }
 
     /// Whether its store is a scope's folder.

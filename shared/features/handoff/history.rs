@@ -55,10 +55,14 @@ impl HandoffEntry {
         words.next().filter(|branch| *branch != "detached" && words.next() == Some("@"))
     }
 
+    /// The name that its branch has now.
+    pub fn branch_now(&self, space: &Workspace<'_>) -> Option<String> {
+        Some(space.renames().name_now(escape::unescape(self.branch()?), self.time.timestamp()))
+    }
+
     /// Whether it was saved on this branch. None if it names no branch.
     pub fn is_on(&self, space: &Workspace<'_>, branch: &str) -> Option<bool> {
-        let own = self.branch()?;
-        Some(space.renames().names_of(branch).any(|name| own == escape::inline(name)))
+        self.branch_now(space).map(|own| own == branch)
     }
 
     /// What follows the heading and the header's fields.

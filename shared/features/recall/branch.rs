@@ -42,8 +42,7 @@ pub struct Branch {
 }
 
 pub fn of(space: &Workspace<'_>, name: &str) -> Result<Branch> {
-    let name = space.renames().name_now(name.to_owned());
-    let listing = catalog::list(space, usize::MAX, |session| session.is_on(Some(&name)))?;
+    let listing = catalog::list(space, usize::MAX, |session| session.is_on(Some(name)))?;
     let entries: Vec<RecentLog> = listing.sessions.iter().filter_map(entry_of).collect();
     // This reading of every log also finds those that a start's bounded one did not reach.
     let _ = branches::note(space.env, &space.project, &entries);
@@ -65,7 +64,7 @@ pub fn of(space: &Workspace<'_>, name: &str) -> Result<Branch> {
     let commits = commits.chain(logs().flat_map(|log| log.commits().rev()));
     let state = if now.is_settled { Default::default() } else { latest.document.state() };
     Ok(Branch {
-        name,
+        name: name.to_owned(),
         goal: goal(&first.document),
         sessions: listing.sessions.iter().map(Origin::of).collect(),
         decisions: distinct(

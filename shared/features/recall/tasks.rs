@@ -54,8 +54,7 @@ pub fn list(spaces: &[Workspace<'_>], period: Period, branch: Option<&str>) -> R
             period.is_bounded() || is_snapshot(it) || Some(it.recency()) >= oldest_recent
         };
         let mut open = open_among(space, &listing.sessions, is_recent);
-        let branch = space.branch_now(branch.map(str::to_owned));
-        open.retain(|task| branch.is_none() || task.session.branch == branch);
+        open.retain(|task| branch.is_none() || task.session.branch.as_deref() == branch);
         list.tasks.extend(open);
         list.warnings.extend(listing.warnings);
     }

@@ -64,7 +64,9 @@ pub fn run(session: &Session<'_>, wait: LockWait) -> Result<Option<PathBuf>> {
     let worked_on = worked_on.map(|checkpoint| &checkpoint.document.front);
     let origin = Origin {
         token: Some(token),
-        branch: worked_on.and_then(|front| front.branch()).or_else(|| history.branch()),
+        branch: worked_on
+            .and_then(|front| space.branch_of(front))
+            .or_else(|| history.branch(space)),
         checkout: worked_on.and_then(|front| front.checkout()).or_else(|| history.checkout()),
         automatic: true,
         time: thread_time.map_or(last_active, |time| time.max(last_active)).min(space.env.now),
@@ -79,13 +81,12 @@ fn has_change(checkpoint: &Stored) -> bool {
 /// Outside git, and for a thread that names no branch, any change counts. One from before the last
 /// deliberate pause does not: whoever paused has said where the work stood after it.
 fn changed_its_branch(space: &Workspace<'_>, history: &History, checkpoints: &[Stored]) -> bool {
-    let branch = space
-        .branch_now(history.branch())
-        .filter(|_| Workspace::checkout_of(&space.project.root).is_some());
+    let branch =
+        history.branch(space).filter(|_| Workspace::checkout_of(&space.project.root).is_some());
     let paused_at = history.latest_manual().and_then(time_of);
     checkpoints.iter().any(|checkpoint| {
         has_change(checkpoint)
-            && (branch.is_none() || space.branch_now(checkpoint.document.front.branch()) == branch)
+            && (branch.is_none() || space.branch_of(&checkpoint.document.front) == branch)
             && since::last_active(&checkpoint.document).is_none_or(|time| Some(time) >= paused_at)
     })
 }

@@ -51,7 +51,7 @@ impl Overview {
             first_date: thread.first_date(),
             updated: latest.and_then(time_of),
             token: latest.and_then(token_of),
-            branch: history.branch(),
+            branch: history.branch(space),
             checkout: history.checkout().map(PathBuf::from),
             resume_with: step.as_ref().map(|step| one_line(&step.text)),
             step,

@@ -73,7 +73,7 @@ pub fn resume(env: &Env, session: Option<&str>, slug: Option<&str>) -> Result<Re
         switched_from,
         others,
         resume_with,
-        ..describe(&thread, history, token.as_deref())
+        ..describe(&space, &thread, history, token.as_deref())
     })
 }
 
@@ -84,7 +84,7 @@ fn later_handoff(
     history: &History,
     own: Option<&Step>,
 ) -> Option<String> {
-    let branch = space.branch_now(history.branch());
+    let branch = history.branch(space);
     let handoff = Handoff::latest(handoffs, |entry| {
         branch.as_ref().and_then(|branch| entry.is_on(space, branch)) != Some(false)
     });
@@ -92,7 +92,12 @@ fn later_handoff(
     later.map(|Step { origin, text, .. }| format!("since then, {origin} gave the step: {text}"))
 }
 
-fn describe(thread: &Thread, mut history: History, token: Option<&str>) -> Report {
+fn describe(
+    space: &Workspace<'_>,
+    thread: &Thread,
+    mut history: History,
+    token: Option<&str>,
+) -> Report {
     let mut warnings = std::mem::take(&mut history.warnings);
     if thread.snapshots.is_empty() {
         warnings.push(format!("the thread {} has no snapshot yet", thread.slug));
@@ -113,7 +118,7 @@ fn describe(thread: &Thread, mut history: History, token: Option<&str>) -> Repor
         first_date: thread.first_date(),
         snapshot: latest.map(|latest| latest.path.clone()),
         already_resumed: token.is_some() && latest.and_then(token_of).as_deref() == token,
-        branch: history.branch(),
+        branch: history.branch(space),
         where_i_stopped: said(latest, Heading::WhereIStopped),
         last_pause: said(last_pause, Heading::WhereIStopped),
         decisions: merged.decisions().map(|decision| decision.text).collect(),

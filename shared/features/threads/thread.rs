@@ -235,8 +235,8 @@ impl History {
     }
 
     /// The branch that the work was last on, where a snapshot says so.
-    pub(crate) fn branch(&self) -> Option<String> {
-        self.snapshots.iter().rev().find_map(|snapshot| snapshot.document.front.branch())
+    pub(crate) fn branch(&self, space: &Workspace<'_>) -> Option<String> {
+        self.snapshots.iter().rev().find_map(|snapshot| space.branch_of(&snapshot.document.front))
     }
 
     pub(crate) fn checkout(&self) -> Option<String> {

@@ -93,7 +93,7 @@ impl Listed {
             ended: front.ended(),
             state,
             title: document.title(),
-            branch: space.branch_now(front.branch()),
+            branch: space.branch_of(front),
             turns: document.turns().count(),
             resumable: None,
             path,
@@ -108,11 +108,9 @@ impl Listed {
         Ok(Self::new(space, Some(path), document, state))
     }
 
-    /// Whether it passes a `--branch` filter, by its branch's name now or then.
+    /// Whether it passes a `--branch` filter.
     pub fn is_on(&self, branch: Option<&str>) -> bool {
-        branch.is_none()
-            || branch == self.branch.as_deref()
-            || branch == self.document.front.branch().as_deref()
+        branch.is_none_or(|branch| self.branch.as_deref() == Some(branch))
     }
 
     /// What sessions are ordered by: the last activity, else the day.

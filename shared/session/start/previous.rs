@@ -89,8 +89,7 @@ impl<'a> Here<'a> {
         branch: Option<&str>,
     ) -> Self {
         let checkout = Workspace::checkout_of(situation.folder);
-        let named = space.branch_now(branch.map(str::to_owned));
-        let branch = named.or_else(|| checkout.as_ref()?.branch());
+        let branch = branch.map(str::to_owned).or_else(|| checkout.as_ref()?.branch());
         Self { situation, checkout, branch, horizon: (space.env.now + CLOCK_SLACK).timestamp() }
     }
 
@@ -104,7 +103,10 @@ impl<'a> Here<'a> {
         let names = self.branch.iter().flat_map(|branch| space.renames().names_of(branch));
         let of_branch = names.flat_map(|name| branches::logs_of(env, project, store, name));
         let mut logs = RecentLog::newest_first(recent.entries.into_iter().chain(of_branch));
-        logs.iter_mut().for_each(|entry| entry.branch = space.branch_now(entry.branch.take()));
+        for entry in &mut logs {
+            entry.branch =
+                entry.branch.take().map(|it| space.renames().name_now(it, entry.started));
+        }
         logs.retain(|entry| entry.token.is_empty() || entry.token != self.situation.token);
         // Git may bring back the log of a session that was forgotten.
         logs.retain(|entry| !space.is_forgotten(&entry.token));

@@ -154,7 +154,7 @@ impl Recorded {
         // A crashed session is closed later, perhaps on a commit that it never saw.
         let was_closed_in_time = session.front.status() != Status::Recovered;
         Some(Self {
-            branch: space.branch_now(session.front.branch()),
+            branch: space.branch_of(&session.front),
             ended: session.front.ended()?,
             head: session.state().commit.filter(|sha| was_closed_in_time && is_hash(sha)),
             commits: session.commits().collect(),

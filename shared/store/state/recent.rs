@@ -48,7 +48,9 @@ pub struct RecentLog {
     pub root: Option<String>,
     pub branch: Option<String>,
     pub checkout: Option<String>,
-    /// The session's last activity, in Unix seconds.
+    /// The session's first and last activity, in Unix seconds.
+    #[serde(default)]
+    pub started: i64,
     pub ended: i64,
     pub status: Status,
     pub changed: bool,
@@ -87,6 +89,7 @@ impl RecentLog {
             root: front.root(),
             branch: front.branch(),
             checkout: front.checkout(),
+            started: front.started().map_or(0, |time| time.timestamp()),
             ended: front.ended().or_else(end_of_day).map_or(0, |time| time.timestamp()),
             status,
             changed,

@@ -137,7 +137,7 @@ fn a_deleted_branch_is_said_to_be_gone() {
 }
 
 #[test]
-fn a_renamed_branch_keeps_its_history_until_its_old_name_is_used_again() {
+fn a_renamed_branch_keeps_its_history_and_its_old_name_starts_afresh() {
     let home = repository();
     left_open(&home);
     commit(&home, "Try a limit");
@@ -148,7 +148,6 @@ fn a_renamed_branch_keeps_its_history_until_its_old_name_is_used_again() {
     assert!(told.contains("1 commit since then") && !told.contains("gone"), "{told}");
     for command in [
         &["branch"][..],
-        &["branch", "limits"],
         &["list", "--branch"],
         &["search", "logins", "--branch", "auth/rate"],
         &["digest", "--branch"],
@@ -156,8 +155,17 @@ fn a_renamed_branch_keeps_its_history_until_its_old_name_is_used_again() {
         assert!(home.wrapup(command).ok().contains("Limit the logins"), "{command:?}");
     }
 
-    git(&home, &["branch", "limits"]);
-    assert!(!home.wrapup(&["list", "--branch"]).ok().contains("Limit the logins"));
+    git(&home, &["switch", "-qc", "limits"]);
+    home.pass_minutes(1);
+    let mut session = home.start_session("b");
+    session.branch = "limits".into();
+    session.work("Cap the uploads", "b.rs", "Capped.");
+    session.exit();
+    git(&home, &["branch", "-m", "uploads"]);
+    for (branch, own) in [("auth/rate", "Limit the logins"), ("uploads", "Cap the uploads")] {
+        let listed = home.wrapup(&["list", "--branch", branch]).ok();
+        assert!(listed.contains(own) && listed.lines().count() == 1, "{listed}");
+    }
 }
 
 #[test]

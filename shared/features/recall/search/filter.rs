@@ -73,8 +73,7 @@ impl Filter {
 
     pub(super) fn admits(&self, Part { origin, document, .. }: &Part) -> bool {
         let is_on = |branch: &String| {
-            let mut names = origin.branch.clone().into_iter().chain(document.front.branch());
-            names.any(|own| own.eq_ignore_ascii_case(branch))
+            origin.branch.as_ref().is_some_and(|own| own.eq_ignore_ascii_case(branch))
         };
         self.period.overlaps(days_of(document, origin.date))
             && self.branch.as_ref().is_none_or(is_on)

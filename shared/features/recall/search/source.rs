@@ -74,7 +74,7 @@ impl Source {
                     token: front.token(),
                     title: front.snapshot_thread().or(named.map(|(_, slug, _)| slug.to_owned())),
                     date: front.day().or(named.map(|(date, ..)| date)),
-                    branch: space.branch_now(front.branch()),
+                    branch: space.branch_of(front),
                     ..at(path)
                 };
                 vec![Part { origin, source: PAUSE, document }]
@@ -97,7 +97,7 @@ fn labelled_parts(space: &Workspace<'_>, path: &Path, file: &Origin) -> Result<V
         let origin = Origin {
             token: entry.token.clone(),
             date: Some(entry.time.date_naive()),
-            branch: space.branch_now(entry.branch().map(str::to_owned)),
+            branch: entry.branch_now(space),
             ..file.clone()
         };
         parts.push(part(origin, entry.readable().split_once('\n').map_or("", |(_, body)| body)));
