@@ -35,6 +35,7 @@ use output::Output;
 #[derive(Parser)]
 #[command(
     name = "wrapup",
+    bin_name = "wrapup",
     version,
     after_help = "Example:\n  wrapup install        # then work as usual\n  \
         wrapup                # in a project: where the work stands\n  \

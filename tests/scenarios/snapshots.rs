@@ -25,6 +25,7 @@ fn rate_limit_session(home: &Sandbox) {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "the snapshot has Unix paths")]
 fn a_log_and_the_briefing_that_follows() {
     let home = Sandbox::new();
     rate_limit_session(&home);
@@ -35,6 +36,7 @@ fn a_log_and_the_briefing_that_follows() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "the snapshot has Unix paths")]
 fn reports_on_a_log() {
     let home = Sandbox::new();
     rate_limit_session(&home);
@@ -65,10 +67,11 @@ fn logs_of_the_other_clients() {
 
 #[test]
 fn help() {
-    insta::assert_snapshot!("help", Sandbox::new().wrapup(&["--help"]).ok().replace(".exe", ""));
+    insta::assert_snapshot!("help", Sandbox::new().wrapup(&["--help"]).ok());
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "the snapshot has Unix paths")]
 fn errors() {
     let home = Sandbox::new();
     let mut shown = String::new();

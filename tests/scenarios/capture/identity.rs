@@ -64,7 +64,7 @@ fn clones_of_a_starter_part_when_their_origins_do_and_take_their_own_records() {
     work(&home, &globex, "g1");
     for (folder, id, text) in [(&acme, "a1", "Discount."), (&globex, "g1", "Basket.")] {
         let save = ["-C", folder.to_str().unwrap(), "checkpoint", "save", "price-list"];
-        home.wrapup_with_input(&[&save[..], &["--session", id]].concat(), text).ok();
+        home.wrapup_with_input(&[&save[..], &["--session", id, "--body", "-"]].concat(), text).ok();
     }
     let mut running = home.session_in("a2", acme.clone());
     running.start_hook("startup");

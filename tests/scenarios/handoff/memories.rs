@@ -17,6 +17,7 @@ fn each_memory_gets_the_same_text_in_its_own_wrapping() {
     save(&home, "fix-login", "again").ok();
     let index = read(&auto_memory(&home).join("MEMORY.md"));
     assert_eq!(index, "- [Fix Login](fix-login.md) — checkpoints of this work\n");
+    let serena: PathBuf = serena.components().collect();
     for place in [serena.to_str().unwrap(), "main/projects/project/fix-login"] {
         assert!(printed.contains(place), "{printed}");
     }
@@ -182,5 +183,6 @@ fn forgetting_a_session_takes_its_entries_out_of_every_memory() {
 fn uninstall_names_the_copies_that_it_leaves() {
     let (home, copies) = with_all_memories();
     save(&home, "fix-login", "body").ok();
-    assert_eq!(home.wrapup(&["uninstall", "--json"]).json()["left_in_memories"], json!(copies));
+    let left = home.wrapup(&["uninstall", "--json"]).json()["left_in_memories"].take();
+    assert_eq!(serde_json::from_value::<Vec<PathBuf>>(left).unwrap(), copies);
 }

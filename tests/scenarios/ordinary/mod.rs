@@ -53,7 +53,7 @@ fn day_of_commands(home: &Sandbox) -> Vec<String> {
         let ran = home.wrapup_with_input(args, body);
         let text = format!("{args:?} exits with {}: {}{}", ran.code, ran.stdout, ran.stderr);
         assert_eq!(ran.code, 0, "{text}");
-        let text = text.replace(home.home.to_str().unwrap(), "~");
+        let text = text.replace(&name_of(home.home.parent().unwrap()), "");
         wrapup::base::text::one_line(&text).to_lowercase()
     };
     commands.map(printed).into()

@@ -162,6 +162,7 @@ fn the_config_folder_that_the_environment_names_is_the_only_one_used() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "hooks have another form there")]
 fn the_example_settings_are_what_a_project_install_writes() {
     let home = Sandbox::new();
     client_of_version(&home, "2.1.358");
