@@ -71,18 +71,6 @@ impl Grants {
     }
 }
 
-/// The list in the settings file that may name the drafts folder, and how it does so.
-pub fn settings_entry(env: &Env, client: Client) -> Option<(&'static str, String)> {
-    match client {
-        Client::Claude => Some((CLAUDE_WRITABLE, DRAFTS.to_owned())),
-        Client::Codex => None,
-        // Only ever taken back: with it Gemini asks at each start, and fails without the folder.
-        Client::Gemini => {
-            Some(("/context/includeDirectories", env.drafts_dir().to_string_lossy().into_owned()))
-        }
-    }
-}
-
 /// The list of writable folders that Codex keeps outside its hooks file. Only the user's is
 /// edited, since a project's would replace it.
 pub fn sandbox_list(env: &Env, client: Client) -> Result<Option<TomlList>> {

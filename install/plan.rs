@@ -195,10 +195,8 @@ impl Plan {
         let client = self.target.client;
         if client == Client::Claude {
             settings.allow_only(&grants.map(Grants::claude_rules).unwrap_or_default())?;
-        }
-        if let Some((list, entry)) = access::settings_entry(env, client) {
-            let is_wanted = grants.is_some() && client == Client::Claude;
-            settings.open_only(list, &BTreeSet::from_iter(is_wanted.then_some(entry)))?;
+            let drafts = grants.map(|_| access::DRAFTS.to_owned());
+            settings.open_only(access::CLAUDE_WRITABLE, &BTreeSet::from_iter(drafts))?;
         }
         if let Some(file) = access::gemini_policy_file(env, &self.target) {
             let old = if_present(files::read_text(&file, MAX_CONFIG_BYTES))?;
@@ -317,8 +315,7 @@ fn open(env: &Env, target: &Target) -> Result<Settings> {
         Some(receipt) if settings.has_hooks(target) => settings.receipt = receipt,
         None if settings.has_hooks(target) => {
             settings.receipt.rules = Grants::for_skills(Skill::all()).claude_rules();
-            let opened = access::settings_entry(env, target.client);
-            settings.receipt.folders = opened.into_iter().map(|(_, entry)| entry).collect();
+            settings.receipt.folders = [access::DRAFTS.to_owned()].into();
         }
         // The hooks were removed by hand, or never added. The rest may be left.
         earlier => settings.start_receipt(earlier.unwrap_or_default()),

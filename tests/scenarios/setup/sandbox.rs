@@ -223,27 +223,6 @@ fn geminis_hook_runs_the_typed_line_only_if_the_sandbox_printed_its_checksum() {
 }
 
 #[test]
-fn a_folder_that_was_added_to_geminis_workspace_is_taken_back() {
-    for verb in ["install", "uninstall"] {
-        let home = Sandbox::new();
-        let file = home.write(home.home.join(".gemini/settings.json"), "{}");
-        home.wrapup(&["install", "--client", "gemini"]).ok();
-        let mut settings = parse(&file);
-        settings["context"] = json!({"includeDirectories": [drafts(&home)]});
-        home.write(&file, settings.to_string());
-        let installs = files_under(&home.env().state_dir.join("installs"));
-        let path = installs.iter().find(|path| path.ends_with("receipt.json")).unwrap();
-        let mut receipt = parse(path);
-        receipt["folders"] = json!([drafts(&home)]);
-        home.write(path, receipt.to_string());
-
-        home.wrapup(&[verb, "--client", "gemini"]).ok();
-
-        assert_eq!(parse(&file)["context"], Value::Null);
-    }
-}
-
-#[test]
 fn doctor_finds_each_switch_that_confines_all_of_gemini() {
     let home = Sandbox::new();
     home.wrapup(&["install", "--client", "gemini"]).ok();
