@@ -37,11 +37,14 @@ pub fn keep_removed_out(logs: &[&Document], sources: &mut [Document]) {
 /// A later version of a turn, without the words that its `logged` version had and the `logs` lack.
 pub fn without_removed(logs: &[&Document], logged: &Document, mut later: Document) -> Document {
     let kept: String = logs.iter().map(|log| log.readable()).collect();
-    // An older release worded a turn otherwise, but an edit to a bullet leaves no sign.
-    let is_edited = logs.iter().any(|log| log.is_edited());
-    let compared = logged.all_items().filter(|item| is_edited || item.mark.is_none());
-    let gone = missing_words(compared.map(|item| item.text.as_str()), &kept);
-    later.items_mut().for_each(|item| item.rewrite(without(&item.text, &gone)));
+    // An edit to a bullet leaves no sign. But where the turn itself differs unedited, the log never
+    // had these words: an older release wrote it, or a subagent's file could not be read.
+    let is_as_logged =
+        |turn: &Item| logs.iter().flat_map(|log| log.turns()).any(|it| it.text == turn.text);
+    if logs.iter().any(|log| log.is_edited()) || logged.turns().all(is_as_logged) {
+        let gone = missing_words(logged.all_items().map(|item| item.text.as_str()), &kept);
+        later.items_mut().for_each(|item| item.rewrite(without(&item.text, &gone)));
+    }
     later
 }
 
