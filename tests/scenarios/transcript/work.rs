@@ -62,10 +62,10 @@ fn paths_are_shown_from_their_own_checkout() {
     session.claude_edits("/etc/hosts");
     session.claude_edits("/elsewhere/.claude/worktrees/fix/src/b.rs");
     let facts = whole(&session.transcript);
-    let hosts = if cfg!(windows) { "C:/etc/hosts" } else { "/etc/hosts" };
-    assert_eq!(shown(&facts.turns[0]), ["src/a.rs", hosts, "src/b.rs"]);
+    let drive = if cfg!(windows) { "C:" } else { "" };
+    assert_eq!(shown(&facts.turns[0]), ["src/a.rs", &format!("{drive}/etc/hosts"), "src/b.rs"]);
     assert_eq!(facts.state.uncommitted, ["src/a.rs", "src/b.rs"]);
-    assert_eq!(facts.state.checkout.unwrap(), "/elsewhere/.claude/worktrees/fix");
+    assert_eq!(facts.state.checkout.unwrap(), format!("{drive}/elsewhere/.claude/worktrees/fix"));
 }
 
 #[test]
